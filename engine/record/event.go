@@ -1,0 +1,95 @@
+package record
+
+// Event is one thing that was said or done in a session, or one chunk of a note.
+type Event struct {
+	Session ID
+	// Origin is shared by an event and its copies in other sessions, such as
+	// forks. It is zero if the agent never copies events. Which one is the
+	// original is derived, because files arrive in any order.
+	Origin ID
+	Time   int64 // Unix milliseconds; 0 if unknown
+	Role   Role
+	Type   Type
+	Flags  Flags
+	// Text is whole and unmasked. A tool call that has Arguments has no Text.
+	Text   string
+	Cwd    string
+	Branch string
+
+	Tool      string // the agent's name for the tool; a result may lack it
+	CallID    string // joins a call and its result within a session
+	Arguments string // of a call, verbatim: JSON, or free text such as a patch
+	Result    string // of a result, its structured part as JSON, less what Text or the call holds
+	Status    Status // of a result
+	ExitCode  int64
+
+	Omitted []Omission
+
+	Heading string // of a note's chunk: its heading trail, key path or declaration
+	Line    uint64 // of a note's chunk: where it starts, from 1
+
+	// The fields below say where the event was found, not what it is: a change
+	// in them alone makes no new revision.
+
+	Sequence uint64 // its place in the session, from 1; given on import
+	Source   ID     // the Cursor of its source
+	Position uint64 // byte offset in a log, or a row or item number
+}
+
+// Kind implements Body.
+func (*Event) Kind() Kind { return KindEvent }
+
+// placeTag is the first tag of the fields that Digest leaves out.
+const placeTag = 60
+
+func (e *Event) fields(c *codec) {
+	c.id(1, &e.Session)
+	c.id(2, &e.Origin)
+	number(c, 3, &e.Time)
+	number(c, 4, &e.Role)
+	number(c, 5, &e.Type)
+	number(c, 6, &e.Flags)
+	c.text(7, &e.Cwd)
+	c.text(8, &e.Branch)
+	c.text(9, &e.Tool)
+	c.text(10, &e.CallID)
+	number(c, 11, &e.Status)
+	number(c, 12, &e.ExitCode)
+	c.text(13, &e.Text)
+	c.text(14, &e.Arguments)
+	c.text(15, &e.Result)
+	list(c, 16, &e.Omitted)
+	c.text(17, &e.Heading)
+	number(c, 18, &e.Line)
+	number(c, placeTag, &e.Sequence)
+	c.id(placeTag+1, &e.Source)
+	number(c, placeTag+2, &e.Position)
+}
+
+// Omission records content that was left out on purpose.
+type Omission struct {
+	What  string // such as "image", "signature", "encrypted reasoning" or "text past the size limit"
+	Bytes uint64
+}
+
+func (o *Omission) fields(c *codec) {
+	c.text(1, &o.What)
+	number(c, 2, &o.Bytes)
+}
+
+// Flags qualify an event.
+type Flags uint32
+
+// The flags of an event.
+const (
+	Injected    Flags = 1 << iota // put there by the agent's program: instructions, reminders, context
+	Copied                        // the source itself says that it was inherited from another session
+	ByUser                        // a tool call or result that the person ran, not the agent
+	Interrupted                   // the person stopped the turn here
+	Code                          // a note's chunk that is source code
+	Retired                       // a note's chunk that its file no longer has
+	Recalled                      // a call of ctx itself, or its output
+)
+
+// Has reports whether any of the flags in other is set.
+func (f Flags) Has(other Flags) bool { return f&other != 0 }

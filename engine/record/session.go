@@ -1,0 +1,70 @@
+package record
+
+import "cmp"
+
+// Session describes one conversation, or one indexed note or file.
+type Session struct {
+	Provider string
+	Native   string // the agent's own id for it
+	Parent   string // the agent's own id for its parent
+	Relation Relation
+	Title    string // given by the agent or the person, if at all
+	Cwd      string // where it started
+	Branch   string // the latest seen
+	Remote   string // the repository's URL, as recorded
+	Commit   string // the commit that it started from
+	Model    string
+	Version  string // of the agent's program
+	// Started is when the session itself began, in Unix milliseconds. For a
+	// fork that is the time of the fork, not of the turns that it inherited.
+	Started int64
+
+	// The fields below are kept by the importer.
+
+	Request string // the start of its first real request, masked: the title if there is no other
+	Updated int64  // the time of its latest event
+	Events  uint64
+	Source  ID // the Cursor of the source that last gave it events
+}
+
+// Kind implements Body.
+func (*Session) Kind() Kind { return KindSession }
+
+// ID returns the session's id.
+func (s *Session) ID() ID { return SessionID(s.Provider, s.Native) }
+
+func (s *Session) fields(c *codec) {
+	c.text(1, &s.Provider)
+	c.text(2, &s.Native)
+	c.text(3, &s.Parent)
+	number(c, 4, &s.Relation)
+	c.text(5, &s.Title)
+	c.text(6, &s.Cwd)
+	c.text(7, &s.Branch)
+	c.text(8, &s.Remote)
+	c.text(9, &s.Commit)
+	c.text(10, &s.Model)
+	c.text(11, &s.Version)
+	number(c, 12, &s.Started)
+	c.text(13, &s.Request)
+	number(c, 14, &s.Updated)
+	number(c, 15, &s.Events)
+	c.id(16, &s.Source)
+}
+
+// Update takes in what a source says of the session. Empty fields change
+// nothing. Of Cwd, Commit and Started the first value stands, and of the others
+// the last.
+func (s *Session) Update(news *Session) {
+	s.Provider, s.Native = news.Provider, news.Native
+	s.Cwd = cmp.Or(s.Cwd, news.Cwd)
+	s.Commit = cmp.Or(s.Commit, news.Commit)
+	s.Started = cmp.Or(s.Started, news.Started)
+	s.Parent = cmp.Or(news.Parent, s.Parent)
+	s.Relation = cmp.Or(news.Relation, s.Relation)
+	s.Title = cmp.Or(news.Title, s.Title)
+	s.Branch = cmp.Or(news.Branch, s.Branch)
+	s.Remote = cmp.Or(news.Remote, s.Remote)
+	s.Model = cmp.Or(news.Model, s.Model)
+	s.Version = cmp.Or(news.Version, s.Version)
+}

@@ -1,0 +1,88 @@
+package blob
+
+import (
+	"errors"
+	"runtime/debug"
+	"sync"
+	"unsafe"
+)
+
+var (
+	// ErrCorrupt marks stored bytes that are not what was written.
+	ErrCorrupt = errors.New("damaged file")
+	// ErrVersion marks a file in a format version that this program does not read.
+	ErrVersion = errors.New("unsupported format version")
+)
+
+// CorruptError is an ErrCorrupt that names its file.
+type CorruptError struct{ Path, Reason string }
+
+func (e *CorruptError) Error() string { return e.Path + " is damaged: " + e.Reason }
+
+// Unwrap returns ErrCorrupt.
+func (e *CorruptError) Unwrap() error { return ErrCorrupt }
+
+// Corrupt returns the error for damage found in f.
+func (f *File) Corrupt(reason string) error { return &CorruptError{f.path, reason} }
+
+// Fail ends the enclosing Guard with f.Corrupt(reason).
+func (f *File) Fail(reason string) { Abort(f.Corrupt(reason)) }
+
+type abort struct{ err error }
+
+// Abort ends the enclosing Guard with err.
+func Abort(err error) { panic(abort{err}) }
+
+// Guard runs read, which may use Files on this goroutine, and returns its error
+// or the damage that it met. Any other panic is a bug and goes on.
+func Guard(read func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case abort:
+			err = r.err
+		case interface{ Addr() uintptr }:
+			f := fileAt(r.Addr())
+			if f == nil {
+				panic(r)
+			}
+			err = f.Corrupt("it was cut short or became unreadable while open")
+		default:
+			panic(r)
+		}
+	}()
+	return read()
+}
+
+// open lets Guard name the file behind a faulting address.
+var open struct {
+	sync.Mutex
+	files map[*File]struct{}
+}
+
+func track(f *File) {
+	open.Lock()
+	defer open.Unlock()
+	if open.files == nil {
+		open.files = map[*File]struct{}{}
+	}
+	open.files[f] = struct{}{}
+}
+
+func untrack(f *File) {
+	open.Lock()
+	defer open.Unlock()
+	delete(open.files, f)
+}
+
+func fileAt(address uintptr) *File {
+	open.Lock()
+	defer open.Unlock()
+	for f := range open.files {
+		if address-uintptr(unsafe.Pointer(unsafe.SliceData(f.mapped))) < uintptr(len(f.mapped)) {
+			return f
+		}
+	}
+	return nil
+}
