@@ -5,13 +5,17 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
 	"ctx/segment/vfs"
 )
 
-const bufferSize = 64 * pageSize
+const (
+	bufferSize = 64 * pageSize
+	nameBytes  = 12
+)
 
 // Writer writes one container, front to back, under a temporary name. It
 // remembers its first error for Finish, so callers need not check each write.
@@ -34,6 +38,13 @@ type Draft struct {
 	Path string // where it is now
 	Name string // the name to publish it under: its content hash and kind
 	Size int64
+}
+
+// IsName reports whether name has the form of a Draft's Name.
+func IsName(name string) bool {
+	digits, kind, _ := strings.Cut(name, ".")
+	sum, err := hex.DecodeString(digits)
+	return err == nil && len(sum) == nameBytes && len(kind) == 4
 }
 
 // Create starts a file in dir.
@@ -120,7 +131,7 @@ func (w *Writer) Finish() (Draft, error) {
 		return Draft{}, w.err
 	}
 	sum := sha256.Sum256(w.sums)
-	draft := Draft{w.path, hex.EncodeToString(sum[:12]) + "." + w.format.Kind, int64(w.size + len(w.sums))}
+	draft := Draft{w.path, hex.EncodeToString(sum[:nameBytes]) + "." + w.format.Kind, int64(w.size + len(w.sums))}
 	w.path = ""
 	return draft, nil
 }

@@ -172,7 +172,7 @@ func (s Shelf) Sweep(m Manifest, draftAge time.Duration) error {
 		keep[name] = true
 	}
 	for _, name := range names {
-		if keep[name] {
+		if keep[name] || !Owns(name) {
 			continue
 		}
 		if strings.HasPrefix(name, vfs.TempPrefix) {
@@ -183,4 +183,10 @@ func (s Shelf) Sweep(m Manifest, draftAge time.Duration) error {
 		err = errors.Join(err, s.FS.Remove(s.Path(name)))
 	}
 	return err
+}
+
+// Owns reports whether a shelf could have given a file that name. Other files
+// in its folder are someone else's, and are left alone.
+func Owns(name string) bool {
+	return blob.IsName(name) || name == lockName || strings.HasPrefix(name, manifestPrefix) || strings.HasPrefix(name, vfs.TempPrefix)
 }
