@@ -1,0 +1,111 @@
+package tool
+
+import (
+	"encoding/json"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const envelope = "*** Begin Patch\n*** Add File: a\n+one\n*** Update File: b\n*** Move to: c\n@@ f\n x\n-y\n+z\n*** Delete File: d\n*** End Patch"
+
+func TestParse(t *testing.T) {
+	replace := Call{Edits: []Edit{{Path: "a", Old: "x", New: "y"}}}
+	write := Call{Edits: []Edit{{Kind: Write, Path: "a", New: "y"}}}
+	patched := Call{Edits: []Edit{{Kind: Write, Path: "a", New: "one\n"}, {Path: "b", MovedTo: "c", Old: "x\ny\n", New: "x\nz\n"}, {Kind: Delete, Path: "d"}}}
+	for _, c := range []struct {
+		name, arguments string
+		want            Call
+	}{
+		{"Edit", `{"file_path":"a","old_string":"x","new_string":"y"}`, replace},
+		{"edit", `{"filePath":"a","oldString":"x","newString":"y"}`, replace},
+		{"edit", `{"path":"a","edits":[{"oldText":"x","newText":"y"}]}`, replace},
+		{"str_replace_editor", `{"command":"str_replace","path":"a","old_str":"x","new_str":"y"}`, replace},
+		{"edit_file", `{"path":"a","edits":[{"oldText":"x","newText":"y"}],"dryRun":true}`, Call{}},
+		{"create", `{"path":"a","file_text":"y"}`, write},
+		{"write_to_file", `{"TargetFile":"a","CodeContent":"y"}`, write},
+		{"NotebookEdit", `{"notebook_path":"a","new_source":"y"}`, Call{Edits: []Edit{{Path: "a", New: "y"}}}},
+		{"TodoWrite", `{"todos":[{"content":"y"}]}`, Call{}},
+		{"Read", `{"file_path":"a"}`, Call{}},
+		{"apply_patch", envelope, patched},
+		{"apply_patch", `{"patchText":` + strconv.Quote(envelope) + `}`, patched},
+		{"apply_patch", `{"changes":{"a":{"type":"add","content":"one\n"},"b":{"type":"update","move_path":"c","unified_diff":"@@ -1,2 +1,2 @@\n x\n-y\n+z\n"},"d":{"type":"delete"}}}`, patched},
+		{"apply_patch", `{"/a":{"type":"add","content":"y"}}`, Call{Edits: []Edit{{Kind: Write, Path: "/a", New: "y"}}}},
+		{"patch", "--- /dev/null\n+++ b/a\n@@ -0,0 +1 @@\n+one\ndiff --git a/b b/c\n--- a/b\n+++ b/c\n@@ -1 +1 @@\n x\n-y\n+z\n--- a/d\n+++ /dev/null\n", patched},
+		{"replace_in_file", `{"path":"a","diff":"------- SEARCH\nx\n=======\ny\n+++++++ REPLACE"}`, Call{Edits: []Edit{{Path: "a", Old: "x\n", New: "y\n"}}}},
+		{"shell", `{"command":["/bin/bash","-lc","ls | wc"],"workdir":"/w"}`, Call{Commands: []Command{{"ls | wc", "/w"}}}},
+		{"shell", `{"command":["git","commit","-m","a b"]}`, Call{Commands: []Command{{Script: "git commit -m 'a b'"}}}},
+		{"run_commands", `{"commands":["ls","pwd"]}`, Call{Commands: []Command{{Script: "ls"}, {Script: "pwd"}}}},
+	} {
+		if got := Parse(c.name, c.arguments); !reflect.DeepEqual(got, c.want) && len(got.Edits)+len(c.want.Edits)+len(c.want.Commands) > 0 {
+			t.Errorf("%s %s: %+v", c.name, c.arguments, got)
+		}
+	}
+}
+
+func TestDescriptions(t *testing.T) {
+	for _, c := range [][5]string{ // name, arguments, text, summary, paths
+		{"Bash", `{"description":"Test","command":"go test\n./...","timeout":5}`, "go test\n./...\nTest", "$ go test ./...", ""},
+		{"shell", `{"command":["bash","-lc","ls \"a\""]}`, `ls "a"`, `$ ls "a"`, ""},
+		{"Edit", `{"old_string":"x","new_string":"\u00e9","file_path":"a/b"}`, "a/b\nx\né", "Edit a/b", "a/b"},
+		{"read_files", `{"files":[{"path":"a"},"b"]}`, "a\nb", "read_files a b", "a b"},
+		{"apply_patch", envelope, envelope, "apply_patch a b c d", "a b c d"},
+		{"apply_patch", `{"changes":{"/a":{"type":"add","content":"y"}}}`, "/a\nadd\ny", "apply_patch /a", "/a"},
+		{"login", `{"user":"me","password":"p"}`, "me\npassword=\"p\"", `login me password="p"`, ""},
+		{"ExitPlanMode", `{}`, "", "ExitPlanMode", ""},
+	} {
+		got := [5]string{c[0], c[1], string(AppendText(nil, c[0], c[1])), Summary(c[0], c[1]), strings.Join(Paths(c[0], c[1]), " ")}
+		if got != c {
+			t.Errorf("got %q\nnot %q", got, c)
+		}
+	}
+	if got := Paths("shell", `{"command":["apply_patch",`+strconv.Quote(envelope)+`]}`); len(got) != 4 {
+		t.Errorf("a patch given to the shell has paths %q", got)
+	}
+}
+
+func TestTextHoldsEveryStringAsTheStandardDecoderReadsIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.StringN(1, 20, -1), 1, 20).Draw(t, "values")
+		arguments, _ := json.Marshal(map[string][]string{"items": values})
+		if got := string(AppendText(nil, "x", string(arguments))); got != strings.Join(values, "\n") {
+			t.Fatalf("got %q", got)
+		}
+	})
+}
+
+func TestRecalls(t *testing.T) {
+	for script, want := range map[string]bool{
+		"ctx search foo": true, "cd /a && ~/bin/ctx --data-root d show event 1 | head": true, "timeout 5 ctx recap": true,
+		"x=$(A=1 ctx list sessions)": true, "ctx status": false, `grep "ctx search" README.md`: false,
+		"cat >a <<EOF\nctx search x\nEOF": false, "echo ctx search": false, "kubectx list": false,
+	} {
+		if Recalls("Bash", `{"command":`+strconv.Quote(script)+`}`) != want {
+			t.Errorf("%q: want %v", script, want)
+		}
+	}
+	for name, want := range map[string]bool{
+		"mcp__ctx__search": true, "ctx__show_event": true, "ctx_search": true, "mcp__ctx__ctx_search": true,
+		"ctx_index": false, "mcp__kubectx__list": false, "Edit": false,
+	} {
+		if Recalls(name, `{"new_string":"ctx search"}`) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func FuzzAnyArguments(f *testing.F) {
+	for _, seed := range []string{envelope, `{"command":["a","\ud83d`, `{"a":"\`, `"`, "--- \n+++ ", `{"changes":{"a":1}}`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, arguments string) {
+		Parse("exec_patch", arguments)
+		Recalls("bash", arguments)
+		if line := Summary("edit", arguments); strings.Contains(line, "\n") {
+			t.Errorf("summary %q", line)
+		}
+	})
+}
