@@ -1,0 +1,121 @@
+package encoder
+
+import (
+	"math"
+
+	"ctx/segment/blob"
+	"ctx/vector/kernel"
+)
+
+// blockRows is how many tokens go through the linear layers together: few
+// enough that their inner states stay in the second-level cache.
+const blockRows = 6 * kernel.TileRows
+
+// layer is one transformer layer's weights, inside the map.
+type layer struct {
+	qkv, output, expand, contract []byte
+	attentionNorm, outputNorm     []float32
+}
+
+func (m *Model) layer(i int) layer {
+	qkv, output := kernel.PackedSize(m.width, 3*m.width), kernel.PackedSize(m.width, m.width)
+	expand, contract := kernel.PackedSize(m.width, m.inner), kernel.PackedSize(m.inner, m.width)
+	size := qkv + output + expand + contract
+	b := m.weights.Bytes(i*size, size)
+	return layer{b[:qkv], b[qkv:][:output], b[qkv+output:][:expand], b[size-contract:], m.norm(2*i + 1), m.norm(2*i + 2)}
+}
+
+func (m *Model) norm(i int) []float32 { return blob.Slice[float32](m.norms, i*2*m.width, 2*m.width) }
+
+// pass is the scratch space of one goroutine's forward passes. Matrices have a
+// row for each token, and spare rows for the kernels' last tile.
+type pass struct {
+	*Model
+	linear                               kernel.Linear
+	states, qkv, attended, hidden, delta []float32
+	keys, values, scores                 []float32 // of one head
+}
+
+func resize(buffer *[]float32, n int) []float32 {
+	if cap(*buffer) < n {
+		*buffer = make([]float32, n, max(n, 2*cap(*buffer)))
+	}
+	*buffer = (*buffer)[:n]
+	return *buffer
+}
+
+// forward returns the last layer's state of each token, valid until the next call.
+func (p *pass) forward(batch [][]uint32, tokens int) []float32 {
+	w, block := p.width, min(blockRows, kernel.RoundUp(tokens, kernel.TileRows))
+	resize(&p.qkv, (tokens+kernel.TileRows)*3*w)
+	resize(&p.attended, (tokens+kernel.TileRows)*w)
+	resize(&p.hidden, block*p.inner)
+	resize(&p.delta, block*w)
+	next := resize(&p.states, tokens*w)
+	for _, ids := range batch {
+		for position, id := range ids {
+			copy(next, blob.Slice[float32](p.words, int(id)*w, w))
+			kernel.AddNorm(next[:w], blob.Slice[float32](p.positions, position*w, w), p.norm(0), p.epsilon)
+			next = next[w:]
+		}
+	}
+	for i := range p.layers {
+		l := p.layer(i)
+		for at := 0; at < tokens; at += block {
+			p.linear.Apply(p.qkv[at*3*w:], p.states[at*w:min(at+block, tokens)*w], l.qkv, w, 3*w)
+		}
+		at := 0
+		for _, ids := range batch { // in order, since a text's last tile spills into the next text
+			for head := range p.heads {
+				p.attend(at, len(ids), head)
+			}
+			at += len(ids)
+		}
+		for at := 0; at < tokens; at += block {
+			p.feedForward(l, at, min(block, tokens-at))
+		}
+	}
+	return p.states
+}
+
+// attend runs one head over the n tokens of the text that starts at row first.
+func (p *pass) attend(first, n, head int) {
+	size, stride, columns := p.width/p.heads, 3*p.width, kernel.RoundUp(n, kernel.Lanes)
+	qkv, out := p.qkv[first*stride+head*size:], p.attended[first*p.width+head*size:]
+	keys, values, scores := resize(&p.keys, size*columns), resize(&p.values, n*size), resize(&p.scores, kernel.TileRows*columns)
+	for token := range n {
+		row := qkv[token*stride:]
+		for i, v := range row[p.width:][:size] {
+			keys[i*columns+token] = v
+		}
+		copy(values[token*size:], row[2*p.width:][:size])
+	}
+	for at := 0; at < n; at += kernel.TileRows {
+		kernel.MulTile(scores, columns, qkv[at*stride:], stride, keys, size, columns)
+		for r := range kernel.TileRows {
+			row := scores[r*columns:][:columns]
+			for i := n; i < columns; i++ {
+				row[i] = -math.MaxFloat32
+			}
+			kernel.Softmax(row)
+		}
+		kernel.MulTile(out[at*p.width:], p.width, scores, columns, values, n, size)
+	}
+}
+
+// feedForward does all of a layer that follows attention, for n tokens.
+func (p *pass) feedForward(l layer, first, n int) {
+	w := p.width
+	states, hidden := p.states[first*w:][:n*w], p.hidden[:n*p.inner]
+	addDelta := func(norm []float32) {
+		for at := 0; at < len(states); at += w {
+			kernel.AddNorm(states[at:][:w], p.delta[at:][:w], norm, p.epsilon)
+		}
+	}
+	p.linear.Apply(p.delta, p.attended[first*w:][:n*w], l.output, w, w)
+	addDelta(l.attentionNorm)
+	p.linear.Apply(p.hidden, states, l.expand, w, p.inner)
+	kernel.GELU(hidden)
+	p.linear.Apply(p.delta, hidden, l.contract, p.inner, w)
+	addDelta(l.outputNorm)
+}

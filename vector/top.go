@@ -1,0 +1,61 @@
+package vector
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// match is a scored row.
+type match struct {
+	score     float32
+	doc       uint32
+	file, row uint32
+}
+
+// top keeps the best match of each of the k best documents. It gathers matches
+// and sorts them now and then, which costs less than a heap with a map.
+type top struct {
+	k       int
+	matches []match
+	floor   float32 // a lower score cannot enter; it trails until settle
+	seen    map[uint32]struct{}
+}
+
+func newTop(k int) *top {
+	return &top{k: k, floor: float32(math.Inf(-1)), seen: map[uint32]struct{}{}}
+}
+
+func (t *top) add(m match) {
+	if m.score < t.floor {
+		return
+	}
+	if t.matches = append(t.matches, m); len(t.matches)/2 >= t.k {
+		t.settle()
+	}
+}
+
+// settle leaves the winners in order. Of equals, the higher document and then
+// its earlier row wins.
+func (t *top) settle() []match {
+	slices.SortFunc(t.matches, func(a, b match) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return cmp.Or(cmp.Compare(b.doc, a.doc), cmp.Compare(a.file, b.file), cmp.Compare(a.row, b.row))
+	})
+	clear(t.seen)
+	winners := t.matches[:0]
+	for _, m := range t.matches {
+		if _, repeated := t.seen[m.doc]; repeated {
+			continue
+		}
+		t.seen[m.doc] = struct{}{}
+		if winners = append(winners, m); len(winners) == t.k {
+			t.floor = m.score
+			break
+		}
+	}
+	t.matches = winners
+	return winners
+}
