@@ -1,0 +1,211 @@
+package agents
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// maxSideFile is how much is kept of a tool's output that has a file of its own.
+const maxSideFile = 32 << 20
+
+func (c *claudeLog) message(o *provider.Output, l *claudeLine) {
+	var model string
+	var content gjson.Result
+	for name, value := range l.message.ForEach {
+		if name.Str == "content" {
+			content = value
+			break
+		}
+		if name.Str == "model" && value.Str != "<synthetic>" {
+			model = value.Str
+		}
+	}
+	if !content.Exists() {
+		o.Damaged("message without content", l.raw)
+		return
+	}
+	key, base := c.enter(o, l, model)
+	if base.Role = record.Assistant; l.kind == "user" {
+		base.Role = record.User
+	}
+	for key, e := range o.Blocks(key, base, content) {
+		switch {
+		case e.Type == record.ToolOutput:
+			claudeResult(o, l, key, e)
+		case e.Role == record.User:
+			claudePrompt(o, l, key, e)
+		case l.apiError:
+			o.Event(key, provider.Said(e, record.System, record.Notice, e.Text))
+		default:
+			o.Event(key, e)
+		}
+	}
+}
+
+// claudePrompt adds text that is recorded as the user's. Much of it is not.
+func claudePrompt(o *provider.Output, l *claudeLine, key string, e record.Event) {
+	switch text := e.Text; {
+	case l.summary:
+		e.Role, e.Type = record.System, record.Summary
+	case strings.HasPrefix(text, "[Request interrupted"):
+		e.Role, e.Type = record.System, record.Notice
+		e.Flags |= record.Interrupted
+	case strings.HasPrefix(text, "<bash-input>"):
+		command, _ := provider.Between(text, "bash-input")
+		e.Flags |= record.ByUser
+		e = provider.Call(e, "Bash", l.uuid, commandArguments(command))
+	case provider.HasAnyPrefix(text, "<bash-stdout>", "<bash-stderr>"):
+		stdout, _ := provider.Between(text, "bash-stdout")
+		stderr, _ := provider.Between(text, "bash-stderr")
+		e.Flags |= record.ByUser
+		e = provider.Result(e, l.parent, provider.Join(stdout, stderr), 0)
+	case provider.HasAnyPrefix(text, "<command-name>", "<command-message>"):
+		name, _ := provider.Between(text, "command-name")
+		arguments, _ := provider.Between(text, "command-args")
+		e.Text = strings.TrimSpace(name + " " + arguments)
+		// The program's own commands, such as /clear, put their name first, and ask
+		// nothing of the model.
+		if strings.HasPrefix(text, "<command-name>") {
+			e.Type = record.Notice
+		}
+	case l.injected, l.sidechain && (l.agent == "" || text == "Warmup"):
+		e.Flags |= record.Injected
+	default:
+		e.Text = unwrapPasted(text)
+		o.Prompt(key, e, "system-reminder", "task-notification", "local-command-stdout", "local-command-stderr",
+			"local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+		return
+	}
+	o.Event(key, e)
+}
+
+// unwrapPasted takes the tags from around text that the person pasted.
+func unwrapPasted(text string) string {
+	if !strings.Contains(text, "<pasted_content") {
+		return text
+	}
+	var plain strings.Builder
+	for line := range strings.Lines(text) {
+		tag := strings.TrimSpace(line)
+		if !provider.HasAnyPrefix(tag, "<pasted_content", "</pasted_content") || strings.IndexByte(tag, '>') != len(tag)-1 {
+			plain.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(plain.String())
+}
+
+// commandArguments returns the arguments of a call that runs a command line.
+func commandArguments(command string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(command) // a string cannot fail
+	return `{"command":` + strings.TrimSpace(quoted.String()) + "}"
+}
+
+func claudeResult(o *provider.Output, l *claudeLine, key string, e record.Event) {
+	var reminder string
+	if strings.HasSuffix(strings.TrimRight(e.Text, "\n"), "</system-reminder>") {
+		if i := strings.LastIndex(e.Text, "\n<system-reminder>"); i >= 0 {
+			e.Text, reminder = e.Text[:i], strings.TrimSpace(e.Text[i:])
+		}
+	}
+	if strings.HasPrefix(e.Text, "<persisted-output>") {
+		claudePersisted(o.Path, l, &e)
+	}
+	if e.Status == record.Failed {
+		claudeFailure(&e)
+	}
+	claudeDetails(l.result, &e)
+	o.Event(key, e)
+	if reminder != "" {
+		base := record.Event{Time: e.Time, Cwd: e.Cwd, Branch: e.Branch, Flags: e.Flags&record.Copied | record.Injected}
+		o.Event(key+"/reminder", provider.Said(base, record.System, record.Notice, reminder))
+	}
+}
+
+func claudeFailure(e *record.Event) {
+	first, rest, _ := strings.Cut(e.Text, "\n")
+	if digits, ok := strings.CutPrefix(first, "Exit code "); ok {
+		if code, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			e.ExitCode, e.Text = code, rest
+		}
+	} else if strings.HasPrefix(e.Text, "<tool_use_error>") {
+		e.Text, _ = provider.Between(e.Text, "tool_use_error")
+	}
+	if provider.HasAnyPrefix(e.Text, "The user doesn't want to proceed", "[Request interrupted", "User rejected tool use") {
+		e.Flags |= record.Interrupted
+	}
+}
+
+// claudeDetails keeps a result's structured part, less what the call or the text has.
+func claudeDetails(details gjson.Result, e *record.Event) {
+	if !details.IsObject() {
+		return
+	}
+	var kept provider.Members
+	overwrote := false
+	for name, value := range details.ForEach {
+		switch name.Str {
+		case "stdout", "stderr", "content", "file", "filePath", "filenames", "oldString", "newString", "edits", "prompt",
+			"plan", "result", "results", "oldTodos", "newTodos", "usage", "questions":
+		case "originalFile", "originalFileContents":
+			if len(value.Raw) > len("null") {
+				e.Omitted = provider.Omit(e.Omitted, "file before the edit", len(value.Raw))
+			}
+		case "structuredPatch":
+			// Only this tells which lines of an overwritten file are new.
+			if overwrote {
+				kept.Add(name, value)
+			}
+		default:
+			overwrote = overwrote || name.Str == "type" && value.Raw == `"update"`
+			if name.Str == "interrupted" && value.Raw == "true" {
+				e.Flags |= record.Interrupted
+			}
+			if value.Raw != "false" {
+				kept.Add(name, value)
+			}
+		}
+	}
+	e.Result = kept.String()
+}
+
+// claudePersisted replaces the preview of a large output by the whole. Of the
+// recorded path only the name is used: it grants no access, and folders move.
+func claudePersisted(transcript string, l *claudeLine, e *record.Event) {
+	_, rest, _ := strings.Cut(e.Text, "saved to: ")
+	path, _, _ := strings.Cut(rest, "\n")
+	name := strings.TrimSpace(path[strings.LastIndexAny(path, `/\`)+1:])
+	if filepath.IsLocal(name) {
+		text, err := provider.ReadText(filepath.Join(claudeSideFolder(transcript), "tool-results", name), maxSideFile)
+		if text != "" {
+			if e.Text = text; err != nil {
+				e.Omitted = append(e.Omitted, record.Omission{What: provider.PastLimit})
+			} else if strings.HasSuffix(name, ".json") && gjson.Valid(text) {
+				e.Text, e.Omitted = provider.Flatten(gjson.Parse(text))
+			}
+			return
+		}
+	}
+	if stdout := l.result.Get("stdout").Str; len(stdout) > len(e.Text) {
+		e.Text = stdout
+	}
+	e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone", Bytes: l.result.Get("persistedOutputSize").Uint()})
+}
+
+// claudeSideFolder returns the folder of a session's side files, given its
+// transcript or one of its sub-agents'.
+func claudeSideFolder(transcript string) string {
+	if i := strings.LastIndex(filepath.ToSlash(transcript), "/subagents/"); i >= 0 {
+		return transcript[:i]
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(transcript, ".zst"), ".jsonl")
+}

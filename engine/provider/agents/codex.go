@@ -1,0 +1,319 @@
+package agents
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func codex() *provider.Provider {
+	return &provider.Provider{
+		Name: "codex", Title: "Codex",
+		SessionEnv: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
+		ResumeWith: []string{"codex", "resume"},
+		Places: func(env provider.Env) (places []string) {
+			for _, name := range []string{"sessions", "archived_sessions", "session_index.jsonl"} {
+				places = append(places, env.InHome(".codex/"+name), env.InVar("CODEX_HOME", name))
+			}
+			return places
+		},
+		Formats: []provider.Format{{
+			Files:  []string{"rollout-*.jsonl"},
+			Sniff:  sniffCodex,
+			Reader: provider.Log((*codexLog).read),
+		}, {
+			Files: []string{"session_index.jsonl"},
+			Sniff: func(head string) bool { return gjson.Get(head, "thread_name").Exists() },
+			Quiet: true,
+			Reader: provider.Log(func(_ *struct{}, o *provider.Output, line gjson.Result) {
+				o.Title(line.Get("id").Str, line.Get("thread_name").Str)
+			}),
+		}},
+	}
+}
+
+func sniffCodex(head string) bool {
+	first := gjson.Parse(head)
+	kind := first.Get("type").Str
+	return kind == "session_meta" || kind == "response_item" || kind == "" && first.Get("instructions").Exists() && first.Get("id").Exists()
+}
+
+// codexLog reads a rollout. It holds most things twice: as a response item,
+// which is what the model sent or saw, and as an event for the screen. Only the
+// response items are the same in every version and after a migration, so they
+// give the keys, and events add what they lack.
+type codexLog struct {
+	Thread  string `json:"thread,omitempty"`
+	Started int64  `json:"started,omitempty"`
+	Cwd     string `json:"cwd,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	Turn    string `json:"turn,omitempty"`
+
+	// Inherited is set among the lines that were copied from an ancestor. They
+	// end at OwnFrom, if the header gives that ordinal.
+	Inherited bool  `json:"inherited,omitempty"`
+	OwnFrom   int64 `json:"ownFrom,omitempty"`
+	Previous  int64 `json:"previous,omitempty"` // the time of the line before
+
+	// Mirrored says that this turn's prompt was a response item, as its answers will be.
+	Mirrored bool        `json:"mirrored,omitempty"`
+	Echoes   []codexEcho `json:"echoes,omitempty"`
+	Calls    []codexCall `json:"calls,omitempty"`
+}
+
+func (c *codexLog) read(o *provider.Output, line gjson.Result) {
+	var kind string
+	var payload gjson.Result
+	var time, ordinal int64
+	for name, value := range line.ForEach {
+		switch name.Str {
+		case "timestamp":
+			time = provider.Time(value)
+		case "ordinal":
+			ordinal = value.Int()
+		case "type":
+			if kind = value.Str; codexBookkeeping(kind) {
+				return
+			}
+		case "payload":
+			payload = value
+		}
+	}
+	if !payload.Exists() {
+		// The first versions wrote a bare header and bare response items.
+		switch payload = line; {
+		case kind != "":
+			kind = "response_item"
+		case line.Get("record_type").Exists():
+			return
+		case line.Get("id").Exists():
+			kind = "session_meta"
+		}
+	}
+	c.tick(time, ordinal)
+	switch kind {
+	case "session_meta":
+		c.header(o, payload, time)
+	case "turn_context":
+		c.Cwd = cmp.Or(payload.Get("cwd").Str, c.Cwd)
+		if !c.Inherited {
+			o.Session(record.Session{Model: payload.Get("model").Str})
+		}
+	case "response_item":
+		c.response(o, payload, c.base(time))
+	case "event_msg":
+		c.event(o, payload, c.base(time))
+	case "compacted":
+		e := provider.Said(c.base(time), record.System, record.Summary, payload.Get("message").Str)
+		if e.Text == "" {
+			e.Type, e.Text = record.Notice, "Conversation compacted"
+		}
+		c.say(o, "compacted", e)
+	default:
+		o.Unknown("record", kind, line.Raw)
+	}
+}
+
+func codexBookkeeping(kind string) bool {
+	return kind == "world_state" || kind == "token_usage_record" || kind == "inter_agent_communication_metadata"
+}
+
+func (c *codexLog) base(time int64) record.Event {
+	e := record.Event{Time: cmp.Or(time, c.Started), Cwd: c.Cwd, Branch: c.Branch}
+	if c.Inherited {
+		e.Flags = record.Copied
+	}
+	return e
+}
+
+// tick notices the end of the inherited lines. Without ordinals or turn ids it
+// shows as the first pause after the fork, since they are copied in one burst.
+func (c *codexLog) tick(time, ordinal int64) {
+	if c.OwnFrom > 0 {
+		c.Inherited = ordinal < c.OwnFrom
+	} else if c.Inherited && c.Started > 0 && time > c.Started && time-c.Previous >= 1000 {
+		c.Inherited = false
+	}
+	c.Previous = time
+}
+
+// startTurn notices the session's own first turn: its id is younger than the session's.
+func (c *codexLog) startTurn(id string) {
+	c.Turn, c.Mirrored, c.Echoes = id, false, nil
+	if born := uuidTime(c.Thread); c.OwnFrom == 0 && c.Started > 0 && born > 0 && uuidTime(id) >= born {
+		c.Inherited = false
+	}
+}
+
+// uuidTime returns the time in a UUID of version 7, or 0.
+func uuidTime(id string) int64 {
+	if len(id) != 36 || id[14] != '7' {
+		return 0
+	}
+	time, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
+	return time
+}
+
+// header reads a session_meta, which may be the session's own, a repeat of that,
+// or an ancestor's at the head of its copied lines.
+func (c *codexLog) header(o *provider.Output, meta gjson.Result, time int64) {
+	s := record.Session{Started: time}
+	var forkedFrom string
+	var ownFrom int64
+	for name, value := range meta.ForEach {
+		switch name.Str {
+		case "id":
+			s.Native = value.Str
+		case "timestamp":
+			s.Started = cmp.Or(provider.Time(value), time)
+		case "cwd":
+			s.Cwd = value.Str
+		case "cli_version":
+			s.Version = value.Str
+		case "git":
+			s.Branch, s.Commit, s.Remote = value.Get("branch").Str, value.Get("commit_hash").Str, value.Get("repository_url").Str
+		case "forked_from_id":
+			forkedFrom = value.Str
+		case "parent_thread_id":
+			s.Parent = cmp.Or(value.Str, s.Parent)
+		case "source":
+			if child := value.Get("subagent"); child.Exists() {
+				s.Parent, s.Relation = cmp.Or(s.Parent, child.Get("thread_spawn.parent_thread_id").Str), record.Subagent
+			}
+		case "subagent_history_start_ordinal":
+			ownFrom = value.Int()
+		}
+	}
+	if c.Thread == "" {
+		c.Thread = codexOwner(o, s.Native)
+	}
+	if s.Native != "" && s.Native != c.Thread {
+		c.Inherited = true
+		if c.Started == 0 {
+			o.Session(record.Session{Native: c.Thread, Parent: s.Native, Relation: record.Fork})
+		}
+		return
+	}
+	if s.Parent != "" {
+		s.Relation = record.Subagent
+	} else if s.Parent = forkedFrom; forkedFrom != "" {
+		s.Relation = cmp.Or(s.Relation, record.Fork)
+	}
+	c.Inherited, c.OwnFrom = false, cmp.Or(c.OwnFrom, ownFrom)
+	c.Started, c.Cwd, c.Branch = cmp.Or(c.Started, s.Started), cmp.Or(s.Cwd, c.Cwd), cmp.Or(s.Branch, c.Branch)
+	o.Session(s)
+}
+
+// codexOwner returns whose rollout this is: the first header's, unless a later
+// header has the id in the file's name.
+func codexOwner(o *provider.Output, first string) string {
+	name := o.Native()
+	if !strings.HasSuffix(name, first) && strings.HasPrefix(name, "rollout-") {
+		for line := range o.Peek() {
+			if line.Get("type").Str != "session_meta" {
+				continue
+			}
+			if id := line.Get("payload.id").Str; id != "" && strings.HasSuffix(name, "-"+id) {
+				return id
+			}
+		}
+	}
+	return cmp.Or(first, name)
+}
+
+func (c *codexLog) response(o *provider.Output, item gjson.Result, base record.Event) {
+	switch kind := item.Get("type").Str; kind {
+	case "message":
+		c.message(o, item, base)
+	case "reasoning":
+		summary, _ := provider.Flatten(item.Get("summary"))
+		content, _ := provider.Flatten(item.Get("content"))
+		e := provider.Said(base, record.Assistant, record.Reasoning, provider.Join(summary, content))
+		e.Omitted = provider.Omit(nil, provider.EncryptedReasoning, len(item.Get("encrypted_content").Str))
+		c.sayOnce(o, "reasoning", e, true)
+	case "agent_message": // from another agent
+		e := provider.Said(base, record.User, record.Message, "")
+		e.Text, e.Omitted = provider.Flatten(item.Get("content"))
+		if !strings.HasPrefix(e.Text, "Message Type: NEW_TASK") {
+			e.Flags |= record.Injected
+		}
+		c.say(o, "relayed", e)
+	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call", "web_search_call", "image_generation_call":
+		c.call(o, kind, item, base)
+	case "function_call_output", "custom_tool_call_output":
+		c.output(o, item, base)
+	case "additional_tools", "tool_search_output", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction":
+	default:
+		o.Unknown("response item", kind, item.Raw)
+	}
+}
+
+func (c *codexLog) event(o *provider.Output, event gjson.Result, base record.Event) {
+	switch kind := event.Get("type").Str; kind {
+	case "item_completed":
+		c.completed(o, event.Get("item"), base)
+	case "user_message":
+		c.shownPrompt(o, provider.Said(base, record.User, record.Message, event.Get("message").Str))
+	case "agent_message":
+		c.shownAnswer(o, "assistant", record.Message, event, "message", base)
+	case "exec_command_end":
+		c.commandEnded(o, event, event.Get("call_id").Str, base)
+	case "patch_apply_end":
+		c.patchEnded(o, event, event.Get("call_id").Str, base)
+	case "mcp_tool_call_end":
+		c.mcpEnded(o, event.Get("invocation"), event, event.Get("call_id").Str, base)
+	case "web_search_end":
+		c.searchEnded(o, event, event.Get("call_id").Str, base)
+	case "task_started", "turn_started":
+		c.startTurn(event.Get("turn_id").Str)
+	case "turn_aborted":
+		base.Flags |= record.Interrupted
+		c.say(o, "aborted", provider.Said(base, record.System, record.Notice, "Turn aborted: "+event.Get("reason").Str))
+	case "error":
+		c.say(o, "error", provider.Said(base, record.System, record.Notice, event.Get("message").Str))
+	case "thread_name_updated":
+		if !c.Inherited {
+			o.Title(o.Native(), event.Get("thread_name").Str)
+		}
+	case "token_count", "task_complete", "turn_complete", "thread_settings_applied", "thread_rolled_back", "item_started",
+		"agent_reasoning", "agent_reasoning_raw_content", "context_compacted", "entered_review_mode", "exited_review_mode",
+		"sub_agent_activity", "dynamic_tool_call_request", "dynamic_tool_call_response", "view_image_tool_call",
+		"image_generation_end", "guardian_assessment", "undo_completed", "thread_goal_updated":
+	default:
+		if !strings.HasPrefix(kind, "collab_") {
+			o.Unknown("event", kind, event.Raw)
+		}
+	}
+}
+
+// completed reads an item, the form that newer versions give their events.
+func (c *codexLog) completed(o *provider.Output, item gjson.Result, base record.Event) {
+	switch kind, id := item.Get("type").Str, item.Get("id").Str; kind {
+	case "UserMessage":
+		e := provider.Said(base, record.User, record.Message, "")
+		e.Text, e.Omitted = provider.Flatten(item.Get(`content.#(type%"*text")#`))
+		c.shownPrompt(o, e)
+	case "AgentMessage":
+		c.shownAnswer(o, "assistant", record.Message, item, "content", base)
+	case "Reasoning":
+		c.shownAnswer(o, "reasoning", record.Reasoning, item, "[summary_text,raw_content].@flatten", base)
+	case "CommandExecution":
+		c.commandEnded(o, item, id, base)
+	case "FileChange":
+		c.patchEnded(o, item, id, base)
+	case "McpToolCall":
+		c.mcpEnded(o, item, item, id, base)
+	case "WebSearch":
+		c.searchEnded(o, item, id, base)
+	case "Plan", "ImageView", "ImageGeneration", "SubAgentActivity", "CollabAgentToolCall", "ContextCompaction",
+		"DynamicToolCall", "EnteredReviewMode", "ExitedReviewMode", "HookPrompt", "Sleep":
+		// Response items hold all that these say.
+	default:
+		o.Unknown("item", kind, item.Raw)
+	}
+}

@@ -1,0 +1,118 @@
+package agents
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// codexEcho stands for a text that one stream gave and the other may repeat.
+type codexEcho struct {
+	Sum      uint64 `json:"sum"`
+	Response bool   `json:"response,omitempty"`
+}
+
+// origin returns what an event shares with its copies. Those get new times and
+// may be a selection, so only the turn and the content identify them.
+func (c *codexLog) origin(o *provider.Output, kind, content string) record.ID {
+	if c.Turn == "" || content == "" {
+		return record.ID{}
+	}
+	return o.Origin(c.Turn + "/" + kind + "/" + strconv.FormatUint(xxhash.Sum64String(content), 16))
+}
+
+func (c *codexLog) say(o *provider.Output, kind string, e record.Event) {
+	key := o.Key(e.Time, kind)
+	if e.Origin = c.origin(o, kind, e.Text); kind != "user" {
+		o.Event(key, e)
+		return
+	}
+	// The editor's extension puts the open files before what the person typed.
+	const request = "## My request for Codex:\n"
+	if context, typed, ok := strings.Cut(e.Text, request); ok && strings.HasPrefix(strings.TrimSpace(context), "# ") {
+		injected := provider.Said(e, record.User, record.Message, context)
+		injected.Flags, injected.Origin, injected.Omitted = e.Flags|record.Injected, c.origin(o, "context", e.Text), nil
+		o.Event(key+"/context", injected)
+		e.Text = typed
+	}
+	o.Event(key, e)
+}
+
+// sayOnce adds an event unless the other stream has just given the same text,
+// and reports whether it did.
+func (c *codexLog) sayOnce(o *provider.Output, kind string, e record.Event, response bool) bool {
+	if e.Text != "" {
+		sum := xxhash.Sum64String(strings.TrimSpace(e.Text)) + uint64(len(kind))
+		if i := slices.Index(c.Echoes, codexEcho{sum, !response}); i >= 0 {
+			c.Echoes = slices.Delete(c.Echoes, i, i+1)
+			return false
+		}
+		if kind == "user" || !c.Mirrored {
+			c.Echoes = append(c.Echoes[max(0, len(c.Echoes)-7):], codexEcho{sum, response})
+		}
+	}
+	c.say(o, kind, e)
+	return true
+}
+
+// shownPrompt reads a prompt from the events. A review has no other record of it.
+func (c *codexLog) shownPrompt(o *provider.Output, e record.Event) {
+	if e.Text != "" && c.sayOnce(o, "user", e, false) {
+		c.Mirrored = false
+	}
+}
+
+// shownAnswer reads the model's text from the events, at path in event.
+func (c *codexLog) shownAnswer(o *provider.Output, kind string, as record.Type, event gjson.Result, path string, base record.Event) {
+	if c.Mirrored {
+		return
+	}
+	if text, _ := provider.Flatten(event.Get(path)); text != "" {
+		c.sayOnce(o, kind, provider.Said(base, record.Assistant, as, text), false)
+	}
+}
+
+func (c *codexLog) message(o *provider.Output, item gjson.Result, base record.Event) {
+	switch item.Get("role").Str {
+	case "assistant":
+		e := provider.Said(base, record.Assistant, record.Message, "")
+		e.Text, e.Omitted = provider.Flatten(item.Get("content"))
+		c.sayOnce(o, "assistant", e, true)
+	case "user":
+		c.prompt(o, item, base)
+	}
+	// The developer's and the system's messages are the same in every session.
+}
+
+// prompt reads a user message, whose parts are mostly not the person's.
+func (c *codexLog) prompt(o *provider.Output, item gjson.Result, base record.Event) {
+	typed := provider.Said(base, record.User, record.Message, "")
+	labels := item.Get("internal_chat_message_metadata_passthrough.content_item_kinds").Array()
+	for i, part := range item.Get("content").Array() {
+		text, omitted := provider.Flatten(part)
+		injected := provider.Said(base, record.User, record.Message, text)
+		injected.Flags |= record.Injected
+		switch {
+		case strings.HasPrefix(text, "<user_shell_command>"):
+			c.userCommand(o, text, base)
+		case text == "</image>" || text == "<image>" || strings.HasPrefix(text, "<image name="):
+		case provider.HasAnyPrefix(text, "# AGENTS.md instructions", "<user_instructions>", "<recommended_plugins>", "<skill>"):
+			injected.Text, injected.Omitted = "", provider.Omit(nil, provider.Instructions, len(text))
+			c.say(o, "injected", injected)
+		case provider.HasAnyPrefix(text, "<environment_context>", "<turn_aborted>", "<subagent_notification>", "<user_action>", "<hook_prompt"),
+			i < len(labels) && !strings.HasPrefix(labels[i].Str, "user.") && text != "" && text[0] == '<':
+			c.say(o, "injected", injected)
+		default:
+			typed.Text, typed.Omitted = provider.Join(typed.Text, text), append(typed.Omitted, omitted...)
+		}
+	}
+	if typed.Text != "" || typed.Omitted != nil {
+		c.Mirrored = c.sayOnce(o, "user", typed, true)
+	}
+}

@@ -1,0 +1,227 @@
+package provider
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "modernc.org/sqlite" // the driver
+)
+
+const sqliteMagic = "SQLite format 3\x00"
+
+// Database returns a Reader for a SQLite database that has the given tables. Its
+// agent may be writing to it: read sees one consistent state, WAL included.
+//
+// The exported fields of State last from one read to the next, as for a Log, but
+// only from a read in which no query failed. A [Tail] there finds the new rows.
+func Database[State any](tables []string, read func(*State, *Output, *DB)) Reader {
+	return Reader{tables: append([]string{}, tables...), read: func(o *Output) error {
+		state := recall[State](o)
+		db, err := openDatabase(o.ctx, o.Path)
+		if err != nil {
+			return err
+		}
+		defer db.close()
+		db.output = o
+		if missing := db.missing(tables); missing != "" && db.err == nil {
+			if !db.Has("", "") {
+				return nil // the agent has only just made it
+			}
+			return fmt.Errorf("unknown schema: no table %q", missing)
+		}
+		if db.err == nil {
+			read(state, o, db)
+		}
+		if db.unlocked {
+			now := o.source
+			now.stamp()
+			if o.retry = now.Stamp != o.source.Stamp; o.retry {
+				return nil // what was read may be a blend of two states
+			}
+		}
+		if db.err != nil {
+			o.retry = strings.Contains(db.err.Error(), "locked")
+			return fmt.Errorf("cannot read the database: %w", db.err)
+		}
+		remember(o, state)
+		// Problems lie before the offset, and so outlast later reads.
+		for _, problem := range o.cursor.Problems {
+			o.cursor.Offset = max(o.cursor.Offset, problem.Position+1)
+		}
+		return nil
+	}}
+}
+
+// DB is a database in a read transaction. After a query fails, later ones give
+// no rows, and the failure becomes the source's problem.
+type DB struct {
+	ctx      context.Context
+	pool     *sql.DB
+	tx       *sql.Tx
+	output   *Output
+	unlocked bool   // a writer would not be kept from changing what is being read
+	scratch  string // the folder of a private copy
+	err      error
+}
+
+// openDatabase opens path in a way that neither makes side files nor harms a writer.
+func openDatabase(ctx context.Context, path string) (*DB, error) {
+	file, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !file.Mode().IsRegular() {
+		return nil, errIrregular
+	}
+	// SQLite keeps its side files beside the target of a link.
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return nil, err
+	}
+	db := &DB{ctx: ctx, unlocked: true}
+	options := "immutable=1"
+	switch {
+	case Exists(path+"-wal") && Exists(path+"-shm"):
+		db.unlocked, options = false, "mode=ro&readonly_shm=1&_pragma=busy_timeout(2000)"
+	case hasBytes(path+"-wal") || hasBytes(path+"-journal"):
+		// Reading these in place would make an index of the one, or roll back the other.
+		options = "mode=rw"
+		path, err = db.copy(path)
+	}
+	if err == nil {
+		err = db.begin(path, options)
+	}
+	if err != nil {
+		db.close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func hasBytes(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
+}
+
+// copy makes a private copy of a database and its side files.
+func (db *DB) copy(path string) (private string, err error) {
+	if db.scratch, err = os.MkdirTemp("", "ctx-sqlite-"); err != nil {
+		return "", err
+	}
+	private = filepath.Join(db.scratch, "copy.db")
+	for _, suffix := range []string{"", "-wal", "-journal"} {
+		if hasBytes(path + suffix) {
+			err = errors.Join(err, copyFile(private+suffix, path+suffix))
+		}
+	}
+	return private, err
+}
+
+func copyFile(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+func (db *DB) begin(path, options string) (err error) {
+	location := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	if db.pool, err = sql.Open("sqlite", location.String()); err != nil {
+		return err
+	}
+	if db.tx, err = db.pool.Begin(); err != nil {
+		// As a PathError it is tried again: it may be a lock or a permission.
+		return &os.PathError{Op: "open", Path: path, Err: err}
+	}
+	return nil
+}
+
+func (db *DB) close() {
+	if db.tx != nil {
+		_ = db.tx.Rollback() // nothing was written
+	}
+	if db.pool != nil {
+		db.pool.Close()
+	}
+	if db.scratch != "" {
+		os.RemoveAll(db.scratch)
+	}
+}
+
+// hasTables reports whether the database at path has all the tables.
+func hasTables(path string, tables []string) bool {
+	db, err := openDatabase(context.Background(), path)
+	if err != nil {
+		return false
+	}
+	defer db.close()
+	return len(tables) > 0 && db.missing(tables) == ""
+}
+
+func (db *DB) missing(tables []string) string {
+	if i := slices.IndexFunc(tables, func(table string) bool { return !db.Has(table, "") }); i >= 0 {
+		return tables[i]
+	}
+	return ""
+}
+
+// Has reports whether there is a table with a column. An empty name stands for any.
+func (db *DB) Has(table, column string) bool {
+	if column == "" {
+		return db.Row(`SELECT 1 FROM sqlite_master WHERE type IN ('table', 'view') AND ?1 IN ('', name)`, table).Exists()
+	}
+	return db.Row(`SELECT 1 FROM pragma_table_info(?) WHERE name = ?`, table, column).Exists()
+}
+
+// Rows runs a query. A row is good until the next, and its strings for ever.
+// Other queries may run inside the loop.
+func (db *DB) Rows(query string, arguments ...any) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		if db.err != nil {
+			return
+		}
+		rows, err := db.tx.QueryContext(db.ctx, query, arguments...)
+		if db.err = err; err != nil {
+			return
+		}
+		defer rows.Close()
+		var row Row
+		row.columns, db.err = rows.Columns()
+		row.values = make([]sql.NullString, len(row.columns))
+		targets := make([]any, len(row.columns))
+		for i := range targets {
+			targets[i] = &row.values[i]
+		}
+		for db.err == nil && (db.output == nil || !db.output.stopped()) && rows.Next() {
+			if db.err = rows.Scan(targets...); db.err == nil && !yield(row) {
+				return
+			}
+		}
+		if db.err == nil {
+			db.err = rows.Err()
+		}
+	}
+}
+
+// Row returns the first row of a query, or one that does not exist.
+func (db *DB) Row(query string, arguments ...any) Row {
+	for row := range db.Rows(query, arguments...) {
+		return row
+	}
+	return Row{}
+}

@@ -1,0 +1,121 @@
+package provider
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var errIrregular = errors.New("not a regular file")
+
+// textFile is an open file whose end is fixed, whatever is appended later.
+type textFile struct {
+	file     *os.File
+	size     int64
+	modified time.Time
+	// compressed and marked (by a byte order mark) files can only be decoded
+	// from their start.
+	compressed, marked bool
+	decoder            *zstd.Decoder
+}
+
+func openText(path string) (*textFile, error) {
+	// Opening a pipe would wait for a writer.
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errIrregular
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var magic [4]byte
+	_, _ = file.ReadAt(magic[:], 0) // a fault shows again when the text is read
+	return &textFile{
+		file: file, size: info.Size(), modified: info.ModTime(),
+		compressed: string(magic[:]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(path, ".zst"),
+		marked:     magic[0] >= 0xef,
+	}, nil
+}
+
+func (t *textFile) close() {
+	if t.decoder != nil {
+		t.decoder.Close()
+	}
+	t.file.Close()
+}
+
+// plain reports whether offsets in the text are offsets in the file.
+func (t *textFile) plain() bool { return !t.compressed && !t.marked }
+
+// from returns the text, as UTF-8, from an offset in it. Call it once.
+func (t *textFile) from(offset int64) io.Reader {
+	if t.plain() {
+		return io.NewSectionReader(t.file, offset, t.size-offset)
+	}
+	var text io.Reader = io.NewSectionReader(t.file, 0, t.size)
+	if t.compressed {
+		t.decoder, _ = zstd.NewReader(text, zstd.WithDecoderConcurrency(1)) // fails only for bad options
+		text = t.decoder
+	}
+	text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
+	_, _ = io.CopyN(io.Discard, text, offset) // a fault shows again on the next read
+	return text
+}
+
+// fingerprint sums up the file's first size bytes by their two ends.
+func (t *textFile) fingerprint(size int64) uint64 {
+	var ends [8 << 10]byte
+	n := min(size, int64(len(ends)/2))
+	// A short read gives another sum, and so a read from the start.
+	_, _ = t.file.ReadAt(ends[:n], 0)
+	_, _ = t.file.ReadAt(ends[n:2*n], size-n)
+	return xxhash.Sum64(ends[:2*n])
+}
+
+// ReadText returns the text of a file, decompressed and as UTF-8. If there are
+// more than limit bytes it returns that many, and an error.
+func ReadText(path string, limit int64) (string, error) {
+	file, err := openText(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.close()
+	var text strings.Builder
+	text.Grow(int(min(file.size, limit+1)))
+	n, err := io.Copy(&text, io.LimitReader(file.from(0), limit+1))
+	if n > limit {
+		return text.String()[:limit], fmt.Errorf("larger than the limit of %d MB", limit>>20)
+	}
+	return text.String(), err
+}
+
+// ReadTail returns up to the last n bytes of a file, or nil if it cannot be read.
+func ReadTail(path string, n int64) []byte {
+	file, err := openText(path)
+	if err != nil {
+		return nil
+	}
+	defer file.close()
+	tail := bytes.NewBuffer(make([]byte, 0, min(n, file.size)+bytes.MinRead))
+	_, _ = tail.ReadFrom(io.LimitReader(file.from(max(0, file.size-n)), n))
+	return tail.Bytes()
+}
+
+// Exists reports whether there is a file or folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,243 @@
+package provider
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Source is one file or database of a provider.
+type Source struct {
+	Provider *Provider
+	Format   *Format
+	Path     string
+	Size     int64
+	// Stamp sums up the size and change time of the file and its side files, and
+	// the parser's version. It is never 0.
+	Stamp uint64
+}
+
+// frameworkVersion is raised when a change in this package alters what every
+// format gives.
+const frameworkVersion = 1
+
+func (f *Format) parser() uint64 { return frameworkVersion<<16 + f.Version }
+
+// Find returns the provider's sources under root, which is a file or any folder:
+// one of Roots, a home folder, the agent's own folder or a copy of it. A root
+// that does not exist has none. The error names what could not be listed, and
+// the sources are good even then.
+func (p *Provider) Find(root string) ([]Source, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	// Of a home folder, only the agent's own part is searched.
+	folders := slices.DeleteFunc(p.rootsIn(root), func(path string) bool { return !Exists(path) })
+	if len(folders) == 0 {
+		folders = []string{root}
+	}
+	return search(folders, func(file *candidate) (*Provider, *Format) {
+		format := p.named(file)
+		if format == nil {
+			format = p.sniffed(file)
+		}
+		if format == nil && file.chosen && file.path == root {
+			// Reading it will tell the user what is wrong with it.
+			format = &p.Formats[max(0, slices.IndexFunc(p.Formats, func(f Format) bool { return f.hasExtension(file) }))]
+		}
+		return p, format
+	})
+}
+
+// Detect returns the sources under root, each with the one provider that it
+// belongs to. Lying in an agent's own folder counts most, then content, then the
+// name. Of equals the first provider wins.
+func Detect(providers []*Provider, root string) ([]Source, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(root); err != nil {
+		return nil, err
+	}
+	homes := make([][]string, len(providers))
+	for i, p := range providers {
+		homes[i] = p.homeFolders()
+	}
+	return search([]string{root}, func(file *candidate) (owner *Provider, format *Format) {
+		best := 0
+		for i, p := range providers {
+			if f, score := p.claim(file, homes[i]); score > best {
+				owner, format, best = p, f, score
+			}
+		}
+		return owner, format
+	})
+}
+
+// homeFolders returns the default roots as they appear inside a path, such as
+// "/.claude/projects/".
+func (p *Provider) homeFolders() []string {
+	home := filepath.FromSlash("/no/such/home")
+	roots := p.rootsIn(home)
+	for i, root := range roots {
+		roots[i] = filepath.ToSlash(root[len(home):]) + "/"
+	}
+	return roots
+}
+
+func (p *Provider) claim(file *candidate, homes []string) (format *Format, score int) {
+	format = p.named(file)
+	if format != nil && slices.ContainsFunc(homes, func(home string) bool { return strings.Contains(file.slashed+"/", home) }) {
+		return format, 4
+	}
+	switch {
+	case format == nil:
+		if format = p.sniffed(file); format != nil {
+			return format, 2
+		}
+	case format.recognises(file):
+		return format, 3
+	case format.Sniff == nil:
+		return format, 1
+	}
+	return nil, 0
+}
+
+// named returns the format that a file's path tells.
+func (p *Provider) named(file *candidate) *Format {
+	for i := range p.Formats {
+		for _, pattern := range p.Formats[i].Files {
+			if endsLike(pattern, file.slashed) {
+				return &p.Formats[i]
+			}
+		}
+	}
+	return nil
+}
+
+// sniffed returns the format that a file's content tells.
+func (p *Provider) sniffed(file *candidate) *Format {
+	for i := range p.Formats {
+		if f := &p.Formats[i]; (file.chosen || f.hasExtension(file)) && f.recognises(file) {
+			return f
+		}
+	}
+	return nil
+}
+
+func (f *Format) hasExtension(file *candidate) bool {
+	return slices.ContainsFunc(f.Files, func(pattern string) bool { return path.Ext(pattern) == path.Ext(file.slashed) })
+}
+
+func (f *Format) recognises(file *candidate) bool {
+	if f.Reader.tables != nil {
+		return strings.HasPrefix(file.start(), sqliteMagic) && hasTables(file.path, f.Reader.tables)
+	}
+	return f.Sniff != nil && f.Sniff(file.start())
+}
+
+// endsLike reports whether the last elements of name match those of pattern.
+func endsLike(pattern, name string) bool {
+	for {
+		i, j := strings.LastIndexByte(pattern, '/'), strings.LastIndexByte(name, '/')
+		if !elementLike(pattern[i+1:], name[j+1:]) || i >= 0 && j < 0 {
+			return false
+		}
+		if i < 0 {
+			return true
+		}
+		pattern, name = pattern[:i], name[:j]
+	}
+}
+
+func elementLike(pattern, name string) bool {
+	// path.Match tries a star at every position, which costs as much as the stat.
+	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, `*?[\`) {
+		return strings.HasSuffix(name, suffix)
+	}
+	ok, _ := path.Match(pattern, name)
+	return ok
+}
+
+// candidate is a file that may be a source.
+type candidate struct {
+	path    string
+	slashed string // with forward slashes, and without ".zst"
+	chosen  bool   // named itself, not found in a folder
+	head    *string
+}
+
+// start returns the file's first text, or "" if it cannot be read.
+func (c *candidate) start() string {
+	if c.head == nil {
+		c.head = new(string)
+		if file, err := openText(c.path); err == nil {
+			defer file.close()
+			var head strings.Builder
+			_, _ = io.CopyN(&head, file.from(0), 64<<10) // what was read is enough to judge by
+			*c.head = head.String()
+		}
+	}
+	return *c.head
+}
+
+// search walks roots and returns the files that claim gives a format, in the
+// order of their paths.
+func search(roots []string, claim func(*candidate) (*Provider, *Format)) ([]Source, error) {
+	var sources []Source
+	var file candidate
+	w := walker{visit: func(path string, chosen bool) {
+		file = candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
+		if p, format := claim(&file); format != nil {
+			sources = append(sources, Source{Provider: p, Format: format, Path: path})
+		}
+	}}
+	for _, root := range roots {
+		w.follow(root, true)
+	}
+	// Most of the time goes in asking the system about each file.
+	var group sync.WaitGroup
+	for part := range slices.Chunk(sources, 2048) {
+		group.Go(func() {
+			for i := range part {
+				part[i].stamp()
+			}
+		})
+	}
+	group.Wait()
+	return sources, errors.Join(w.errs...)
+}
+
+// stamp sets Size and Stamp from the files as they are now.
+func (s *Source) stamp() {
+	sum := binary.AppendUvarint(make([]byte, 0, 64), s.Format.parser())
+	add := func(path string) int64 {
+		info, err := os.Stat(path)
+		if err != nil {
+			sum = append(sum, 0)
+			return 0
+		}
+		sum = binary.AppendVarint(binary.AppendVarint(sum, info.Size()), info.ModTime().UnixNano())
+		return info.Size()
+	}
+	s.Size = add(s.Path)
+	if s.Format.Reader.tables != nil {
+		s.Size += add(s.Path + "-wal")
+	}
+	if s.Format.Beside != nil {
+		for _, path := range s.Format.Beside(s.Path) {
+			add(path)
+		}
+	}
+	s.Stamp = max(1, xxhash.Sum64(sum))
+}

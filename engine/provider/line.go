@@ -1,0 +1,183 @@
+package provider
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"iter"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	// maxLine is the longest line that is read whole.
+	maxLine = 32 << 20
+	// Of a longer line, this much of each string is kept. A string that has no
+	// space in its first maxBlob bytes is taken for encoded data, and ends there.
+	maxString = 4 << 20
+	maxBlob   = 1 << 10
+)
+
+// line is a line of a log, with its newline if it has one.
+type line struct {
+	text string
+	size uint64 // in the log: more than len(text) if it was squeezed
+}
+
+// readLine reads a line of any length in bounded memory. The error is nil if the
+// line ended with a newline. The text is a copy, so that readers may keep parts
+// of it in their state.
+func readLine(from *bufio.Reader) (line, error) {
+	chunk, err := from.ReadSlice('\n')
+	size := uint64(len(chunk))
+	if !errors.Is(err, bufio.ErrBufferFull) {
+		return line{string(chunk), size}, err
+	}
+	chunks := [][]byte{bytes.Clone(chunk)}
+	for errors.Is(err, bufio.ErrBufferFull) && size <= maxLine {
+		chunk, err = from.ReadSlice('\n')
+		chunks, size = append(chunks, bytes.Clone(chunk)), size+uint64(len(chunk))
+	}
+	var s squeezer
+	if size <= maxLine {
+		s.kept.Grow(int(size))
+		for _, chunk := range chunks {
+			s.kept.Write(chunk)
+		}
+		return line{s.kept.String(), size}, err
+	}
+	for _, chunk := range chunks {
+		s.write(chunk)
+	}
+	for errors.Is(err, bufio.ErrBufferFull) {
+		chunk, err = from.ReadSlice('\n')
+		size += uint64(len(chunk))
+		s.write(chunk)
+	}
+	return line{s.kept.String(), size}, err
+}
+
+// squeezer copies JSON, cutting long strings short, until it holds maxLine bytes.
+type squeezer struct {
+	kept    strings.Builder
+	inside  bool // a string
+	cutting bool
+	spaced  bool
+	length  int // of the string so far
+	escape  int // bytes to come of an escape; -1 just after its backslash
+}
+
+func (s *squeezer) write(chunk []byte) {
+	for i := 0; i < len(chunk) && s.kept.Len() < maxLine; i++ {
+		if s.cutting && s.escape == 0 {
+			skip := bytes.IndexAny(chunk[i:], `"\`)
+			if skip < 0 {
+				return
+			}
+			i += skip
+		}
+		c := chunk[i]
+		switch {
+		case s.escape < 0 && c == 'u':
+			s.escape = 4
+		case s.escape != 0:
+			s.escape = max(0, s.escape-1)
+		case c == '"':
+			s.inside, s.cutting, s.spaced, s.length = !s.inside, false, false, 0
+		case s.inside:
+			full := s.length >= maxString || s.length >= maxBlob && !s.spaced
+			s.cutting = s.cutting || full && c&0xc0 != 0x80
+			s.spaced = s.spaced || c == ' ' || c >= 0x80
+			if c == '\\' {
+				s.escape = -1
+			}
+		}
+		if s.length++; !s.cutting && c != 0 {
+			s.kept.WriteByte(c)
+		}
+	}
+}
+
+// isObject reports whether text is one valid JSON object.
+func isObject(text string) bool { return strings.HasPrefix(text, "{") && valid(text) }
+
+func valid(text string) bool {
+	// gjson recurses without limit, and a stack overflow cannot be recovered from.
+	if len(text) > 1<<20 && strings.Count(text, "[")+strings.Count(text, "{") > 1<<18 {
+		return json.Valid([]byte(text))
+	}
+	return gjson.Valid(text)
+}
+
+// pieces splits a damaged line into whole records and the stretches between
+// them. An object inside a cut-off record is no record: it shows by what follows
+// it, or by a colon, comma or bracket before it and a first key unlike the line's.
+func pieces(text string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		done := 0
+		// Each open object of a cut-off record costs one more pass over it.
+		for at, budget := 0, 32*len(text); budget > 0; {
+			skip := strings.Index(text[at:], `{"`)
+			if skip < 0 {
+				break
+			}
+			at += skip
+			size, cost := objectSize(text[at:])
+			budget -= cost
+			if size > 0 && (at == done || standsAlone(text[done:at], text[at:at+size], text[at+size:])) {
+				if at > done && !yield(text[done:at], false) || !yield(text[at:at+size], true) {
+					return
+				}
+				done = at + size
+			}
+			at += max(1, size)
+		}
+		if done < len(text) {
+			yield(text[done:], false)
+		}
+	}
+}
+
+func standsAlone(before, object, after string) bool {
+	before, after = trimBlank(before), trimBlank(after)
+	if before == "" {
+		return true
+	}
+	if after != "" && after[0] != '{' && after[0] != 0 {
+		return false
+	}
+	if !strings.ContainsAny(before[len(before)-1:], ":,[") {
+		return true
+	}
+	firstKey, _, _ := strings.Cut(object, ":")
+	return after == "" || strings.HasPrefix(before, firstKey)
+}
+
+// objectSize returns the length of the JSON object that text starts with, or 0,
+// and how many bytes it took to tell.
+func objectSize(text string) (size, cost int) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	err := decoder.Decode(new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return 0, int(syntax.Offset)
+	}
+	if err != nil {
+		return 0, len(text)
+	}
+	return int(decoder.InputOffset()), int(decoder.InputOffset())
+}
+
+// settled returns where the last whole record ends in a line that may still
+// grow. An object that could be part of a record being written does not count.
+func settled(text string) (end int) {
+	at := 0
+	for piece, whole := range pieces(text) {
+		before := trimBlank(text[end:at])
+		if at += len(piece); whole && (before == "" || !strings.ContainsAny(before[len(before)-1:], ":,[")) {
+			end = at
+		}
+	}
+	return end
+}

@@ -1,0 +1,169 @@
+package provider
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// Log returns a Reader for a file of JSON objects, one a line, that grows at its
+// end. It may be compressed with zstd. Only new lines are read, unless the file
+// was rewritten.
+//
+// The function read gets each whole, valid object once. The exported fields of
+// State last from one read to the next, as JSON in the cursor: keep them small
+// and free of transcript text.
+func Log[State any](read func(*State, *Output, gjson.Result)) Reader {
+	return Reader{log: true, read: func(o *Output) error {
+		file, err := openText(o.Path)
+		if err != nil {
+			return err
+		}
+		defer file.close()
+		if o.rewritten(file) {
+			o.restart()
+		}
+		state := recall[State](o)
+		log := logReader{
+			Output: o, file: file,
+			read: func(object string) { read(state, o, gjson.Result{Type: gjson.JSON, Raw: object}) },
+			save: func() { remember(o, state) },
+		}
+		return log.run()
+	}}
+}
+
+// rewritten reports whether the part of a log that was read may have changed.
+func (o *Output) rewritten(file *textFile) bool {
+	covered := o.memory.Covered
+	// A file that changed without growing was edited in place, perhaps far from
+	// the ends that the fingerprint covers.
+	edited := covered == file.size && o.cursor.Stamp != 0
+	return covered == 0 || covered > file.size || edited || file.fingerprint(covered) != o.cursor.Fingerprint
+}
+
+type logReader struct {
+	*Output
+	file *textFile
+	read func(object string)
+	save func()
+}
+
+var lineBuffers sync.Pool // of *bufio.Reader
+
+func (l *logReader) run() error {
+	buffer, _ := lineBuffers.Get().(*bufio.Reader)
+	if buffer == nil {
+		buffer = bufio.NewReaderSize(nil, 256<<10)
+	}
+	defer lineBuffers.Put(buffer)
+	buffer.Reset(l.file.from(int64(l.cursor.Offset)))
+	defer l.mark()
+
+	for saved := l.cursor.Offset; !l.stopped(); {
+		line, err := readLine(buffer)
+		l.Position = l.cursor.Offset
+		if err != nil {
+			return l.finish(line, err)
+		}
+		l.take(line)
+		if l.cursor.Offset-saved >= checkpointBytes {
+			saved = l.cursor.Offset
+			l.mark()
+			l.checkpoint()
+		}
+	}
+	return nil
+}
+
+// mark brings the cursor's state and fingerprint up to its offset.
+func (l *logReader) mark() {
+	l.save()
+	l.memory.Covered = l.file.size
+	if l.file.plain() {
+		l.memory.Covered = int64(l.cursor.Offset)
+	}
+	l.cursor.Fingerprint = l.file.fingerprint(l.memory.Covered)
+}
+
+// take reads a line and moves past it.
+func (l *logReader) take(line line) {
+	text := trimBlank(line.text)
+	if l.squeezed = line.size - uint64(len(line.text)); l.squeezed > 0 {
+		l.Problem(fmt.Sprintf("line longer than %d MB: its bulk was left out", maxLine>>20))
+	}
+	switch {
+	case text == "":
+	case isObject(text):
+		l.guard(text, func() { l.read(text) })
+	case l.squeezed > 0:
+		l.Keep("line too long", text)
+	default:
+		l.rescue(line.text)
+	}
+	l.squeezed = 0
+	l.cursor.Offset += line.size
+}
+
+// rescue reads the whole records in a line that is not just one record.
+func (l *logReader) rescue(text string) {
+	l.Problem("damaged line")
+	for piece, whole := range pieces(text) {
+		if whole {
+			l.guard(piece, func() { l.read(piece) })
+		} else {
+			l.Keep("damaged line", trimBlank(piece))
+		}
+		l.Position += uint64(len(piece))
+	}
+}
+
+// finish deals with what follows the last newline. Whole records there are read.
+// The rest may still be being written, so it is left for the next read.
+func (l *logReader) finish(last line, err error) error {
+	if text := trimBlank(last.text); isObject(text) {
+		l.take(last)
+	} else if text != "" {
+		if end := settled(last.text); end > 0 && last.size == uint64(len(last.text)) {
+			l.take(line{text: last.text[:end], size: uint64(end)})
+			text = trimBlank(last.text[end:])
+		}
+		if l.Position = l.cursor.Offset; text != "" && l.abandoned() {
+			l.Damaged("the last line is cut off", text)
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) && !l.abandoned() {
+		return nil
+	}
+	return fmt.Errorf("damaged file: %w", err)
+}
+
+// abandoned reports whether nobody seems to be writing the file.
+func (l *logReader) abandoned() bool { return time.Since(l.file.modified) > time.Minute }
+
+func trimBlank(text string) string { return strings.Trim(text, " \t\r\n") }
+
+// Peek returns the log's lines from its start, for the rare reader that must
+// know what lies ahead.
+func (o *Output) Peek() iter.Seq[gjson.Result] {
+	return func(yield func(gjson.Result) bool) {
+		file, err := openText(o.Path)
+		if err != nil {
+			return
+		}
+		defer file.close()
+		for buffer := bufio.NewReader(file.from(0)); err == nil; {
+			var next line
+			if next, err = readLine(buffer); !yield(gjson.Parse(next.text)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,185 @@
+package provider
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"ctx/engine/record"
+)
+
+// The limits on what is kept of a source that is not understood.
+const (
+	maxRaw       = 16 << 10 // one piece
+	maxRawSource = 4 << 20  // all pieces
+	maxProblems  = 20       // distinct causes
+)
+
+// Output is what a reader tells its findings to.
+type Output struct {
+	Path string // of the source
+	// Position is given to events and problems. Logs and lists set it. Other
+	// readers may set it to a row or item number.
+	Position uint64
+
+	ctx       context.Context
+	source    Source
+	sink      Sink
+	cursor    record.Cursor
+	memory    memory
+	session   record.Session // what has been said of the current session in this read
+	announced bool
+	event     record.Event
+	squeezed  uint64 // bytes cut from the current line, not yet noted on an event
+	unsaved   int    // bytes sent since the last checkpoint
+	retry     bool   // read the source again even if it stays the same
+	err       error
+}
+
+// Session makes s.Native the current session and tells what s knows of it. An
+// empty Native means the current one, which a log remembers between reads.
+// Saying the same again costs little.
+func (o *Output) Session(s record.Session) {
+	s.Provider = o.source.Provider.Name
+	if s.Native == "" {
+		s.Native = o.Native()
+	}
+	if s.Native != o.session.Native {
+		o.session, o.announced, o.memory.Session = record.Session{}, false, s.Native
+	}
+	before := o.session
+	if o.session.Update(&s); !o.announced || o.session != before {
+		o.announced = true
+		o.sink.Session(&o.session)
+	}
+}
+
+// Title names a session, leaving the current one as it is.
+func (o *Output) Title(native, title string) {
+	if native != "" && title != "" {
+		o.sink.Session(&record.Session{Provider: o.source.Provider.Name, Native: native, Title: title})
+		o.session.Title = ""
+	}
+}
+
+// Native returns the current session's id. Until a reader gives one, it is the
+// file's name less its extension.
+func (o *Output) Native() string {
+	if o.session.Native != "" {
+		return o.session.Native
+	}
+	name := strings.TrimSuffix(filepath.Base(o.Path), ".zst")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+// Event adds an event to the current session. The key tells it from the
+// session's other events for good: make it from the agent's own id, or with Key.
+// A message with nothing in it is dropped.
+func (o *Output) Event(key string, e record.Event) {
+	if e.Type != record.ToolCall && e.Type != record.ToolOutput && len(e.Omitted) == 0 &&
+		e.Result == "" && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
+		return
+	}
+	if !o.announced {
+		o.Session(record.Session{})
+	}
+	if o.source.Format.Copies && e.Origin.IsZero() {
+		e.Origin = o.Origin(key)
+	}
+	if o.squeezed > 0 {
+		e.Omitted, o.squeezed = Omit(e.Omitted, PastLimit, int(o.squeezed)), 0
+	}
+	e.Position = o.Position
+	o.event = e
+	o.sink.Event(o.session.Native, key, &o.event)
+	o.cursor.Events++
+	o.memory.Spoke = o.memory.Spoke || e.Type == record.Message
+
+	// A log has its checkpoints between lines.
+	if o.unsaved += 100 + len(e.Text) + len(e.Arguments); o.unsaved > checkpointBytes && !o.source.Format.Reader.log {
+		o.unsaved = 0
+		o.checkpoint()
+	}
+}
+
+// Origin returns the Origin of an event whose copies all give that key.
+func (o *Output) Origin(key string) record.ID { return record.OriginID(o.source.Provider.Name, key) }
+
+// clock counts the keyless events of each kind at a session's latest time.
+type clock struct {
+	Time   int64          `json:"time"`
+	Counts map[string]int `json:"counts"`
+}
+
+// Key returns a key for an event of the current session that has no id of its
+// own: its time, its kind and how many like it came before. An event without a
+// time, or with one that runs backwards, counts under the latest time seen.
+func (o *Output) Key(time int64, kind string) string {
+	c := o.memory.Clocks[o.Native()]
+	if c == nil || c.Counts == nil {
+		if o.memory.Clocks == nil {
+			o.memory.Clocks = map[string]*clock{}
+		}
+		c = &clock{Counts: map[string]int{}}
+		o.memory.Clocks[o.Native()] = c
+	}
+	if time > c.Time {
+		c.Time = time
+		clear(c.Counts)
+	}
+	c.Counts[kind]++
+	return strconv.FormatInt(c.Time, 10) + "/" + kind + "/" + strconv.Itoa(c.Counts[kind])
+}
+
+// Part returns the key of the nth piece, from 0, of what has that key.
+func Part(key string, n int) string {
+	if n == 0 {
+		return key
+	}
+	return key + "#" + strconv.Itoa(n)
+}
+
+// Problem counts a case of trouble at Position. The cause quotes no transcript text.
+func (o *Output) Problem(cause string) {
+	find := func() int {
+		return slices.IndexFunc(o.cursor.Problems, func(p record.Problem) bool { return p.Cause == cause })
+	}
+	if find() < 0 && len(o.cursor.Problems) >= maxProblems {
+		cause = "other problems"
+	}
+	if i := find(); i >= 0 {
+		o.cursor.Problems[i].Count++
+		return
+	}
+	o.cursor.Problems = append(o.cursor.Problems, record.Problem{Cause: cause, Count: 1, Position: o.Position})
+}
+
+// Keep stores the start of a piece of the source, unindexed, for a later reader.
+func (o *Output) Keep(cause, piece string) {
+	if piece == "" || o.memory.Kept >= maxRawSource {
+		return
+	}
+	raw := record.Raw{Source: o.cursor.ID(), Position: o.Position, Cause: cause, Data: piece[:min(len(piece), maxRaw)]}
+	if o.session.Native != "" {
+		raw.Session = o.session.ID()
+	}
+	o.memory.Kept += len(raw.Data)
+	o.sink.Raw(&raw)
+}
+
+// Damaged reports a piece that cannot be read, and keeps it.
+func (o *Output) Damaged(cause, piece string) {
+	o.Problem(cause)
+	o.Keep(cause, piece)
+}
+
+// Unknown reports a piece of a type that the reader does not know, and keeps it.
+// What says which sort of piece it is, such as "record" or "block".
+func (o *Output) Unknown(what, name, piece string) {
+	if len(name) > 48 || strings.Contains(name, " ") {
+		name = "…" // that is text, not the name of a type
+	}
+	o.Damaged("unknown "+what+" type "+strconv.Quote(name), piece)
+}

@@ -1,0 +1,162 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"ctx/engine/record"
+)
+
+// Sink receives what a source holds. What it is given is its own only during
+// the call.
+type Sink interface {
+	// Session tells what is known of a session, to be merged by Session.Update.
+	// In each Read it comes before the session's first event.
+	Session(*record.Session)
+	// Event gives the event with that key in the session that the agent calls
+	// native. If a key comes again, the later event replaces the earlier.
+	Event(native, key string, e *record.Event)
+	Raw(*record.Raw)
+	// Checkpoint says that everything before the cursor has been sent.
+	Checkpoint(record.Cursor) error
+}
+
+// Reader is a way to read a source. [Log], [Document], [List], [Text] and
+// [Database] make one.
+type Reader struct {
+	read   func(*Output) error // the error is trouble with the source as a whole
+	tables []string            // what a database must have; nil for the other kinds
+	log    bool
+}
+
+// IsLog reports whether sources grow only at their end.
+func (r Reader) IsLog() bool { return r.log }
+
+// IsDatabase reports whether sources are SQLite databases.
+func (r Reader) IsDatabase() bool { return r.tables != nil }
+
+const (
+	checkpointBytes = 4 << 20
+	// sizeable is more than any agent writes before the first message.
+	sizeable   = 256 << 10
+	noMessages = "no messages found: the format may have changed"
+)
+
+// memory is what Cursor.State holds, as JSON.
+type memory struct {
+	Session string            `json:"session,omitempty"` // the current one
+	Clocks  map[string]*clock `json:"clocks,omitempty"`  // by session
+	Spoke   bool              `json:"spoke,omitempty"`   // there was a message
+	Covered int64             `json:"covered,omitempty"` // the bytes of the file that Fingerprint stands for
+	Kept    int               `json:"kept,omitempty"`    // the bytes of raw records
+	Reader  json.RawMessage   `json:"reader,omitempty"`
+}
+
+// Read sends sink what src holds beyond the cursor from, which is zero for a new
+// source, and returns the new cursor. Trouble in the source goes to the cursor's
+// Problems: the error is only the sink's or the context's.
+func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (record.Cursor, error) {
+	from.Provider, from.Path, from.Gone = src.Provider.Name, src.Path, false
+	if from.Stamp == src.Stamp {
+		return from, ctx.Err()
+	}
+	o := &Output{Path: src.Path, ctx: ctx, source: src, sink: sink, cursor: from}
+	if from.Parser != src.Format.parser() || json.Unmarshal([]byte(from.State), &o.memory) != nil {
+		o.restart()
+	}
+	// What was said of the part still to be read is found again if it still holds.
+	o.cursor.Problems = slices.DeleteFunc(slices.Clone(o.cursor.Problems), func(p record.Problem) bool {
+		return p.Position >= o.cursor.Offset || p.Cause == noMessages
+	})
+	o.session = record.Session{Provider: src.Provider.Name, Native: o.memory.Session}
+
+	var trouble error
+	o.guard("", func() { trouble = src.Format.Reader.read(o) })
+	if o.stopped() {
+		return from, o.err
+	}
+	o.Position = o.cursor.Offset
+	if trouble != nil {
+		o.Problem(cause(trouble))
+	} else if !o.memory.Spoke && !src.Format.Quiet && !src.Format.Reader.IsDatabase() && src.Size > sizeable {
+		o.Problem(noMessages)
+	}
+	cursor := o.snapshot()
+	if !o.retry && !errors.As(trouble, new(*fs.PathError)) {
+		cursor.Stamp = src.Stamp
+	}
+	return cursor, nil
+}
+
+// cause words an error for a Problem, which is shown beside its path.
+func cause(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return "unreadable: " + pathErr.Err.Error()
+	}
+	return err.Error()
+}
+
+// restart forgets all that earlier reads found.
+func (o *Output) restart() {
+	o.cursor = record.Cursor{Provider: o.source.Provider.Name, Path: o.Path, Parser: o.source.Format.parser()}
+	o.memory = memory{}
+	o.session = record.Session{Provider: o.source.Provider.Name}
+}
+
+// snapshot returns the cursor as it stands, marked as not read to its end.
+func (o *Output) snapshot() record.Cursor {
+	kept := o.memory
+	if !o.source.Format.Reader.log {
+		// Only a log goes on in the middle of a session.
+		kept.Session, kept.Clocks = "", nil
+	}
+	state, _ := json.Marshal(kept) // plain data cannot fail
+	cursor := o.cursor
+	cursor.Stamp, cursor.State, cursor.Problems = 0, string(state), slices.Clone(cursor.Problems)
+	return cursor
+}
+
+func (o *Output) checkpoint() {
+	if !o.stopped() {
+		o.err = o.sink.Checkpoint(o.snapshot())
+	}
+}
+
+// stopped reports whether the sink or the context has ended the read.
+func (o *Output) stopped() bool {
+	if o.err == nil {
+		o.err = o.ctx.Err()
+	}
+	return o.err != nil
+}
+
+// guard runs a reader on a piece of the source. If it panics, only that piece is
+// lost, and it is kept for a later version.
+func (o *Output) guard(piece string, read func()) {
+	defer func() {
+		if recover() != nil {
+			o.Damaged("the reader failed on a record", piece)
+		}
+	}()
+	read()
+}
+
+// recall returns the state that a reader left, or a new one and a fresh start.
+func recall[State any](o *Output) *State {
+	state := new(State)
+	if json.Unmarshal(o.memory.Reader, state) != nil {
+		o.restart()
+		return new(State)
+	}
+	return state
+}
+
+func remember[State any](o *Output, state *State) {
+	var err error
+	if o.memory.Reader, err = json.Marshal(state); err != nil {
+		o.Problem("the reader's state cannot be saved: " + err.Error())
+	}
+}
