@@ -27,7 +27,11 @@ func convert(fs vfs.FS, dir string, s source, stamp string) (blob.Draft, error) 
 		return blob.Draft{}, err
 	}
 	defer weights.Close()
-	t, err := readTensors(weights)
+	info, err := weights.Stat()
+	if err != nil {
+		return blob.Draft{}, err
+	}
+	t, err := readTensors(weights, info.Size())
 	if err != nil {
 		return blob.Draft{}, s.unsupported(err)
 	}
@@ -48,9 +52,9 @@ func convert(fs vfs.FS, dir string, s source, stamp string) (blob.Draft, error) 
 
 func writeSections(d description, t *tensors, put func(section string, data []byte)) error {
 	w := d.width
-	put("words", blob.AsBytes(t.read("embeddings.word_embeddings.weight", len(d.vocabulary.Pieces), w)))
-	positions := t.read("embeddings.position_embeddings.weight", d.maxTokens, w)
-	for i, v := range t.read("embeddings.token_type_embeddings.weight", 1, w) {
+	put("words", blob.AsBytes(t.table("embeddings.word_embeddings.weight", len(d.vocabulary.Pieces), w)))
+	positions := t.table("embeddings.position_embeddings.weight", d.maxTokens, w)
+	for i, v := range t.table("embeddings.token_type_embeddings.weight", 1, w) {
 		for at := i; at < len(positions); at += w {
 			positions[at] += v
 		}
@@ -58,11 +62,11 @@ func writeSections(d description, t *tensors, put func(section string, data []by
 	var norms []float32
 	var layers []byte
 	addNorm := func(name string) {
-		norms = slices.Concat(norms, t.read(name+".LayerNorm.weight", 1, w), t.read(name+".LayerNorm.bias", 1, w))
+		norms = slices.Concat(norms, t.read(name+".LayerNorm.weight", w), t.read(name+".LayerNorm.bias", w))
 	}
 	// Packed layers with the same inputs can be joined end to end.
 	addLinear := func(name string, inputs, outputs int, factor float64) {
-		weights, biases := t.read(name+".weight", outputs, inputs), t.read(name+".bias", 1, outputs)
+		weights, biases := t.read(name+".weight", outputs, inputs), t.read(name+".bias", outputs)
 		if t.err == nil {
 			layers = append(layers, kernel.Pack(scaled(weights, factor), scaled(biases, factor))...)
 		}

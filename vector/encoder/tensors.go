@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
+	"slices"
 	"strings"
 )
 
@@ -30,18 +30,15 @@ type tensor struct {
 	Offsets [2]int64 `json:"data_offsets"`
 }
 
-func readTensors(f *os.File) (*tensors, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
+func readTensors(r io.ReaderAt, size int64) (*tensors, error) {
+	f := io.NewSectionReader(r, 0, size)
 	var length int64
 	var entries map[string]tensor
-	if binary.Read(f, binary.LittleEndian, &length) != nil || length < 0 || length > info.Size()-8 ||
+	if binary.Read(f, binary.LittleEndian, &length) != nil || length < 0 || length > size-8 ||
 		json.NewDecoder(io.LimitReader(f, length)).Decode(&entries) != nil {
 		return nil, errors.New(weightsFile + " has no valid header: it may be cut short, or a Git LFS pointer")
 	}
-	t := &tensors{data: io.NewSectionReader(f, 8+length, info.Size()-8-length), entries: map[string]tensor{}}
+	t := &tensors{data: io.NewSectionReader(f, 8+length, size-8-length), entries: map[string]tensor{}}
 	olderNames := strings.NewReplacer("bert.", "", "LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 	for name, entry := range entries {
 		t.entries[olderNames.Replace(name)] = entry
@@ -49,19 +46,27 @@ func readTensors(f *os.File) (*tensors, error) {
 	return t, nil
 }
 
-// read returns the first rows of a tensor whose rows have the given width.
-func (t *tensors) read(name string, rows, width int) []float32 {
+// table returns the first rows of a matrix, which may have more.
+func (t *tensors) table(name string, rows, width int) []float32 {
+	if e := t.entries[name]; len(e.Shape) == 2 {
+		e.Shape[0] = min(e.Shape[0], rows)
+	}
+	return t.read(name, rows, width)
+}
+
+// read returns a vector or a matrix of exactly that shape.
+func (t *tensors) read(name string, shape ...int) []float32 {
 	if t.err != nil {
 		return nil
 	}
-	values, err := t.decode(t.entries[name], rows, width)
+	values, err := t.decode(t.entries[name], shape)
 	if err != nil {
 		t.err = fmt.Errorf("tensor %s in %s %w", name, weightsFile, err)
 	}
 	return values
 }
 
-func (t *tensors) decode(e tensor, rows, width int) ([]float32, error) {
+func (t *tensors) decode(e tensor, shape []int) ([]float32, error) {
 	le, size := binary.LittleEndian, 2
 	var number func([]byte) float32
 	switch e.Type {
@@ -79,12 +84,16 @@ func (t *tensors) decode(e tensor, rows, width int) ([]float32, error) {
 	default:
 		return nil, fmt.Errorf("has the type %q, and ctx reads F32, F16 and BF16", e.Type)
 	}
-	start, end := e.Offsets[0], e.Offsets[1]
-	if start < 0 || end < start || end > t.data.Size() {
-		return nil, errors.New("is cut short")
+	if !slices.Equal(e.Shape, shape) {
+		return nil, fmt.Errorf("has the shape %v, where the configuration needs %v", e.Shape, shape)
 	}
-	if len(e.Shape) == 0 || e.Shape[len(e.Shape)-1] != width || int64(rows) > (end-start)/int64(width*size) {
-		return nil, fmt.Errorf("has the shape %v, where the configuration needs [%d %d]", e.Shape, rows, width)
+	rows, width := 1, shape[len(shape)-1]
+	if len(shape) == 2 {
+		rows = shape[0]
+	}
+	start, end := e.Offsets[0], e.Offsets[1]
+	if start < 0 || end < start || end > t.data.Size() || int64(rows) > (end-start)/int64(width*size) {
+		return nil, errors.New("is cut short")
 	}
 	raw, values := make([]byte, width*size), make([]float32, 0, rows*width)
 	for row := range rows {

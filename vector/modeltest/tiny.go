@@ -48,13 +48,17 @@ func Tiny(t testing.TB, seed uint64) string {
 func tinyWeights(seed uint64, pieces int) []byte {
 	type entry struct {
 		Type    string `json:"dtype"`
-		Shape   [2]int `json:"shape"`
+		Shape   []int  `json:"shape"`
 		Offsets [2]int `json:"data_offsets"`
 	}
 	random, entries := rand.New(rand.NewPCG(seed, 0)), map[string]entry{}
 	var data []float32
 	add := func(name string, rows, width int, mean, deviation float64) {
-		entries[name] = entry{"F32", [2]int{rows, width}, [2]int{4 * len(data), 4 * (len(data) + rows*width)}}
+		shape := []int{rows, width}
+		if rows == 1 {
+			shape = shape[1:]
+		}
+		entries[name] = entry{"F32", shape, [2]int{4 * len(data), 4 * (len(data) + rows*width)}}
 		for range rows * width {
 			data = append(data, float32(mean+deviation*random.NormFloat64()))
 		}
