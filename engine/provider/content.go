@@ -3,9 +3,8 @@ package provider
 import (
 	"cmp"
 	"iter"
+	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"ctx/engine/record"
 )
@@ -36,31 +35,31 @@ func Said(base record.Event, role record.Role, kind record.Type, text string) re
 // block holds the members of a content block, found in one pass.
 type block struct {
 	kind, text, id, name string
-	input, content       gjson.Result
+	input, content       JSON
 	signature            int
 	failed, hasText      bool
 }
 
-func parseBlock(value gjson.Result) (b block) {
+func parseBlock(value JSON) (b block) {
 	if !value.IsObject() {
-		return block{text: Verbatim(value), hasText: true}
+		return block{text: value.Verbatim(), hasText: true}
 	}
-	for name, member := range value.ForEach {
-		switch name.Str {
+	for name, member := range value.Fields() {
+		switch name {
 		case "type":
-			b.kind = member.Str
+			b.kind = member.Str()
 		case "text", "thinking", "refusal":
-			b.text, b.hasText = cmp.Or(b.text, member.Str), b.hasText || member.Type == gjson.String
+			b.text, b.hasText = cmp.Or(b.text, member.Str()), b.hasText || member.IsString()
 		case "id", "tool_use_id":
-			b.id = member.Str
+			b.id = member.Str()
 		case "name", "tool_name":
-			b.name = member.Str
+			b.name = member.Str()
 		case "input":
 			b.input = member
 		case "content":
 			b.content = member
 		case "signature":
-			b.signature = len(member.Str)
+			b.signature = len(member.Str())
 		case "is_error":
 			b.failed = member.Bool()
 		}
@@ -81,30 +80,19 @@ func (b *block) omission() string {
 	return ""
 }
 
-// items yields the items of a list, or any other value as a list of one.
-func items(content gjson.Result) iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
-		if content.IsArray() {
-			content.ForEach(func(_, item gjson.Result) bool { return yield(item) })
-		} else if content.Type != gjson.Null {
-			yield(content)
-		}
-	}
-}
-
 // Flatten returns the text of content that is a string, a block or a list of
 // either, in the shapes of Anthropic, OpenAI and MCP. Images and the like become
 // omissions, and any other block stands as its JSON.
-func Flatten(content gjson.Result) (text string, omitted []record.Omission) {
+func Flatten(content JSON) (text string, omitted []record.Omission) {
 	texts := make([]string, 0, 4)
-	for item := range items(content) {
+	for _, item := range content.Items() {
 		switch b := parseBlock(item); {
 		case b.omission() != "":
-			omitted = Omit(omitted, b.omission(), len(item.Raw))
+			omitted = Omit(omitted, b.omission(), len(item.Raw()))
 		case b.kind == "tool_reference":
 			texts = append(texts, b.name)
 		case !b.hasText:
-			texts = append(texts, item.Raw)
+			texts = append(texts, item.Raw())
 		case b.text != "":
 			texts = append(texts, b.text)
 		}
@@ -119,39 +107,37 @@ func Flatten(content gjson.Result) (text string, omitted []record.Omission) {
 //	for key, event := range o.Blocks(id, base, message.Get("content")) {
 //		o.Event(key, event)
 //	}
-func (o *Output) Blocks(key string, base record.Event, content gjson.Result) iter.Seq2[string, record.Event] {
+func (o *Output) Blocks(key string, base record.Event, content JSON) iter.Seq2[string, record.Event] {
 	return func(yield func(string, record.Event) bool) {
-		n := 0
-		for item := range items(content) {
+		for n, item := range content.Items() {
 			if e, known := o.blockEvent(base, item); known && !yield(Part(key, n), e) {
 				return
 			}
-			n++
 		}
 	}
 }
 
-func (o *Output) blockEvent(base record.Event, item gjson.Result) (e record.Event, known bool) {
+func (o *Output) blockEvent(base record.Event, item JSON) (e record.Event, known bool) {
 	switch b := parseBlock(item); {
 	case b.kind == "thinking":
 		e = Said(base, record.Assistant, record.Reasoning, b.text)
 		e.Omitted = Omit(e.Omitted, Signature, b.signature)
 	case b.kind == "redacted_thinking":
 		e = Said(base, record.Assistant, record.Reasoning, "")
-		e.Omitted = Omit(e.Omitted, EncryptedReasoning, len(item.Raw))
+		e.Omitted = Omit(e.Omitted, EncryptedReasoning, len(item.Raw()))
 	case strings.HasSuffix(b.kind, "tool_use"):
-		e = Call(base, b.name, b.id, Verbatim(b.input))
+		e = Call(base, b.name, b.id, b.input.Verbatim())
 	case strings.HasSuffix(b.kind, "tool_result"):
 		e = Result(base, b.id, "", StatusOf(!b.failed))
 		e.Tool = b.name
 		e.Text, e.Omitted = Flatten(b.content)
 	case b.omission() != "":
 		e = Said(base, base.Role, record.Message, "")
-		e.Omitted = Omit(e.Omitted, b.omission(), len(item.Raw))
+		e.Omitted = Omit(e.Omitted, b.omission(), len(item.Raw()))
 	case b.hasText:
 		e = Said(base, base.Role, record.Message, b.text)
 	default:
-		o.Unknown("block", b.kind, item.Raw)
+		o.Unknown("block", b.kind, item.Raw())
 		return e, false
 	}
 	return e, true
@@ -214,13 +200,14 @@ func (o *Output) Prompt(key string, message record.Event, tags ...string) {
 		if e.Text = text; injected {
 			e.Flags |= record.Injected
 		}
+		piece := key
 		if n > 0 {
-			e.Omitted = nil
+			piece, e.Omitted = key+"/"+strconv.Itoa(n), nil // not Part, which the message's next block has
 			if !e.Origin.IsZero() {
 				e.Origin = o.Origin(Part(e.Origin.String(), n))
 			}
 		}
-		o.Event(Part(key, n), e)
+		o.Event(piece, e)
 		n++
 	}
 }

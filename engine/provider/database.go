@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -26,7 +25,7 @@ const sqliteMagic = "SQLite format 3\x00"
 func Database[State any](tables []string, read func(*State, *Output, *DB)) Reader {
 	return Reader{tables: append([]string{}, tables...), read: func(o *Output) error {
 		state := recall[State](o)
-		db, err := openDatabase(o.ctx, o.Path)
+		db, err := openDatabase(o.Path)
 		if err != nil {
 			return err
 		}
@@ -64,7 +63,7 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 // DB is a database in a read transaction. After a query fails, later ones give
 // no rows, and the failure becomes the source's problem.
 type DB struct {
-	ctx      context.Context
+	prepared map[string]*sql.Stmt
 	pool     *sql.DB
 	tx       *sql.Tx
 	output   *Output
@@ -74,7 +73,7 @@ type DB struct {
 }
 
 // openDatabase opens path in a way that neither makes side files nor harms a writer.
-func openDatabase(ctx context.Context, path string) (*DB, error) {
+func openDatabase(path string) (*DB, error) {
 	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -86,7 +85,7 @@ func openDatabase(ctx context.Context, path string) (*DB, error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return nil, err
 	}
-	db := &DB{ctx: ctx, unlocked: true}
+	db := &DB{prepared: map[string]*sql.Stmt{}, unlocked: true}
 	options := "immutable=1"
 	switch {
 	case Exists(path+"-wal") && Exists(path+"-shm"):
@@ -165,7 +164,7 @@ func (db *DB) close() {
 
 // hasTables reports whether the database at path has all the tables.
 func hasTables(path string, tables []string) bool {
-	db, err := openDatabase(context.Background(), path)
+	db, err := openDatabase(path)
 	if err != nil {
 		return false
 	}
@@ -195,7 +194,16 @@ func (db *DB) Rows(query string, arguments ...any) iter.Seq[Row] {
 		if db.err != nil {
 			return
 		}
-		rows, err := db.tx.QueryContext(db.ctx, query, arguments...)
+		// A statement is out of the cache while it runs, in case the loop runs it too.
+		statement := db.prepared[query]
+		delete(db.prepared, query)
+		if statement == nil {
+			if statement, db.err = db.tx.Prepare(query); db.err != nil {
+				return
+			}
+		}
+		defer func() { db.prepared[query] = statement }()
+		rows, err := statement.Query(arguments...)
 		if db.err = err; err != nil {
 			return
 		}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/tidwall/gjson"
 )
 
 // maxDocument is the largest file that is read into memory at once.
@@ -30,19 +28,19 @@ func Text(read func(o *Output, text string)) Reader {
 // Document returns a Reader for a file of one JSON value that is rewritten as
 // the session goes on. A file that is not valid, perhaps because it was caught
 // half written, gives nothing, so that it cannot replace whole events by cut ones.
-func Document(read func(*Output, gjson.Result)) Reader {
+func Document(read func(*Output, JSON)) Reader {
 	return Text(func(o *Output, text string) {
-		if !valid(text) {
+		if value := o.parser.parse(text); value.Exists() {
+			read(o, value)
+		} else {
 			o.Damaged("damaged or half-written JSON", text)
-			return
 		}
-		read(o, gjson.Parse(text))
 	})
 }
 
 // List is like Document for a JSON array of any size, such as an export. It holds
 // one item in memory at a time, and damage costs only the items from there on.
-func List(read func(o *Output, item gjson.Result)) Reader {
+func List(read func(o *Output, item JSON)) Reader {
 	return Reader{read: func(o *Output) error {
 		o.restart()
 		file, err := openText(o.Path)
@@ -64,7 +62,7 @@ func List(read func(o *Output, item gjson.Result)) Reader {
 				return fmt.Errorf("item %d is damaged or larger than %d MB", o.Position+1, maxDocument>>20)
 			}
 			text := string(item)
-			o.guard(text, func() { read(o, gjson.Parse(text)) })
+			o.guard(text, func() { read(o, o.parser.parse(text)) })
 		}
 		if _, err := decoder.Token(); err != nil {
 			return errors.New("damaged or half-written JSON")
@@ -75,10 +73,10 @@ func List(read func(o *Output, item gjson.Result)) Reader {
 
 // ReadJSON returns the content of a small side file, such as a manifest. The
 // result is empty if the file is missing or not valid.
-func ReadJSON(path string) gjson.Result {
+func ReadJSON(path string) JSON {
 	text, err := ReadText(path, maxLine)
-	if err != nil || !valid(text) {
-		return gjson.Result{}
+	if err != nil {
+		return JSON{}
 	}
-	return gjson.Parse(text)
+	return ParseJSON(text)
 }

@@ -3,12 +3,9 @@ package provider
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"iter"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -100,22 +97,12 @@ func (s *squeezer) write(chunk []byte) {
 	}
 }
 
-// isObject reports whether text is one valid JSON object.
-func isObject(text string) bool { return strings.HasPrefix(text, "{") && valid(text) }
-
-func valid(text string) bool {
-	// gjson recurses without limit, and a stack overflow cannot be recovered from.
-	if len(text) > 1<<20 && strings.Count(text, "[")+strings.Count(text, "{") > 1<<18 {
-		return json.Valid([]byte(text))
-	}
-	return gjson.Valid(text)
-}
-
 // pieces splits a damaged line into whole records and the stretches between
 // them. An object inside a cut-off record is no record: it shows by what follows
 // it, or by a colon, comma or bracket before it and a first key unlike the line's.
 func pieces(text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
+		var p parser
 		done := 0
 		// Each open object of a cut-off record costs one more pass over it.
 		for at, budget := 0, 32*len(text); budget > 0; {
@@ -124,8 +111,8 @@ func pieces(text string) iter.Seq2[string, bool] {
 				break
 			}
 			at += skip
-			size, cost := objectSize(text[at:])
-			budget -= cost
+			size := p.prefix(text[at:])
+			budget -= p.reached
 			if size > 0 && (at == done || standsAlone(text[done:at], text[at:at+size], text[at+size:])) {
 				if at > done && !yield(text[done:at], false) || !yield(text[at:at+size], true) {
 					return
@@ -153,20 +140,6 @@ func standsAlone(before, object, after string) bool {
 	}
 	firstKey, _, _ := strings.Cut(object, ":")
 	return after == "" || strings.HasPrefix(before, firstKey)
-}
-
-// objectSize returns the length of the JSON object that text starts with, or 0,
-// and how many bytes it took to tell.
-func objectSize(text string) (size, cost int) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	err := decoder.Decode(new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return 0, int(syntax.Offset)
-	}
-	if err != nil {
-		return 0, len(text)
-	}
-	return int(decoder.InputOffset()), int(decoder.InputOffset())
 }
 
 // settled returns where the last whole record ends in a line that may still

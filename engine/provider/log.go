@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/tidwall/gjson"
 )
 
 // Log returns a Reader for a file of JSON objects, one a line, that grows at its
@@ -20,7 +18,7 @@ import (
 // The function read gets each whole, valid object once. The exported fields of
 // State last from one read to the next, as JSON in the cursor: keep them small
 // and free of transcript text.
-func Log[State any](read func(*State, *Output, gjson.Result)) Reader {
+func Log[State any](read func(*State, *Output, JSON)) Reader {
 	return Reader{log: true, read: func(o *Output) error {
 		file, err := openText(o.Path)
 		if err != nil {
@@ -33,7 +31,7 @@ func Log[State any](read func(*State, *Output, gjson.Result)) Reader {
 		state := recall[State](o)
 		log := logReader{
 			Output: o, file: file,
-			read: func(object string) { read(state, o, gjson.Result{Type: gjson.JSON, Raw: object}) },
+			read: func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
 			save: func() { remember(o, state) },
 		}
 		return log.run()
@@ -52,7 +50,7 @@ func (o *Output) rewritten(file *textFile) bool {
 type logReader struct {
 	*Output
 	file *textFile
-	read func(object string)
+	read func(object JSON)
 	save func()
 }
 
@@ -99,10 +97,10 @@ func (l *logReader) take(line line) {
 	if l.squeezed = line.size - uint64(len(line.text)); l.squeezed > 0 {
 		l.Problem(fmt.Sprintf("line longer than %d MB: its bulk was left out", maxLine>>20))
 	}
-	switch {
+	switch value := l.parser.parse(text); {
 	case text == "":
-	case isObject(text):
-		l.guard(text, func() { l.read(text) })
+	case value.IsObject():
+		l.read(value)
 	case l.squeezed > 0:
 		l.Keep("line too long", text)
 	default:
@@ -117,7 +115,7 @@ func (l *logReader) rescue(text string) {
 	l.Problem("damaged line")
 	for piece, whole := range pieces(text) {
 		if whole {
-			l.guard(piece, func() { l.read(piece) })
+			l.read(l.parser.parse(piece))
 		} else {
 			l.Keep("damaged line", trimBlank(piece))
 		}
@@ -128,7 +126,7 @@ func (l *logReader) rescue(text string) {
 // finish deals with what follows the last newline. Whole records there are read.
 // The rest may still be being written, so it is left for the next read.
 func (l *logReader) finish(last line, err error) error {
-	if text := trimBlank(last.text); isObject(text) {
+	if text := trimBlank(last.text); l.parser.parse(text).IsObject() {
 		l.take(last)
 	} else if text != "" {
 		if end := settled(last.text); end > 0 && last.size == uint64(len(last.text)) {
@@ -152,8 +150,8 @@ func trimBlank(text string) string { return strings.Trim(text, " \t\r\n") }
 
 // Peek returns the log's lines from its start, for the rare reader that must
 // know what lies ahead.
-func (o *Output) Peek() iter.Seq[gjson.Result] {
-	return func(yield func(gjson.Result) bool) {
+func (o *Output) Peek() iter.Seq[JSON] {
+	return func(yield func(JSON) bool) {
 		file, err := openText(o.Path)
 		if err != nil {
 			return
@@ -161,7 +159,7 @@ func (o *Output) Peek() iter.Seq[gjson.Result] {
 		defer file.close()
 		for buffer := bufio.NewReader(file.from(0)); err == nil; {
 			var next line
-			if next, err = readLine(buffer); !yield(gjson.Parse(next.text)) {
+			if next, err = readLine(buffer); !yield(o.parser.parse(next.text)) {
 				return
 			}
 		}

@@ -32,6 +32,7 @@ type Output struct {
 	session   record.Session // what has been said of the current session in this read
 	announced bool
 	event     record.Event
+	parser    parser
 	squeezed  uint64 // bytes cut from the current line, not yet noted on an event
 	unsaved   int    // bytes sent since the last checkpoint
 	retry     bool   // read the source again even if it stays the same

@@ -133,12 +133,15 @@ func (o *Output) stopped() bool {
 	return o.err != nil
 }
 
+// ReaderFailed is the cause of the Problem that stands for a panic.
+const ReaderFailed = "the reader failed on a record"
+
 // guard runs a reader on a piece of the source. If it panics, only that piece is
 // lost, and it is kept for a later version.
 func (o *Output) guard(piece string, read func()) {
 	defer func() {
 		if recover() != nil {
-			o.Damaged("the reader failed on a record", piece)
+			o.Damaged(ReaderFailed, piece)
 		}
 	}()
 	read()

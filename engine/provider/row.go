@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-
-	"github.com/tidwall/gjson"
 )
 
 // Row is a row of a query. A column that is null or missing reads as empty, so
@@ -38,12 +36,12 @@ func (r Row) Time(column string) int64 { return ParseTime(r.Text(column)) }
 
 // JSON parses text that should be JSON, such as a column. If it is not, that is
 // reported, the text is kept, and the result does not exist.
-func (o *Output) JSON(text string) gjson.Result {
-	if text != "" && !valid(text) {
+func (o *Output) JSON(text string) JSON {
+	value := o.parser.parse(text)
+	if text != "" && !value.Exists() {
 		o.Damaged("damaged JSON", text)
-		return gjson.Result{}
 	}
-	return gjson.Parse(text)
+	return value
 }
 
 // Tail remembers how far a table has been read, so that new rows are found

@@ -1,29 +1,25 @@
 package provider
 
 import (
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
+	"github.com/cespare/xxhash/v2"
 
 	"ctx/engine/record"
 )
 
-// Time returns Unix milliseconds for a time in any usual form, or 0: a number of
-// seconds, milliseconds, microseconds or nanoseconds, or text as for ParseTime.
-func Time(value gjson.Result) int64 {
-	if value.Type == gjson.Number {
-		return epoch(value.Num)
-	}
-	return ParseTime(value.Str)
-}
-
 // ParseTime returns Unix milliseconds for an ISO 8601 time, which is UTC if it
-// names no zone, or for a number as text. It returns 0 for anything else.
+// names no zone, or for a number of seconds, milliseconds, microseconds or
+// nanoseconds. It returns 0 for anything else.
 func ParseTime(text string) int64 {
+	if text == "" {
+		return 0
+	}
 	if len(text) < 10 || text[4] != '-' {
 		number, _ := strconv.ParseFloat(text, 64)
 		return epoch(number)
@@ -73,50 +69,6 @@ func LocalPath(location string) string {
 	return parsed.Path
 }
 
-// Verbatim returns a string's text, or any other value's JSON. It suits tool
-// arguments, which come both ways.
-func Verbatim(value gjson.Result) string {
-	if value.Type == gjson.String || value.Type == gjson.Null {
-		return value.Str
-	}
-	return value.Raw
-}
-
-// Without returns a JSON object less the named members and those that are null
-// or empty, or "" if nothing is left. It suits an event's Result.
-func Without(object gjson.Result, names ...string) string {
-	if !object.IsObject() {
-		return ""
-	}
-	var kept Members
-	for name, value := range object.ForEach {
-		if !slices.Contains(names, name.Str) {
-			kept.Add(name, value)
-		}
-	}
-	return kept.String()
-}
-
-// Members builds a JSON object from members of another.
-type Members struct{ text []byte }
-
-// Add appends a member, unless it is null or empty.
-func (m *Members) Add(name, value gjson.Result) {
-	switch value.Raw {
-	case "", "null", `""`, "[]", "{}":
-	default:
-		m.text = append(append(append(append(m.text, ','), name.Raw...), ':'), value.Raw...)
-	}
-}
-
-// String returns the object, or "" if it has no members.
-func (m *Members) String() string {
-	if len(m.text) == 0 {
-		return ""
-	}
-	return "{" + string(m.text[1:]) + "}"
-}
-
 // Between returns the text inside the first <tag> and the last </tag>.
 func Between(text, tag string) (inside string, found bool) {
 	_, rest, found := strings.Cut(text, "<"+tag+">")
@@ -124,6 +76,18 @@ func Between(text, tag string) (inside string, found bool) {
 		rest = rest[:end]
 	}
 	return rest, found
+}
+
+// Hash returns a short sum of text, for an Origin that only the content can give.
+func Hash(text string) string { return strconv.FormatUint(xxhash.Sum64String(text), 16) }
+
+// Command returns the arguments of a call that runs a command line.
+func Command(line string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(line) // a string cannot fail
+	return `{"command":` + strings.TrimSpace(quoted.String()) + "}"
 }
 
 // HasAnyPrefix reports whether text starts with one of the prefixes.

@@ -23,6 +23,9 @@ func All() []*provider.Provider {
 		registry.providers = []*provider.Provider{
 			claude(),
 			codex(),
+			opencode(),
+			kilo(),
+			mimocode(),
 		}
 	})
 	return registry.providers

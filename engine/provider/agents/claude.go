@@ -66,47 +66,47 @@ type claudeLine struct {
 	cwd, branch, version                   string
 	time                                   int64
 	sidechain, injected, summary, apiError bool
-	message, result, attachment, data      gjson.Result
-	content                                gjson.Result
+	message, result, attachment, data      provider.JSON
+	content                                provider.JSON
 }
 
 // parse reports false for bookkeeping, as soon as it sees the type.
-func (l *claudeLine) parse(line gjson.Result) bool {
-	l.raw = line.Raw
-	for name, value := range line.ForEach {
-		switch name.Str {
+func (l *claudeLine) parse(line provider.JSON) bool {
+	l.raw = line.Raw()
+	for name, value := range line.Fields() {
+		switch name {
 		case "type":
-			if l.kind = value.Str; claudeBookkeeping(l.kind) {
+			if l.kind = value.Str(); claudeBookkeeping(l.kind) {
 				return false
 			}
 		case "subtype":
-			l.subtype = value.Str
+			l.subtype = value.Str()
 		case "uuid":
-			l.uuid = value.Str
+			l.uuid = value.Str()
 		case "parentUuid":
-			l.parent = value.Str
+			l.parent = value.Str()
 		case "sessionId":
-			l.session = value.Str
+			l.session = value.Str()
 		case "agentId":
-			l.agent = value.Str
+			l.agent = value.Str()
 		case "forkedFrom":
-			l.copiedFrom = value.Get("sessionId").Str
+			l.copiedFrom = value.Get("sessionId").Str()
 		case "requestSessionId":
-			l.copiedFrom = cmp.Or(l.copiedFrom, value.Str)
+			l.copiedFrom = cmp.Or(l.copiedFrom, value.Str())
 		case "cwd":
-			l.cwd = value.Str
+			l.cwd = value.Str()
 		case "gitBranch":
-			l.branch = value.Str
+			l.branch = value.Str()
 		case "version":
-			l.version = value.Str
+			l.version = value.Str()
 		case "timestamp":
-			l.time = provider.Time(value)
+			l.time = value.Time()
 		case "isSidechain":
 			l.sidechain = value.Bool()
 		case "isMeta":
 			l.injected = l.injected || value.Bool()
 		case "origin":
-			l.injected = l.injected || value.Get("kind").Str == "task-notification"
+			l.injected = l.injected || value.Get("kind").Str() == "task-notification"
 		case "isCompactSummary":
 			l.summary = value.Bool()
 		case "isApiErrorMessage":
@@ -136,7 +136,7 @@ func claudeBookkeeping(kind string) bool {
 	return false
 }
 
-func (c *claudeLog) read(o *provider.Output, line gjson.Result) {
+func (c *claudeLog) read(o *provider.Output, line provider.JSON) {
 	var l claudeLine
 	if !l.parse(line) {
 		return
@@ -157,10 +157,10 @@ func (c *claudeLog) read(o *provider.Output, line gjson.Result) {
 		}
 	case "custom-title":
 		c.Titled = true
-		o.Title(cmp.Or(l.session, o.Native()), line.Get("customTitle").Str)
+		o.Title(cmp.Or(l.session, o.Native()), line.Get("customTitle").Str())
 	case "ai-title":
 		if !c.Titled {
-			o.Title(cmp.Or(l.session, o.Native()), line.Get("aiTitle").Str)
+			o.Title(cmp.Or(l.session, o.Native()), line.Get("aiTitle").Str())
 		}
 	case "summary":
 		c.summary(o, line)
@@ -184,7 +184,7 @@ func (c *claudeLog) enter(o *provider.Output, l *claudeLine, model string) (key 
 		s.Native, s.Parent, s.Relation = l.agent, l.session, record.Subagent
 		if !c.described && strings.HasPrefix(filepath.Base(o.Path), "agent-") {
 			c.described = true
-			s.Title = provider.ReadJSON(strings.TrimSuffix(o.Path, ".jsonl") + ".meta.json").Get("description").Str
+			s.Title = provider.ReadJSON(strings.TrimSuffix(o.Path, ".jsonl") + ".meta.json").Get("description").Str()
 		}
 	}
 	o.Session(s)
@@ -197,17 +197,17 @@ func (c *claudeLog) enter(o *provider.Output, l *claudeLine, model string) (key 
 
 func (c *claudeLog) system(o *provider.Output, l *claudeLine) {
 	// Lines without a subtype only say that a hook is running.
-	if l.content.Str == "" || l.subtype == "" || l.subtype == "bridge_status" {
+	if l.content.Str() == "" || l.subtype == "" || l.subtype == "bridge_status" {
 		return
 	}
 	key, base := c.enter(o, l, "")
 	switch l.subtype {
 	case "local_command":
-		claudePrompt(o, l, key, provider.Said(base, record.User, record.Message, l.content.Str))
+		claudePrompt(o, l, key, provider.Said(base, record.User, record.Message, l.content.Str()))
 	case "away_summary":
-		o.Event(key, provider.Said(base, record.Assistant, record.Summary, l.content.Str))
+		o.Event(key, provider.Said(base, record.Assistant, record.Summary, l.content.Str()))
 	default:
-		o.Event(key, provider.Said(base, record.System, record.Notice, l.content.Str))
+		o.Event(key, provider.Said(base, record.System, record.Notice, l.content.Str()))
 	}
 }
 
@@ -216,7 +216,7 @@ func (c *claudeLog) system(o *provider.Output, l *claudeLine) {
 func (c *claudeLog) attachment(o *provider.Output, l *claudeLine) {
 	a := l.attachment
 	var text string
-	switch a.Get("type").Str {
+	switch a.Get("type").Str() {
 	case "queued_command": // typed while the agent was busy, and found nowhere else
 		key, base := c.enter(o, l, "")
 		e := provider.Said(base, record.User, record.Message, "")
@@ -224,11 +224,11 @@ func (c *claudeLog) attachment(o *provider.Output, l *claudeLine) {
 		claudePrompt(o, l, key, e)
 		return
 	case "file":
-		text = provider.Join(a.Get("filename").Str, a.Get("content.file.content").Str)
+		text = provider.Join(a.Get("filename").Str(), a.Get("content.file.content").Str())
 	case "edited_text_file":
-		text = provider.Join(a.Get("filename").Str, a.Get("snippet").Str)
+		text = provider.Join(a.Get("filename").Str(), a.Get("snippet").Str())
 	case "selected_lines_in_ide":
-		text = provider.Join(a.Get("filename").Str, a.Get("content").Str)
+		text = provider.Join(a.Get("filename").Str(), a.Get("content").Str())
 	default:
 		return
 	}
@@ -241,23 +241,11 @@ func (c *claudeLog) attachment(o *provider.Output, l *claudeLine) {
 // sub-agent's own transcript is there. Other progress recurs in a tool's result.
 func (c *claudeLog) progress(o *provider.Output, l *claudeLine) {
 	inner := claudeLine{sidechain: true, session: l.session, cwd: l.cwd, branch: l.branch, version: l.version}
-	var relayed gjson.Result
-	for name, value := range l.data.ForEach {
-		switch name.Str {
-		case "type":
-			if value.Str != "agent_progress" {
-				return
-			}
-		case "agentId":
-			inner.agent = value.Str
-		case "message":
-			relayed = value
-		}
-	}
+	inner.agent = l.data.Get("agentId").Str()
 	if inner.agent == "" || c.hasFile(o.Path, inner.agent) {
 		return
 	}
-	if inner.parse(relayed); inner.kind == "user" || inner.kind == "assistant" {
+	if inner.parse(l.data.Get("message")); inner.kind == "user" || inner.kind == "assistant" {
 		c.message(o, &inner)
 		o.Session(record.Session{Native: l.session})
 	}
@@ -278,8 +266,8 @@ func (c *claudeLog) hasFile(transcript, agent string) bool {
 }
 
 // link notes a pull request that the session is tied to.
-func (c *claudeLog) link(o *provider.Output, l *claudeLine, line gjson.Result) {
-	address := line.Get("prUrl").Str
+func (c *claudeLog) link(o *provider.Output, l *claudeLine, line provider.JSON) {
+	address := line.Get("prUrl").Str()
 	sum := xxhash.Sum64String(address)
 	if slices.Contains(c.Links, sum) {
 		return
@@ -287,6 +275,6 @@ func (c *claudeLog) link(o *provider.Output, l *claudeLine, line gjson.Result) {
 	c.Links = append(c.Links[max(0, len(c.Links)-100):], sum)
 	o.Session(record.Session{Native: l.session})
 	e := provider.Said(record.Event{Time: l.time, Tool: "pr-link"}, record.System, record.Notice, address)
-	e.Result = provider.Without(line, "type", "sessionId", "timestamp")
+	e.Result = line.Without("type", "sessionId", "timestamp")
 	o.Event(o.Native()+"/pr/"+address, e)
 }

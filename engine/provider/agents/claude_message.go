@@ -1,12 +1,10 @@
 package agents
 
 import (
-	"encoding/json"
+	"cmp"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -16,16 +14,9 @@ import (
 const maxSideFile = 32 << 20
 
 func (c *claudeLog) message(o *provider.Output, l *claudeLine) {
-	var model string
-	var content gjson.Result
-	for name, value := range l.message.ForEach {
-		if name.Str == "content" {
-			content = value
-			break
-		}
-		if name.Str == "model" && value.Str != "<synthetic>" {
-			model = value.Str
-		}
+	content, model := l.message.Get("content"), l.message.Get("model").Str()
+	if model == "<synthetic>" {
+		model = ""
 	}
 	if !content.Exists() {
 		o.Damaged("message without content", l.raw)
@@ -60,7 +51,7 @@ func claudePrompt(o *provider.Output, l *claudeLine, key string, e record.Event)
 	case strings.HasPrefix(text, "<bash-input>"):
 		command, _ := provider.Between(text, "bash-input")
 		e.Flags |= record.ByUser
-		e = provider.Call(e, "Bash", l.uuid, commandArguments(command))
+		e = provider.Call(e, "Bash", l.uuid, provider.Command(command))
 	case provider.HasAnyPrefix(text, "<bash-stdout>", "<bash-stderr>"):
 		stdout, _ := provider.Between(text, "bash-stdout")
 		stderr, _ := provider.Between(text, "bash-stderr")
@@ -75,7 +66,7 @@ func claudePrompt(o *provider.Output, l *claudeLine, key string, e record.Event)
 		if strings.HasPrefix(text, "<command-name>") {
 			e.Type = record.Notice
 		}
-	case l.injected, l.sidechain && (l.agent == "" || text == "Warmup"):
+	case l.injected, l.sidechain && text == "Warmup":
 		e.Flags |= record.Injected
 	default:
 		e.Text = unwrapPasted(text)
@@ -99,15 +90,6 @@ func unwrapPasted(text string) string {
 		}
 	}
 	return strings.TrimSpace(plain.String())
-}
-
-// commandArguments returns the arguments of a call that runs a command line.
-func commandArguments(command string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(command) // a string cannot fail
-	return `{"command":` + strings.TrimSpace(quoted.String()) + "}"
 }
 
 func claudeResult(o *provider.Output, l *claudeLine, key string, e record.Event) {
@@ -146,36 +128,19 @@ func claudeFailure(e *record.Event) {
 }
 
 // claudeDetails keeps a result's structured part, less what the call or the text has.
-func claudeDetails(details gjson.Result, e *record.Event) {
-	if !details.IsObject() {
-		return
+func claudeDetails(details provider.JSON, e *record.Event) {
+	patch := "structuredPatch"
+	if details.Get("type").Str() == "update" {
+		patch = "" // only the patch tells which lines of an overwritten file are new
 	}
-	var kept provider.Members
-	overwrote := false
-	for name, value := range details.ForEach {
-		switch name.Str {
-		case "stdout", "stderr", "content", "file", "filePath", "filenames", "oldString", "newString", "edits", "prompt",
-			"plan", "result", "results", "oldTodos", "newTodos", "usage", "questions":
-		case "originalFile", "originalFileContents":
-			if len(value.Raw) > len("null") {
-				e.Omitted = provider.Omit(e.Omitted, "file before the edit", len(value.Raw))
-			}
-		case "structuredPatch":
-			// Only this tells which lines of an overwritten file are new.
-			if overwrote {
-				kept.Add(name, value)
-			}
-		default:
-			overwrote = overwrote || name.Str == "type" && value.Raw == `"update"`
-			if name.Str == "interrupted" && value.Raw == "true" {
-				e.Flags |= record.Interrupted
-			}
-			if value.Raw != "false" {
-				kept.Add(name, value)
-			}
-		}
+	e.Result = details.Without(patch, "stdout", "stderr", "content", "file", "filePath", "filenames", "oldString", "newString",
+		"edits", "prompt", "plan", "result", "results", "oldTodos", "newTodos", "usage", "questions", "originalFile", "originalFileContents")
+	if before := cmp.Or(details.Get("originalFile"), details.Get("originalFileContents")); before.IsString() {
+		e.Omitted = provider.Omit(e.Omitted, "file before the edit", len(before.Raw())-len(`""`))
 	}
-	e.Result = kept.String()
+	if details.Get("interrupted").Bool() {
+		e.Flags |= record.Interrupted
+	}
 }
 
 // claudePersisted replaces the preview of a large output by the whole. Of the
@@ -189,16 +154,17 @@ func claudePersisted(transcript string, l *claudeLine, e *record.Event) {
 		if text != "" {
 			if e.Text = text; err != nil {
 				e.Omitted = append(e.Omitted, record.Omission{What: provider.PastLimit})
-			} else if strings.HasSuffix(name, ".json") && gjson.Valid(text) {
-				e.Text, e.Omitted = provider.Flatten(gjson.Parse(text))
+			} else if strings.HasSuffix(name, ".json") {
+				flat, omitted := provider.Flatten(provider.ParseJSON(text))
+				e.Text, e.Omitted = cmp.Or(flat, text), omitted
 			}
 			return
 		}
 	}
-	if stdout := l.result.Get("stdout").Str; len(stdout) > len(e.Text) {
+	if stdout := l.result.Get("stdout").Str(); len(stdout) > len(e.Text) {
 		e.Text = stdout
 	}
-	e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone", Bytes: l.result.Get("persistedOutputSize").Uint()})
+	e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone", Bytes: uint64(max(0, l.result.Get("persistedOutputSize").Int()))})
 }
 
 // claudeSideFolder returns the folder of a session's side files, given its

@@ -8,23 +8,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"ctx/engine/provider"
 )
 
 // summary reads a title as early versions wrote it: in any transcript of the
 // project, naming only the last message of the session that it describes.
-func (c *claudeLog) summary(o *provider.Output, line gjson.Result) {
+func (c *claudeLog) summary(o *provider.Output, line provider.JSON) {
 	if c.leaves == nil {
 		c.leaves = leavesOf(filepath.Dir(o.Path))
 	}
-	leaf, found := c.leaves[line.Get("leafUuid").Str]
+	leaf, found := c.leaves[line.Get("leafUuid").Str()]
 	switch {
 	case !found:
-		o.Keep("title of a session that was not found", line.Raw)
+		o.Keep("title of a session that was not found", line.Raw())
 	case !c.Titled || leaf.session != o.Native():
-		o.Title(leaf.session, line.Get("summary").Str)
+		o.Title(leaf.session, line.Get("summary").Str())
 	}
 }
 

@@ -30,8 +30,8 @@ func codex() *provider.Provider {
 			Files: []string{"session_index.jsonl"},
 			Sniff: func(head string) bool { return gjson.Get(head, "thread_name").Exists() },
 			Quiet: true,
-			Reader: provider.Log(func(_ *struct{}, o *provider.Output, line gjson.Result) {
-				o.Title(line.Get("id").Str, line.Get("thread_name").Str)
+			Reader: provider.Log(func(_ *struct{}, o *provider.Output, line provider.JSON) {
+				o.Title(line.Get("id").Str(), line.Get("thread_name").Str())
 			}),
 		}},
 	}
@@ -66,24 +66,8 @@ type codexLog struct {
 	Calls    []codexCall `json:"calls,omitempty"`
 }
 
-func (c *codexLog) read(o *provider.Output, line gjson.Result) {
-	var kind string
-	var payload gjson.Result
-	var time, ordinal int64
-	for name, value := range line.ForEach {
-		switch name.Str {
-		case "timestamp":
-			time = provider.Time(value)
-		case "ordinal":
-			ordinal = value.Int()
-		case "type":
-			if kind = value.Str; codexBookkeeping(kind) {
-				return
-			}
-		case "payload":
-			payload = value
-		}
-	}
+func (c *codexLog) read(o *provider.Output, line provider.JSON) {
+	kind, payload, time := line.Get("type").Str(), line.Get("payload"), line.Get("timestamp").Time()
 	if !payload.Exists() {
 		// The first versions wrote a bare header and bare response items.
 		switch payload = line; {
@@ -95,32 +79,29 @@ func (c *codexLog) read(o *provider.Output, line gjson.Result) {
 			kind = "session_meta"
 		}
 	}
-	c.tick(time, ordinal)
+	c.tick(time, line.Get("ordinal").Int())
 	switch kind {
 	case "session_meta":
 		c.header(o, payload, time)
 	case "turn_context":
-		c.Cwd = cmp.Or(payload.Get("cwd").Str, c.Cwd)
+		c.Cwd = cmp.Or(payload.Get("cwd").Str(), c.Cwd)
 		if !c.Inherited {
-			o.Session(record.Session{Model: payload.Get("model").Str})
+			o.Session(record.Session{Model: payload.Get("model").Str()})
 		}
 	case "response_item":
 		c.response(o, payload, c.base(time))
 	case "event_msg":
 		c.event(o, payload, c.base(time))
 	case "compacted":
-		e := provider.Said(c.base(time), record.System, record.Summary, payload.Get("message").Str)
+		e := provider.Said(c.base(time), record.System, record.Summary, payload.Get("message").Str())
 		if e.Text == "" {
 			e.Type, e.Text = record.Notice, "Conversation compacted"
 		}
 		c.say(o, "compacted", e)
+	case "world_state", "token_usage_record", "inter_agent_communication_metadata":
 	default:
-		o.Unknown("record", kind, line.Raw)
+		o.Unknown("record", kind, line.Raw())
 	}
-}
-
-func codexBookkeeping(kind string) bool {
-	return kind == "world_state" || kind == "token_usage_record" || kind == "inter_agent_communication_metadata"
 }
 
 func (c *codexLog) base(time int64) record.Event {
@@ -161,33 +142,13 @@ func uuidTime(id string) int64 {
 
 // header reads a session_meta, which may be the session's own, a repeat of that,
 // or an ancestor's at the head of its copied lines.
-func (c *codexLog) header(o *provider.Output, meta gjson.Result, time int64) {
-	s := record.Session{Started: time}
-	var forkedFrom string
-	var ownFrom int64
-	for name, value := range meta.ForEach {
-		switch name.Str {
-		case "id":
-			s.Native = value.Str
-		case "timestamp":
-			s.Started = cmp.Or(provider.Time(value), time)
-		case "cwd":
-			s.Cwd = value.Str
-		case "cli_version":
-			s.Version = value.Str
-		case "git":
-			s.Branch, s.Commit, s.Remote = value.Get("branch").Str, value.Get("commit_hash").Str, value.Get("repository_url").Str
-		case "forked_from_id":
-			forkedFrom = value.Str
-		case "parent_thread_id":
-			s.Parent = cmp.Or(value.Str, s.Parent)
-		case "source":
-			if child := value.Get("subagent"); child.Exists() {
-				s.Parent, s.Relation = cmp.Or(s.Parent, child.Get("thread_spawn.parent_thread_id").Str), record.Subagent
-			}
-		case "subagent_history_start_ordinal":
-			ownFrom = value.Int()
-		}
+func (c *codexLog) header(o *provider.Output, meta provider.JSON, time int64) {
+	git, child := meta.Get("git"), meta.Get("source.subagent")
+	s := record.Session{
+		Native: meta.Get("id").Str(), Started: cmp.Or(meta.Get("timestamp").Time(), time),
+		Cwd: meta.Get("cwd").Str(), Version: meta.Get("cli_version").Str(),
+		Branch: git.Get("branch").Str(), Commit: git.Get("commit_hash").Str(), Remote: git.Get("repository_url").Str(),
+		Parent: cmp.Or(meta.Get("parent_thread_id").Str(), child.Get("thread_spawn.parent_thread_id").Str()),
 	}
 	if c.Thread == "" {
 		c.Thread = codexOwner(o, s.Native)
@@ -199,12 +160,14 @@ func (c *codexLog) header(o *provider.Output, meta gjson.Result, time int64) {
 		}
 		return
 	}
-	if s.Parent != "" {
+	forkedFrom := meta.Get("forked_from_id").Str()
+	if s.Parent != "" || child.Exists() {
 		s.Relation = record.Subagent
-	} else if s.Parent = forkedFrom; forkedFrom != "" {
-		s.Relation = cmp.Or(s.Relation, record.Fork)
+	} else if forkedFrom != "" {
+		s.Relation = record.Fork
 	}
-	c.Inherited, c.OwnFrom = false, cmp.Or(c.OwnFrom, ownFrom)
+	s.Parent = cmp.Or(s.Parent, forkedFrom)
+	c.Inherited, c.OwnFrom = false, cmp.Or(c.OwnFrom, meta.Get("subagent_history_start_ordinal").Int())
 	c.Started, c.Cwd, c.Branch = cmp.Or(c.Started, s.Started), cmp.Or(s.Cwd, c.Cwd), cmp.Or(s.Branch, c.Branch)
 	o.Session(s)
 }
@@ -215,10 +178,10 @@ func codexOwner(o *provider.Output, first string) string {
 	name := o.Native()
 	if !strings.HasSuffix(name, first) && strings.HasPrefix(name, "rollout-") {
 		for line := range o.Peek() {
-			if line.Get("type").Str != "session_meta" {
+			if line.Get("type").Str() != "session_meta" {
 				continue
 			}
-			if id := line.Get("payload.id").Str; id != "" && strings.HasSuffix(name, "-"+id) {
+			if id := line.Get("payload.id").Str(); id != "" && strings.HasSuffix(name, "-"+id) {
 				return id
 			}
 		}
@@ -226,15 +189,15 @@ func codexOwner(o *provider.Output, first string) string {
 	return cmp.Or(first, name)
 }
 
-func (c *codexLog) response(o *provider.Output, item gjson.Result, base record.Event) {
-	switch kind := item.Get("type").Str; kind {
+func (c *codexLog) response(o *provider.Output, item provider.JSON, base record.Event) {
+	switch kind := item.Get("type").Str(); kind {
 	case "message":
 		c.message(o, item, base)
 	case "reasoning":
 		summary, _ := provider.Flatten(item.Get("summary"))
 		content, _ := provider.Flatten(item.Get("content"))
 		e := provider.Said(base, record.Assistant, record.Reasoning, provider.Join(summary, content))
-		e.Omitted = provider.Omit(nil, provider.EncryptedReasoning, len(item.Get("encrypted_content").Str))
+		e.Omitted = provider.Omit(nil, provider.EncryptedReasoning, len(item.Get("encrypted_content").Str()))
 		c.sayOnce(o, "reasoning", e, true)
 	case "agent_message": // from another agent
 		e := provider.Said(base, record.User, record.Message, "")
@@ -249,36 +212,36 @@ func (c *codexLog) response(o *provider.Output, item gjson.Result, base record.E
 		c.output(o, item, base)
 	case "additional_tools", "tool_search_output", "ghost_snapshot", "compaction", "compaction_summary", "context_compaction":
 	default:
-		o.Unknown("response item", kind, item.Raw)
+		o.Unknown("response item", kind, item.Raw())
 	}
 }
 
-func (c *codexLog) event(o *provider.Output, event gjson.Result, base record.Event) {
-	switch kind := event.Get("type").Str; kind {
+func (c *codexLog) event(o *provider.Output, event provider.JSON, base record.Event) {
+	switch kind := event.Get("type").Str(); kind {
 	case "item_completed":
 		c.completed(o, event.Get("item"), base)
 	case "user_message":
-		c.shownPrompt(o, provider.Said(base, record.User, record.Message, event.Get("message").Str))
+		c.shownPrompt(o, provider.Said(base, record.User, record.Message, event.Get("message").Str()))
 	case "agent_message":
-		c.shownAnswer(o, "assistant", record.Message, event, "message", base)
+		c.shownAnswer(o, "assistant", record.Message, base, event.Get("message"))
 	case "exec_command_end":
-		c.commandEnded(o, event, event.Get("call_id").Str, base)
+		c.commandEnded(o, event, event.Get("call_id").Str(), base)
 	case "patch_apply_end":
-		c.patchEnded(o, event, event.Get("call_id").Str, base)
+		c.patchEnded(o, event, event.Get("call_id").Str(), base)
 	case "mcp_tool_call_end":
-		c.mcpEnded(o, event.Get("invocation"), event, event.Get("call_id").Str, base)
+		c.mcpEnded(o, event.Get("invocation"), event, event.Get("call_id").Str(), base)
 	case "web_search_end":
-		c.searchEnded(o, event, event.Get("call_id").Str, base)
+		c.searchEnded(o, event, event.Get("call_id").Str(), base)
 	case "task_started", "turn_started":
-		c.startTurn(event.Get("turn_id").Str)
+		c.startTurn(event.Get("turn_id").Str())
 	case "turn_aborted":
 		base.Flags |= record.Interrupted
-		c.say(o, "aborted", provider.Said(base, record.System, record.Notice, "Turn aborted: "+event.Get("reason").Str))
+		c.say(o, "aborted", provider.Said(base, record.System, record.Notice, "Turn aborted: "+event.Get("reason").Str()))
 	case "error":
-		c.say(o, "error", provider.Said(base, record.System, record.Notice, event.Get("message").Str))
+		c.say(o, "error", provider.Said(base, record.System, record.Notice, event.Get("message").Str()))
 	case "thread_name_updated":
 		if !c.Inherited {
-			o.Title(o.Native(), event.Get("thread_name").Str)
+			o.Title(o.Native(), event.Get("thread_name").Str())
 		}
 	case "token_count", "task_complete", "turn_complete", "thread_settings_applied", "thread_rolled_back", "item_started",
 		"agent_reasoning", "agent_reasoning_raw_content", "context_compacted", "entered_review_mode", "exited_review_mode",
@@ -286,22 +249,24 @@ func (c *codexLog) event(o *provider.Output, event gjson.Result, base record.Eve
 		"image_generation_end", "guardian_assessment", "undo_completed", "thread_goal_updated":
 	default:
 		if !strings.HasPrefix(kind, "collab_") {
-			o.Unknown("event", kind, event.Raw)
+			o.Unknown("event", kind, event.Raw())
 		}
 	}
 }
 
 // completed reads an item, the form that newer versions give their events.
-func (c *codexLog) completed(o *provider.Output, item gjson.Result, base record.Event) {
-	switch kind, id := item.Get("type").Str, item.Get("id").Str; kind {
+func (c *codexLog) completed(o *provider.Output, item provider.JSON, base record.Event) {
+	switch kind, id := item.Get("type").Str(), item.Get("id").Str(); kind {
 	case "UserMessage":
 		e := provider.Said(base, record.User, record.Message, "")
-		e.Text, e.Omitted = provider.Flatten(item.Get(`content.#(type%"*text")#`))
+		for _, part := range item.Get("content").Items() {
+			e.Text = provider.Join(e.Text, part.Get("text").Str())
+		}
 		c.shownPrompt(o, e)
 	case "AgentMessage":
-		c.shownAnswer(o, "assistant", record.Message, item, "content", base)
+		c.shownAnswer(o, "assistant", record.Message, base, item.Get("content"))
 	case "Reasoning":
-		c.shownAnswer(o, "reasoning", record.Reasoning, item, "[summary_text,raw_content].@flatten", base)
+		c.shownAnswer(o, "reasoning", record.Reasoning, base, item.Get("summary_text"), item.Get("raw_content"))
 	case "CommandExecution":
 		c.commandEnded(o, item, id, base)
 	case "FileChange":
@@ -314,6 +279,6 @@ func (c *codexLog) completed(o *provider.Output, item gjson.Result, base record.
 		"DynamicToolCall", "EnteredReviewMode", "ExitedReviewMode", "HookPrompt", "Sleep":
 		// Response items hold all that these say.
 	default:
-		o.Unknown("item", kind, item.Raw)
+		o.Unknown("item", kind, item.Raw())
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -24,7 +23,7 @@ func (c *codexLog) origin(o *provider.Output, kind, content string) record.ID {
 	if c.Turn == "" || content == "" {
 		return record.ID{}
 	}
-	return o.Origin(c.Turn + "/" + kind + "/" + strconv.FormatUint(xxhash.Sum64String(content), 16))
+	return o.Origin(c.Turn + "/" + kind + "/" + provider.Hash(content))
 }
 
 func (c *codexLog) say(o *provider.Output, kind string, e record.Event) {
@@ -68,18 +67,23 @@ func (c *codexLog) shownPrompt(o *provider.Output, e record.Event) {
 	}
 }
 
-// shownAnswer reads the model's text from the events, at path in event.
-func (c *codexLog) shownAnswer(o *provider.Output, kind string, as record.Type, event gjson.Result, path string, base record.Event) {
+// shownAnswer reads the model's text from the events.
+func (c *codexLog) shownAnswer(o *provider.Output, kind string, as record.Type, base record.Event, contents ...provider.JSON) {
 	if c.Mirrored {
 		return
 	}
-	if text, _ := provider.Flatten(event.Get(path)); text != "" {
-		c.sayOnce(o, kind, provider.Said(base, record.Assistant, as, text), false)
+	e := provider.Said(base, record.Assistant, as, "")
+	for _, content := range contents {
+		text, _ := provider.Flatten(content)
+		e.Text = provider.Join(e.Text, text)
+	}
+	if e.Text != "" {
+		c.sayOnce(o, kind, e, false)
 	}
 }
 
-func (c *codexLog) message(o *provider.Output, item gjson.Result, base record.Event) {
-	switch item.Get("role").Str {
+func (c *codexLog) message(o *provider.Output, item provider.JSON, base record.Event) {
+	switch item.Get("role").Str() {
 	case "assistant":
 		e := provider.Said(base, record.Assistant, record.Message, "")
 		e.Text, e.Omitted = provider.Flatten(item.Get("content"))
@@ -91,14 +95,14 @@ func (c *codexLog) message(o *provider.Output, item gjson.Result, base record.Ev
 }
 
 // prompt reads a user message, whose parts are mostly not the person's.
-func (c *codexLog) prompt(o *provider.Output, item gjson.Result, base record.Event) {
+func (c *codexLog) prompt(o *provider.Output, item provider.JSON, base record.Event) {
 	typed := provider.Said(base, record.User, record.Message, "")
-	labels := item.Get("internal_chat_message_metadata_passthrough.content_item_kinds").Array()
-	for i, part := range item.Get("content").Array() {
+	labels := item.Get("internal_chat_message_metadata_passthrough.content_item_kinds")
+	for i, part := range item.Get("content").Items() {
 		text, omitted := provider.Flatten(part)
 		injected := provider.Said(base, record.User, record.Message, text)
 		injected.Flags |= record.Injected
-		switch {
+		switch label := labels.Get(strconv.Itoa(i)).Str(); {
 		case strings.HasPrefix(text, "<user_shell_command>"):
 			c.userCommand(o, text, base)
 		case text == "</image>" || text == "<image>" || strings.HasPrefix(text, "<image name="):
@@ -106,7 +110,7 @@ func (c *codexLog) prompt(o *provider.Output, item gjson.Result, base record.Eve
 			injected.Text, injected.Omitted = "", provider.Omit(nil, provider.Instructions, len(text))
 			c.say(o, "injected", injected)
 		case provider.HasAnyPrefix(text, "<environment_context>", "<turn_aborted>", "<subagent_notification>", "<user_action>", "<hook_prompt"),
-			i < len(labels) && !strings.HasPrefix(labels[i].Str, "user.") && text != "" && text[0] == '<':
+			strings.HasPrefix(text, "<") && label != "" && !strings.HasPrefix(label, "user."):
 			c.say(o, "injected", injected)
 		default:
 			typed.Text, typed.Omitted = provider.Join(typed.Text, text), append(typed.Omitted, omitted...)

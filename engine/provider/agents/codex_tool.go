@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -79,23 +77,11 @@ func (call *codexCall) answer(o *provider.Output, e record.Event) {
 	o.Event(key, e)
 }
 
-func (c *codexLog) call(o *provider.Output, kind string, item gjson.Result, base record.Event) {
-	e := provider.Call(base, strings.TrimSuffix(kind, "_call"), "", "")
-	var namespace string
-	for name, value := range item.ForEach {
-		switch name.Str {
-		case "name":
-			e.Tool = value.Str
-		case "namespace":
-			namespace = value.Str
-		case "call_id":
-			e.CallID = value.Str
-		case "arguments", "input", "action", "revised_prompt":
-			e.Arguments = provider.Verbatim(value)
-		case "result":
-			e.Omitted = provider.Omit(nil, provider.Image, len(value.Raw))
-		}
-	}
+func (c *codexLog) call(o *provider.Output, kind string, item provider.JSON, base record.Event) {
+	arguments := cmp.Or(item.Get("arguments"), item.Get("input"), item.Get("action"), item.Get("revised_prompt"))
+	tool, namespace := cmp.Or(item.Get("name").Str(), strings.TrimSuffix(kind, "_call")), item.Get("namespace").Str()
+	e := provider.Call(base, tool, item.Get("call_id").Str(), arguments.Verbatim())
+	e.Omitted = provider.Omit(nil, provider.Image, len(item.Get("result").Raw()))
 	if strings.HasPrefix(namespace, "mcp__") {
 		e.Tool = strings.TrimSuffix(namespace, "__") + "__" + e.Tool
 	}
@@ -105,23 +91,14 @@ func (c *codexLog) call(o *provider.Output, kind string, item gjson.Result, base
 	}
 }
 
-func (c *codexLog) output(o *provider.Output, item gjson.Result, base record.Event) {
-	var id string
-	var output gjson.Result
-	for name, value := range item.ForEach {
-		switch name.Str {
-		case "call_id":
-			id = value.Str
-		case "output":
-			output = value
-		}
-	}
+func (c *codexLog) output(o *provider.Output, item provider.JSON, base record.Event) {
+	id := item.Get("call_id").Str()
 	call := c.findCall(id)
 	if call == nil {
 		call = &codexCall{ID: id, Key: o.Key(base.Time, "output")}
 	}
 	e := provider.Result(base, id, "", 0)
-	e.Text, e.Omitted = provider.Flatten(output)
+	e.Text, e.Omitted = provider.Flatten(item.Get("output"))
 	unwrapCodexOutput(&e)
 	if call.Shown > 0 && call.Shown >= call.Inner && e.Status == record.OK {
 		e.Text = "" // the program printed what its tools' own results hold
@@ -136,9 +113,9 @@ func (c *codexLog) output(o *provider.Output, item gjson.Result, base record.Eve
 func unwrapCodexOutput(e *record.Event) {
 	switch text := e.Text; {
 	case strings.HasPrefix(text, `{"output":`):
-		wrapped := gjson.Parse(text)
+		wrapped := provider.ParseJSON(text)
 		if code := wrapped.Get("metadata.exit_code"); code.Exists() {
-			e.Text = wrapped.Get("output").Str
+			e.Text = wrapped.Get("output").Str()
 			provider.SetExit(e, code.Int())
 		}
 	case provider.HasAnyPrefix(text, "Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script "):
@@ -181,11 +158,11 @@ func (c *codexLog) ended(o *provider.Output, id string, describe func() record.E
 }
 
 // codexStatus reads the status of an event, in its old form or its new.
-func codexStatus(event gjson.Result) record.Status {
+func codexStatus(event provider.JSON) record.Status {
 	if success := event.Get("success"); success.Exists() {
 		return provider.StatusOf(success.Bool())
 	}
-	switch event.Get("status").Str {
+	switch event.Get("status").Str() {
 	case "completed":
 		return record.OK
 	case "failed", "declined":
@@ -194,35 +171,22 @@ func codexStatus(event gjson.Result) record.Status {
 	return 0
 }
 
-func (c *codexLog) commandEnded(o *provider.Output, event gjson.Result, id string, base record.Event) {
-	e := provider.Result(base, id, "", 0)
-	var command, code gjson.Result
-	var streams string
-	for name, value := range event.ForEach {
-		switch name.Str {
-		case "command":
-			command = value
-		case "cwd":
-			base.Cwd = provider.LocalPath(value.Str)
-		case "source":
-			if value.Str == "user_shell" {
-				base.Flags |= record.ByUser
-			}
-		case "aggregated_output":
-			e.Text = value.Str
-		case "stdout", "stderr":
-			streams = provider.Join(streams, value.Str)
-		case "exit_code":
-			code = value
-		}
+func (c *codexLog) commandEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
+	base.Cwd = cmp.Or(provider.LocalPath(event.Get("cwd").Str()), base.Cwd)
+	e := provider.Result(base, id, event.Get("aggregated_output").Str(), 0)
+	if e.Text == "" {
+		e.Text = provider.Join(event.Get("stdout").Str(), event.Get("stderr").Str())
 	}
-	if e.Text = cmp.Or(e.Text, streams); code.Type == gjson.Number {
+	if event.Get("source").Str() == "user_shell" {
+		base.Flags |= record.ByUser
+	}
+	if code := event.Get("exit_code"); code.IsNumber() {
 		provider.SetExit(&e, code.Int())
 	} else {
 		e.Status = codexStatus(event)
 	}
 	c.ended(o, id, func() record.Event {
-		return provider.Call(base, "shell", id, `{"command":`+cmp.Or(command.Raw, `""`)+"}")
+		return provider.Call(base, "shell", id, `{"command":`+cmp.Or(event.Get("command").Raw(), `""`)+"}")
 	}).answer(o, e)
 }
 
@@ -238,43 +202,43 @@ func (c *codexLog) userCommand(o *provider.Output, text string, base record.Even
 	base.Flags |= record.ByUser
 	e := provider.Result(base, "", strings.TrimSpace(result), 0)
 	unwrapCodexOutput(&e)
-	call := c.open(o, "typed", provider.Call(base, "shell", "", commandArguments(strings.TrimSpace(command))))
+	call := c.open(o, "typed", provider.Call(base, "shell", "", provider.Command(strings.TrimSpace(command))))
 	call.answer(o, e)
 	c.Calls = c.Calls[:len(c.Calls)-1]
 }
 
-func (c *codexLog) patchEnded(o *provider.Output, event gjson.Result, id string, base record.Event) {
-	text := provider.Join(event.Get("stdout").Str, event.Get("stderr").Str)
+func (c *codexLog) patchEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
+	text := provider.Join(event.Get("stdout").Str(), event.Get("stderr").Str())
 	c.ended(o, id, func() record.Event {
-		return provider.Call(base, "apply_patch", id, `{"changes":`+cmp.Or(event.Get("changes").Raw, "{}")+"}")
+		return provider.Call(base, "apply_patch", id, `{"changes":`+cmp.Or(event.Get("changes").Raw(), "{}")+"}")
 	}).answer(o, provider.Result(base, id, text, codexStatus(event)))
 }
 
-func (c *codexLog) mcpEnded(o *provider.Output, invocation, event gjson.Result, id string, base record.Event) {
+func (c *codexLog) mcpEnded(o *provider.Output, invocation, event provider.JSON, id string, base record.Event) {
 	result := event.Get("result")
 	if ok := result.Get("Ok"); ok.Exists() {
 		result = ok
 	}
-	failure := cmp.Or(result.Get("Err").Str, event.Get("error.message").Str)
+	failure := cmp.Or(result.Get("Err").Str(), event.Get("error.message").Str())
 	succeeded := failure == "" && !result.Get("isError").Bool() && codexStatus(event) != record.Failed
 	e := provider.Result(base, id, "", provider.StatusOf(succeeded))
 	e.Text, e.Omitted = provider.Flatten(result.Get("content"))
 	// Some servers put only an acknowledgement in the text.
-	if structured := provider.Verbatim(result.Get("structuredContent")); len(structured) > 2*len(e.Text) {
+	if structured := result.Get("structuredContent").Verbatim(); len(structured) > 2*len(e.Text) {
 		e.Text = provider.Join(e.Text, structured)
 	}
 	e.Text = provider.Join(e.Text, failure)
 	c.ended(o, id, func() record.Event {
-		tool := "mcp__" + invocation.Get("server").Str + "__" + invocation.Get("tool").Str
-		return provider.Call(base, tool, id, provider.Verbatim(invocation.Get("arguments")))
+		tool := "mcp__" + invocation.Get("server").Str() + "__" + invocation.Get("tool").Str()
+		return provider.Call(base, tool, id, invocation.Get("arguments").Verbatim())
 	}).answer(o, e)
 }
 
 // searchEnded reads a web search that a program made. One that the model made
 // itself has no results here, and a response item of its own.
-func (c *codexLog) searchEnded(o *provider.Output, event gjson.Result, id string, base record.Event) {
+func (c *codexLog) searchEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
 	if results := event.Get("results"); results.IsArray() {
-		call := provider.Call(base, "web_search", id, event.Get("action").Raw)
-		c.open(o, "ran", call).answer(o, provider.Result(base, id, results.Raw, record.OK))
+		call := provider.Call(base, "web_search", id, event.Get("action").Raw())
+		c.open(o, "ran", call).answer(o, provider.Result(base, id, results.Raw(), record.OK))
 	}
 }

@@ -3,6 +3,8 @@
 package providertest
 
 import (
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -27,8 +29,9 @@ type Archive struct {
 	Raws        []record.Raw
 	Cursors     map[string]record.Cursor // by path
 	Checkpoints []record.Cursor
-	Sent        int // events received
-	Changed     int // of those, the ones that replaced a different event
+	Sent        int      // events received
+	Changed     int      // of those, the ones that replaced a different event
+	Clashes     []string // the keys under which they replaced another kind of event
 
 	t         testing.TB
 	index     map[[2]string]int
@@ -85,6 +88,9 @@ func (a *Archive) Event(native, key string, e *record.Event) {
 		a.index[[2]string{native, key}] = len(a.Events)
 		a.Events = append(a.Events, event)
 	} else if !a.Events[i].Same(event) {
+		if old := a.Events[i]; old.Type != e.Type || old.Role != e.Role || (old.Flags ^ e.Flags).Has(record.Injected) {
+			a.Clashes = append(a.Clashes, key)
+		}
 		a.Events[i] = event
 		a.Changed++
 	}
@@ -144,4 +150,22 @@ func Write(t testing.TB, folder, name, content string) string {
 		t.Fatal(err)
 	}
 	return path
+}
+
+// Listing describes the sessions and events of the named provider, one a line,
+// with their ids.
+func (a *Archive) Listing(name string) string {
+	var text strings.Builder
+	for _, native := range slices.Sorted(maps.Keys(a.Sessions)) {
+		s := a.Sessions[native]
+		fmt.Fprintf(&text, "%s %s %s of=%s title=%q started=%d cwd=%s\n", s.ID(), native, s.Relation, s.Parent, s.Title, s.Started, s.Cwd)
+		for _, e := range a.Events {
+			if e.Native == native {
+				line := fmt.Sprintf("%s %s origin=%s %s/%s flags=%d %s %s %s exit=%d %q %s %s %v", record.EventID(name, native, e.Key).Short(),
+					e.Key, e.Origin.Short(), e.Role, e.Type, e.Flags, e.Tool, e.CallID, e.Status, e.ExitCode, e.Text, e.Arguments, e.Result, e.Omitted)
+				text.WriteString("  " + strings.Join(strings.Fields(strings.TrimSuffix(line, "[]")), " ") + "\n")
+			}
+		}
+	}
+	return text.String()
 }
