@@ -1,0 +1,189 @@
+package attribution
+
+import "slices"
+
+// A text is a version prepared for matching.
+type text struct {
+	*version
+	rows   []row
+	counts map[line]int
+	spans  map[line][]span // where each line is, also if it is wrapped over several rows
+}
+
+// A row is a line of the file that is not blank.
+type row struct {
+	line   line
+	number int // from 0
+	weight int
+	origin *origin
+	twin   bool // its origin has another row like it
+}
+
+type span struct{ from, to int }
+
+const (
+	widestWrap = 12 // rows that a formatter may make of one line
+	mostPlaces = 8  // a line that is in more places than this starts no run
+)
+
+func prepare(v *version) *text {
+	t := &text{version: v, counts: make(map[line]int, len(v.texts))}
+	for i, content := range v.texts {
+		if l := lineOf(content); l != 0 {
+			t.rows = append(t.rows, row{line: l, number: i, weight: weigh(content), origin: v.origins[i]})
+			t.counts[l]++
+		}
+	}
+	return t
+}
+
+func (t *text) distinctOrigins() (origins []*origin) {
+	seen := map[*origin]bool{nil: true}
+	for _, o := range t.origins {
+		if !seen[o] {
+			seen[o], origins = true, append(origins, o)
+		}
+	}
+	return origins
+}
+
+// locate finds where the lines of edits are in the text.
+func (t *text) locate(wanted map[line]bool) {
+	type sibling struct {
+		line   line
+		origin *origin
+	}
+	first := make(map[sibling]int, len(t.rows))
+	t.spans = make(map[line][]span, len(t.rows))
+	for i, r := range t.rows {
+		if j, ok := first[sibling{r.line, r.origin}]; ok {
+			t.rows[i].twin, t.rows[j].twin = true, true
+		}
+		first[sibling{r.line, r.origin}] = i
+		var joined line
+		for j := i; j < min(i+widestWrap, len(t.rows)) && joined.len() < 200; j++ {
+			if joined = joined.join(t.rows[j].line); wanted[joined] && len(t.spans[joined]) <= mostPlaces {
+				t.spans[joined] = append(t.spans[joined], span{i, j + 1})
+			}
+		}
+	}
+}
+
+// A run is a stretch of the file that reads as a stretch of an edit does.
+type run struct {
+	pairs    []pair
+	complete bool // it is a whole hunk
+}
+
+// A pair is a row, and the edit's line that it comes from.
+type pair struct {
+	row  int
+	line line
+}
+
+// runs returns the longest stretches that an edit and the text have in common.
+func (t *text) runs(e lines) (runs []run) {
+	covered := map[[2]int]bool{}
+	for j := range e.len() {
+		places := t.spans[e.at(j).text()]
+		if e.at(j)&carried != 0 || len(places) > mostPlaces {
+			continue
+		}
+		for _, place := range places {
+			if covered[[2]int{place.from, j}] {
+				continue
+			}
+			var r run
+			first := t.extend(&r, e, place.from-1, j-1, -1, covered)
+			slices.Reverse(r.pairs)
+			last := t.extend(&r, e, place.from, j, 1, covered)
+			r.complete = e.at(first+1)&hunkStart != 0 && (last == e.len() || e.at(last)&hunkStart != 0)
+			runs = append(runs, r)
+		}
+	}
+	return runs
+}
+
+// extend grows a run from row i and line j in one direction, and returns the first line that it could not take.
+func (t *text) extend(r *run, e lines, i, j, direction int, covered map[[2]int]bool) int {
+	for start := j; ; {
+		// A hunk's first line follows nothing.
+		if edge := j + max(0, -direction); j < 0 || j >= e.len() || e.at(edge)&hunkStart != 0 && (direction < 0 || j != start) {
+			return j
+		}
+		rows, lines := t.step(e, i, j, direction)
+		if rows == 0 {
+			return j
+		}
+		covered[[2]int{min(i, i+(rows-1)*direction), j}] = true
+		source := e.at(j)
+		for n := range lines {
+			source |= e.at(j+n*direction) & carried
+		}
+		for n := range rows {
+			r.pairs = append(r.pairs, pair{i + n*direction, source})
+		}
+		i, j = i+rows*direction, j+lines*direction
+	}
+}
+
+// step returns how many rows from i read as how many lines from j: one and
+// one, unless a formatter has wrapped them anew. It returns 0 if they differ.
+func (t *text) step(e lines, i, j, direction int) (rows, lines int) {
+	grow := func(joined, next line) line {
+		if direction < 0 {
+			return next.text().join(joined)
+		}
+		return joined.join(next.text())
+	}
+	var ours, theirs line
+	for rows+lines < widestWrap+2 {
+		if ours.len() <= theirs.len() {
+			if i < 0 || i >= len(t.rows) {
+				break
+			}
+			ours, i, rows = grow(ours, t.rows[i].line), i+direction, rows+1
+		} else {
+			if j < 0 || j >= e.len() {
+				break
+			}
+			theirs, j, lines = grow(theirs, e.at(j)), j+direction, lines+1
+		}
+		if ours.len() == theirs.len() {
+			if ours == theirs {
+				return rows, lines
+			}
+			break
+		}
+	}
+	return 0, 0
+}
+
+// A splitter finds a part of a line by its hash. It holds the hash of each prefix.
+type splitter []uint64
+
+func newSplitter(content string) splitter {
+	s := make(splitter, 1, len(content)+1)
+	for _, c := range []byte(content) {
+		if c = significant(c); c != 0 {
+			s = append(s, s[len(s)-1]*multiplier+uint64(c))
+		}
+	}
+	return s
+}
+
+// undo returns what the line was if a part of it, now, once was old.
+func (s splitter) undo(now, old line) (befores []line) {
+	length, n := len(s)-1, now.len()
+	if n >= length {
+		return nil
+	}
+	shift := power(n)
+	for i := 0; i+n <= length; i++ {
+		if (s[i+n]-s[i]*shift-uint64(now))&hashMask == 0 {
+			rest := length - i - n
+			befores = append(befores, makeLine(s[i], i).join(old).join(makeLine(s[length]-s[i+n]*power(rest), rest)))
+		}
+	}
+	return befores
+}

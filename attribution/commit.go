@@ -1,0 +1,211 @@
+package attribution
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// mostFiles is how many of a commit's files are searched for their writers.
+const mostFiles = 2000
+
+// Commit answers for a commit, given by its id or by any name that Git knows.
+func (q *Query) Commit(name string) (*Answer, error) {
+	if c := q.repo.commit(name); c != nil {
+		return q.answerFor(c)
+	}
+	id := strings.ToLower(name)
+	if !isID(id) {
+		return nil, fmt.Errorf("no commit here is called %q; give at least %d digits of its id", name, shortID)
+	}
+	m := q.goneCommit(id)
+	return (&Answer{Matches: []Match{m}}).sum(), nil
+}
+
+// goneCommit answers for a commit that local Git lacks.
+func (q *Query) goneCommit(id string) Match {
+	facts := slices.DeleteFunc(q.announced(id), func(f *fact) bool { return !f.is(alone | asked) })
+	how := decide(facts, Possible, "Git printed this id for the session's own command, but there is no such commit here to confirm it")
+	if how.outcome == None {
+		how.reason = "there is no such commit here, and no session's command printed its id"
+	}
+	return Match{Commit: id, Outcome: how.outcome, Reason: how.reason, CommittedBy: how.by}
+}
+
+func (q *Query) answerFor(commits ...*commit) (*Answer, error) {
+	a := new(Answer)
+	for _, c := range commits {
+		how := q.makingOf(c)
+		m, complete, err := q.writersOf(c)
+		if err != nil {
+			return nil, err
+		}
+		if !complete {
+			a.Reason = fmt.Sprintf("only the first %d files of a commit were searched for their writers", mostFiles)
+		}
+		switch m.made(c, how); {
+		case how.outcome != None:
+			m.Outcome, m.Reason = how.outcome, how.reason
+		case len(m.WrittenBy) > 0:
+			m.Reason = how.reason + "; edits of sessions put some of its lines there"
+		default:
+			m.Outcome, m.Reason = cmp.Or(m.Outcome, None), how.reason+", and no session is known to have written its lines"
+		}
+		a.Matches = append(a.Matches, m)
+	}
+	return a.sum(), nil
+}
+
+// writersOf finds who wrote the lines that a commit adds.
+func (q *Query) writersOf(c *commit) (m Match, complete bool, err error) {
+	changes, err := q.repo.changes(c)
+	for _, change := range changes[:min(len(changes), mostFiles)] {
+		content, ok := q.repo.file(c.id, change.path)
+		if !ok || len(change.added) == 0 {
+			continue
+		}
+		v := newVersion(change.path, content)
+		for _, run := range change.added {
+			v.assign(run[0], run[1], &change.origin)
+		}
+		m.written(q.judge(v), &change.origin)
+	}
+	slices.SortStableFunc(m.WrittenBy, func(a, b Credit) int { return b.Lines - a.Lines })
+	return m, len(changes) <= mostFiles, err
+}
+
+func (q *Query) wroteIn(session uint64, c *commit) bool {
+	m, _, err := q.writersOf(c)
+	return err == nil && slices.ContainsFunc(m.WrittenBy, func(by Credit) bool { return by.Session == session })
+}
+
+// Pull is what sessions did to a pull request.
+type Pull struct {
+	Repository          string // host/owner/name, if known
+	Number              uint64
+	CreatedBy, MergedBy []Credit
+}
+
+// Pull answers for a pull request, given by its URL or by its number in this repository.
+func (q *Query) Pull(name string) (*Answer, error) {
+	url, number, isURL := splitPullURL(name)
+	if !isURL {
+		var err error
+		if number, err = strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 32); err != nil {
+			return nil, fmt.Errorf("%q is neither the URL nor the number of a pull request", name)
+		}
+	}
+	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
+	facts := slices.DeleteFunc(q.index.find(numberKey(number)), func(f *fact) bool { return !q.concerns(f, pull) })
+	here := !isURL || q.isOurRemote(pull.Repository)
+	for _, f := range facts {
+		if f.name != "" && f.name != cmp.Or(pull.Repository, f.name) {
+			return &Answer{Outcome: None, Reason: "several repositories have a pull request of that number; give its URL"}, nil
+		}
+		pull.Repository, here = cmp.Or(f.name, pull.Repository), here || q.within(f.folder)
+		if f.kind == opened {
+			pull.CreatedBy = credit(pull.CreatedBy, f.Citation, 0)
+		} else {
+			pull.MergedBy = credit(pull.MergedBy, f.Citation, 0)
+		}
+	}
+	a, err := q.pullCommits(facts, number, here && q.repo != nil)
+	if err != nil {
+		return nil, err
+	}
+	switch a.Pull = pull; {
+	case len(pull.CreatedBy) > 1:
+		a.Outcome, a.Reason, pull.CreatedBy = Conflicting, "the records of several sessions claim to have created it", nil
+	case len(facts) > 0:
+		a.Outcome = Proven
+	default:
+		a.Reason = "no session's command created or merged this pull request"
+	}
+	return a, nil
+}
+
+func (q *Query) concerns(f *fact, pull *Pull) bool {
+	switch {
+	case f.kind != opened && f.kind != merged, f.number != pull.Number, !q.counts(f):
+		return false
+	case pull.Repository == "":
+		return q.repo == nil || q.isOurRemote(f.name) || q.within(f.folder)
+	case f.name != "":
+		return f.name == pull.Repository
+	}
+	return q.within(f.folder) && q.isOurRemote(pull.Repository) ||
+		slices.ContainsFunc(q.factsIn(f.folder), func(seen *fact) bool { return seen.kind == sawRemote && seen.name == pull.Repository }) ||
+		slices.ContainsFunc(q.index.find(numberKey(f.number)), func(o *fact) bool {
+			return o.kind == opened && o.name == pull.Repository && o.folder == f.folder
+		})
+}
+
+// pullCommits answers for the commits that the creator made on the request's
+// branch, and for those that local Git shows to have landed it.
+func (q *Query) pullCommits(facts []*fact, number uint64, here bool) (*Answer, error) {
+	var commits []*commit
+	var gone []Match
+	for _, f := range facts {
+		for _, made := range q.commitsFor(f) {
+			if c := q.repo.commit(made.name); c != nil {
+				commits = append(commits, c)
+			} else {
+				gone = append(gone, q.goneCommit(made.name))
+			}
+		}
+	}
+	if here {
+		commits = append(commits, q.repo.landings(number)...)
+	}
+	seen := map[string]bool{}
+	a, err := q.answerFor(slices.DeleteFunc(commits, func(c *commit) bool {
+		defer func() { seen[c.id] = true }()
+		return seen[c.id]
+	})...)
+	if err != nil {
+		return nil, err
+	}
+	a.Matches = append(gone, a.Matches...)
+	return a.sum(), nil
+}
+
+// commitsFor returns the commits that a session announced on the branch from which it opened a pull request.
+func (q *Query) commitsFor(pull *fact) []*fact {
+	if pull.kind != opened {
+		return nil
+	}
+	made := slices.DeleteFunc(q.index.find(sessionKey(pull.Session)), func(f *fact) bool {
+		return f.kind != committed || f.Session != pull.Session || f.name == "" || !q.counts(f) || f.folder != pull.folder && !q.within(f.folder)
+	})
+	// The branch that an agent records may be the one where the session began.
+	branch := pull.branch
+	if isTrunk(branch) {
+		for _, f := range made {
+			if f.start <= pull.start && f.folder == pull.folder {
+				branch = f.branch
+			}
+		}
+	}
+	return slices.DeleteFunc(made, func(f *fact) bool { return f.branch != branch || isTrunk(branch) })
+}
+
+func isTrunk(branch string) bool {
+	return slices.Contains([]string{"", "main", "master", "trunk", "develop", "HEAD", "detached"}, branch)
+}
+
+// landings returns the squash of a pull request, or its merge and the commits that came with it.
+func (r *repository) landings(number uint64) (commits []*commit) {
+	squash, merge := fmt.Sprintf("(#%d)", number), fmt.Sprintf("Merge pull request #%d ", number)
+	for _, c := range r.list("--all", "--reverse", "--fixed-strings", "--grep="+squash, "--grep="+merge) {
+		if !strings.HasSuffix(c.subject, squash) && !strings.HasPrefix(c.subject, merge) {
+			continue
+		}
+		if len(c.parents) == 2 {
+			commits = append(commits, r.list("--reverse", "--max-count=250", c.parents[0]+".."+c.parents[1])...)
+		}
+		commits = append(commits, c)
+	}
+	return commits
+}

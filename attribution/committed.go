@@ -1,0 +1,140 @@
+package attribution
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A making is what the facts say of one commit.
+type making struct {
+	by      []Credit
+	outcome Outcome
+	reason  string
+	// from holds the commits of sessions that this one rewrites.
+	from []Rewrite
+}
+
+const noMaker = "no session's command made this commit"
+
+// during reports whether a time of Git's, in whole seconds, lies in a call.
+func (f *fact) during(seconds int64) bool { return f.start/1000 <= seconds && seconds <= f.end/1000 }
+
+// around returns the commit facts of the calls that were running at a time.
+func (q *Query) around(seconds int64) []*fact {
+	return slices.DeleteFunc(q.index.find(hourKey(seconds*1000)), func(f *fact) bool {
+		return f.kind != committed || !f.during(seconds) || !q.counts(f)
+	})
+}
+
+// announced returns the facts in which Git printed an id that id starts with, or that starts with id.
+func (q *Query) announced(id string) []*fact {
+	return slices.DeleteFunc(q.index.find(commitKey(id)), func(f *fact) bool {
+		return f.kind != committed || f.name == "" || !strings.HasPrefix(id, f.name) && !strings.HasPrefix(f.name, id) || !q.counts(f)
+	})
+}
+
+func (q *Query) makingOf(c *commit) *making {
+	m := q.makings[c.id]
+	if m == nil {
+		m = q.findMaker(c)
+		if len(m.by) == 0 || c.authored != c.committed {
+			m.from = q.rewrites(c)
+		}
+		if len(m.by) == 0 && len(m.from) > 0 {
+			m.reason = noMaker + ", but it rewrites one that a session made"
+		}
+		q.makings[c.id] = m
+	}
+	return m
+}
+
+func (q *Query) findMaker(c *commit) *making {
+	// A slow hook or a result that is logged late can put a commit a little outside its call.
+	const slack = 600
+	subject := lineOf(c.subject)
+	printed := slices.DeleteFunc(q.announced(c.id), func(f *fact) bool {
+		near := f.start/1000-slack <= c.committed && c.committed <= f.end/1000+slack
+		return !f.during(c.committed) && (!q.sameSubject(f, c) || !f.is(alone) && (!f.is(asked) || !near))
+	})
+	if len(printed) > 0 {
+		return decide(printed, Proven, "Git printed this id for the session's own command")
+	}
+	var named, unnamed []*fact
+	for _, f := range q.around(c.committed) {
+		switch {
+		case f.name != "" || !q.within(f.folder) || q.strayed(f.Session, f.folder):
+		case f.subject != 0 && (f.subject == subject || q.sameSubject(f, c)):
+			named = append(named, f)
+		case f.subject == 0 && q.fits(f, c):
+			unnamed = append(unnamed, f)
+		}
+	}
+	if len(named) > 0 {
+		return decide(named, Proven, "the session's own command committed with this subject, in this repository, at this second")
+	}
+	return decide(unnamed, Possible, "the session's own command made a commit of this sort in this repository at this second, but printed no id")
+}
+
+// sameSubject asks Git for the whole subject, of which git blame gives only the first line.
+func (q *Query) sameSubject(f *fact, c *commit) bool {
+	if f.subject == 0 || f.subject == lineOf(c.subject) {
+		return true
+	}
+	full := q.repo.commit(c.id)
+	return full != nil && f.subject == lineOf(full.subject)
+}
+
+// fits reports whether c, and no other commit, is what a step that printed no id would have made.
+func (q *Query) fits(f *fact, c *commit) bool {
+	if c = q.repo.commit(c.id); c == nil || f.is(joined) != (len(c.parents) > 1) {
+		return false
+	}
+	if f.is(rebased) {
+		return c.authored < f.start/1000
+	}
+	if !f.is(amended) && c.authored != c.committed {
+		return false
+	}
+	rivals := q.repo.list("--all", fmt.Sprintf("--max-age=%d", f.start/1000), fmt.Sprintf("--min-age=%d", f.end/1000))
+	// The step's own commit may be gone, so the one that is left must also hold its work.
+	return len(rivals) == 1 && (f.is(amended|joined) || q.wroteIn(f.Session, c))
+}
+
+func decide(facts []*fact, outcome Outcome, reason string) *making {
+	var by []Credit
+	for _, f := range facts {
+		by = credit(by, f.Citation, 0)
+	}
+	switch len(by) {
+	case 0:
+		return &making{outcome: None, reason: noMaker}
+	case 1:
+		return &making{by: by, outcome: outcome, reason: reason}
+	}
+	return &making{outcome: Conflicting, reason: "the records of several sessions claim this commit"}
+}
+
+// rewrites finds the commit that c was amended, rebased or picked from. Those
+// keep the author's time, and but for an amend the subject.
+func (q *Query) rewrites(c *commit) (from []Rewrite) {
+	for _, f := range q.around(c.authored) {
+		if f.name != "" && strings.HasPrefix(c.id, f.name) || f.name == "" && f.during(c.committed) {
+			continue
+		}
+		if f.subject != 0 && q.sameSubject(f, c) {
+			// The same subject at the same second also shows which repository that was.
+			q.adopt(f.folder)
+			from = append(from, Rewrite{f.name, credit(nil, f.Citation, 0)})
+		}
+	}
+	return from
+}
+
+// adopt takes a folder to have held this repository, and drops the answers that assumed otherwise.
+func (q *Query) adopt(folder string) {
+	if folder != "" && !q.holds(folder) {
+		q.held[folder] = true
+		clear(q.places)
+	}
+}

@@ -1,0 +1,188 @@
+package attribution
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// An edit is a fact about the file in question.
+type edit struct {
+	*fact
+	// objection says why it earns nothing, whatever it holds.
+	objection reason
+	// guessed is set if it was made under another name, and no record shows the rename.
+	guessed bool
+	gone    map[line]int64 // when a later edit took each of its lines out again
+}
+
+// editsOf returns the edits of a file under all its names, oldest first.
+func (q *Query) editsOf(t *text) []*edit {
+	names := []string{t.path}
+	for _, o := range t.distinctOrigins() {
+		names = append(names, o.path, cmp.Or(o.parentPath, o.path))
+	}
+	slices.Sort(names)
+	s := search{Query: q, found: map[string]bool{}}
+	for _, name := range slices.Compact(names) {
+		s.named(name)
+	}
+	if len(s.edits) == 0 {
+		s.renamed(t)
+	}
+	slices.SortStableFunc(s.edits, func(a, b *edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.Call, b.Call)) })
+	return s.edits
+}
+
+type search struct {
+	*Query
+	edits []*edit
+	found map[string]bool // the recorded paths whose edits are all listed
+}
+
+func (s *search) take(f *fact, ours bool) *edit {
+	e := &edit{fact: f}
+	switch {
+	case !s.records.Current(f.Citation):
+		return e
+	case !ours:
+		e.objection = elsewhere
+	case f.is(failed):
+		e.objection = editFailed
+	case f.is(unsure) || f.start == 0:
+		e.objection = unconfirmed
+	case !s.counts(f):
+		e.objection = inherited
+	}
+	s.edits = append(s.edits, e)
+	return e
+}
+
+// named takes the edits of the repository's file of that name, in any checkout.
+func (s *search) named(name string) {
+	var taken []string
+	for _, f := range s.index.find(fileKey(name)) {
+		if f.kind == edited && strings.HasSuffix(f.path, "/"+name) && !s.found[f.path] {
+			s.take(f, s.isOurs(f, name))
+			taken = append(taken, f.path)
+		}
+	}
+	for _, file := range taken {
+		s.found[file] = true
+	}
+	for moving := name; moving != "."; moving = path.Dir(moving) {
+		for _, f := range s.index.find(fileKey(moving)) {
+			if f.kind == moved && s.isOurs(f, moving) && s.records.Current(f.Citation) {
+				s.before(f.name+name[len(moving):], f.end, false)
+			}
+		}
+	}
+}
+
+// before takes the edits of a recorded path up to the time when the file was moved from there.
+func (s *search) before(file string, until int64, guessed bool) {
+	if s.found[file] {
+		return
+	}
+	s.found[file] = true
+	for _, f := range s.index.find(fileKey(file)) {
+		switch {
+		case f.path != file || f.start > until:
+		case f.kind == edited:
+			s.take(f, true).guessed = guessed
+		case f.kind == moved && s.records.Current(f.Citation):
+			s.before(f.name, f.end, guessed)
+		}
+	}
+}
+
+// renamed finds a file that a person renamed before its first commit: most of
+// what a session wrote is here, and the name that it wrote to is gone.
+func (s *search) renamed(t *text) {
+	for _, r := range t.rows {
+		if r.origin == nil || r.origin.parent != "" || r.line.len() < provingWeight {
+			continue
+		}
+		for _, f := range s.index.find(textKey(r.line)) {
+			if f.kind == edited && !s.found[f.path] && t.holdsMostOf(f) && s.isVacated(f, r.origin) {
+				s.before(f.path, r.origin.deadline(), true)
+			}
+		}
+	}
+}
+
+func (t *text) holdsMostOf(f *fact) bool {
+	held := 0
+	for i := range f.lines.len() {
+		held += min(1, t.counts[f.lines.at(i).text()])
+	}
+	return held >= 3 && 4*held >= 3*max(f.lines.len(), len(t.rows))
+}
+
+func (s *search) isVacated(f *fact, o *origin) bool {
+	for top := path.Dir(f.path); path.Dir(top) != top; top = path.Dir(top) {
+		if name, _ := under(f.path, top); s.holds(top) && s.isOurs(f, name) {
+			if o.commit == nil {
+				return !s.repo.has(name)
+			}
+			_, exists := s.repo.file(o.commit.id, name)
+			return !exists
+		}
+	}
+	return false
+}
+
+// noteRemovals tells each edit when its lines were next taken out of the same file.
+func noteRemovals(edits []*edit) {
+	type standing map[line][]*edit
+	files := map[string]standing{}
+	for _, e := range edits {
+		if e.objection != 0 || e.is(opaque) {
+			continue
+		}
+		if files[e.path] == nil {
+			files[e.path] = standing{}
+		}
+		written := files[e.path]
+		remove := func(l line) {
+			for _, earlier := range written[l] {
+				if earlier.gone == nil {
+					earlier.gone = map[line]int64{}
+				}
+				earlier.gone[l] = e.start
+			}
+			delete(written, l)
+		}
+		for i := range e.removed.len() {
+			remove(e.removed.at(i))
+		}
+		if e.is(whole) {
+			kept := e.lineSet()
+			for l := range written {
+				if !kept[l] {
+					remove(l)
+				}
+			}
+		}
+		for i := range e.lines.len() {
+			if l := e.lines.at(i); l&carried == 0 {
+				written[l.text()] = append(written[l.text()], e)
+			}
+		}
+	}
+}
+
+func (e *edit) lineSet() map[line]bool {
+	set := make(map[line]bool, e.lines.len())
+	for i := range e.lines.len() {
+		set[e.lines.at(i).text()] = true
+	}
+	return set
+}
+
+// undone reports whether a later edit had taken a line out before an origin's time.
+func (e *edit) undone(l line, o *origin) bool {
+	when, gone := e.gone[l.text()]
+	return gone && when < o.deadline()-1000
+}

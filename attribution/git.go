@@ -1,0 +1,215 @@
+package attribution
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrNoRepository means that a folder is not in a Git checkout that can be read.
+var ErrNoRepository = errors.New("not in a Git repository")
+
+// largestObject is the size of the largest file that is blamed.
+const largestObject = 32 << 20
+
+// A repository is a local checkout, read through Git with everything switched
+// off that would run a configured program, write a file or use the network.
+type repository struct {
+	ctx      context.Context
+	top      string
+	remotes  []string
+	switches []string
+	commits  map[string]*commit
+
+	reader  *exec.Cmd // git cat-file --batch, started on first use
+	ask     io.WriteCloser
+	answers *bufio.Reader
+	err     error // the reader's first failure
+}
+
+func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
+	r := &repository{ctx: ctx, top: dir, commits: map[string]*commit{}}
+	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
+		r.switches = append(r.switches, "-c", setting)
+	}
+	listed := make(chan string, 1)
+	go func() {
+		settings, _ := r.run("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`) // fails if there are none
+		listed <- settings
+	}()
+	top, err := r.run("rev-parse", "--show-toplevel")
+	settings := <-listed
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrNoRepository, err)
+	}
+	r.top = filepath.FromSlash(strings.TrimSuffix(top, "\n"))
+	for setting := range strings.SplitSeq(settings, "\x00") {
+		name, value, _ := strings.Cut(setting, "\n")
+		switch {
+		case strings.HasPrefix(name, "filter.") && strings.Contains(name, "="):
+			return nil, fmt.Errorf("%w that is safe to read: its setting %q cannot be switched off", ErrNoRepository, name)
+		case strings.HasPrefix(name, "filter."):
+			r.switches = append(r.switches, "-c", name+"=")
+		case isHosted(remote(value)):
+			r.remotes = append(r.remotes, remote(value))
+		}
+	}
+	return r, nil
+}
+
+func (r *repository) command(arguments ...string) *exec.Cmd {
+	cmd := exec.CommandContext(r.ctx, "git", slices.Concat([]string{"--no-pager", "--literal-pathspecs"}, r.switches, arguments)...)
+	cmd.Dir = r.top
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG_") && !strings.HasPrefix(v, "GIT_CEILING_")
+	}), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C")
+	return cmd
+}
+
+func (r *repository) run(arguments ...string) (string, error) {
+	out, err := r.command(arguments...).Output()
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		said, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
+		err = fmt.Errorf("git %s: %s", arguments[0], said)
+	}
+	return string(out), err
+}
+
+func (r *repository) close() error {
+	if r.reader != nil && r.reader.Process != nil {
+		_ = r.reader.Process.Kill() // it only reads
+		_ = r.reader.Wait()
+	}
+	return r.err
+}
+
+func (r *repository) startReader() {
+	if r.reader != nil {
+		return
+	}
+	r.reader = r.command("cat-file", "--batch")
+	ask, askErr := r.reader.StdinPipe()
+	answers, answerErr := r.reader.StdoutPipe()
+	if r.err = errors.Join(askErr, answerErr); r.err == nil {
+		r.ask, r.answers, r.err = ask, bufio.NewReaderSize(answers, 64<<10), r.reader.Start()
+	}
+}
+
+// object returns the id and content of the named object, if there is one of that type.
+// Names go to Git's standard input, where they cannot be taken for options.
+func (r *repository) object(name, objectType string) (id, content string, ok bool) {
+	if r.startReader(); r.err != nil || strings.ContainsAny(name, "\n\x00") {
+		return "", "", false
+	}
+	var header string
+	if _, r.err = io.WriteString(r.ask, name+"\n"); r.err == nil {
+		header, r.err = r.answers.ReadString('\n')
+	}
+	if r.err != nil {
+		r.err = fmt.Errorf("git cat-file %s: %w", name, r.err)
+	}
+	fields := strings.Fields(header)
+	if len(fields) != 3 {
+		return "", "", false
+	}
+	size, err := strconv.Atoi(fields[2])
+	if err != nil {
+		return "", "", false
+	}
+	if size > largestObject {
+		_, r.err = r.answers.Discard(size + 1)
+		return "", "", false
+	}
+	data := make([]byte, size+1)
+	_, r.err = io.ReadFull(r.answers, data)
+	return fields[0], string(data[:size]), r.err == nil && fields[1] == objectType
+}
+
+func (r *repository) file(commit, path string) (string, bool) {
+	_, content, ok := r.object(commit+":"+path, "blob")
+	return content, ok
+}
+
+// has reports whether the working tree has a file or folder, following no link out of it.
+func (r *repository) has(path string) bool {
+	root, err := os.OpenRoot(r.top)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	_, err = root.Lstat(filepath.FromSlash(path))
+	return err == nil
+}
+
+// A commit's times are Unix seconds.
+type commit struct {
+	id, subject         string
+	parents             []string
+	authored, committed int64
+}
+
+// commit returns the commit with that name, or nil.
+func (r *repository) commit(name string) *commit {
+	if r == nil {
+		return nil
+	}
+	c, asked := r.commits[name]
+	if asked {
+		return c
+	}
+	if id, content, ok := r.object(name+"^{commit}", "commit"); ok {
+		c = parseCommit(id, content)
+	}
+	r.commits[name] = c
+	return c
+}
+
+func parseCommit(id, content string) *commit {
+	header, message, _ := strings.Cut(content, "\n\n")
+	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n\n")
+	c := &commit{id: id, subject: strings.ReplaceAll(subject, "\n", " ")}
+	for field := range strings.SplitSeq(header, "\n") {
+		name, value, _ := strings.Cut(field, " ")
+		seconds, _, _ := strings.Cut(strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:]), " ")
+		switch name {
+		case "parent":
+			c.parents = append(c.parents, value)
+		case "author":
+			c.authored, _ = strconv.ParseInt(seconds, 10, 64)
+		case "committer":
+			c.committed, _ = strconv.ParseInt(seconds, 10, 64)
+		}
+	}
+	return c
+}
+
+// list returns the commits that git rev-list selects.
+func (r *repository) list(arguments ...string) (commits []*commit) {
+	ids, _ := r.run(append([]string{"rev-list"}, arguments...)...) // an empty repository has none
+	for id := range strings.FieldsSeq(ids) {
+		if c := r.commit(id); c != nil {
+			commits = append(commits, c)
+		}
+	}
+	return commits
+}
+
+// checkouts returns the folders of the repository's worktrees.
+func (r *repository) checkouts() (folders []string) {
+	listing, _ := r.run("worktree", "list", "--porcelain") // without them, other evidence decides
+	for text := range strings.SplitSeq(listing, "\n") {
+		if folder, ok := strings.CutPrefix(text, "worktree "); ok {
+			folders = append(folders, resolve("", folder))
+		}
+	}
+	return folders
+}

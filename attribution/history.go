@@ -1,0 +1,184 @@
+package attribution
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// An origin is the change that Git holds responsible for some lines of a file.
+type origin struct {
+	commit             *commit // nil for lines not yet committed
+	path               string  // the file's name in it
+	parent, parentPath string  // where the file was just before, if it existed
+
+	before, after map[line]int // the file's lines in the parent and in the commit, read when needed
+}
+
+// deadline is the time, in milliseconds, before which its lines were written.
+func (o *origin) deadline() int64 {
+	if o.commit == nil {
+		return math.MaxInt64
+	}
+	return (o.commit.committed + 1) * 1000
+}
+
+// A version is a file's text, with the origin of each line that is asked about.
+type version struct {
+	path    string
+	texts   []string
+	origins []*origin
+}
+
+func newVersion(path, content string) *version {
+	v := &version{path: path}
+	if content != "" {
+		v.texts = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
+	}
+	v.origins = make([]*origin, len(v.texts))
+	return v
+}
+
+// blame returns a file of the working tree with the origins of all its lines.
+func (r *repository) blame(path string) (*version, error) {
+	content, err := os.ReadFile(filepath.Join(r.top, path))
+	if err != nil {
+		return nil, err
+	}
+	if bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
+		return nil, fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", path)
+	}
+	r.startReader() // it gets ready meanwhile
+	v := newVersion(path, string(content))
+	report, err := r.run("blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
+	if err == nil {
+		v.readBlame(report)
+		return v, nil
+	}
+	if _, tracked := r.file("HEAD", path); tracked || r.err != nil {
+		return nil, err
+	}
+	untracked := &origin{path: path}
+	for i := range v.origins {
+		v.origins[i] = untracked
+	}
+	return v, nil
+}
+
+// readBlame reads entries of "id old-line line count", then headers, of which "filename" is the last.
+func (v *version) readBlame(report string) {
+	commits, origins := map[string]*commit{}, map[[2]string]*origin{}
+	var c *commit
+	var first, count int
+	var previous string
+	for text := range strings.SplitSeq(report, "\n") {
+		name, value, _ := strings.Cut(text, " ")
+		switch {
+		case c == nil:
+			if _, err := fmt.Sscan(value, new(int), &first, &count); err != nil {
+				return
+			}
+			if commits[name] == nil {
+				commits[name] = &commit{id: name}
+			}
+			c, previous = commits[name], ""
+		case name == "author-time":
+			c.authored, _ = strconv.ParseInt(value, 10, 64)
+		case name == "committer-time":
+			c.committed, _ = strconv.ParseInt(value, 10, 64)
+		case name == "summary":
+			c.subject = value
+		case name == "previous":
+			previous = value
+		case name == "filename":
+			o := origins[[2]string{c.id, value}]
+			if o == nil {
+				parent, parentPath, _ := strings.Cut(previous, " ")
+				o = &origin{path: unquotePath(value), parent: parent, parentPath: unquotePath(parentPath)}
+				if strings.Trim(c.id, "0") != "" {
+					o.commit = c
+				}
+				origins[[2]string{c.id, value}] = o
+			}
+			v.assign(first, count, o)
+			c = nil
+		}
+	}
+}
+
+func (v *version) assign(first, count int, o *origin) {
+	for i := max(first-1, 0); i < min(first-1+count, len(v.origins)); i++ {
+		v.origins[i] = o
+	}
+}
+
+func unquotePath(path string) string {
+	path = strings.TrimSuffix(path, "\t")
+	if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
+		return plain
+	}
+	return path
+}
+
+// A change is the runs of lines, as first and count, that a commit adds to one file.
+type change struct {
+	origin
+	added [][2]int
+}
+
+// changes returns what a commit adds. A merge adds nothing of its own.
+func (r *repository) changes(c *commit) ([]*change, error) {
+	patch, err := r.run("diff-tree", "-r", "-p", "-U0", "-M", "--root", "--no-prefix", "--no-textconv", "--no-ext-diff", "--no-commit-id", c.id)
+	var changes []*change
+	inHeader := false
+	for text := range strings.SplitSeq(patch, "\n") {
+		name, value, _ := strings.Cut(text, " ")
+		if name == "diff" {
+			changes, inHeader = append(changes, &change{origin: origin{commit: c}}), true
+		}
+		if len(changes) == 0 {
+			continue
+		}
+		switch last := changes[len(changes)-1]; {
+		case inHeader && name == "---" && value != "/dev/null" && len(c.parents) > 0:
+			last.parent, last.parentPath = c.parents[0], unquotePath(value)
+		case inHeader && name == "+++" && value != "/dev/null":
+			last.path = unquotePath(value)
+		case name == "@@":
+			inHeader = false
+			run := [2]int{0, 1}
+			_, _ = fmt.Sscanf(value[strings.IndexByte(value, '+')+1:], "%d,%d", &run[0], &run[1]) // a count of 1 is left out
+			last.added = append(last.added, run)
+		}
+	}
+	return changes, err
+}
+
+func (r *repository) countLines(commit, path string) map[line]int {
+	content, _ := r.file(commit, path)
+	counts := make(map[line]int, len(content)/32)
+	for l := range linesOf(content) {
+		counts[l]++
+	}
+	return counts
+}
+
+// linesBefore counts the file's lines just before an origin.
+func (r *repository) linesBefore(o *origin) map[line]int {
+	if o.before == nil && o.parent != "" {
+		o.before = r.countLines(o.parent, o.parentPath)
+	}
+	return o.before
+}
+
+// linesAfter counts the file's lines as an origin committed them.
+func (r *repository) linesAfter(o *origin) map[line]int {
+	if o.after == nil && o.commit != nil {
+		o.after = r.countLines(o.commit.id, o.path)
+	}
+	return o.after
+}

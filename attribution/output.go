@@ -1,0 +1,274 @@
+package attribution
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// This file reads what Git and the forges' commands print.
+
+func isID(word string) bool {
+	return len(word) >= shortID && len(word) <= 64 && strings.Trim(word, "0123456789abcdef") == ""
+}
+
+// subjectOf is a message's subject as Git makes it: the first paragraph.
+func subjectOf(message string) line {
+	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n\n")
+	if !known(subject) {
+		return 0
+	}
+	return lineOf(subject)
+}
+
+// repository records the commits, pull requests and signs of identity in a script's output.
+func (x *extractor) repository(steps []step) {
+	var makers, lookers []*step
+	for i := range steps {
+		s := &steps[i]
+		switch operands := s.operands(); s.program() {
+		case "git commit", "git cherry-pick", "git revert", "git rebase", "git merge", "git pull":
+			if !s.has("--dry-run", "--abort", "--help", "-h", "--no-commit") {
+				makers = append(makers, s)
+			}
+		case "git log", "git show", "git rev-parse", "git push", "git remote":
+			lookers = append(lookers, s)
+		case "git worktree":
+			if branch, _ := s.option("b", "-B"); len(operands) > 1 && operands[0] == "add" && !x.Failed {
+				if operands[1] == branch {
+					operands = operands[1:]
+				}
+				x.branch(s.folder, operands[min(1, len(operands)-1)])
+			}
+		case "gh", "glab":
+			x.pullRequest(s, steps)
+		}
+	}
+	if len(makers) > 0 {
+		x.commits(makers, steps)
+	}
+	if folder := soleFolder(lookers); folder != "" && !slices.ContainsFunc(steps, printsFiles) {
+		x.sightings(folder, lookers)
+	}
+}
+
+func (x *extractor) branch(from, to string) {
+	if to = resolve(from, to); from != "" && to != "" {
+		x.emit(branchedTo, to).name = strings.Clone(from)
+	}
+}
+
+// soleFolder returns the folder of steps if they all ran in one.
+func soleFolder(steps []*step) string {
+	if len(steps) == 0 || slices.ContainsFunc(steps, func(s *step) bool { return s.folder != steps[0].folder }) {
+		return ""
+	}
+	return steps[0].folder
+}
+
+// printsFiles reports a step that may print another repository's ids.
+func printsFiles(s step) bool {
+	return s.program() == "cat" && len(s.operands()) > 0 || s.program() == "gh" || s.program() == "ssh" || s.program() == "curl"
+}
+
+// mayQuote reports a step that could print a line like Git's report of a new commit.
+func mayQuote(s step) bool {
+	switch s.program() {
+	case "", "cd", "set", "sleep", "mkdir", "rm", "mv", "git add", "git rm", "git mv", "git status", "git push", "git checkout",
+		"git switch", "git commit", "git cherry-pick", "git revert", "git rebase":
+		return false
+	case "head", "tail", "cat":
+		return slices.ContainsFunc(s.operands(), func(word string) bool { return strings.Trim(word, "0123456789") != "" })
+	}
+	return true
+}
+
+func (s *step) subject() line {
+	if s.program() != "git commit" && s.program() != "git merge" {
+		return 0
+	}
+	if file, _ := s.option("F", "--file"); file == "-" {
+		return subjectOf(s.input)
+	}
+	message, _ := s.option("m", "--message")
+	return subjectOf(message)
+}
+
+// announcement reads "[main (root-commit) 1a2b3c4] subject".
+func announcement(text string) (branch, id, subject string, ok bool) {
+	inside, subject, closed := strings.Cut(text, "] ")
+	if !closed || !strings.HasPrefix(inside, "[") {
+		return "", "", "", false
+	}
+	words := strings.Fields(inside[1:])
+	if len(words) < 2 || len(words) > 4 || !isID(words[len(words)-1]) {
+		return "", "", "", false
+	}
+	return words[0], words[len(words)-1], subject, true
+}
+
+func (x *extractor) commits(makers []*step, steps []step) {
+	var trust marks
+	if !slices.ContainsFunc(steps, mayQuote) {
+		trust = alone
+	}
+	silent, printed := slices.Clone(makers), false
+	for text := range strings.Lines(x.Output) {
+		branch, id, subject, ok := announcement(text)
+		if !ok {
+			continue
+		}
+		f := x.emit(committed, soleFolder(makers))
+		f.name, f.branch, f.subject, f.marks, printed = strings.Clone(id), strings.Clone(branch), lineOf(subject), trust, true
+		if i := slices.IndexFunc(silent, func(s *step) bool { return s.subject() == f.subject }); i >= 0 {
+			if f.folder = strings.Clone(silent[i].folder); !x.refusedCommit() {
+				f.marks |= asked
+			}
+			silent = slices.Delete(silent, i, i+1)
+		}
+	}
+	if !printed && isID(x.Commit) {
+		f := x.emit(committed, soleFolder(makers))
+		f.name, f.branch, f.marks = strings.Clone(x.Commit), strings.Clone(x.Branch), trust
+	}
+	for _, s := range silent {
+		if !printed || s.program() != "git commit" || s.has("-q", "--quiet") {
+			x.silentCommit(s)
+		}
+	}
+}
+
+func (x *extractor) refusedCommit() bool {
+	return containsAny(x.Output, "nothing to commit", "nothing added to commit", "no changes added to commit", "Aborting commit")
+}
+
+// silentCommit records a step that made commits without printing their ids.
+func (x *extractor) silentCommit(s *step) {
+	var how marks
+	switch {
+	case s.program() == "git commit":
+		// Unless the exit status speaks for this step, only its subject can tie it to a commit.
+		if !s.succeeded && (x.Failed || s.subject() == 0 || x.refusedCommit() || containsAny(x.Output, "fatal:", "error:", "hook")) {
+			return
+		}
+		if s.has("--amend") {
+			how = amended
+		}
+	case strings.Contains(x.Output, "Successfully rebased") && s.program() != "git merge":
+		how = rebased
+	case strings.Contains(x.Output, "Merge made by") && s.program() != "git rebase":
+		how = joined
+	default:
+		return
+	}
+	f := x.emit(committed, s.folder)
+	f.marks, f.subject, f.branch = how, s.subject(), strings.Clone(x.Branch)
+}
+
+// sightings records a few of the commits and remotes that Git printed. They
+// earn no credit, but tell which repository a folder held.
+func (x *extractor) sightings(folder string, lookers []*step) {
+	const few = 3
+	remotes := slices.ContainsFunc(lookers, func(s *step) bool { return s.program() == "git remote" || s.program() == "git push" })
+	var ids []*fact
+	for text := range strings.Lines(x.Output[:min(len(x.Output), 16<<10)]) {
+		first, rest, _ := strings.Cut(strings.TrimRight(strings.TrimPrefix(text, "commit "), "\r\n"), " ")
+		switch {
+		case isID(first):
+			if len(ids) < few {
+				ids = append(ids, x.emit(sawCommit, folder))
+			}
+			if _, subject, decorated := strings.Cut(rest, ") "); decorated && rest[0] == '(' {
+				rest = subject
+			}
+			last := ids[len(ids)-1] // the oldest of a list is likeliest to have outlived a rebase
+			last.name, last.subject = strings.Clone(first), lineOf(rest)
+		case remotes && first == "To":
+			x.remote(folder, rest)
+		case remotes && rest == "(fetch)":
+			x.remote(folder, first[strings.IndexByte(first, '\t')+1:])
+		}
+	}
+}
+
+func (x *extractor) remote(folder, url string) {
+	if remote := x.index.store.Remote(url); folder != "" && isHosted(remote) {
+		x.emit(sawRemote, folder).name = strings.Clone(remote)
+	}
+}
+
+// isHosted tells host/owner/name from a local path, which means nothing on another machine.
+func isHosted(remote string) bool {
+	return strings.Contains(remote, "/") && !strings.ContainsAny(remote, " :\\") && !strings.ContainsAny(remote[:1], "/.~")
+}
+
+// splitPullURL returns the repository's URL and the number in a pull or merge request's URL.
+func splitPullURL(url string) (repository string, number uint64, ok bool) {
+	for _, marker := range [...]string{"/pull/", "/-/merge_requests/", "/pulls/", "/pull-requests/"} {
+		if repository, rest, found := strings.Cut(url, marker); found && !strings.ContainsAny(url, " \t") {
+			digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
+			number, err := strconv.ParseUint(digits, 10, 32)
+			return repository, number, err == nil
+		}
+	}
+	return "", 0, false
+}
+
+func (x *extractor) pullRequest(s *step, steps []step) {
+	operands := s.operands()
+	if len(operands) < 2 || operands[0] != "pr" && operands[0] != "mr" || s.has("--dry-run", "--web", "--help", "--auto", "--disable-auto") {
+		return
+	}
+	switch operands[1] {
+	case "create":
+		others := slices.ContainsFunc(steps, func(o step) bool { return printsFiles(o) && !o.has("create") })
+		if !strings.Contains(x.Output, "already exists") && (s.succeeded || !others) {
+			x.opened(s, others)
+		}
+	case "merge":
+		x.merged(s, operands[2:])
+	}
+}
+
+func (x *extractor) opened(s *step, others bool) {
+	var urls []string
+	for text := range strings.Lines(x.Output) {
+		text = strings.TrimSpace(text)
+		if _, _, ok := splitPullURL(text); ok && strings.HasPrefix(text, "http") && !slices.Contains(urls, text) {
+			urls = append(urls, text)
+		}
+	}
+	if others && len(urls) > 1 {
+		return
+	}
+	for _, url := range urls {
+		repository, number, _ := splitPullURL(url)
+		head, _ := s.option("H", "--head")
+		f := x.emit(opened, s.folder)
+		f.name, f.number, f.branch = strings.Clone(x.index.store.Remote(repository)), number, strings.Clone(cmp.Or(head, x.Branch))
+	}
+}
+
+func (x *extractor) merged(s *step, operands []string) {
+	target := ""
+	if _, said, ok := strings.Cut(x.Output, "erged pull request "); ok {
+		target, _, _ = strings.Cut(said[strings.IndexByte(said, '#')+1:], " ")
+	} else if !s.succeeded || strings.Contains(x.Output, "already merged") {
+		return
+	}
+	if len(operands) > 0 && (target == "" || strings.Contains(operands[0], "://")) {
+		target = operands[0]
+	}
+	repository, number, ok := splitPullURL(target)
+	if !ok {
+		number, _ = strconv.ParseUint(strings.Trim(target, "#\r\n"), 10, 32)
+		if repository, ok = s.option("R", "--repo"); ok && strings.Count(repository, "/") == 1 {
+			repository = "github.com/" + repository
+		}
+	}
+	if number > 0 {
+		f := x.emit(merged, s.folder)
+		f.name, f.number = strings.Clone(x.index.store.Remote(repository)), number
+	}
+}

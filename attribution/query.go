@@ -1,0 +1,231 @@
+package attribution
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// Records answers for the records that facts cite, as they stand now.
+type Records interface {
+	// Current reports whether they are neither superseded nor forgotten.
+	Current(Citation) bool
+	// Own reports whether the call is its session's own, and not inherited from another.
+	Own(Citation) bool
+}
+
+// Outcome says how far the evidence goes.
+type Outcome string
+
+// The outcomes.
+const (
+	Proven      Outcome = "proven"
+	Possible    Outcome = "possible"    // one session fits, but a link in the evidence cannot be checked
+	Conflicting Outcome = "conflicting" // several fit, and none is credited
+	None        Outcome = "none"
+)
+
+// Credit is a session's part in a match.
+type Credit struct {
+	Session   uint64
+	Citations []Citation
+	Lines     int
+}
+
+func credit(credits []Credit, c Citation, lines int) []Credit {
+	i := slices.IndexFunc(credits, func(known Credit) bool { return known.Session == c.Session })
+	if i < 0 {
+		i, credits = len(credits), append(credits, Credit{Session: c.Session})
+	}
+	if credits[i].Lines += lines; !slices.Contains(credits[i].Citations, c) {
+		credits[i].Citations = append(credits[i].Citations, c)
+	}
+	return credits
+}
+
+// Rewrite is a session's commit that another replaced. Its id is as Git printed it, if it did.
+type Rewrite struct {
+	Commit string
+	By     []Credit
+}
+
+// Match is the answer for a range of lines, or for a commit.
+type Match struct {
+	From, To    int      // from 1, inclusive
+	Text        []string // those lines
+	Commit      string   // empty for lines not yet committed
+	Subject     string
+	Time        time.Time
+	Outcome     Outcome
+	Reason      string
+	WrittenBy   []Credit
+	CommittedBy []Credit
+	Candidates  []Credit // the sessions in conflict
+	Rewrites    []Rewrite
+}
+
+// Answer is the result of a query.
+type Answer struct {
+	Outcome Outcome
+	Reason  string // why there are no matches, or what was left out
+	Path    string // of a file, in its repository
+	Matches []Match
+	Pull    *Pull
+}
+
+// sum sets the answer's outcome to the best of its matches', unless one is in conflict.
+func (a *Answer) sum() *Answer {
+	order := []Outcome{None, Possible, Proven, Conflicting}
+	a.Outcome = cmp.Or(a.Outcome, None)
+	for _, m := range a.Matches {
+		if slices.Index(order, m.Outcome) > slices.Index(order, a.Outcome) {
+			a.Outcome = m.Outcome
+		}
+	}
+	return a
+}
+
+// Query answers questions about one repository, on one goroutine, inside a blob.Guard.
+type Query struct {
+	index   *Index
+	records Records
+	repo    *repository // nil if there is none at hand
+	absent  error       // why not
+
+	tops    []string // the repository's local checkouts
+	listed  bool     // tops has the other worktrees too
+	held    map[string]bool
+	remotes map[string]bool
+	places  map[place]bool
+	folders map[string][]*fact
+	makings map[string]*making
+}
+
+// Query starts to ask about the repository around a local folder. Where there
+// is none, commits and pull requests are answered from the facts alone.
+func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
+	q := &Query{
+		index: x, records: records, held: map[string]bool{}, remotes: map[string]bool{},
+		places: map[place]bool{}, folders: map[string][]*fact{}, makings: map[string]*making{},
+	}
+	if q.repo, q.absent = openRepository(ctx, dir, x.store.Remote); q.repo == nil {
+		return q
+	}
+	q.tops = []string{resolve("", q.repo.top)}
+	// Sessions record the path that their user typed, which may lead through a link.
+	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved == q.repo.top {
+			q.tops = append(q.tops, resolve("", dir))
+		}
+	}
+	return q
+}
+
+// Close ends the query. An error means that Git failed along the way, and that the answers are void.
+func (q *Query) Close() error {
+	if q.repo == nil {
+		return nil
+	}
+	return q.repo.close()
+}
+
+func (q *Query) counts(f *fact) bool {
+	return q.records.Current(f.Citation) && q.records.Own(f.Citation)
+}
+
+// File answers for the lines from and to, counted from 1, of a file in the
+// query's folder. A bound of 0 is the file's own.
+func (q *Query) File(file string, from, to int) (*Answer, error) {
+	switch info, err := os.Stat(file); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a file", file)
+	case info.Size() > largestObject:
+		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, largestObject>>20)
+	case q.repo == nil:
+		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.absent.Error()}, nil
+	}
+	resolved, err := filepath.EvalSymlinks(file)
+	name, relErr := filepath.Rel(q.repo.top, resolved)
+	if err = errors.Join(err, relErr); err != nil {
+		return nil, err
+	}
+	if !filepath.IsLocal(name) {
+		return &Answer{Outcome: None, Path: file, Reason: "the path leads out of the repository"}, nil
+	}
+	v, err := q.repo.blame(filepath.ToSlash(name))
+	if err != nil {
+		return nil, err
+	}
+	if from > len(v.texts) {
+		return nil, fmt.Errorf("%s has only %d lines", v.path, len(v.texts))
+	}
+	if to == 0 || to > len(v.texts) {
+		to = len(v.texts)
+	}
+	return (&Answer{Path: v.path, Matches: q.ranges(v, max(from, 1)-1, to)}).sum(), nil
+}
+
+func (q *Query) ranges(v *version, from, to int) (matches []Match) {
+	for _, o := range v.origins {
+		if o != nil && o.commit != nil {
+			q.makingOf(o.commit)
+		}
+	}
+	verdicts := q.judge(v)
+	for end := from; from < to; from = end {
+		for end < to && v.origins[end] == v.origins[from] && verdicts[end].sameAs(verdicts[from]) {
+			end++
+		}
+		m := Match{From: from + 1, To: end, Text: v.texts[from:end]}
+		m.written(verdicts[from:end], v.origins[from])
+		if o := v.origins[from]; o != nil && o.commit != nil {
+			m.made(o.commit, q.makingOf(o.commit))
+		}
+		matches = append(matches, m)
+	}
+	return matches
+}
+
+// sameAs reports whether two lines belong in one range. Those without a writer do, whatever the reasons.
+func (v verdict) sameAs(other verdict) bool {
+	v.reason, other.reason = 0, 0
+	return v.agrees(other)
+}
+
+// written fills in who wrote some lines of an origin.
+func (m *Match) written(verdicts []verdict, o *origin) {
+	var reasons [tooCommon + 1]int
+	sure := false
+	for _, v := range verdicts {
+		if e := v.writer; e != nil {
+			m.WrittenBy = credit(m.WrittenBy, e.Citation, 1)
+			sure = sure || !e.guessed && (!e.is(whole) || e.is(informed) || o.parent == "")
+		}
+		for _, e := range v.rivals {
+			m.Candidates = credit(m.Candidates, e.Citation, 1)
+		}
+		reasons[v.reason]++
+	}
+	switch {
+	case sure || m.Outcome == Proven:
+		m.Outcome, m.Reason = Proven, "the session's edit put this text in this file"
+	case len(m.WrittenBy) > 0:
+		m.Outcome, m.Reason = Possible, "the session wrote a whole file with this text; the file's earlier name or content is not in the record"
+	case len(m.Candidates) > 0:
+		m.Outcome, m.Reason = Conflicting, "several sessions wrote this text to this file"
+	default:
+		m.Outcome, m.Reason = None, reason(slices.Index(reasons[:], slices.Max(reasons[:]))).String()
+	}
+}
+
+func (m *Match) made(c *commit, how *making) {
+	m.Commit, m.Subject, m.Time = c.id, c.subject, time.Unix(c.authored, 0)
+	m.CommittedBy, m.Rewrites = how.by, how.from
+}
