@@ -177,6 +177,9 @@ func (c *codexLog) commandEnded(o *provider.Output, event provider.JSON, id stri
 	if e.Text == "" {
 		e.Text = provider.Join(event.Get("stdout").Str(), event.Get("stderr").Str())
 	}
+	// The event is written at the end, but a call is dated by its start.
+	took := event.Get("duration")
+	base.Time -= min(base.Time, took.Get("secs").Int()*1000+took.Get("nanos").Int()/1e6)
 	if event.Get("source").Str() == "user_shell" {
 		base.Flags |= record.ByUser
 	}
