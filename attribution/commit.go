@@ -18,7 +18,7 @@ func (q *Query) Commit(name string) (*Answer, error) {
 	}
 	id := strings.ToLower(name)
 	if !isID(id) {
-		return nil, fmt.Errorf("no commit here is called %q; give at least %d digits of its id", name, shortID)
+		return nil, fmt.Errorf("commit %q %w here; give at least %d digits of its id", name, ErrUnknown, shortID)
 	}
 	m := q.goneCommit(id)
 	return (&Answer{Matches: []Match{m}}).sum(), nil
@@ -88,18 +88,26 @@ type Pull struct {
 	CreatedBy, MergedBy []Credit
 }
 
-// Pull answers for a pull request, given by its URL or by its number in this repository.
-func (q *Query) Pull(name string) (*Answer, error) {
+// NamesPull reports whether name is the URL or the number of a pull request.
+func NamesPull(name string) bool {
+	_, number := splitPull(name)
+	return number > 0
+}
+
+func splitPull(name string) (url string, number uint64) {
 	url, number, isURL := splitPullURL(name)
 	if !isURL {
-		var err error
-		if number, err = strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 32); err != nil {
-			return nil, fmt.Errorf("%q is neither the URL nor the number of a pull request", name)
-		}
+		number, _ = strconv.ParseUint(strings.Trim(name, "#\r\n"), 10, 64) // 0 if it is none
 	}
+	return url, number
+}
+
+// Pull answers for a pull request, given by its URL or by its number in this repository.
+func (q *Query) Pull(name string) (*Answer, error) {
+	url, number := splitPull(name)
 	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
 	facts := slices.DeleteFunc(q.index.find(numberKey(number)), func(f *fact) bool { return !q.concerns(f, pull) })
-	here := !isURL || q.isOurRemote(pull.Repository)
+	here := url == "" || q.isOurRemote(pull.Repository)
 	for _, f := range facts {
 		if f.name != "" && f.name != cmp.Or(pull.Repository, f.name) {
 			return &Answer{Outcome: None, Reason: "several repositories have a pull request of that number; give its URL"}, nil
@@ -128,7 +136,7 @@ func (q *Query) Pull(name string) (*Answer, error) {
 
 func (q *Query) concerns(f *fact, pull *Pull) bool {
 	switch {
-	case f.kind != opened && f.kind != merged, f.number != pull.Number, !q.counts(f):
+	case f.kind != opened && f.kind != merged, f.number != pull.Number, !q.earns(f):
 		return false
 	case pull.Repository == "":
 		return q.repo == nil || q.isOurRemote(f.name) || q.within(f.folder)
@@ -177,7 +185,7 @@ func (q *Query) commitsFor(pull *fact) []*fact {
 		return nil
 	}
 	made := slices.DeleteFunc(q.index.find(sessionKey(pull.Session)), func(f *fact) bool {
-		return f.kind != committed || f.Session != pull.Session || f.name == "" || !q.counts(f) || f.folder != pull.folder && !q.within(f.folder)
+		return f.kind != committed || f.Session != pull.Session || f.name == "" || !q.earns(f) || f.folder != pull.folder && !q.within(f.folder)
 	})
 	// The branch that an agent records may be the one where the session began.
 	branch := pull.branch

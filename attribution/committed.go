@@ -23,14 +23,14 @@ func (f *fact) during(seconds int64) bool { return f.start/1000 <= seconds && se
 // around returns the commit facts of the calls that were running at a time.
 func (q *Query) around(seconds int64) []*fact {
 	return slices.DeleteFunc(q.index.find(hourKey(seconds*1000)), func(f *fact) bool {
-		return f.kind != committed || !f.during(seconds) || !q.counts(f)
+		return f.kind != committed || !f.during(seconds) || !q.earns(f)
 	})
 }
 
 // announced returns the facts in which Git printed an id that id starts with, or that starts with id.
 func (q *Query) announced(id string) []*fact {
 	return slices.DeleteFunc(q.index.find(commitKey(id)), func(f *fact) bool {
-		return f.kind != committed || f.name == "" || !strings.HasPrefix(id, f.name) && !strings.HasPrefix(f.name, id) || !q.counts(f)
+		return f.kind != committed || f.name == "" || !strings.HasPrefix(id, f.name) && !strings.HasPrefix(f.name, id) || !q.earns(f)
 	})
 }
 
@@ -126,6 +126,26 @@ func (q *Query) rewrites(c *commit) (from []Rewrite) {
 			// The same subject at the same second also shows which repository that was.
 			q.adopt(f.folder)
 			from = append(from, Rewrite{f.name, credit(nil, f.Citation, 0)})
+		}
+	}
+	return append(from, q.squashed(c)...)
+}
+
+// squashed returns the commits of the pull request that a subject such as "Add coupons (#42)" names.
+func (q *Query) squashed(c *commit) (from []Rewrite) {
+	at := strings.LastIndex(c.subject, " (#")
+	if at < 0 || !strings.HasSuffix(c.subject, ")") {
+		return nil
+	}
+	_, number := splitPull(c.subject[at+2 : len(c.subject)-1])
+	for _, f := range q.index.find(numberKey(number)) {
+		if !q.concerns(f, &Pull{Number: number}) {
+			continue
+		}
+		for _, made := range q.commitsFor(f) {
+			if made.start/1000 <= c.committed && !strings.HasPrefix(c.id, made.name) {
+				from = append(from, Rewrite{made.name, credit(nil, made.Citation, 0)})
+			}
 		}
 	}
 	return from

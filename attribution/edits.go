@@ -20,8 +20,13 @@ type edit struct {
 // editsOf returns the edits of a file under all its names, oldest first.
 func (q *Query) editsOf(t *text) []*edit {
 	names := []string{t.path}
-	for _, o := range t.distinctOrigins() {
+	origins := t.distinctOrigins()
+	for _, o := range origins {
 		names = append(names, o.path, cmp.Or(o.parentPath, o.path))
+	}
+	// If no line is left from the file's first commit, as after a reformatting, git blame shows no older name.
+	if t.isWhole() && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
+		names = append(names, q.repo.formerNames(origins[0].parentPath)...)
 	}
 	slices.Sort(names)
 	s := search{Query: q, found: map[string]bool{}}
@@ -52,7 +57,7 @@ func (s *search) take(f *fact, ours bool) *edit {
 		e.objection = editFailed
 	case f.is(unsure) || f.start == 0:
 		e.objection = unconfirmed
-	case !s.counts(f):
+	case !s.earns(f):
 		e.objection = inherited
 	}
 	s.edits = append(s.edits, e)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -114,6 +115,19 @@ func (v *version) assign(first, count int, o *origin) {
 	for i := max(first-1, 0); i < min(first-1+count, len(v.origins)); i++ {
 		v.origins[i] = o
 	}
+}
+
+// isWhole reports whether all lines are asked about.
+func (v *version) isWhole() bool { return len(v.origins) > 0 && !slices.Contains(v.origins, nil) }
+
+func (r *repository) formerNames(path string) (names []string) {
+	listing, _ := r.run("log", "--follow", "--diff-filter=R", "--name-status", "--format=", "--", path) // else there are none
+	for text := range strings.SplitSeq(listing, "\n") {
+		if fields := strings.Split(text, "\t"); len(fields) == 3 {
+			names = append(names, unquotePath(fields[1]))
+		}
+	}
+	return names
 }
 
 func unquotePath(path string) string {

@@ -55,7 +55,7 @@ type Index struct {
 func (s Store) Open(records string) (*Index, error) {
 	var x *Index
 	err := s.Read(func(m shelf.Manifest) error {
-		x = s.empty(records, m.Generation)
+		x = &Index{Coverage: Coverage{Store: records}, store: s, manifest: shelf.Manifest{Generation: m.Generation}}
 		var covered Coverage
 		if json.Unmarshal(m.Meta, &covered) != nil || covered.Store != records {
 			return nil
@@ -75,16 +75,6 @@ func (s Store) Open(records string) (*Index, error) {
 		return nil
 	})
 	return x, err
-}
-
-// Fresh returns an empty index, whose first publication replaces whatever is stored.
-func (s Store) Fresh(records string) (*Index, error) {
-	latest, err := s.Latest()
-	return s.empty(records, latest), err
-}
-
-func (s Store) empty(records string, generation uint64) *Index {
-	return &Index{Coverage: Coverage{Store: records}, store: s, manifest: shelf.Manifest{Generation: generation}}
 }
 
 // IsDamage reports whether err says that the index has to be rebuilt.

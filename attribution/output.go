@@ -260,10 +260,9 @@ func (x *extractor) merged(s *step, operands []string) {
 	if len(operands) > 0 && (target == "" || strings.Contains(operands[0], "://")) {
 		target = operands[0]
 	}
-	repository, number, ok := splitPullURL(target)
-	if !ok {
-		number, _ = strconv.ParseUint(strings.Trim(target, "#\r\n"), 10, 32)
-		if repository, ok = s.option("R", "--repo"); ok && strings.Count(repository, "/") == 1 {
+	repository, number := splitPull(target)
+	if repository == "" {
+		if repository, _ = s.option("R", "--repo"); strings.Count(repository, "/") == 1 {
 			repository = "github.com/" + repository
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 )
 
 // Records answers for the records that facts cite, as they stand now.
@@ -18,6 +17,9 @@ type Records interface {
 	// Own reports whether the call is its session's own, and not inherited from another.
 	Own(Citation) bool
 }
+
+// ErrUnknown marks a question about lines or a commit that do not exist.
+var ErrUnknown = errors.New("not found")
 
 // Outcome says how far the evidence goes.
 type Outcome string
@@ -60,7 +62,7 @@ type Match struct {
 	Text        []string // those lines
 	Commit      string   // empty for lines not yet committed
 	Subject     string
-	Time        time.Time
+	Time        int64 // when it was authored, in Unix seconds
 	Outcome     Outcome
 	Reason      string
 	WrittenBy   []Credit
@@ -134,7 +136,8 @@ func (q *Query) Close() error {
 	return q.repo.close()
 }
 
-func (q *Query) counts(f *fact) bool {
+// earns reports whether a fact can earn its session credit.
+func (q *Query) earns(f *fact) bool {
 	return q.records.Current(f.Citation) && q.records.Own(f.Citation)
 }
 
@@ -164,7 +167,7 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 		return nil, err
 	}
 	if from > len(v.texts) {
-		return nil, fmt.Errorf("%s has only %d lines", v.path, len(v.texts))
+		return nil, fmt.Errorf("line %d %w: %s has %d lines", from, ErrUnknown, v.path, len(v.texts))
 	}
 	if to == 0 || to > len(v.texts) {
 		to = len(v.texts)
@@ -226,6 +229,6 @@ func (m *Match) written(verdicts []verdict, o *origin) {
 }
 
 func (m *Match) made(c *commit, how *making) {
-	m.Commit, m.Subject, m.Time = c.id, c.subject, time.Unix(c.authored, 0)
+	m.Commit, m.Subject, m.Time = c.id, c.subject, c.authored
 	m.CommittedBy, m.Rewrites = how.by, how.from
 }
