@@ -45,3 +45,5 @@ require (
 	mvdan.cc/sh/v3 v3.15.0
 	pgregory.net/rapid v1.3.0
 )
+
+require github.com/blevesearch/snowballstem v0.9.0 // indirect

@@ -1,0 +1,160 @@
+package analysis
+
+import (
+	"slices"
+	"unicode/utf8"
+)
+
+// Match is an occurrence of a query's term in a text.
+type Match struct {
+	Term       int // index into Query.Terms
+	Start, End int // byte offsets
+}
+
+// Find returns the occurrences of q's terms in text, ordered by Start. They
+// overlap where an identifier matches both whole and in part.
+func (q Query) Find(text []byte) []Match {
+	var (
+		matches  []Match
+		splitter Splitter
+		sieve    = newSieve(q.Terms)
+		seen     = map[string][]Match{}
+	)
+	for done := 0; done < len(text); {
+		hit := sieve.next(text, done)
+		from := hit
+		for from > done && (classes[text[from-1]] != 0 || text[from-1] == '-') {
+			from--
+		}
+		start, end, next := NextWord(text, from)
+		for next <= hit && start < len(text) {
+			start, end, next = NextWord(text, next)
+		}
+		if start == len(text) {
+			break
+		}
+		inWord, ok := seen[string(text[start:end])]
+		if !ok {
+			inWord = q.match(splitter.Split(text[start:end]))
+			seen[string(text[start:end])] = inWord
+		}
+		for _, m := range inWord {
+			matches = append(matches, Match{m.Term, start + m.Start, start + m.End})
+		}
+		done = next
+	}
+	return matches
+}
+
+// match returns the tokens of one word that are terms of q.
+func (q Query) match(tokens []Token) (matches []Match) {
+	for _, token := range tokens {
+		stem := ""
+		for i, t := range q.Terms {
+			if fixed := fixedPrefix(t.Text); len(token.Text) < len(fixed) || string(token.Text[:len(fixed)]) != fixed {
+				continue
+			}
+			if stem == "" {
+				stem = Stem(token.Text)
+			}
+			if stem == t.Text {
+				matches = append(matches, Match{i, token.Start, token.End})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b Match) int { return a.Start - b.Start })
+	return matches
+}
+
+// fixedPrefix returns the beginning that all words with this stem share. The
+// stemmer only cuts, apart from these endings: hoping gives hope, happy happi,
+// dying die, skies sky and possibility possible.
+func fixedPrefix(stem string) string {
+	n := len(stem)
+	if n > 2 && (stem[n-2:] == "ie" || stem[n-2:] == "le") {
+		return stem[:n-2]
+	}
+	if n > 2 && (stem[n-1] == 'e' || stem[n-1] == 'i' || stem[n-1] == 'y' || stem[n-2:] == "bl") {
+		return stem[:n-1]
+	}
+	return stem
+}
+
+// sieve finds the places where a term may start, at about a nanosecond a byte,
+// which is a tenth of the cost of analysing every word.
+//
+// It is the shift-or method with four lanes of 16 bits. A term owns one bit in
+// each lane, and lane i of a byte's entry has that bit clear if the byte may be
+// the term's i'th.
+type sieve struct {
+	lanes [256]uint64
+	// always marks the first bytes of characters that may fold into a term's.
+	always [256]bool
+}
+
+const sieveLanes = 4
+
+func newSieve(terms []Term) *sieve {
+	s := new(sieve)
+	var anyByte uint64
+	for i, t := range terms {
+		prefix := fixedPrefix(t.Text)
+		for lane := range sieveLanes {
+			bit := uint64(1) << (16*lane + i%16)
+			if lane >= len(prefix) || prefix[lane] == '.' {
+				anyByte |= bit
+				prefix = prefix[:min(lane, len(prefix))]
+			} else if c := prefix[lane]; classes[c] == lower {
+				s.lanes[c] |= bit
+				s.lanes[c&^0x20] |= bit
+			} else {
+				s.lanes[c] |= bit
+			}
+		}
+		if t.Text != "" && t.Text[0] >= utf8.RuneSelf {
+			s.always[t.Text[0]], s.always[0xe2], s.always[0xe3] = true, true, true
+		}
+	}
+	for c := range s.lanes {
+		s.lanes[c] = ^(s.lanes[c] | anyByte)
+		s.always[c] = s.always[c] || c >= 0xc2 && c < 0xe2 || c >= 0xef
+	}
+	return s
+}
+
+// next returns an offset within the next word that may match, or len(text).
+// Folding drops underscores, so it steps over them.
+func (s *sieve) next(text []byte, from int) int {
+	const last = 16 * (sieveLanes - 1)
+	state := ^uint64(0)
+	for i := from; i < len(text); i++ {
+		c := text[i]
+		if c == '_' {
+			continue
+		}
+		if state = state<<16 | s.lanes[c]; state < 0xffff<<last {
+			return stepBack(text, i, sieveLanes-1)
+		}
+		if s.always[c] {
+			// A short term may have begun just before.
+			if state|0xffff<<last != ^uint64(0) {
+				return max(from, stepBack(text, i, sieveLanes-1))
+			}
+			return i
+		}
+	}
+	if state != ^uint64(0) {
+		return max(from, stepBack(text, len(text), sieveLanes-1))
+	}
+	return len(text)
+}
+
+// stepBack returns the offset n bytes before at, not counting underscores.
+func stepBack(text []byte, at, n int) int {
+	for n > 0 && at > 0 {
+		if at--; text[at] != '_' {
+			n--
+		}
+	}
+	return at
+}

@@ -1,0 +1,284 @@
+package segment
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"pgregory.net/rapid"
+
+	"ctx/segment/analysis"
+	"ctx/segment/blob"
+	"ctx/segment/vfs"
+)
+
+var testColumns = []Column{{"time", 4, true}, {"kind", 1, false}, {"id", 8, true}}
+
+// tester is what testing.T, testing.B and rapid.T share.
+type tester interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+func openDraft(t tester, draft blob.Draft, err error) *Segment {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("write: %v", err)
+	}
+	s, err := Open(draft.Path, testColumns)
+	if err != nil {
+		t.Fatalf("open: %v", err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+// build writes docs as segments that end at cuts, with one reused builder.
+func build(t tester, dir string, docs []Doc, cuts ...int) []*Segment {
+	t.Helper()
+	var segments []*Segment
+	b, from := NewBuilder(testColumns), 0
+	for _, cut := range append(cuts, len(docs)) {
+		b.Reset()
+		for _, doc := range docs[from:cut] {
+			b.Add(doc)
+		}
+		draft, err := b.Write(vfs.OS{}, dir)
+		segments, from = append(segments, openDraft(t, draft, err)), cut
+	}
+	return segments
+}
+
+func indexOf(t *testing.T, texts ...string) *Index {
+	t.Helper()
+	var docs []Doc
+	for _, text := range texts {
+		docs = append(docs, Doc{Text: []byte(text), Values: make([]uint64, len(testColumns))})
+	}
+	return NewIndex(build(t, t.TempDir(), docs, len(docs)/2))
+}
+
+// randomWord favours a few words heavily, as real text does.
+func randomWord(r *rand.Rand) string {
+	common := [...]string{"the", "push", "of", "retryCount", "fails", "cart.go", "retry", "東京", "failed", "max_retry_count"}
+	n := int(math.Pow(300, r.Float64()*r.Float64())) - 1
+	if n < len(common) {
+		return common[n]
+	}
+	return fmt.Sprintf("w%cx%c", 'a'+n%26, 'a'+n/26)
+}
+
+func randomText(r *rand.Rand, words int) string {
+	var text strings.Builder
+	for range words {
+		text.WriteString(randomWord(r) + string("    /"[r.IntN(5)]))
+	}
+	return text.String()
+}
+
+func randomDocs(r *rand.Rand, n int, longest float64) []Doc {
+	docs := make([]Doc, n)
+	for i := range docs {
+		docs[i] = Doc{
+			Text:   []byte(randomText(r, int(math.Pow(longest, r.Float64()))-1)),
+			Tags:   []string{fmt.Sprint("run:", i/40), "word:" + randomWord(r), "word:" + randomWord(r)},
+			Values: []uint64{r.Uint64N(50), r.Uint64N(256), r.Uint64()},
+		}
+		if i > 0 && r.IntN(4) == 0 {
+			docs[i].Text = docs[r.IntN(i)].Text // for ties
+		}
+	}
+	return docs
+}
+
+func randomCuts(r *rand.Rand, docs int) []int {
+	cuts := make([]int, r.IntN(5))
+	for i := range cuts {
+		cuts[i] = r.IntN(docs + 1)
+	}
+	slices.Sort(cuts)
+	return cuts
+}
+
+func randomQuery(r *rand.Rand) analysis.Query {
+	text := randomText(r, r.IntN(7))
+	for range r.IntN(3) {
+		text += `"` + randomText(r, 1+r.IntN(3)) + `"`
+	}
+	return analysis.Parse(text).WithWholePhrase()
+}
+
+func randomFilter(r *rand.Rand, docs int) (f Filter) {
+	some := func() *roaring.Bitmap {
+		set := roaring.New()
+		for range r.IntN(8) {
+			from := r.Uint64N(uint64(docs + 1))
+			set.AddRange(from, from+r.Uint64N(uint64(docs/4+2)))
+		}
+		return set
+	}
+	if r.IntN(3) == 0 {
+		f.Allow = some()
+	}
+	if r.IntN(3) == 0 {
+		f.Deny = some()
+	}
+	if r.IntN(3) == 0 {
+		f.Accept = func(doc uint32) bool { return doc%3 != 0 }
+	}
+	return f
+}
+
+func seeded(t *rapid.T) *rand.Rand { return rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)) }
+
+// plainDoc is a document analysed without the index: each term's positions.
+type plainDoc struct {
+	positions map[string][]uint32
+	length    uint32
+}
+
+func analysePlainly(docs []Doc) []plainDoc {
+	var splitter analysis.Splitter
+	plain, terms := make([]plainDoc, len(docs)), map[string][]string{}
+	for i, doc := range docs {
+		d, text := plainDoc{positions: map[string][]uint32{}}, doc.Text
+		for start, end, next := analysis.NextWord(text, 0); start < len(text); start, end, next = analysis.NextWord(text, next) {
+			word := string(text[start:end])
+			if terms[word] == nil {
+				for _, token := range splitter.Split(text[start:end]) {
+					terms[word] = append(terms[word], analysis.Stem(token.Text))
+				}
+			}
+			for _, term := range terms[word] {
+				d.positions[term] = append(d.positions[term], d.length)
+			}
+			d.length++
+		}
+		plain[i] = d
+	}
+	return plain
+}
+
+func (d plainDoc) has(phrase analysis.Phrase) bool {
+	return slices.ContainsFunc(d.positions[phrase.Words[0]], func(start uint32) bool {
+		for i, term := range phrase.Words {
+			if !slices.Contains(d.positions[term], start+uint32(i)) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// exhaustive is the plain twin of Top: it scores every document.
+func exhaustive(p *Plan, docs []plainDoc, f Filter) []Hit {
+	var hits []Hit
+	for doc, d := range docs {
+		var points uint32
+		for i, t := range p.Query.Terms {
+			if n := len(d.positions[t.Text]); n > 0 {
+				points += p.scorer.score(p.weights[i], uint32(n), encodeLength(d.length))
+			}
+		}
+		for i, phrase := range p.Query.Phrases {
+			if d.has(phrase) {
+				points += p.bonuses[i]
+			}
+		}
+		if points > 0 && f.passes(uint32(doc)) && (f.Accept == nil || f.Accept(uint32(doc))) {
+			hits = append(hits, Hit{uint32(doc), float32(points) * p.unit})
+		}
+	}
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Doc, a.Doc)) })
+	return hits
+}
+
+func checkSearch(t tester, r *rand.Rand, ix *Index, plain []plainDoc) {
+	t.Helper()
+	p, f, k := ix.Prepare(randomQuery(r)), randomFilter(r, len(plain)), int(math.Pow(300, r.Float64()))
+	all := exhaustive(p, plain, f)
+	want := all[:min(k, len(all))]
+	if got := p.Top(k, f, nil); !slices.Equal(got, want) {
+		t.Fatalf("Top(%d) of %+v\n got %v\nwant %v", k, p.Query, got, want)
+	}
+	matches, scores := roaring.New(), map[uint32]float32{}
+	for _, hit := range all {
+		matches.Add(hit.Doc)
+	}
+	if got := p.Matches(f); !got.Equals(matches) {
+		t.Fatalf("Matches of %+v: got %d documents, want %d", p.Query, got.GetCardinality(), len(all))
+	}
+	var docs []uint32
+	for _, hit := range want {
+		docs, scores[hit.Doc] = append(docs, hit.Doc, r.Uint32N(uint32(len(plain)))), hit.Score
+	}
+	slices.Sort(docs)
+	var visited []uint32
+	p.Inspect(docs, func(e Evidence) {
+		visited = append(visited, e.Doc)
+		if score, ok := scores[e.Doc]; ok && score != e.Score {
+			t.Fatalf("document %d: Inspect scores %v and Top %v", e.Doc, e.Score, score)
+		}
+		checkEvidence(t, p.Query, e, plain[e.Doc])
+	})
+	if !slices.Equal(visited, docs) {
+		t.Fatalf("Inspect visited %v, want %v", visited, docs)
+	}
+}
+
+func checkEvidence(t tester, q analysis.Query, e Evidence, d plainDoc) {
+	t.Helper()
+	for i, term := range q.Terms {
+		if !slices.Equal(e.Positions[i], d.positions[term.Text]) {
+			t.Fatalf("document %d has %q at %v, want %v", e.Doc, term.Text, e.Positions[i], d.positions[term.Text])
+		}
+	}
+	for i, phrase := range q.Phrases {
+		if e.Phrases[i] != d.has(phrase) {
+			t.Fatalf("document %d, phrase %v: got %v", e.Doc, phrase, e.Phrases[i])
+		}
+	}
+}
+
+func TestTopEqualsExhaustiveScoring(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		n := 1 + r.IntN(1<<r.IntN(14))
+		docs := randomDocs(r, n, 2+60_000*r.Float64()/float64(n+10))
+		ix, plain := NewIndex(build(t, dir, docs, randomCuts(r, n)...)), analysePlainly(docs)
+		for range 10 {
+			checkSearch(t, r, ix, plain)
+		}
+	})
+}
+
+func TestSearchAcrossContainers(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	docs := randomDocs(r, 140_000, 8)
+	ix, plain := NewIndex(build(t, t.TempDir(), docs, 100)), analysePlainly(docs)
+	for range 15 {
+		checkSearch(t, r, ix, plain)
+	}
+}
+
+func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		docs := randomDocs(r, r.IntN(1<<r.IntN(11)), 100)
+		draft, err := Merge(vfs.OS{}, dir, build(t, dir, docs, randomCuts(r, len(docs))...))
+		merged, _ := os.ReadFile(openDraft(t, draft, err).file.Path())
+		whole, _ := os.ReadFile(build(t, dir, docs)[0].file.Path())
+		if len(whole) == 0 || !slices.Equal(merged, whole) {
+			t.Fatalf("the merge has %d bytes and differs from the %d of one build", len(merged), len(whole))
+		}
+	})
+}

@@ -1,0 +1,161 @@
+package segment
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"ctx/segment/analysis"
+)
+
+// The words dictionary holds tokens before stemming, because stems are neither
+// readable nor near a misspelling. Its count is of occurrences, and its value
+// the spelling: nothing, or uvarint capitals and uvarint underscores.
+const (
+	minSuggestible = 3
+	maxSuggestible = 32
+	// A shorter word is one edit away from too many others.
+	minCorrectable = 4
+	minTwoEdits    = 8
+)
+
+func isSuggestible(word []byte) bool {
+	return len(word) >= minSuggestible && len(word) <= maxSuggestible &&
+		!slices.ContainsFunc(word, func(c byte) bool { return (c < 'a' || c > 'z') && (c < 0x80 || c >= 0xe0) })
+}
+
+// spelling is how an identifier was first written: a bit for each letter that
+// was a capital, and for each that followed an underscore.
+type spelling struct{ capitals, underscores uint32 }
+
+func spellingOf(written []byte) spelling {
+	var s spelling
+	bit, letters := uint32(1), uint32(0)
+	for _, c := range written {
+		switch {
+		case c >= 0x80:
+			return spelling{}
+		case c == '_':
+			s.underscores |= bit
+			continue
+		case c >= 'A' && c <= 'Z':
+			s.capitals |= bit
+		}
+		letters, bit = letters|bit, bit<<1
+	}
+	if s.underscores&letters == 0 && (s.capitals == 1 || s.capitals == letters) {
+		return spelling{} // a plain word
+	}
+	return s
+}
+
+func (s spelling) append(out []byte) []byte {
+	if s == (spelling{}) {
+		return out
+	}
+	return appendUvarints(out, int(s.capitals), int(s.underscores))
+}
+
+// spell writes a folded word in a stored spelling.
+func spell(word string, stored []byte) string {
+	if len(stored) == 0 {
+		return word
+	}
+	capitals, stored := uvarint(stored)
+	underscores, _ := uvarint(stored)
+	var out []byte
+	for i, c := range []byte(word) {
+		if underscores>>i&1 != 0 {
+			out = append(out, '_')
+		}
+		out = append(out, c-byte(capitals>>i&1)*('a'-'A'))
+	}
+	return string(out)
+}
+
+// suggestion is a word that may have been meant.
+type suggestion struct {
+	word     string
+	spelling []byte
+	edits    int // a completion counts as one
+	count    int
+}
+
+type suggestions map[string]*suggestion
+
+func (all suggestions) add(s *Segment, word []byte, e entry, edits int) {
+	if all[string(word)] == nil {
+		all[string(word)] = &suggestion{string(word), s.words.value(e), edits, 0}
+	}
+	all[string(word)].count += e.count
+}
+
+// Suggest returns what was probably meant by a word that is found nowhere, for
+// Query.WithCorrection, or "". That is the most frequent word that it begins or
+// is one edit from, or failing that two edits from, if it is long. An edit adds,
+// drops or changes a letter, or swaps two.
+func (ix *Index) Suggest(word string) string {
+	typed := analysis.AppendFolded(nil, []byte(word))
+	if len(typed) < minCorrectable || !isSuggestible(typed) {
+		return ""
+	}
+	all := suggestions{}
+	for _, s := range ix.segments {
+		all.addNear(s, typed)
+	}
+	if len(all) == 0 {
+		for _, variant := range firstLetterEdits(typed) {
+			for _, s := range ix.segments {
+				if e := s.words.lookup(variant); e.count > 0 {
+					all.add(s, variant, e, 1)
+				}
+			}
+		}
+	}
+	var best *suggestion
+	for _, s := range all {
+		if best == nil || cmp.Or(s.edits-best.edits, best.count-s.count, cmp.Compare(s.word, best.word)) < 0 {
+			best = s
+		}
+	}
+	if best == nil {
+		return ""
+	}
+	return spell(best.word, best.spelling)
+}
+
+// addNear adds the near words that have the same first letter as typed.
+func (all suggestions) addNear(s *Segment, typed []byte) {
+	limit := 1 + count(len(typed) >= minTwoEdits)
+	for word, e := range s.words.withPrefix(typed[:1]) {
+		if len(word) > len(typed) && bytes.HasPrefix(word, typed) {
+			all.add(s, word, e, 1)
+		} else if isNear(word, typed, limit) && !bytes.Equal(word, typed) {
+			all.add(s, word, e, 2-count(isNear(word, typed, 1)))
+		}
+	}
+}
+
+// isNear reports whether at most this many edits turn a into b.
+func isNear(a, b []byte, edits int) bool {
+	if len(a) > len(b)+edits || len(b) > len(a)+edits {
+		return false
+	}
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	if len(a) == 0 || len(b) == 0 {
+		return true
+	}
+	return edits > 0 && (isNear(a[1:], b[1:], edits-1) || isNear(a[1:], b, edits-1) || isNear(a, b[1:], edits-1) ||
+		len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] && isNear(a[2:], b[2:], edits-1))
+}
+
+// firstLetterEdits returns the words that are one edit from typed, at its start.
+func firstLetterEdits(typed []byte) [][]byte {
+	variants := [][]byte{typed[1:], append([]byte{typed[1], typed[0]}, typed[2:]...)}
+	for c := byte('a'); c <= 'z'; c++ {
+		variants = append(variants, append([]byte{c}, typed...), append([]byte{c}, typed[1:]...))
+	}
+	return slices.DeleteFunc(variants, func(v []byte) bool { return v[0] == typed[0] })
+}
