@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ctx/engine/record"
 )
 
 var errIrregular = errors.New("not a regular file")
@@ -100,6 +103,23 @@ func ReadText(path string, limit int64) (string, error) {
 		return text.String()[:limit], fmt.Errorf("larger than the limit of %d MB", limit>>20)
 	}
 	return text.String(), err
+}
+
+// ReadSpilled gives a result the whole of an output that its agent saved in a
+// file of its own, or notes that it cannot. Of the recorded path only the name is
+// used, inside folder: a transcript grants no access, and folders move.
+func ReadSpilled(e *record.Event, folder, recorded string) {
+	name := strings.TrimSpace(recorded[strings.LastIndexAny(recorded, `/\`)+1:])
+	var text string
+	var err error
+	if filepath.IsLocal(name) {
+		text, err = ReadText(filepath.Join(folder, name), maxLine)
+	}
+	if text == "" {
+		e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone"})
+	} else if e.Text = text; err != nil {
+		e.Omitted = append(e.Omitted, record.Omission{What: PastLimit})
+	}
 }
 
 // ReadTail returns up to the last n bytes of a file, or nil if it cannot be read.

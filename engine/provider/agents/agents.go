@@ -1,7 +1,14 @@
 // Package agents holds a provider for each coding agent whose history ctx reads.
 //
-// To add one, write a function that returns its [provider.Provider] and list it
-// in All. The tests find its samples by its name.
+// To add one, write a file with a function that returns its [provider.Provider],
+// and list that in All. Its reader calls Session on the [provider.Output] and then
+// Event, under keys that never change; [provider.Call], [provider.Result],
+// [provider.Said] and [provider.Output.Blocks] build the events. It passes over
+// the bookkeeping that it knows, and gives all else to Unknown. The files for
+// claude (a log) and opencode (a database, and documents) are the models.
+//
+// The tests hold every provider to the same rules. They find its samples by its
+// name, in the shared data or in testdata/NAME/home.
 package agents
 
 import (

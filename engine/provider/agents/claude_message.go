@@ -10,9 +10,6 @@ import (
 	"ctx/engine/record"
 )
 
-// maxSideFile is how much is kept of a tool's output that has a file of its own.
-const maxSideFile = 32 << 20
-
 func (c *claudeLog) message(o *provider.Output, l *claudeLine) {
 	content, model := l.message.Get("content"), l.message.Get("model").Str()
 	if model == "<synthetic>" {
@@ -143,28 +140,20 @@ func claudeDetails(details provider.JSON, e *record.Event) {
 	}
 }
 
-// claudePersisted replaces the preview of a large output by the whole. Of the
-// recorded path only the name is used: it grants no access, and folders move.
+// claudePersisted replaces the preview of a large output by the whole.
 func claudePersisted(transcript string, l *claudeLine, e *record.Event) {
 	_, rest, _ := strings.Cut(e.Text, "saved to: ")
 	path, _, _ := strings.Cut(rest, "\n")
-	name := strings.TrimSpace(path[strings.LastIndexAny(path, `/\`)+1:])
-	if filepath.IsLocal(name) {
-		text, err := provider.ReadText(filepath.Join(claudeSideFolder(transcript), "tool-results", name), maxSideFile)
-		if text != "" {
-			if e.Text = text; err != nil {
-				e.Omitted = append(e.Omitted, record.Omission{What: provider.PastLimit})
-			} else if strings.HasSuffix(name, ".json") {
-				flat, omitted := provider.Flatten(provider.ParseJSON(text))
-				e.Text, e.Omitted = cmp.Or(flat, text), omitted
-			}
-			return
-		}
-	}
 	if stdout := l.result.Get("stdout").Str(); len(stdout) > len(e.Text) {
 		e.Text = stdout
 	}
-	e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone", Bytes: uint64(max(0, l.result.Get("persistedOutputSize").Int()))})
+	provider.ReadSpilled(e, filepath.Join(claudeSideFolder(transcript), "tool-results"), path)
+	if !strings.HasSuffix(path, ".json") {
+		return
+	}
+	if blocks := provider.ParseJSON(e.Text); blocks.IsArray() {
+		e.Text, e.Omitted = provider.Flatten(blocks)
+	}
 }
 
 // claudeSideFolder returns the folder of a session's side files, given its

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -57,10 +56,11 @@ type codexLog struct {
 	// Inherited is set among the lines that were copied from an ancestor. They
 	// end at OwnFrom, if the header gives that ordinal.
 	Inherited bool  `json:"inherited,omitempty"`
+	Forked    bool  `json:"forked,omitempty"`
 	OwnFrom   int64 `json:"ownFrom,omitempty"`
 	Previous  int64 `json:"previous,omitempty"` // the time of the line before
 
-	// Mirrored says that this turn's prompt was a response item, as its answers will be.
+	// Mirrored says that the last prompt was a response item, as its answers will be.
 	Mirrored bool        `json:"mirrored,omitempty"`
 	Echoes   []codexEcho `json:"echoes,omitempty"`
 	Calls    []codexCall `json:"calls,omitempty"`
@@ -110,83 +110,6 @@ func (c *codexLog) base(time int64) record.Event {
 		e.Flags = record.Copied
 	}
 	return e
-}
-
-// tick notices the end of the inherited lines. Without ordinals or turn ids it
-// shows as the first pause after the fork, since they are copied in one burst.
-func (c *codexLog) tick(time, ordinal int64) {
-	if c.OwnFrom > 0 {
-		c.Inherited = ordinal < c.OwnFrom
-	} else if c.Inherited && c.Started > 0 && time > c.Started && time-c.Previous >= 1000 {
-		c.Inherited = false
-	}
-	c.Previous = time
-}
-
-// startTurn notices the session's own first turn: its id is younger than the session's.
-func (c *codexLog) startTurn(id string) {
-	c.Turn, c.Mirrored, c.Echoes = id, false, nil
-	if born := uuidTime(c.Thread); c.OwnFrom == 0 && c.Started > 0 && born > 0 && uuidTime(id) >= born {
-		c.Inherited = false
-	}
-}
-
-// uuidTime returns the time in a UUID of version 7, or 0.
-func uuidTime(id string) int64 {
-	if len(id) != 36 || id[14] != '7' {
-		return 0
-	}
-	time, _ := strconv.ParseInt(id[:8]+id[9:13], 16, 64)
-	return time
-}
-
-// header reads a session_meta, which may be the session's own, a repeat of that,
-// or an ancestor's at the head of its copied lines.
-func (c *codexLog) header(o *provider.Output, meta provider.JSON, time int64) {
-	git, child := meta.Get("git"), meta.Get("source.subagent")
-	s := record.Session{
-		Native: meta.Get("id").Str(), Started: cmp.Or(meta.Get("timestamp").Time(), time),
-		Cwd: meta.Get("cwd").Str(), Version: meta.Get("cli_version").Str(),
-		Branch: git.Get("branch").Str(), Commit: git.Get("commit_hash").Str(), Remote: git.Get("repository_url").Str(),
-		Parent: cmp.Or(meta.Get("parent_thread_id").Str(), child.Get("thread_spawn.parent_thread_id").Str()),
-	}
-	if c.Thread == "" {
-		c.Thread = codexOwner(o, s.Native)
-	}
-	if s.Native != "" && s.Native != c.Thread {
-		c.Inherited = true
-		if c.Started == 0 {
-			o.Session(record.Session{Native: c.Thread, Parent: s.Native, Relation: record.Fork})
-		}
-		return
-	}
-	forkedFrom := meta.Get("forked_from_id").Str()
-	if s.Parent != "" || child.Exists() {
-		s.Relation = record.Subagent
-	} else if forkedFrom != "" {
-		s.Relation = record.Fork
-	}
-	s.Parent = cmp.Or(s.Parent, forkedFrom)
-	c.Inherited, c.OwnFrom = false, cmp.Or(c.OwnFrom, meta.Get("subagent_history_start_ordinal").Int())
-	c.Started, c.Cwd, c.Branch = cmp.Or(c.Started, s.Started), cmp.Or(s.Cwd, c.Cwd), cmp.Or(s.Branch, c.Branch)
-	o.Session(s)
-}
-
-// codexOwner returns whose rollout this is: the first header's, unless a later
-// header has the id in the file's name.
-func codexOwner(o *provider.Output, first string) string {
-	name := o.Native()
-	if !strings.HasSuffix(name, first) && strings.HasPrefix(name, "rollout-") {
-		for line := range o.Peek() {
-			if line.Get("type").Str() != "session_meta" {
-				continue
-			}
-			if id := line.Get("payload.id").Str(); id != "" && strings.HasSuffix(name, "-"+id) {
-				return id
-			}
-		}
-	}
-	return cmp.Or(first, name)
 }
 
 func (c *codexLog) response(o *provider.Output, item provider.JSON, base record.Event) {

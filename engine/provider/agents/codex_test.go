@@ -47,7 +47,8 @@ func TestCodexTwinsHaveTheSameEvents(t *testing.T) {
 	want, _ := load(t, "codex", map[string]string{rollout: codexSample})
 	migrated := strings.NewReplacer(
 		`{"type":"user_message","message":"Why is the kettle slow?"}`,
-		`{"type":"item_completed","item":{"type":"UserMessage","id":"new","content":[{"type":"text","text":"Why is the kettle slow?"}]}}`,
+		`{"type":"task_started","turn_id":"turn"}}`+"\n"+`{"type":"event_msg","payload":`+
+			`{"type":"item_completed","item":{"type":"UserMessage","id":"new","content":[{"type":"text","text":"Why is the kettle slow?"}]}}`,
 		`{"type":"agent_message","message":"Descaled."}`,
 		`{"type":"item_completed","item":{"type":"AgentMessage","id":"newer","content":[{"type":"Text","text":"Descaled."}]}}`,
 	).Replace(codexSample)
@@ -89,6 +90,7 @@ func TestCodexChildTellsItsOwnTurnsFromInheritedOnes(t *testing.T) {
 	inherited := turn("03", "019d7d08-f1d2-7000-8000-000000000000", "Inherited.")
 	for name, content := range map[string]string{
 		"by turn id":       own + ancestor + inherited + turn("03", "019d7e36-577d-7000-8000-000000000000", "Own."),
+		"migrated":         strings.Replace(own, `"forked`, `"subagent_history_start_ordinal":99,"forked`, 1) + inherited + turn("03", "019d7e36-577d-7000-8000-000000000000", "Own."),
 		"by the pause":     own + ancestor + inherited + turn("09", "", "Own."),
 		"own header later": ancestor + inherited + own + turn("03", "", "Own."),
 	} {
@@ -103,6 +105,17 @@ func TestCodexChildTellsItsOwnTurnsFromInheritedOnes(t *testing.T) {
 				t.Error(a.Listing("codex"))
 			}
 		})
+	}
+}
+
+func TestCodexPollEndsTheCommandThatItAsksAfter(t *testing.T) {
+	a, _ := load(t, "codex", map[string]string{rollout: codexHeader +
+		`{"type":"response_item","payload":{"type":"function_call","name":"exec_command","call_id":"commit","arguments":"{}"}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"commit","output":"Chunk ID: 1\nProcess running with session ID 5\nOutput:\nlinting"}}
+{"type":"response_item","payload":{"type":"function_call","name":"write_stdin","call_id":"poll","arguments":"{\"session_id\":5}"}}
+{"type":"response_item","payload":{"type":"function_call_output","call_id":"poll","output":"Chunk ID: 2\nProcess exited with code 0\nOutput:\n[main abc1234] Descale"}}`})
+	if end := a.One("abc1234"); end.CallID != "commit" || end.Status != record.OK || a.One("linting").Status != 0 {
+		t.Error(a.Listing("codex"))
 	}
 }
 

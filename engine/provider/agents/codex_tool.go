@@ -25,6 +25,8 @@ type codexCall struct {
 	// A program (the tool "exec") calls Inner tools, and Shown of them had events.
 	Inner int `json:"inner,omitempty"`
 	Shown int `json:"shown,omitempty"`
+	// Process numbers a command that outlived its call, or the one that a poll asks after.
+	Process int64 `json:"process,omitempty"`
 }
 
 // maxCodexCalls is how many calls are remembered. Ended ones are forgotten first.
@@ -62,19 +64,22 @@ func (call *codexCall) answer(o *provider.Output, e record.Event) {
 	if call.Answered && !fuller && (call.Ended || e.Status == 0) {
 		return
 	}
-	key := call.Key + "/result"
+	part := "/result"
 	if call.Answered && len(e.Text)+64 < call.Size {
-		key = call.Key + "/end" // it has the status, but must not displace the text
-		e.Text = ""
+		part, e.Text = "/end", "" // it has the status, but must not displace the text
 	}
 	call.Answered, call.Ended, call.Size = true, e.Status != 0, max(call.Size, len(e.Text))
+	call.send(o, part, e)
+}
+
+func (call *codexCall) send(o *provider.Output, part string, e record.Event) {
 	if e.Tool, e.CallID = call.Tool, call.ID; call.ByUser {
 		e.Flags |= record.ByUser
 	}
 	if !call.Origin.IsZero() {
-		e.Origin = o.Origin(call.Origin.String() + key[len(call.Key):])
+		e.Origin = o.Origin(call.Origin.String() + part)
 	}
-	o.Event(key, e)
+	o.Event(call.Key+part, e)
 }
 
 func (c *codexLog) call(o *provider.Output, kind string, item provider.JSON, base record.Event) {
@@ -86,8 +91,13 @@ func (c *codexLog) call(o *provider.Output, kind string, item provider.JSON, bas
 		e.Tool = strings.TrimSuffix(namespace, "__") + "__" + e.Tool
 	}
 	call := c.open(o, "call", e)
-	if call.Ended = kind == "web_search_call"; e.Tool == "exec" {
+	switch e.Tool {
+	case "web_search":
+		call.Ended = true
+	case "exec":
 		call.Inner = strings.Count(e.Arguments, "tools.")
+	case "write_stdin":
+		call.Process = provider.ParseJSON(e.Arguments).Get("session_id").Int()
 	}
 }
 
@@ -99,18 +109,35 @@ func (c *codexLog) output(o *provider.Output, item provider.JSON, base record.Ev
 	}
 	e := provider.Result(base, id, "", 0)
 	e.Text, e.Omitted = provider.Flatten(item.Get("output"))
-	unwrapCodexOutput(&e)
+	if process := unwrapCodexOutput(&e); process != 0 {
+		call.Process = process
+	} else if command := c.polled(call); command != nil && e.Status != 0 {
+		// The poll that sees a command end has that command's status and last output.
+		command.Ended = true
+		command.send(o, "/end", e)
+		e.Text = ""
+	}
 	if call.Shown > 0 && call.Shown >= call.Inner && e.Status == record.OK {
 		e.Text = "" // the program printed what its tools' own results hold
 	}
 	call.answer(o, e)
 	// Only a command that is still running has more to come.
-	call.Ended = call.Ended || call.Tool != "exec_command"
+	call.Ended = call.Ended || call.Tool != "exec_command" || call.Process == 0
+}
+
+// polled returns the running command that a call asks after, or nil.
+func (c *codexLog) polled(poll *codexCall) *codexCall {
+	for i := len(c.Calls) - 1; i >= 0 && poll.Process != 0; i-- {
+		if call := &c.Calls[i]; call.Process == poll.Process && call.Tool == "exec_command" && !call.Ended {
+			return call
+		}
+	}
+	return nil
 }
 
 // unwrapCodexOutput takes the status from the wrapping of a tool's output, and
-// leaves the plain text.
-func unwrapCodexOutput(e *record.Event) {
+// leaves the plain text. It returns the number of a process that is still running.
+func unwrapCodexOutput(e *record.Event) (process int64) {
 	switch text := e.Text; {
 	case strings.HasPrefix(text, `{"output":`):
 		wrapped := provider.ParseJSON(text)
@@ -121,13 +148,15 @@ func unwrapCodexOutput(e *record.Event) {
 	case provider.HasAnyPrefix(text, "Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script "):
 		header, body, found := strings.Cut(text, "\nOutput:")
 		if !found {
-			return
+			return 0
 		}
 		e.Text = strings.TrimPrefix(body, "\n")
 		for line := range strings.SplitSeq(header, "\n") {
 			digits := strings.TrimPrefix(strings.TrimPrefix(line, "Process exited with code "), "Exit code: ")
 			if code, err := strconv.ParseInt(digits, 10, 64); err == nil && digits != line {
 				provider.SetExit(e, code)
+			} else if number, ok := strings.CutPrefix(line, "Process running with session ID "); ok {
+				process, _ = strconv.ParseInt(number, 10, 64)
 			} else if line == "Script completed" || line == "Script failed" {
 				e.Status, e.Text = provider.StatusOf(line == "Script completed"), strings.TrimPrefix(e.Text, "\n")
 			}
@@ -139,109 +168,5 @@ func unwrapCodexOutput(e *record.Event) {
 		"failed to parse", "execution error", "error: ", "exec_command failed", "write_stdin failed", "unsupported call"):
 		e.Status = record.Failed
 	}
-}
-
-// ended returns the call that an event is the end of. If the model did not make
-// it directly, but a program or the person did, the call is added here.
-func (c *codexLog) ended(o *provider.Output, id string, describe func() record.Event) *codexCall {
-	if call := c.findCall(id); call != nil {
-		return call
-	}
-	e := describe()
-	for i := len(c.Calls) - 1; i >= 0 && !e.Flags.Has(record.ByUser); i-- {
-		if program := &c.Calls[i]; program.Inner > 0 && !program.Answered {
-			program.Shown++
-			break
-		}
-	}
-	return c.open(o, "ran", e)
-}
-
-// codexStatus reads the status of an event, in its old form or its new.
-func codexStatus(event provider.JSON) record.Status {
-	if success := event.Get("success"); success.Exists() {
-		return provider.StatusOf(success.Bool())
-	}
-	switch event.Get("status").Str() {
-	case "completed":
-		return record.OK
-	case "failed", "declined":
-		return record.Failed
-	}
-	return 0
-}
-
-func (c *codexLog) commandEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
-	base.Cwd = cmp.Or(provider.LocalPath(event.Get("cwd").Str()), base.Cwd)
-	e := provider.Result(base, id, event.Get("aggregated_output").Str(), 0)
-	if e.Text == "" {
-		e.Text = provider.Join(event.Get("stdout").Str(), event.Get("stderr").Str())
-	}
-	// The event is written at the end, but a call is dated by its start.
-	took := event.Get("duration")
-	base.Time -= min(base.Time, took.Get("secs").Int()*1000+took.Get("nanos").Int()/1e6)
-	if event.Get("source").Str() == "user_shell" {
-		base.Flags |= record.ByUser
-	}
-	if code := event.Get("exit_code"); code.IsNumber() {
-		provider.SetExit(&e, code.Int())
-	} else {
-		e.Status = codexStatus(event)
-	}
-	c.ended(o, id, func() record.Event {
-		return provider.Call(base, "shell", id, `{"command":`+cmp.Or(event.Get("command").Raw(), `""`)+"}")
-	}).answer(o, e)
-}
-
-// userCommand reads the person's own command as the model was told of it, unless
-// its event came just before.
-func (c *codexLog) userCommand(o *provider.Output, text string, base record.Event) {
-	if i := slices.IndexFunc(c.Calls, func(call codexCall) bool { return call.ByUser }); i >= 0 {
-		c.Calls = slices.Delete(c.Calls, i, i+1)
-		return
-	}
-	command, _ := provider.Between(text, "command")
-	result, _ := provider.Between(text, "result")
-	base.Flags |= record.ByUser
-	e := provider.Result(base, "", strings.TrimSpace(result), 0)
-	unwrapCodexOutput(&e)
-	call := c.open(o, "typed", provider.Call(base, "shell", "", provider.Command(strings.TrimSpace(command))))
-	call.answer(o, e)
-	c.Calls = c.Calls[:len(c.Calls)-1]
-}
-
-func (c *codexLog) patchEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
-	text := provider.Join(event.Get("stdout").Str(), event.Get("stderr").Str())
-	c.ended(o, id, func() record.Event {
-		return provider.Call(base, "apply_patch", id, `{"changes":`+cmp.Or(event.Get("changes").Raw(), "{}")+"}")
-	}).answer(o, provider.Result(base, id, text, codexStatus(event)))
-}
-
-func (c *codexLog) mcpEnded(o *provider.Output, invocation, event provider.JSON, id string, base record.Event) {
-	result := event.Get("result")
-	if ok := result.Get("Ok"); ok.Exists() {
-		result = ok
-	}
-	failure := cmp.Or(result.Get("Err").Str(), event.Get("error.message").Str())
-	succeeded := failure == "" && !result.Get("isError").Bool() && codexStatus(event) != record.Failed
-	e := provider.Result(base, id, "", provider.StatusOf(succeeded))
-	e.Text, e.Omitted = provider.Flatten(result.Get("content"))
-	// Some servers put only an acknowledgement in the text.
-	if structured := result.Get("structuredContent").Verbatim(); len(structured) > 2*len(e.Text) {
-		e.Text = provider.Join(e.Text, structured)
-	}
-	e.Text = provider.Join(e.Text, failure)
-	c.ended(o, id, func() record.Event {
-		tool := "mcp__" + invocation.Get("server").Str() + "__" + invocation.Get("tool").Str()
-		return provider.Call(base, tool, id, invocation.Get("arguments").Verbatim())
-	}).answer(o, e)
-}
-
-// searchEnded reads a web search that a program made. One that the model made
-// itself has no results here, and a response item of its own.
-func (c *codexLog) searchEnded(o *provider.Output, event provider.JSON, id string, base record.Event) {
-	if results := event.Get("results"); results.IsArray() {
-		call := provider.Call(base, "web_search", id, event.Get("action").Raw())
-		c.open(o, "ran", call).answer(o, provider.Result(base, id, results.Raw(), record.OK))
-	}
+	return process
 }

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +139,9 @@ func (r *opencodeReader) tool(o *provider.Output, key string, part provider.JSON
 	metadata := state.Get("metadata")
 	if e.Text == "" {
 		e.Text = metadata.Get("output").Str()
+	}
+	if path := metadata.Get("outputPath").Str(); path != "" {
+		provider.ReadSpilled(&e, filepath.Join(filepath.Dir(o.Path), "tool-output"), path)
 	}
 	e.Tool, e.Text = name, provider.Join(e.Text, cmp.Or(state.Get("error").Str(), state.Get("error.message").Str()))
 	if code := metadata.Get("exit"); code.IsNumber() {
