@@ -133,13 +133,13 @@ func FuzzReaders(f *testing.F) {
 }
 
 // load writes files into a new home folder, and imports it.
-func load(t *testing.T, name string, files map[string]string) (a *providertest.Archive, home string) {
+func load(t *testing.T, name string, files map[string]string) *providertest.Archive {
 	t.Helper()
-	home = t.TempDir()
+	home := t.TempDir()
 	for path, content := range files {
 		providertest.Write(t, home, path, content)
 	}
-	return providertest.New(t).Import(Named(name), home), home
+	return providertest.New(t).Import(Named(name), home)
 }
 
 // golden compares an archive's ids, and what they stand for, with a file in

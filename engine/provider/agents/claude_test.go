@@ -28,7 +28,7 @@ const claudeSample = `{"type":"queue-operation","sessionId":"s","timestamp":"202
 `
 
 func TestClaudeGolden(t *testing.T) {
-	a, _ := load(t, "claude", map[string]string{
+	a := load(t, "claude", map[string]string{
 		".claude/projects/p/s.jsonl": claudeSample,
 		".claude/projects/p/f.jsonl": `{"type":"user","uuid":"u8","sessionId":"f","timestamp":"2026-01-01T10:00:01Z","forkedFrom":{"sessionId":"s"},"message":{"content":"Copied."}}
 {"type":"user","uuid":"f1","sessionId":"f","timestamp":"2026-01-02T10:00:00Z","message":{"content":"Own."}}`,
@@ -37,7 +37,7 @@ func TestClaudeGolden(t *testing.T) {
 }
 
 func TestClaudeSummaryTitlesTheSessionOfItsLeaf(t *testing.T) {
-	a, _ := load(t, "claude", map[string]string{
+	a := load(t, "claude", map[string]string{
 		".claude/projects/p/a.jsonl": `{"type":"summary","summary":"Slow kettle","leafUuid":"u1"}` + "\n" + `{"type":"summary","summary":"Lost","leafUuid":"gone"}`,
 		".claude/projects/p/b.jsonl": `{"type":"user","uuid":"u1","sessionId":"b","message":{"content":"Hello"}}`,
 	})
@@ -51,7 +51,7 @@ func TestClaudeSideFilesAreFoundOnlyBesideTheTranscript(t *testing.T) {
 	stub := func(id, path string) string {
 		return `{"type":"user","uuid":"` + id + `","sessionId":"s","message":{"content":[{"type":"tool_result","content":"<persisted-output>\nFull output saved to: ` + path + `\n\nPreview"}]}}` + "\n"
 	}
-	a, _ := load(t, "claude", map[string]string{
+	a := load(t, "claude", map[string]string{
 		".claude/projects/p/s.jsonl":                stub("1", "/elsewhere/big.txt") + stub("2", secret) + stub("3", "../../s.jsonl"),
 		".claude/projects/p/s/tool-results/big.txt": "all of it",
 	})
@@ -61,7 +61,7 @@ func TestClaudeSideFilesAreFoundOnlyBesideTheTranscript(t *testing.T) {
 }
 
 func TestClaudeSubagentIsReadFromOnePlace(t *testing.T) {
-	a, _ := load(t, "claude", map[string]string{
+	a := load(t, "claude", map[string]string{
 		".claude/projects/p/s.jsonl":                            claudeSample,
 		".claude/projects/p/s/subagents/agent-helper.jsonl":     `{"type":"assistant","uuid":"other","sessionId":"s","agentId":"helper","isSidechain":true,"message":{"content":"Found lemons."}}`,
 		".claude/projects/p/s/subagents/agent-helper.meta.json": `{"description":"Find acid"}`,

@@ -36,7 +36,7 @@ const (
 )
 
 func TestCodexGolden(t *testing.T) {
-	a, _ := load(t, "codex", map[string]string{rollout: codexSample, ".codex/session_index.jsonl": `{"id":"s","thread_name":"Kettle"}`})
+	a := load(t, "codex", map[string]string{rollout: codexSample, ".codex/session_index.jsonl": `{"id":"s","thread_name":"Kettle"}`})
 	golden(t, "codex", a)
 	if cwd := a.One(`"push"`).Cwd; cwd != "/p q" {
 		t.Errorf("the command ran in %q", cwd)
@@ -44,7 +44,7 @@ func TestCodexGolden(t *testing.T) {
 }
 
 func TestCodexTwinsHaveTheSameEvents(t *testing.T) {
-	want, _ := load(t, "codex", map[string]string{rollout: codexSample})
+	want := load(t, "codex", map[string]string{rollout: codexSample})
 	migrated := strings.NewReplacer(
 		`{"type":"user_message","message":"Why is the kettle slow?"}`,
 		`{"type":"task_started","turn_id":"turn"}}`+"\n"+`{"type":"event_msg","payload":`+
@@ -61,14 +61,14 @@ func TestCodexTwinsHaveTheSameEvents(t *testing.T) {
 		"archived":   {".codex/archived_sessions/rollout-renamed.jsonl": codexSample},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, _ := load(t, "codex", files)
+			got := load(t, "codex", files)
 			providertest.Equal(t, got, want)
 		})
 	}
 }
 
 func TestCodexReadsTurnsThatAreOnlyItems(t *testing.T) {
-	a, _ := load(t, "codex", map[string]string{rollout: codexSample +
+	a := load(t, "codex", map[string]string{rollout: codexSample +
 		`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"UserMessage","content":[{"type":"text","text":"And the toaster?"}]}}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"AgentMessage","content":[{"type":"Text","text":"Crumbs."}]}}}
 {"type":"event_msg","payload":{"type":"item_completed","item":{"type":"Hologram"}}}`})
@@ -95,7 +95,7 @@ func TestCodexChildTellsItsOwnTurnsFromInheritedOnes(t *testing.T) {
 		"own header later": ancestor + inherited + own + turn("03", "", "Own."),
 	} {
 		t.Run(name, func(t *testing.T) {
-			a, _ := load(t, "codex", map[string]string{
+			a := load(t, "codex", map[string]string{
 				".codex/sessions/rollout-x-" + id + ".jsonl": content, ".codex/sessions/rollout-x-parent.jsonl": ancestor + inherited,
 			})
 			copies := a.Holding("Inherited.")
@@ -109,7 +109,7 @@ func TestCodexChildTellsItsOwnTurnsFromInheritedOnes(t *testing.T) {
 }
 
 func TestCodexPollEndsTheCommandThatItAsksAfter(t *testing.T) {
-	a, _ := load(t, "codex", map[string]string{rollout: codexHeader +
+	a := load(t, "codex", map[string]string{rollout: codexHeader +
 		`{"type":"response_item","payload":{"type":"function_call","name":"exec_command","call_id":"commit","arguments":"{}"}}
 {"type":"response_item","payload":{"type":"function_call_output","call_id":"commit","output":"Chunk ID: 1\nProcess running with session ID 5\nOutput:\nlinting"}}
 {"type":"response_item","payload":{"type":"function_call","name":"write_stdin","call_id":"poll","arguments":"{\"session_id\":5}"}}
@@ -120,7 +120,7 @@ func TestCodexPollEndsTheCommandThatItAsksAfter(t *testing.T) {
 }
 
 func TestCodexFirstVersionsHaveNoEnvelope(t *testing.T) {
-	a, _ := load(t, "codex", map[string]string{rollout: `{"id":"s","timestamp":"2025-08-01T10:00:00Z","instructions":null}
+	a := load(t, "codex", map[string]string{rollout: `{"id":"s","timestamp":"2025-08-01T10:00:00Z","instructions":null}
 {"record_type":"state"}
 {"type":"message","role":"user","content":[{"type":"input_text","text":"Hello"}]}`})
 	if e := a.One("Hello"); e.Native != "s" || e.Time == 0 || len(a.Problems()) > 0 {

@@ -31,12 +31,14 @@ func (d *opencodeDatabase) read(o *provider.Output, db *provider.DB) {
 		unfinished = "[]"
 	}
 	d.Open = nil
+	after := d.Parts.Advance(db, "part", "id")
 	for row := range db.Rows(`SELECT id, time_updated FROM session WHERE time_updated >= ?`, sessionTime) {
-		d.SessionTime = max(d.SessionTime, row.Int("time_updated"))
-		d.enterRow(o, db, row.Text("id"))
+		// Its title may have changed. A read from the start comes to it anyway.
+		if d.SessionTime = max(d.SessionTime, row.Int("time_updated")); sessionTime > 0 {
+			d.enterRow(o, db, row.Text("id"))
+		}
 	}
 
-	after := d.Parts.Advance(db, "part", "id")
 	changed := `true`
 	if after > 0 {
 		changed = `id IN (SELECT message_id FROM part WHERE rowid > ?1 UNION ` + open +
@@ -103,8 +105,8 @@ func (d *opencodeDatabase) enterRow(o *provider.Output, db *provider.DB, id stri
 	copied := db.Row(`SELECT max(time_created) AS t FROM message WHERE session_id = ? AND time_created < ?`, id, s.Started).Int("t")
 	if copied > 0 && s.Parent == "" {
 		s.Relation = record.Fork
-		s.Parent = db.Row(`SELECT id FROM session AS s WHERE time_created < ?1 AND
-			EXISTS (SELECT 1 FROM message WHERE session_id = s.id AND time_created = ?2) ORDER BY time_created`, s.Started, copied).Text("id")
+		s.Parent = db.Row(`SELECT id FROM session AS s WHERE time_created <= ?1 AND time_updated > ?1 - 86400000 AND
+			EXISTS (SELECT 1 FROM message WHERE session_id = s.id AND time_created = ?1) ORDER BY time_created`, copied).Text("id")
 	}
 	d.enter(o, s)
 }

@@ -22,7 +22,7 @@ const opencodeExport = `{"info":{"id":"ses_1","title":"Kettle","directory":"/p",
 	{"id":"p7","type":"tool","tool":"bash","callID":"c2","state":{"status":"completed","input":{"command":"git push"},"output":"pushed"}}]}]}`
 
 func TestOpencodeGolden(t *testing.T) {
-	a, _ := load(t, "opencode", map[string]string{"saved.json": opencodeExport})
+	a := load(t, "opencode", map[string]string{"saved.json": opencodeExport})
 	golden(t, "opencode", a)
 }
 
