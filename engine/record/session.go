@@ -15,6 +15,7 @@ type Session struct {
 	Commit   string // the commit that it started from
 	Model    string
 	Version  string // of the agent's program
+	Path     string // of a note: the file that it was read from
 	// Started is when the session itself began, in Unix milliseconds. For a
 	// fork that is the time of the fork, not of the turns that it inherited.
 	Started int64
@@ -50,6 +51,7 @@ func (s *Session) fields(c *codec) {
 	number(c, 14, &s.Updated)
 	number(c, 15, &s.Events)
 	c.id(16, &s.Source)
+	c.text(17, &s.Path)
 }
 
 // Update takes in what a source says of the session. Empty fields change
@@ -65,6 +67,19 @@ func (s *Session) Update(news *Session) {
 	s.Title = cmp.Or(news.Title, s.Title)
 	s.Branch = cmp.Or(news.Branch, s.Branch)
 	s.Remote = cmp.Or(news.Remote, s.Remote)
+	s.Path = cmp.Or(news.Path, s.Path)
 	s.Model = cmp.Or(news.Model, s.Model)
 	s.Version = cmp.Or(news.Version, s.Version)
 }
+
+// Clone returns a copy that shares no memory with s.
+func (s *Session) Clone() *Session {
+	var encoder codec
+	s.fields(&encoder)
+	clone := new(Session)
+	clone.fields(&codec{decoding: true, in: string(encoder.out)})
+	return clone
+}
+
+// NotesProvider is the Provider of the sessions that hold notes.
+const NotesProvider = "notes"

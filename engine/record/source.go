@@ -55,6 +55,7 @@ func (p *Problem) fields(c *codec) {
 type Root struct {
 	Provider string
 	Path     string
+	Problem  string // what could not be listed in it, and why
 }
 
 // Kind implements Body.
@@ -66,6 +67,7 @@ func (r *Root) ID() ID { return NewID("", "root", r.Provider, r.Path) }
 func (r *Root) fields(c *codec) {
 	c.text(1, &r.Provider)
 	c.text(2, &r.Path)
+	c.text(3, &r.Problem)
 }
 
 // Raw is a piece of a source that could not be understood, capped in size. It

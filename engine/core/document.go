@@ -1,0 +1,157 @@
+package core
+
+import (
+	"encoding/binary"
+	"path"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/project"
+	"ctx/engine/record"
+	"ctx/engine/secret"
+	"ctx/engine/tool"
+	"ctx/segment"
+)
+
+// Every record is one document, made from that record alone. A change in this
+// file needs a new indexVersion.
+
+const (
+	colID       = iota // the first 64 bits of the id
+	colSession         // likewise, of its session's id
+	colOrigin          // likewise, of an event's origin
+	colDigest          // the record's digest; for a cursor, its stamp
+	colTime            // an event's time, or a session's latest; at least 1
+	colClass           // Class
+	colSequence        // an event's place in its session; a session's count of events
+	colCall            // a hash of session and call id, which pairs a call with its result
+	colText            // a hash of the text, which finds repeats
+	columnCount
+)
+
+func columns() []segment.Column {
+	return []segment.Column{
+		colID:       {Name: "id", Width: 8, Sorted: true},
+		colSession:  {Name: "session", Width: 8},
+		colOrigin:   {Name: "origin", Width: 8, Sorted: true},
+		colDigest:   {Name: "digest", Width: 8},
+		colTime:     {Name: "time", Width: 8, Sorted: true},
+		colClass:    {Name: "class", Width: 4},
+		colSequence: {Name: "sequence", Width: 4},
+		colCall:     {Name: "call", Width: 4, Sorted: true},
+		colText:     {Name: "text", Width: 4},
+	}
+}
+
+// A tag is one of these letters and a value.
+const (
+	tagClass    = "c" // any record: its Class
+	tagSession  = "s" // an event: its session's key
+	tagFile     = "f" // a tool call: a file's base name, NUL, its path
+	tagProvider = "p" // a session, cursor or root
+	tagNative   = "n" // a session: the agent's own id
+	tagPlace    = "w" // a session: its folder, NUL, its remote
+	tagParent   = "u" // a session: its parent's key
+)
+
+func keyTag(tag string, key uint64) string {
+	return string(binary.BigEndian.AppendUint64([]byte(tag), key))
+}
+
+func fileTag(file string) string { return tagFile + path.Base(file) + "\x00" + file }
+
+func callKey(session uint64, callID string) uint64 {
+	if callID == "" {
+		return 0
+	}
+	return max(1, uint64(uint32(xxhash.Sum64String(callID)^session)))
+}
+
+// AppendText adds an event's text to dst, unmasked: for a tool call its
+// arguments made readable.
+func AppendText(dst []byte, e *record.Event) []byte {
+	if e.Arguments != "" {
+		return tool.AppendText(dst, e.Tool, e.Arguments)
+	}
+	return append(dst, e.Text...)
+}
+
+// Text is AppendText as a string.
+func Text(e *record.Event) string {
+	if e.Arguments == "" {
+		return e.Text
+	}
+	return string(AppendText(nil, e))
+}
+
+// indexer adds records to a segment.
+type indexer struct {
+	*segment.Builder
+	doc segment.Doc
+}
+
+func newIndexer() *indexer {
+	return &indexer{segment.NewBuilder(columns()), segment.Doc{Values: make([]uint64, columnCount)}}
+}
+
+func (x *indexer) add(r record.Record, digest uint64) {
+	d, class := &x.doc, classOf(r.Body)
+	clear(d.Values)
+	d.Values[colID], d.Values[colDigest], d.Values[colClass] = r.ID.Key(), digest, uint64(class)
+	d.Text, d.Tags = d.Text[:0], append(d.Tags[:0], keyTag(tagClass, uint64(class)))
+	switch body := r.Body.(type) {
+	case *record.Event:
+		describeEvent(d, body)
+	case *record.Session:
+		describeSession(d, body)
+	case *record.Root:
+		d.Tags = append(d.Tags, tagProvider+body.Provider)
+	case *record.Cursor:
+		d.Values[colDigest] = body.Stamp
+		d.Tags = append(d.Tags, tagProvider+body.Provider)
+	}
+	// Masking comes before analysis, or a spelling correction could give a secret away.
+	d.Text = excerpt.StripEscapes(d.Text)
+	secret.MaskInPlace(d.Text)
+	if len(d.Text) > 0 {
+		d.Values[colText] = uint64(uint32(xxhash.Sum64(d.Text)))
+	}
+	x.Add(*d)
+}
+
+func describeEvent(d *segment.Doc, e *record.Event) {
+	d.Values[colSession], d.Values[colOrigin] = e.Session.Key(), e.Origin.Key()
+	d.Values[colTime], d.Values[colSequence] = uint64(max(e.Time, 1)), e.Sequence
+	d.Values[colCall] = callKey(e.Session.Key(), e.CallID)
+	if e.Flags.Has(record.Retired) {
+		return
+	}
+	d.Tags = append(d.Tags, keyTag(tagSession, e.Session.Key()))
+	if e.Flags.Has(record.Recalled) {
+		return
+	}
+	if e.Heading != "" {
+		d.Text = append(append(d.Text, e.Heading...), '\n')
+	}
+	d.Text = AppendText(d.Text, e)
+	if e.Type == record.ToolCall {
+		for _, file := range tool.Paths(e.Tool, e.Arguments) {
+			d.Tags = append(d.Tags, fileTag(project.Join(e.Cwd, file)))
+		}
+	}
+}
+
+func describeSession(d *segment.Doc, s *record.Session) {
+	d.Values[colSession], d.Values[colTime] = s.ID().Key(), uint64(max(s.Updated, s.Started, 1))
+	if s.Events == 0 {
+		return
+	}
+	d.Text, d.Values[colSequence] = append(d.Text, s.Title...), s.Events
+	place := project.PlaceOf(s.Cwd, s.Remote)
+	d.Tags = append(d.Tags, tagProvider+s.Provider, tagNative+strings.ToLower(s.Native), tagPlace+place.Folder+"\x00"+place.Remote)
+	if s.Parent != "" {
+		d.Tags = append(d.Tags, keyTag(tagParent, record.SessionID(s.Provider, s.Parent).Key()))
+	}
+}

@@ -1,0 +1,174 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+)
+
+// Generation is one published state of Core, open for reading. Goroutines may
+// share it. Its methods run inside a blob.Guard, as Store.View provides, and
+// the records that they return stay valid after it is closed.
+type Generation struct {
+	Manifest
+	Index *segment.Index
+
+	shelf    shelf.Shelf
+	manifest fs.FileInfo
+	pins     atomic.Int32
+	segments []*segment.Segment
+	firsts   []uint32 // the number of each pack's first record
+	starts   sync.Map // by key, when the sessions that share copies began
+
+	mu    sync.Mutex
+	packs []*pack
+}
+
+// openGeneration opens at once the files that a merge may remove. Sealed packs
+// wait until they are needed, so that opening costs the same for any store.
+func openGeneration(s shelf.Shelf, m Manifest, withIndex bool) (*Generation, error) {
+	g := &Generation{Manifest: m, shelf: s, packs: make([]*pack, len(m.Packs))}
+	g.pins.Store(1)
+	var err error
+	g.manifest, err = os.Stat(s.ManifestPath(m.Number))
+	first := uint32(0)
+	for i, p := range m.Packs {
+		g.firsts, first = append(g.firsts, first), first+p.Records
+		if err == nil && p.Size < packTiers.Sealed {
+			g.packs[i], err = openPack(s.Path(p.Name))
+		}
+	}
+	if err == nil && withIndex {
+		if err = g.openIndex(); err != nil {
+			err = fmt.Errorf("%w: %w", ErrIndex, err)
+		}
+	}
+	if err != nil {
+		g.Unpin()
+		return nil, err
+	}
+	return g, nil
+}
+
+func (g *Generation) openIndex() error {
+	if g.Indexer != indexVersion {
+		return fmt.Errorf("another version of ctx built it: %w", blob.ErrVersion)
+	}
+	for _, p := range g.Segments {
+		seg, err := segment.Open(g.shelf.Path(p.Name), columns())
+		if err != nil {
+			return err
+		}
+		g.segments = append(g.segments, seg)
+	}
+	g.Index = segment.NewIndex(g.segments)
+	if g.Index.Len() != int(g.Records()) {
+		return fmt.Errorf("it covers %d of %d records", g.Index.Len(), g.Records())
+	}
+	return nil
+}
+
+// markIndexDamage adds ErrIndex to damage that was found in a segment.
+func markIndexDamage(err error) error {
+	var damage *blob.CorruptError
+	if !errors.Is(err, ErrIndex) && errors.As(err, &damage) && filepath.Ext(damage.Path) == "."+segment.Format.Kind {
+		return fmt.Errorf("%w: %w", ErrIndex, err)
+	}
+	return err
+}
+
+// Unpin ends one use of the generation. The last one closes its files.
+func (g *Generation) Unpin() {
+	if g.pins.Add(-1) > 0 {
+		return
+	}
+	for _, seg := range g.segments {
+		seg.Close()
+	}
+	for _, p := range g.packs {
+		if p != nil {
+			p.Close()
+		}
+	}
+}
+
+// Release drops the generation's mapped pages from the resident set.
+func (g *Generation) Release() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, seg := range g.segments {
+		seg.Release()
+	}
+	for _, p := range g.packs {
+		if p != nil {
+			p.Release()
+			p.last.Store(nil)
+		}
+	}
+}
+
+// locate returns the pack that holds a record, and the record's place in it.
+func (g *Generation) locate(doc uint32) (*pack, uint32) {
+	i, _ := slices.BinarySearch(g.firsts, doc+1)
+	i--
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.packs[i] == nil {
+		p, err := openPack(g.shelf.Path(g.Packs[i].Name))
+		if err != nil {
+			blob.Abort(err)
+		}
+		g.packs[i] = p
+	}
+	return g.packs[i], doc - g.firsts[i]
+}
+
+func (g *Generation) decode(doc uint32) (record.Record, uint64) {
+	p, i := g.locate(doc)
+	r, digest, err := record.Decode(p.stored(i))
+	if err != nil {
+		p.Fail(fmt.Sprintf("record %d is malformed", i))
+	}
+	return r, digest
+}
+
+// Record returns the record of that number.
+func (g *Generation) Record(doc uint32) record.Record {
+	r, _ := g.decode(doc)
+	return r
+}
+
+// numbers counts from one record up to another for a long pass, keeping few
+// pages resident.
+func (g *Generation) numbers(from, to uint32) iter.Seq[uint32] {
+	const releaseEvery = 1 << 14
+	return func(yield func(uint32) bool) {
+		for doc := from; doc < to && yield(doc); doc++ {
+			if doc%releaseEvery == releaseEvery-1 {
+				g.Release()
+			}
+		}
+	}
+}
+
+// Scan yields the records from one number up to another, superseded ones too.
+func (g *Generation) Scan(from, to uint32) iter.Seq2[uint32, record.Record] {
+	return func(yield func(uint32, record.Record) bool) {
+		for doc := range g.numbers(from, to) {
+			if !yield(doc, g.Record(doc)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,215 @@
+package core
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"ctx/engine/record"
+	"ctx/segment/blob"
+)
+
+// Event returns the event of that number, and its id.
+func (g *Generation) Event(doc uint32) (record.ID, *record.Event) {
+	r := g.Record(doc)
+	e, ok := r.Body.(*record.Event)
+	if !ok {
+		blob.Abort(ErrIndex)
+	}
+	return r.ID, e
+}
+
+// Session returns the current state of the session with that key, or nil.
+func (g *Generation) Session(key uint64) *record.Session { return bodyOf[*record.Session](g, key) }
+
+// Cursor returns the current state of the cursor with that key, or nil.
+func (g *Generation) Cursor(key uint64) *record.Cursor { return bodyOf[*record.Cursor](g, key) }
+
+func bodyOf[T record.Body](g *Generation, key uint64) (body T) {
+	if doc, ok := g.Find(key); ok {
+		body, _ = g.Record(doc).Body.(T)
+	}
+	return body
+}
+
+// Timeline returns a session's events in order. A retired chunk is in no session.
+func (g *Generation) Timeline(session uint64) []uint32 {
+	docs := g.EventsOf(session).ToArray()
+	// Events are stored in order, unless one was revised.
+	inOrder := func(a, b uint32) int { return cmp.Compare(g.Sequence(a), g.Sequence(b)) }
+	if !slices.IsSortedFunc(docs, inOrder) {
+		slices.SortStableFunc(docs, inOrder)
+	}
+	return docs
+}
+
+// Direction is a way to walk through a session.
+type Direction int
+
+// The directions.
+const (
+	Earlier Direction = -1
+	Later   Direction = 1
+)
+
+// Walk yields the events of doc's session on one side of it, the nearest first.
+func (g *Generation) Walk(doc uint32, way Direction) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		// Most of a session lies in order in one run of records, which needs no look-up.
+		session, at := g.SessionKey(doc), g.Sequence(doc)
+		for next := doc + uint32(way); next < uint32(g.Index.Len()); next += uint32(way) {
+			if g.SessionKey(next) != session || g.Sequence(next) != at+uint64(way) || !g.Class(next).IsEvent() || g.Dead.Contains(next) {
+				break
+			}
+			if at += uint64(way); !yield(next) {
+				return
+			}
+		}
+		if way == Earlier && at <= 1 {
+			return
+		}
+		timeline := g.Timeline(session)
+		i, found := g.Seek(timeline, at)
+		if found || way == Earlier {
+			i += int(way)
+		}
+		for i >= 0 && i < len(timeline) && yield(timeline[i]) {
+			i += int(way)
+		}
+	}
+}
+
+// Seek returns where a sequence number is, or would be, in a timeline.
+func (g *Generation) Seek(timeline []uint32, sequence uint64) (int, bool) {
+	return slices.BinarySearchFunc(timeline, sequence, func(doc uint32, sequence uint64) int { return cmp.Compare(g.Sequence(doc), sequence) })
+}
+
+// Conclusion returns the last answer after doc in its turn.
+func (g *Generation) Conclusion(doc uint32) (answer uint32, ok bool) {
+	for later := range g.Walk(doc, Later) {
+		if class := g.Class(later); class.IsAnswer() {
+			answer, ok = later, true
+		} else if class.IsRequest() && (ok || !g.Class(doc).IsRequest()) { // a person may ask twice before an answer
+			break
+		}
+	}
+	return answer, ok
+}
+
+// Partner returns the result of a tool call, or the call of a result.
+func (g *Generation) Partner(doc uint32) (uint32, bool) {
+	want := record.ToolCall
+	if g.Class(doc).Type() == record.ToolCall {
+		want = record.ToolOutput
+	}
+	return g.findCall(g.SessionKey(doc), g.Index.Value(colCall, doc), want, doc)
+}
+
+// findCall takes the match nearest to a record, since some agents reuse call ids.
+func (g *Generation) findCall(session, call uint64, want record.Type, near uint32) (best uint32, ok bool) {
+	if call == 0 {
+		return 0, false
+	}
+	matches := func(doc uint32) bool {
+		return g.Class(doc).Type() == want && g.SessionKey(doc) == session && !g.Dead.Contains(doc)
+	}
+	// A call usually comes just before its result.
+	next := near + 1
+	if want == record.ToolCall {
+		next = near - 1
+	}
+	if next < uint32(g.Index.Len()) && g.Index.Value(colCall, next) == call && matches(next) {
+		return next, true
+	}
+	distance := func(doc uint32) uint32 { return max(doc, near) - min(doc, near) }
+	for doc := range g.Index.Between(colCall, call, call) {
+		if matches(doc) && (!ok || distance(doc) < distance(best)) {
+			best, ok = doc, true
+		}
+	}
+	return best, ok
+}
+
+// Status returns how a tool call ended, given the call or its result.
+func (g *Generation) Status(doc uint32) record.Status {
+	if g.Class(doc).Type() == record.ToolCall {
+		if result, ok := g.Partner(doc); ok {
+			doc = result
+		}
+	}
+	return g.Class(doc).Status()
+}
+
+// Original returns the event that doc is a copy of, or doc itself.
+func (g *Generation) Original(doc uint32) uint32 {
+	origin := g.OriginKey(doc)
+	if origin == 0 {
+		return doc
+	}
+	best := doc
+	for other := range g.Index.Between(colOrigin, origin, origin) {
+		if other != best && !g.Dead.Contains(other) && g.ComparePrecedence(other, best) < 0 {
+			best = other
+		}
+	}
+	return best
+}
+
+// ComparePrecedence orders two like events by their claim to be the original:
+// the one that is not marked as a copy, then the earlier one, then the one in
+// the session that began first. It does not depend on the order of import.
+func (g *Generation) ComparePrecedence(a, b uint32) int {
+	copied := func(doc uint32) int {
+		if g.Class(doc).Has(record.Copied) {
+			return 1
+		}
+		return 0
+	}
+	if order := cmp.Or(copied(a)-copied(b), cmp.Compare(g.Time(a), g.Time(b))); order != 0 {
+		return order
+	}
+	sa, sb := g.SessionKey(a), g.SessionKey(b)
+	if sa == sb {
+		return cmp.Compare(g.Sequence(a), g.Sequence(b))
+	}
+	return cmp.Or(cmp.Compare(g.started(sa), g.started(sb)), cmp.Compare(sa, sb))
+}
+
+func (g *Generation) started(session uint64) int64 {
+	if at, ok := g.starts.Load(session); ok {
+		return at.(int64)
+	}
+	var at int64
+	if s := g.Session(session); s != nil {
+		at = s.Started
+	}
+	g.starts.Store(session, at)
+	return at
+}
+
+// Parent returns the session that s came from. A fork that never names its
+// parent is known by the turns that it starts with.
+func (g *Generation) Parent(s *record.Session) (record.ID, record.Relation) {
+	if s.Parent != "" {
+		return record.SessionID(s.Provider, s.Parent), s.Relation
+	}
+	var parent uint64
+	key := s.ID().Key()
+	for events := g.EventsOf(key).Iterator(); events.HasNext(); {
+		doc := events.Next()
+		if !g.Class(doc).IsSaid() {
+			continue
+		}
+		owner := g.SessionKey(g.Original(doc))
+		if owner == key {
+			break
+		}
+		parent = owner // the last one, in a fork of a fork
+	}
+	if parent != 0 {
+		if p := g.Session(parent); p != nil {
+			return p.ID(), record.Fork
+		}
+	}
+	return record.ID{}, s.Relation
+}

@@ -1,0 +1,141 @@
+package core
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/klauspost/compress/zstd"
+
+	"ctx/segment/blob"
+	"ctx/segment/vfs"
+)
+
+// A pack is a blob of kind "pack" that holds a run of records. It does not know
+// their numbers: those follow from its place in the manifest.
+//
+//	blocks   zstd frames, one after another. Each holds whole records:
+//	         uvarint length, then the record's stored form
+//	ends     u64 for each block: where it ends in blocks
+//	counts   u32 for each block: the records in it and all before it
+
+// PackFormat is the format of record packs.
+var PackFormat = blob.Format{Kind: "pack", Version: 1}
+
+// blockSize trades disk for the cost of showing one record: against 64 KB,
+// blocks of 32 KB are about 6% larger and decompress in half the time.
+const blockSize = 32 << 10
+
+// The options are constants and valid, so neither constructor can fail.
+var (
+	compressor = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+			zstd.WithWindowSize(1<<17), zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(Workers()))
+		return encoder
+	})
+	decompressor = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(Workers()), zstd.WithDecoderMaxMemory(1<<30))
+		return decoder
+	})
+)
+
+type packWriter struct {
+	out               *blob.Writer
+	block, compressed []byte
+	ends              []uint64
+	counts            []uint32
+	records           uint32
+}
+
+func newPackWriter(fs vfs.FS, dir string) *packWriter {
+	w := &packWriter{out: blob.Create(fs, dir, PackFormat)}
+	w.out.Section("blocks")
+	return w
+}
+
+func (w *packWriter) add(stored []byte) {
+	// A large record starts its own block, so that its neighbours stay cheap to read.
+	if len(w.block)+len(stored) > blockSize*3/2 {
+		w.flush()
+	}
+	w.block = append(binary.AppendUvarint(w.block, uint64(len(stored))), stored...)
+	w.records++
+	if len(w.block) >= blockSize {
+		w.flush()
+	}
+}
+
+func (w *packWriter) flush() {
+	if len(w.block) == 0 {
+		return
+	}
+	w.compressed = compressor().EncodeAll(w.block, w.compressed[:0])
+	w.out.Append(w.compressed)
+	w.ends, w.counts = append(w.ends, uint64(w.out.Len())), append(w.counts, w.records)
+	w.block = w.block[:0]
+}
+
+func (w *packWriter) finish() (blob.Draft, error) {
+	w.flush()
+	w.out.Put("ends", blob.AsBytes(w.ends))
+	w.out.Put("counts", blob.AsBytes(w.counts))
+	return w.out.Finish()
+}
+
+// pack reads a pack, inside a blob.Guard.
+type pack struct {
+	*blob.File
+	last atomic.Pointer[block] // neighbours are usually read together
+}
+
+// block is decompressed into memory of its own, which is never changed, so the
+// records read from it outlive the pack.
+type block struct {
+	first   uint32
+	records []string
+}
+
+func openPack(path string) (*pack, error) {
+	f, err := blob.Open(path, PackFormat)
+	if err != nil {
+		return nil, err
+	}
+	return &pack{File: f}, nil
+}
+
+// stored returns the stored form of the pack's record i.
+func (p *pack) stored(i uint32) string {
+	b := p.last.Load()
+	if b == nil || i-b.first >= uint32(len(b.records)) {
+		b = p.blockOf(i)
+		p.last.Store(b)
+	}
+	return b.records[i-b.first]
+}
+
+func (p *pack) blockOf(i uint32) *block {
+	section, ends := p.Section("counts"), p.Section("ends")
+	counts := blob.Slice[uint32](section, 0, section.Len()/4)
+	n, _ := slices.BinarySearch(counts, i+1)
+	b, start, end := new(block), 0, int(blob.At[uint64](ends, n))
+	if n > 0 {
+		b.first, start = counts[n-1], int(blob.At[uint64](ends, n-1))
+	}
+	data, err := decompressor().DecodeAll(p.Section("blocks").Bytes(start, end-start), nil)
+	if err != nil {
+		p.Fail("a block does not decompress")
+	}
+	for len(data) > 0 {
+		size, width := binary.Uvarint(data)
+		if width <= 0 || size == 0 || size > uint64(len(data)-width) {
+			p.Fail("a record overruns its block")
+		}
+		b.records, data = append(b.records, unsafe.String(&data[width], size)), data[width+int(size):]
+	}
+	if i-b.first >= uint32(len(b.records)) {
+		p.Fail("a block has too few records")
+	}
+	return b
+}

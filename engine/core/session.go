@@ -1,0 +1,115 @@
+package core
+
+import (
+	"cmp"
+	"strings"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/record"
+	"ctx/engine/secret"
+	"ctx/engine/tool"
+)
+
+// requestLength is how many characters of its first request a session keeps.
+const requestLength = 120
+
+// Session is a session that a Writer's batch adds to. It is valid until Commit,
+// which stores it as it then stands.
+type Session struct {
+	record.Session
+	id     record.ID
+	writer *Writer
+	stored bool            // Core may already hold some of its events
+	recall map[string]bool // the batch's calls of ctx itself
+}
+
+// Session opens the session that news names, and takes the news in.
+func (w *Writer) Session(news *record.Session) *Session {
+	id := news.ID()
+	s := w.sessions[id]
+	if s == nil {
+		s = &Session{id: id, writer: w}
+		if before := w.base.Session(id.Key()); before != nil {
+			s.Session, s.stored = *before.Clone(), before.Events > 0
+		}
+		w.sessions[id], w.order = s, append(w.order, s)
+	}
+	merged := s.Session
+	if merged.Update(news); merged != s.Session {
+		s.Session = *merged.Clone()
+	}
+	return s
+}
+
+// Add stores an event of the session, unless Core already has the same. It
+// sets the event's Session and Sequence.
+func (s *Session) Add(id record.ID, e *record.Event) {
+	w := s.writer
+	e.Session, e.Time, s.Source = s.id, cmp.Or(e.Time, s.Started), e.Source
+	if s.recalls(e) {
+		e.Flags |= record.Recalled
+	}
+	var before version
+	if _, inBatch := w.written[id]; inBatch || s.stored {
+		var changed bool
+		if before, changed = w.compare(id, e); !changed {
+			return
+		}
+	}
+	if e.Sequence = before.sequence; before.revision == 0 {
+		s.Events++
+		e.Sequence = s.Events
+		w.Added++
+	} else {
+		w.Revised++
+	}
+	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
+	if s.Request == "" && classOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text) {
+		s.Request = strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(e.Text)), requestLength))
+	}
+	w.add(record.Record{ID: id, Revision: before.revision + 1, Body: e}, e.Sequence)
+}
+
+// isBareCommand reports a request such as "/clear", which makes a poor title.
+func isBareCommand(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "/") && !strings.ContainsAny(text[1:], " \n/")
+}
+
+// recalls reports a call of ctx itself, or what ctx printed. Were those ranked,
+// each search would make its results likelier to come back.
+func (s *Session) recalls(e *record.Event) bool {
+	switch e.Type {
+	case record.ToolCall:
+		if !tool.Recalls(e.Tool, e.Arguments) {
+			return false
+		}
+		if s.recall == nil {
+			s.recall = map[string]bool{}
+		}
+		s.recall[strings.Clone(e.CallID)] = e.CallID != ""
+		return true
+	case record.ToolOutput:
+		if s.recall[e.CallID] || citesOurIDs(e.Text) {
+			return true
+		}
+		if s.stored {
+			g := s.writer.base
+			call, ok := g.findCall(s.id.Key(), callKey(s.id.Key(), e.CallID), record.ToolCall, g.Records())
+			return ok && g.Class(call).Has(record.Recalled)
+		}
+	}
+	return false
+}
+
+// citesOurIDs knows search results that came through a script or an alias.
+func citesOurIDs(text string) bool {
+	text = text[:min(len(text), 4096)]
+	for _, lead := range [...]string{"ctx show session ", "ctx show event ", `"ctx_event_id":"`} {
+		_, id, _ := strings.Cut(text, lead)
+		if len(id) >= 12 && strings.Trim(id[:12], "0123456789abcdef") == "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,198 @@
+// Package core is the archive: a log of records in immutable packs, with the
+// inverted index that is published beside them.
+//
+// A record is numbered when it is published and keeps that number. It leaves
+// only when the user asks: a newer revision hides it from searches, no more.
+// Packs and the manifest must open forever; segments are rebuilt from them.
+//
+// Readers use Store.View, take no lock and need no write access. Writers use a
+// Writer, which builds outside the lock and finds out on Commit whether someone
+// else got there first.
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"time"
+
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+	"ctx/segment/vfs"
+)
+
+var (
+	// ErrNewer means that a newer ctx wrote the store.
+	ErrNewer = errors.New("a newer version of ctx wrote this store; upgrade ctx")
+	// ErrIndex marks a missing, outdated or damaged index, which Rebuild repairs.
+	ErrIndex = errors.New("the search index cannot be used")
+	// ErrConflict means that another writer changed what a write was built on.
+	// Nothing was published, and the work can be done again.
+	ErrConflict = errors.New("another writer changed the store")
+)
+
+// Workers is how many goroutines share a long job. Memory is budgeted for this many.
+func Workers() int { return min(runtime.GOMAXPROCS(0), 4) }
+
+// Store is Core in one data root. It is safe for concurrent use.
+type Store struct {
+	root  string
+	shelf shelf.Shelf
+
+	mu      sync.Mutex
+	current *Generation // kept open for the next reader
+}
+
+// Open returns the store in root. It touches nothing: each use finds out
+// afresh whether there is one.
+func Open(fs vfs.FS, root string) *Store {
+	return &Store{root: root, shelf: shelf.Shelf{FS: fs, Dir: filepath.Join(root, "search", "lexical")}}
+}
+
+// Dir is the folder that holds Core's files.
+func (s *Store) Dir() string { return s.shelf.Dir }
+
+// Close releases the files that no reader has pinned.
+func (s *Store) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keep(nil)
+}
+
+func (s *Store) keep(g *Generation) {
+	if s.current != nil {
+		s.current.Unpin()
+	}
+	s.current = g
+}
+
+// Pin returns the latest generation, open until Unpin.
+func (s *Store) Pin() (*Generation, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.current == nil || !s.isLatest(s.current) {
+		s.keep(nil)
+		g, err := s.open(true)
+		if err != nil {
+			return nil, err
+		}
+		s.keep(g)
+	}
+	s.current.pins.Add(1)
+	return s.current, nil
+}
+
+// isLatest also notices a store that was replaced by one at the same number.
+func (s *Store) isLatest(g *Generation) bool {
+	number, err := s.shelf.Latest()
+	if err != nil || number != g.Number {
+		return false
+	}
+	info, err := os.Stat(s.shelf.ManifestPath(number))
+	return err == nil && os.SameFile(info, g.manifest) && info.ModTime().Equal(g.manifest.ModTime())
+}
+
+// open opens the latest generation. Without its index, only records can be read.
+func (s *Store) open(withIndex bool) (g *Generation, err error) {
+	err = s.shelf.Read(func(stored shelf.Manifest) error {
+		if stored.Generation == 0 {
+			return s.whyEmpty()
+		}
+		m, err := decodeManifest(s.shelf, stored)
+		if err == nil {
+			g, err = openGeneration(s.shelf, m, withIndex)
+		}
+		return err
+	})
+	return g, err
+}
+
+// View runs read on the latest generation, inside a blob.Guard. It runs it
+// again if a writer removed a file that read turned out to need.
+func (s *Store) View(read func(*Generation) error) error {
+	return s.view(s.Pin, read)
+}
+
+// ViewPacks is View for work that must not depend on the index, which is nil.
+func (s *Store) ViewPacks(read func(*Generation) error) error {
+	return s.view(func() (*Generation, error) { return s.open(false) }, read)
+}
+
+func (s *Store) view(pin func() (*Generation, error), read func(*Generation) error) error {
+	for {
+		g, err := pin()
+		if err != nil {
+			return err
+		}
+		err = blob.Guard(func() error { return read(g) })
+		overtaken := errors.Is(err, fs.ErrNotExist) && !s.isLatest(g)
+		g.Unpin()
+		if !overtaken {
+			return markIndexDamage(err)
+		}
+	}
+}
+
+// update publishes the successor of the latest generation, as edit leaves it.
+// The drafts are the files that edit adds; they are removed if it fails.
+func (s *Store) update(ctx context.Context, base *Manifest, drafts []blob.Draft, edit func(latest *Generation, next *Manifest) error) error {
+	defer s.shelf.Discard(drafts...)
+	return s.shelf.Locked(ctx, func() error {
+		return s.View(func(latest *Generation) error {
+			if err := latest.writable(base, drafts); err != nil {
+				return err
+			}
+			next := latest.successor()
+			if err := edit(latest, &next); err != nil {
+				return err
+			}
+			return s.publish(&next, drafts)
+		})
+	})
+}
+
+// writable checks that drafts which were built on base may follow g.
+func (g *Generation) writable(base *Manifest, drafts []blob.Draft) error {
+	if g.MinWriter > storeVersion {
+		return fmt.Errorf("%s: %w", g.shelf.Dir, ErrNewer)
+	}
+	if g.Store != base.Store {
+		return ErrConflict
+	}
+	for _, d := range drafts {
+		if _, err := os.Lstat(d.Path); err != nil { // swept while its writer was away
+			return ErrConflict
+		}
+	}
+	return nil
+}
+
+func (s *Store) publish(m *Manifest, drafts []blob.Draft) error {
+	m.Published = time.Now().UnixMilli()
+	stored, err := m.encode()
+	if err != nil {
+		return err
+	}
+	if err := s.shelf.Publish(stored, drafts...); err != nil {
+		return err
+	}
+	return s.mark()
+}
+
+// Retry runs write until it ends with something other than ErrConflict. Each
+// conflict is another writer's success, so the store as a whole moves on.
+func Retry(ctx context.Context, write func() error) error {
+	for {
+		if err := write(); !errors.Is(err, ErrConflict) {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package core
+
+import (
+	"context"
+	"slices"
+
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/blob"
+)
+
+// batchMemory is what all workers' segments may take while they are built.
+const batchMemory = 200 << 20
+
+// Writer builds batches of records and publishes each as a generation. It
+// gives out revisions and sequence numbers, and drops what Core already has.
+//
+// A Writer is for one goroutine, inside a blob.Guard, as Store.Write provides.
+// It keeps none of the strings that it is given.
+type Writer struct {
+	store *Store
+	base  *Generation // what the batch is built on
+
+	pack     *packWriter // nil while the batch is empty
+	indexer  *indexer
+	buffer   []byte
+	written  map[record.ID]version
+	revised  []uint64 // keys of the batch's records that supersede another
+	expected []record.ID
+	sessions map[record.ID]*Session
+	order    []*Session
+
+	// Added counts the new events so far, and Revised the changed ones.
+	Added, Revised int
+}
+
+// version is the state of a record that its next revision depends on.
+type version struct {
+	revision uint32
+	digest   uint64
+	sequence uint64
+}
+
+// Write runs write with a new Writer. What write leaves uncommitted is dropped.
+func (s *Store) Write(write func(*Writer) error) error {
+	base, err := s.Pin()
+	if err != nil {
+		return err
+	}
+	w := &Writer{store: s, base: base, indexer: newIndexer(), written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
+	defer func() {
+		w.reset()
+		w.base.Unpin()
+	}()
+	return markIndexDamage(blob.Guard(func() error { return write(w) }))
+}
+
+// Base is the generation that the batch is built on. Commit replaces it.
+func (w *Writer) Base() *Generation { return w.base }
+
+// Full reports that the batch has used its share of memory and should be committed.
+func (w *Writer) Full() bool { return w.indexer.full() }
+
+func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(Workers(), 2) }
+
+// Put stores a cursor, root or raw record, unless Core already has the same.
+// Commit fails with ErrConflict if another writer changes it first.
+func (w *Writer) Put(id record.ID, body record.Body) {
+	w.expected = append(w.expected, id)
+	if before, changed := w.compare(id, body); changed {
+		w.add(record.Record{ID: id, Revision: before.revision + 1, Body: body}, 0)
+	}
+}
+
+// compare returns the current version of a record, zero if there is none, and
+// whether body differs from it.
+func (w *Writer) compare(id record.ID, body record.Body) (before version, changed bool) {
+	before, inBatch := w.written[id]
+	var doc uint32
+	if !inBatch {
+		var stored bool
+		if doc, stored = w.base.Find(id.Key()); !stored {
+			return version{}, true
+		}
+		before = version{digest: w.base.Index.Value(colDigest, doc), sequence: w.base.Sequence(doc)}
+	}
+	var digest uint64
+	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: body})
+	if !inBatch && digest != before.digest {
+		// Only now is the record worth reading. A cursor's digest is not in the index.
+		var r record.Record
+		r, before.digest = w.base.decode(doc)
+		before.revision = r.Revision
+	}
+	return before, digest != before.digest
+}
+
+func (w *Writer) add(r record.Record, sequence uint64) {
+	if w.pack == nil {
+		w.pack = newPackWriter(w.store.shelf.FS, w.store.shelf.Dir)
+	}
+	var digest uint64
+	w.buffer, digest = record.Append(w.buffer[:0], r)
+	w.pack.add(w.buffer)
+	w.indexer.add(r, digest)
+	w.written[r.ID] = version{r.Revision, digest, sequence}
+	if r.Revision > 1 {
+		w.revised = append(w.revised, r.ID.Key())
+	}
+}
+
+// Commit publishes the batch, if it holds anything, and starts the next. After
+// an error the Writer must not be used again.
+func (w *Writer) Commit(ctx context.Context) error {
+	for _, s := range w.order {
+		w.Put(s.id, &s.Session)
+	}
+	if w.pack != nil {
+		if err := w.publish(ctx); err != nil {
+			return err
+		}
+	}
+	w.reset()
+	base, err := w.store.Pin()
+	if err != nil {
+		return err
+	}
+	w.base.Unpin()
+	w.base = base
+	return nil
+}
+
+func (w *Writer) publish(ctx context.Context) error {
+	shelf, records := w.store.shelf, w.pack.records
+	pack, err := w.pack.finish()
+	if err != nil {
+		return err
+	}
+	defer shelf.Discard(pack)
+	index, err := w.indexer.Write(shelf.FS, shelf.Dir)
+	if err != nil {
+		return err
+	}
+	return w.store.update(ctx, &w.base.Manifest, []blob.Draft{pack, index}, func(latest *Generation, next *Manifest) error {
+		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
+			return ErrConflict
+		}
+		next.Packs = append(next.Packs, partOf(pack, records))
+		next.Segments = append(next.Segments, partOf(index, records))
+		return supersede(next, latest.segments, []blob.Draft{index}, w.revised)
+	})
+}
+
+func sameRevision(id record.ID, a, b *Generation) bool {
+	docA, okA := a.Find(id.Key())
+	docB, okB := b.Find(id.Key())
+	return docA == docB && okA == okB
+}
+
+// supersede marks all but the last revision of each revised record as dead,
+// given the segments that m has kept and the drafts of those that follow them.
+func supersede(m *Manifest, kept []*segment.Segment, drafts []blob.Draft, revised []uint64) error {
+	if len(revised) == 0 {
+		return nil
+	}
+	segments := slices.Clone(kept)
+	for _, d := range drafts {
+		seg, err := segment.Open(d.Path, columns())
+		if err != nil {
+			return err
+		}
+		defer seg.Close()
+		segments = append(segments, seg)
+	}
+	all := &Generation{Index: segment.NewIndex(segments)}
+	slices.Sort(revised)
+	for _, key := range slices.Compact(revised) {
+		if docs := all.Revisions(key); len(docs) > 1 {
+			m.Dead.AddMany(docs[:len(docs)-1])
+		}
+	}
+	return nil
+}
+
+func (w *Writer) reset() {
+	if w.pack != nil {
+		w.pack.out.Abort()
+		w.indexer.Reset()
+	}
+	w.pack, w.revised, w.expected, w.order = nil, nil, nil, nil
+	clear(w.written)
+	clear(w.sessions)
+}
