@@ -1,0 +1,150 @@
+// Package ingest brings Core up to date with the agents' sources. It finds
+// them, passes over those that have not changed, and reads the rest on several
+// workers, each of which publishes batches as it goes.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// Job says what to import.
+type Job struct {
+	// Find lists the sources to read, given the roots that Core remembers. It
+	// also returns the roots that gave any.
+	Find func(remembered []record.Root) ([]provider.Source, []record.Root, error)
+	// Complete says that Find lists every source, so those that it leaves out may be gone.
+	Complete bool
+	// Until, if set, is when to stop reading and publish what has been read.
+	Until time.Time
+	// Progress is told of bytes read, from any goroutine.
+	Progress func(done, total int64)
+}
+
+// Report says what an import did.
+type Report struct {
+	Sources int   `json:"sources"`      // found
+	Read    int   `json:"sources_read"` // of those, the ones that had changed
+	Bytes   int64 `json:"bytes_read"`
+	Added   int   `json:"events_added"`
+	Revised int   `json:"events_revised"`
+	Behind  bool  `json:"behind,omitzero"` // time ran out first
+}
+
+// Run does a job.
+func Run(ctx context.Context, store *core.Store, job Job) (Report, error) {
+	var report Report
+	err := core.Retry(ctx, func() error {
+		var p *plan
+		err := store.View(func(g *core.Generation) (err error) {
+			p, err = makePlan(g, job)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		report.Sources = p.found
+		return newRun(store, job, p, &report).do(ctx)
+	})
+	if err != nil {
+		return report, err
+	}
+	effort := core.Thorough
+	if !job.Until.IsZero() {
+		effort = core.Quick
+	}
+	if report.Read > 0 {
+		err = store.Compact(ctx, effort)
+	}
+	return report, err
+}
+
+// plan is the difference between the sources and Core.
+type plan struct {
+	found   int
+	changed []task
+	roots   []record.Root // new or changed
+	gone    []record.ID   // cursors
+}
+
+type task struct {
+	provider.Source
+	id    record.ID
+	bytes int64 // about how much there is to read
+}
+
+// Roots returns the places where history has ever been found.
+func Roots(g *core.Generation) (roots []record.Root) {
+	for doc := range roaring.Values(g.Where(func(c core.Class) bool { return c.Kind() == record.KindRoot })) {
+		if root, ok := g.Record(doc).Body.(*record.Root); ok {
+			roots = append(roots, *root)
+		}
+	}
+	return roots
+}
+
+func makePlan(g *core.Generation, job Job) (*plan, error) {
+	remembered := Roots(g)
+	sources, roots, err := job.Find(remembered)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{roots: slices.DeleteFunc(roots, func(r record.Root) bool { return slices.Contains(remembered, r) })}
+	seen := make(map[uint64]bool, len(sources))
+	for _, src := range sources {
+		t := task{src, record.SourceID(src.Provider.Name, src.Path), src.Size}
+		if seen[t.id.Key()] { // roots may overlap
+			continue
+		}
+		seen[t.id.Key()] = true
+		if isCurrent(g, t.id, src) {
+			continue
+		}
+		if cursor := g.Cursor(t.id.Key()); cursor != nil && int64(cursor.Offset) <= src.Size {
+			t.bytes -= int64(cursor.Offset)
+		}
+		p.changed = append(p.changed, t)
+	}
+	p.found = len(seen)
+	// Largest first, so that no worker is left alone with a large one at the end.
+	slices.SortStableFunc(p.changed, func(a, b task) int { return cmp.Compare(b.bytes, a.bytes) })
+	if job.Complete {
+		p.gone = findGone(g, seen)
+	}
+	return p, nil
+}
+
+// IsCurrent reports that Core has all that a source holds.
+func IsCurrent(g *core.Generation, src provider.Source) bool {
+	return isCurrent(g, record.SourceID(src.Provider.Name, src.Path), src)
+}
+
+func isCurrent(g *core.Generation, id record.ID, src provider.Source) bool {
+	doc, known := g.Find(id.Key())
+	return known && g.Stamp(doc) == src.Stamp
+}
+
+func findGone(g *core.Generation, seen map[uint64]bool) (gone []record.ID) {
+	for doc := range roaring.Values(g.Where(func(c core.Class) bool { return c.IsSource() && !c.IsGone() })) {
+		if seen[g.Key(doc)] {
+			continue
+		}
+		if cursor := g.Cursor(g.Key(doc)); cursor != nil {
+			if _, err := os.Stat(cursor.Path); errors.Is(err, fs.ErrNotExist) {
+				gone = append(gone, cursor.ID())
+			}
+		}
+	}
+	return gone
+}
