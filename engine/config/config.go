@@ -1,0 +1,102 @@
+// Package config reads and edits config.toml in the data root.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrInvalid marks a config.toml that cannot be used.
+var ErrInvalid = errors.New("invalid configuration")
+
+// The index modes.
+const (
+	Auto   = "auto"   // ctx keeps itself up to date
+	Manual = "manual" // only `ctx import` does
+)
+
+// Config is the user's settings.
+type Config struct {
+	Index    Index    `toml:"index"`
+	Semantic Semantic `toml:"semantic"`
+}
+
+// Index is the [index] table.
+type Index struct {
+	Mode string `toml:"mode"`
+}
+
+// Semantic is the [semantic] table. What is empty is left to the model.
+type Semantic struct {
+	Model         string  `toml:"model"` // a hub name or a folder
+	Pooling       string  `toml:"pooling"`
+	QueryPrefix   string  `toml:"query_prefix"`
+	PassagePrefix string  `toml:"passage_prefix"`
+	Weight        float64 `toml:"weight"` // the share of meaning in a hybrid score
+}
+
+// Path returns where a root's settings are.
+func Path(root string) string { return filepath.Join(root, "config.toml") }
+
+// Load returns a root's settings, or the defaults if it has none.
+func Load(root string) (Config, error) {
+	text, err := read(root)
+	if err != nil {
+		return Config{}, err
+	}
+	return parse(Path(root), text)
+}
+
+func read(root string) ([]byte, error) {
+	data, err := os.ReadFile(Path(root))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	return text, err
+}
+
+func parse(path string, text []byte) (Config, error) {
+	c := Config{Index: Index{Mode: Auto}, Semantic: Semantic{Weight: 0.5}}
+	if len(text) == 0 {
+		return c, nil
+	}
+	err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return c, fmt.Errorf("%w: %s:%d: there is no setting %s", ErrInvalid, path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return c, fmt.Errorf("%w: %s:%d: %s", ErrInvalid, path, line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if err == nil {
+		err = c.validate()
+	}
+	if err != nil {
+		return c, fmt.Errorf("%w: %s: %w", ErrInvalid, path, err)
+	}
+	return c, nil
+}
+
+func (c *Config) validate() error {
+	c.Index.Mode = strings.ToLower(strings.TrimSpace(c.Index.Mode))
+	if c.Index.Mode != Auto && c.Index.Mode != Manual {
+		return fmt.Errorf("index.mode is %q, and must be %q or %q", c.Index.Mode, Auto, Manual)
+	}
+	if w := c.Semantic.Weight; !(w >= 0 && w <= 1) {
+		return fmt.Errorf("semantic.weight is %v, and must be from 0 to 1", w)
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package rank
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"ctx/engine/record"
+	"ctx/vector"
+)
+
+// foldCopies returns the candidates, less the turns that forks have inherited from others of them.
+func (s *search) foldCopies() (events []*candidate) {
+	originals := map[uint64]int{}
+	for _, doc := range slices.Sorted(maps.Keys(s.candidates)) {
+		c, origin := s.candidates[doc], s.g.OriginKey(doc)
+		at, seen := originals[origin]
+		if origin == 0 || !seen {
+			originals[origin], events = len(events), append(events, c)
+			continue
+		}
+		if s.work.CopiesFolded++; s.g.ComparePrecedence(doc, events[at].Doc) < 0 {
+			events[at] = c
+		}
+	}
+	return events
+}
+
+// scale maps the best of some scores to 1, and the one at depth to 0.
+type scale struct{ floor, top float64 }
+
+func scaleOf(scores []float64) scale {
+	if len(scores) == 0 {
+		return scale{0, 1}
+	}
+	slices.Sort(scores)
+	sc := scale{min(0, scores[0]), scores[len(scores)-1]}
+	if len(scores) >= depth {
+		sc.floor = scores[len(scores)-depth]
+	}
+	// Scores that are all alike say little, and must not be spread from 0 to 1.
+	sc.floor = min(sc.floor, sc.top-max(0.05*math.Abs(sc.top), 1e-9))
+	return sc
+}
+
+func (sc scale) of(score float64) float64 {
+	return max(-floorSlack, (score-sc.floor)/(sc.top-sc.floor))
+}
+
+// fuse gives each event a score from 0 to 1.
+func (s *search) fuse(events []*candidate) {
+	var keywords []float64
+	for _, c := range events {
+		keywords = append(keywords, c.keyword)
+	}
+	byKeyword := scaleOf(keywords)
+	if s.Meaning == nil || s.Meaning.Weight == 0 {
+		byKeyword.floor = 0
+	}
+	for _, c := range events {
+		c.Parts.Keyword = byKeyword.of(c.keyword)
+		c.Score = c.Parts.Keyword
+	}
+	if s.Meaning == nil || s.Meaning.Weight == 0 {
+		return
+	}
+	s.weighMeaning(events)
+	for _, c := range events {
+		// Below both floors a trace of the raw scores keeps the order.
+		trace := 1e-3 * (c.keyword/max(byKeyword.top, 1e-9) + max(c.Parts.Cosine, 0))
+		c.Score = (1-s.Meaning.Weight)*c.Parts.Keyword + s.Meaning.Weight*c.Parts.Meaning + trace
+	}
+}
+
+func (s *search) weighMeaning(events []*candidate) {
+	var unknown []uint32
+	for _, c := range events {
+		if !c.embedded && s.Meaning.Covered.Contains(c.Doc) {
+			unknown = append(unknown, c.Doc)
+		}
+	}
+	for doc, h := range vector.Scores(s.Meaning.Files, s.Meaning.Vector, unknown) {
+		s.candidates[doc].setCosine(h)
+	}
+	var cosines []float64
+	for _, c := range events {
+		if c.embedded {
+			cosines = append(cosines, c.Parts.Cosine)
+		}
+	}
+	byMeaning := scaleOf(cosines)
+	// Text without a vector is given the meaning that its keyword score predicts
+	// among the texts that have one, so that it neither gains nor loses by the lack.
+	product, square := 0.5, 0.5 // leaning to 1 when there is little to go by
+	for _, c := range events {
+		if c.embedded {
+			c.Parts.Meaning = byMeaning.of(c.Parts.Cosine)
+			product, square = product+c.Parts.Keyword*c.Parts.Meaning, square+c.Parts.Keyword*c.Parts.Keyword
+		}
+	}
+	for _, c := range events {
+		if !c.embedded {
+			c.Parts.Meaning = c.Parts.Keyword * min(1, product/square)
+		}
+	}
+}
+
+// adjust applies what does not depend on the query: repeats and age.
+func (s *search) adjust(events []*candidate) {
+	var newest int64
+	first := map[uint64]uint32{} // by text, the earliest event
+	for _, c := range events {
+		newest = max(newest, s.g.Time(c.Doc))
+		text := s.g.TextKey(c.Doc)
+		if earliest, seen := first[text]; !seen || s.g.ComparePrecedence(c.Doc, earliest) < 0 {
+			first[text] = c.Doc
+		}
+	}
+	for _, c := range events {
+		p := &c.Parts
+		p.Repeat = 1
+		// People do say the same thing twice, and mean it each time.
+		if first[s.g.TextKey(c.Doc)] != c.Doc && !c.class.IsSaid() && c.class.Kind() == record.KindEvent {
+			p.Repeat = repeatPenalty
+		}
+		days := float64(newest-s.g.Time(c.Doc)) / (24 * 60 * 60 * 1000)
+		p.Recency = 1 + recencyNudge/(1+days/recencyDays)
+		c.Score *= p.Repeat * p.Recency
+	}
+}

@@ -1,0 +1,122 @@
+package rank
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/vector"
+)
+
+// depth is how many candidates each source of them gives, at least.
+const depth = 100
+
+func (s *search) byKeyword() bool { return s.Meaning == nil || s.Meaning.Weight < 1 }
+
+func (s *search) add(doc uint32) *candidate {
+	c := s.candidates[doc]
+	if c == nil {
+		c = &candidate{Hit: Hit{Doc: doc, Session: s.g.SessionKey(doc)}, class: s.g.Class(doc)}
+		s.candidates[doc] = c
+	}
+	return c
+}
+
+// gather is the first stage. While a few sessions fill all the places, it looks
+// again without them.
+func (s *search) gather() {
+	f, k := s.Filter, max(depth, 3*s.Limit)
+	for {
+		s.work.Rounds++
+		exhausted := s.gatherRound(f, k)
+		distinct := s.distinct()
+		if exhausted || len(distinct) > s.Limit {
+			return
+		}
+		if s.Events {
+			k *= 4
+			continue
+		}
+		seen := map[uint64]bool{}
+		for _, c := range s.candidates {
+			seen[c.Session] = true
+		}
+		f.Deny = s.g.EventsOf(slices.Collect(maps.Keys(seen))...)
+		f.Deny.Or(s.Filter.Deny)
+		f.Deny.AddMany(slices.Collect(maps.Keys(s.candidates)))
+	}
+}
+
+// distinct returns what would each be a hit: sessions or events, less copies.
+func (s *search) distinct() map[uint64]bool {
+	origins, hits := map[uint64]bool{}, map[uint64]bool{}
+	for _, doc := range slices.Sorted(maps.Keys(s.candidates)) {
+		if origin := s.g.OriginKey(doc); origin == 0 || !origins[origin] {
+			origins[origin] = true
+			if s.Events {
+				hits[s.pairKey(s.candidates[doc])] = true
+			} else {
+				hits[s.candidates[doc].Session] = true
+			}
+		}
+	}
+	return hits
+}
+
+// pairKey is the same for a tool call and its result, which are one thing.
+func (s *search) pairKey(c *candidate) uint64 {
+	if c.class.Type() == record.ToolOutput {
+		if call, ok := s.g.Partner(c.Doc); ok {
+			return uint64(call)
+		}
+	}
+	return uint64(c.Doc)
+}
+
+func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
+	exhausted = true
+	if s.byKeyword() {
+		hits := s.Query.Top(k, f, &s.stats)
+		said := 0
+		for _, h := range hits {
+			if isProse(s.add(h.Doc).class) {
+				said++
+			}
+		}
+		// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
+		if exhausted = len(hits) < k; !exhausted && said < k/2 {
+			for _, h := range s.Query.Top(k/2, narrowed(f, s.prose()), &s.stats) {
+				s.add(h.Doc)
+			}
+		}
+	}
+	if m := s.Meaning; m != nil && m.Weight > 0 {
+		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: func(doc uint32) bool { return Passes(f, doc) }, Exact: m.Exact})
+		for _, h := range hits {
+			s.add(h.Doc).setCosine(h)
+		}
+		exhausted = exhausted && len(hits) < k
+	}
+	return exhausted
+}
+
+func isProse(c core.Class) bool { return c.IsSaid() || c.Type() == record.Summary }
+
+func (s *search) prose() *roaring.Bitmap { return s.g.Where(isProse) }
+
+func narrowed(f segment.Filter, docs *roaring.Bitmap) segment.Filter {
+	if f.Allow != nil {
+		docs.And(f.Allow)
+	}
+	f.Allow = docs
+	return f
+}
+
+func (c *candidate) setCosine(h vector.Hit) {
+	c.embedded, c.Parts.Cosine = true, float64(h.Score)
+	c.Window.Start, c.Window.End = h.Start, h.End
+}

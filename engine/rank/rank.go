@@ -1,0 +1,129 @@
+// Package rank orders history by relevance, in two stages.
+//
+// The first stage gathers candidates: the exact top of BM25 and of the vectors,
+// widened until it holds enough sessions. The second scores each candidate from
+// the index alone, without reading any text:
+//
+//	keyword = (BM25 + phrases + nearness) × kind + a share of the neighbouring turn
+//	event   = keyword and meaning, each scaled to its own top, then weighted;
+//	          × a penalty if it repeats earlier output, × a nudge for recency
+//	session = its best event + diminishing shares of its other events
+//
+// An exact match of a quoted phrase, an identifier or a long string comes
+// before all that is not exact.
+package rank
+
+import (
+	"cmp"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/segment"
+	"ctx/vector"
+)
+
+// Request is one search.
+type Request struct {
+	Query   *Query
+	Meaning *Meaning // nil for keywords alone
+	Filter  segment.Filter
+	Limit   int
+	Events  bool // a hit for each event, not for each session
+}
+
+// Meaning is the vector side of a search.
+type Meaning struct {
+	Files   []*vector.File
+	Covered *roaring.Bitmap // the records that have vectors
+	Vector  []float32
+	Weight  float64 // 1 ranks by vectors alone
+	Exact   bool    // scan every vector, not the prefilter
+}
+
+// Hit is an event, and the session that it stands for.
+type Hit struct {
+	Doc     uint32
+	Session uint64
+	Score   float64
+	Parts   Parts
+	// Complete says that it has every word of the query.
+	Complete bool
+	// Window is the part of its text that is nearest in meaning; End is 0 if there is none.
+	Window struct{ Start, End uint32 }
+	// Others are the session's other matches among the candidates, best first.
+	Others []Hit
+	More   int // how many other matches it has, at least
+}
+
+// Parts explain a score.
+type Parts struct {
+	Exact     bool    `json:"exact"`
+	BM25      float64 `json:"bm25"`
+	Phrases   float64 `json:"phrases"`
+	Nearness  float64 `json:"nearness"`
+	Kind      float64 `json:"kind"` // a factor
+	Neighbour float64 `json:"neighbour"`
+	Keyword   float64 `json:"keyword"` // the above together, scaled
+	Cosine    float64 `json:"cosine"`
+	Meaning   float64 `json:"meaning"` // the cosine scaled, or an estimate for text without a vector
+	Repeat    float64 `json:"repeat"`  // a factor
+	Recency   float64 `json:"recency"` // a factor
+	Session   float64 `json:"session"` // added for the session's other matches
+}
+
+// Work is what a search cost.
+type Work struct {
+	Rounds        int `json:"rounds"`
+	DocsScored    int `json:"docs_scored"`
+	BlocksSkipped int `json:"blocks_skipped"`
+	Candidates    int `json:"candidates"`
+	CopiesFolded  int `json:"copies_folded"`
+}
+
+// candidate is an event on its way to being a Hit.
+type candidate struct {
+	Hit
+	class    core.Class
+	keyword  float64   // before scaling
+	words    []float64 // for each word of the query, the weight that the event has of it
+	embedded bool      // Parts.Cosine is known
+}
+
+type search struct {
+	Request
+	g          *core.Generation
+	candidates map[uint32]*candidate
+	work       Work
+	stats      segment.Stats
+}
+
+// Search returns the best hits, and whether there are more. It runs inside a blob.Guard.
+func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) {
+	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
+	s.gather()
+	s.inspect()
+	events := s.foldCopies()
+	s.fuse(events)
+	s.adjust(events)
+	if req.Events {
+		hits = s.eachEvent(events)
+	} else {
+		hits = s.eachSession(events)
+	}
+	s.work.DocsScored, s.work.BlocksSkipped, s.work.Candidates = s.stats.Scored, s.stats.BlocksSkipped, len(s.candidates)
+	return hits[:min(len(hits), req.Limit)], len(hits) > req.Limit, s.work
+}
+
+// compare never depends on record numbers, which differ with the order of import.
+func (s *search) compare(a, b Hit) int {
+	if a.Score != b.Score {
+		return cmp.Compare(b.Score, a.Score)
+	}
+	return cmp.Or(cmp.Compare(s.g.Time(b.Doc), s.g.Time(a.Doc)), cmp.Compare(s.g.Key(a.Doc), s.g.Key(b.Doc)))
+}
+
+// Passes reports whether f lets doc through.
+func Passes(f segment.Filter, doc uint32) bool {
+	return (f.Allow == nil || f.Allow.Contains(doc)) && (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc))
+}
