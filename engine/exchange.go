@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/rank"
+	"ctx/engine/record"
+)
+
+const (
+	// matchesWeighed is how many of a session's best events decide its best exchanges.
+	matchesWeighed = 40
+	// exchangeRoom is the fewest characters that make an exchange worth showing.
+	exchangeRoom = 800
+	// exchangesUnbounded is how many are shown when there is no budget.
+	exchangesUnbounded = 10
+)
+
+// exchange is a request and all that followed it up to the next.
+type exchange struct {
+	events []uint32
+	best   uint32 // its best match
+	score  float64
+	said   float64 // the score of its best message
+}
+
+func marksOf(g *core.Generation, query string) func(string) []excerpt.Mark {
+	if query == "" {
+		return nil
+	}
+	return rank.NewQuery(g.Index, query, nil).Marks
+}
+
+// showMatching fills t with the exchanges that match the query best, in the session's order.
+func (e *Engine) showMatching(s *selection, req ShowRequest, t *Transcript) error {
+	settings, err := e.settings()
+	if err != nil {
+		return err
+	}
+	found, err := e.find(s, SearchRequest{Query: req.Query, Events: true, Limit: matchesWeighed}, settings.Semantic)
+	if err != nil {
+		return err
+	}
+	matching, room := exchangesOf(s.g, s.only, found.hits), exchangesUnbounded
+	if req.MaxChars > 0 {
+		room = max(1, req.MaxChars/exchangeRoom)
+	}
+	shown := choose(s.g, matching, room)
+	t.OtherExchanges = len(matching) - len(shown)
+	var weights []int
+	for _, x := range shown {
+		weight := 1
+		if x == matching[0] {
+			weight = 2
+		}
+		for _, st := range x.steps(s.g, req.Mode) {
+			event := e.eventView(s.g, st.doc)
+			event.FoldedCalls = st.folded
+			// Answers are what the reader came for.
+			if t.Events, weights = append(t.Events, event), append(weights, weight); s.g.Class(st.doc).IsAnswer() {
+				weights[len(weights)-1] *= 3
+			}
+		}
+	}
+	if req.MaxEvents > 0 && len(t.Events) > req.MaxEvents {
+		t.Events = t.Events[:req.MaxEvents]
+	}
+	if req.MaxChars > 0 {
+		fit(t.Events, weights, req.MaxChars, found.query.Marks)
+	}
+	return nil
+}
+
+// exchangesOf returns the exchanges that hold hits, best first.
+func exchangesOf(g *core.Generation, session uint64, hits []rank.Hit) (matching []*exchange) {
+	timeline := g.Timeline(session)
+	opens := func(i int) bool {
+		class := g.Class(timeline[i])
+		return i == 0 || class.IsRequest() || class.Type() == record.Note
+	}
+	byStart := map[int]*exchange{}
+	for _, hit := range hits {
+		from, _ := g.Seek(timeline, g.Sequence(hit.Doc))
+		for !opens(from) {
+			from--
+		}
+		x := byStart[from]
+		if x == nil {
+			to := from + 1
+			for to < len(timeline) && !opens(to) {
+				to++
+			}
+			x = &exchange{events: timeline[from:to], best: hit.Doc, score: hit.Score}
+			byStart[from], matching = x, append(matching, x)
+		}
+		if g.Class(hit.Doc).IsSaid() {
+			x.said = max(x.said, hit.Score)
+		}
+	}
+	return matching
+}
+
+// choose returns up to n exchanges in the session's order: the best, and the last word on the topic.
+func choose(g *core.Generation, matching []*exchange, n int) []*exchange {
+	inOrder := func(a, b *exchange) int { return cmp.Compare(g.Sequence(a.best), g.Sequence(b.best)) }
+	shown := slices.Clone(matching[:min(n, len(matching))])
+	if len(shown) > 1 {
+		last := shown[0]
+		for _, x := range matching {
+			if x.said >= onTopic*shown[0].score && inOrder(x, last) > 0 {
+				last = x
+			}
+		}
+		if !slices.Contains(shown, last) {
+			shown[len(shown)-1] = last
+		}
+	}
+	slices.SortFunc(shown, inOrder)
+	return shown
+}
+
+// steps returns what a mode shows of the exchange, and its best match in any case.
+func (x *exchange) steps(g *core.Generation, mode string) []step {
+	steps := stepsOf(g, x.events, mode)
+	at, found := slices.BinarySearchFunc(steps, x.best, func(s step, doc uint32) int { return cmp.Compare(g.Sequence(s.doc), g.Sequence(doc)) })
+	if !found {
+		steps = slices.Insert(steps, at, step{doc: x.best})
+	}
+	return steps
+}
+
+// fit cuts events to a budget, which they share by weight. What short ones leave goes to the rest.
+func fit(events []Event, weights []int, budget int, find func(string) []excerpt.Mark) {
+	order, total := make([]int, len(events)), 0
+	for i := range events {
+		order[i], total = i, total+weights[i]
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(len(events[a].Text)*weights[b], len(events[b].Text)*weights[a]) })
+	budget -= len(events) * eventFrame
+	for _, i := range order {
+		events[i].cut(find, max(80, budget*weights[i]/total))
+		budget, total = budget-(events[i].size()-eventFrame), total-weights[i]
+	}
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"ctx/engine/ingest"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+	"ctx/segment/blob"
+)
+
+// ImportRequest narrows an import. The zero value reads every agent's history
+// from its default places, its overrides, and wherever it was found before.
+type ImportRequest struct {
+	Provider string
+	Path     string // a file, or a folder to search
+}
+
+// ImportReport says what an import did.
+type ImportReport = ingest.Report
+
+// Validate checks the request without touching storage.
+func (r ImportRequest) Validate() error {
+	_, err := providerNamed(r.Provider)
+	return err
+}
+
+// providerNamed returns nil for an empty name.
+func providerNamed(name string) (*provider.Provider, error) {
+	if name == "" {
+		return nil, nil
+	}
+	if p := agents.Named(strings.ToLower(name)); p != nil {
+		return p, nil
+	}
+	var names []string
+	for _, p := range agents.All() {
+		names = append(names, p.Name)
+	}
+	return nil, oneOf("provider", name, names...)
+}
+
+// Import brings Core up to date with the agents' own files, reading only what
+// is new. Trouble in a source is no error: Status reports it.
+func (e *Engine) Import(ctx context.Context, req ImportRequest) (ImportReport, error) {
+	return e.importUntil(ctx, req, time.Time{})
+}
+
+func (e *Engine) importUntil(ctx context.Context, req ImportRequest, until time.Time) (ImportReport, error) {
+	only, err := providerNamed(req.Provider)
+	if err != nil {
+		return ImportReport{}, err
+	}
+	if _, err := e.settings(); err != nil {
+		return ImportReport{}, err
+	}
+	job := ingest.Job{Complete: req == ImportRequest{}, Until: until, Progress: e.progress("importing", true)}
+	job.Find = func(remembered []record.Root) ([]provider.Source, []record.Root, error) {
+		if req.Path != "" {
+			return findAt(only, e.abs(req.Path))
+		}
+		sources, roots := e.findAll(only, remembered)
+		return sources, roots, nil
+	}
+	report, err := ingest.Run(ctx, e.store, job)
+	// An index from another version of ctx is no damage, and a first use should just work.
+	if errors.Is(err, ErrIndex) && errors.Is(err, blob.ErrVersion) {
+		if err = e.Rebuild(ctx, Lexical); err == nil {
+			return ingest.Run(ctx, e.store, job)
+		}
+	}
+	return report, err
+}
+
+// rootsOf returns every place to look for a provider's history.
+func (e *Engine) rootsOf(p *provider.Provider, remembered []record.Root) []string {
+	paths := p.Roots(e.env)
+	for _, root := range remembered {
+		if root.Provider == p.Name && !slices.Contains(paths, root.Path) {
+			paths = append(paths, root.Path)
+		}
+	}
+	return paths
+}
+
+func (e *Engine) findAll(only *provider.Provider, remembered []record.Root) (sources []provider.Source, roots []record.Root) {
+	for _, p := range agents.All() {
+		if only != nil && p != only {
+			continue
+		}
+		for _, path := range e.rootsOf(p, remembered) {
+			found, err := p.Find(path)
+			root := record.Root{Provider: p.Name, Path: path, Problem: problemOf(err)}
+			if len(found) > 0 || err != nil || slices.ContainsFunc(remembered, func(r record.Root) bool { return r.Provider == p.Name && r.Path == path }) {
+				sources, roots = append(sources, found...), append(roots, root)
+			}
+		}
+	}
+	return sources, roots
+}
+
+func problemOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+func findAt(only *provider.Provider, path string) (sources []provider.Source, roots []record.Root, err error) {
+	if _, err := os.Stat(path); err != nil {
+		return nil, nil, errorOf(ErrNotFound, "cannot import: %v", err)
+	}
+	find, whose := agents.Detect, "of an agent that ctx knows"
+	if only != nil {
+		find, whose = only.Find, "of "+only.Title
+	}
+	if sources, err = find(path); len(sources) == 0 {
+		return nil, nil, cmp.Or(err, errorOf(ErrNotFound, "%s holds no history %s", path, whose))
+	}
+	for _, src := range sources {
+		if root := (record.Root{Provider: src.Provider.Name, Path: path, Problem: problemOf(err)}); !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return sources, roots, nil
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/record"
+	"ctx/segment"
+)
+
+// MaxLimit is the most results of one search or listing.
+const MaxLimit = 100_000
+
+const defaultListLimit = 20
+
+// ListRequest asks for the newest sessions or events.
+type ListRequest struct {
+	Filter
+	Limit int `json:"limit,omitempty"` // 0 for the default, 20
+}
+
+// Validate checks the request without touching storage.
+func (r ListRequest) Validate() error {
+	return cmp.Or(r.Filter.Validate(), inRange("limit", r.Limit, MaxLimit))
+}
+
+// Window says how much of an answer was returned.
+type Window struct {
+	Limit         int  `json:"limit"`
+	Returned      int  `json:"returned"`
+	MoreAvailable bool `json:"more_available"`
+}
+
+// SessionList is sessions, the most recently active first.
+type SessionList struct {
+	Sessions []Session `json:"sessions"`
+	Window   Window    `json:"result_window"`
+}
+
+// EventList is events, newest first.
+type EventList struct {
+	Events []Event `json:"events"`
+	Window Window  `json:"result_window"`
+}
+
+// ListSessions returns the latest sessions that have an event which passes the filter.
+func (e *Engine) ListSessions(req ListRequest) (list SessionList, err error) {
+	list.Sessions, list.Window, err = listNewest(e, req, (*selection).newestSessions,
+		func(g *core.Generation, doc uint32) Session { return e.sessionView(g, g.Key(doc)) })
+	return list, err
+}
+
+// ListEvents returns the latest events that pass the filter.
+func (e *Engine) ListEvents(req ListRequest) (list EventList, err error) {
+	list.Events, list.Window, err = listNewest(e, req, (*selection).newestEvents, e.eventView)
+	return list, err
+}
+
+func listNewest[T Session | Event](e *Engine, req ListRequest, newest func(*selection, int) []uint32, view func(*core.Generation, uint32) T) (items []T, window Window, err error) {
+	if err := req.Validate(); err != nil {
+		return nil, window, err
+	}
+	limit := cmp.Or(req.Limit, defaultListLimit)
+	err = e.viewSelection(req.Filter, func(s *selection) error {
+		docs := newest(s, limit+1)
+		window, items = Window{limit, min(limit, len(docs)), len(docs) > limit}, []T{}
+		for _, doc := range docs[:window.Returned] {
+			items = append(items, view(s.g, doc))
+		}
+		return nil
+	})
+	return items, window, err
+}
+
+func (e *Engine) viewSelection(f Filter, read func(*selection) error) error {
+	c, err := f.parse(time.Now())
+	if err != nil {
+		return err
+	}
+	return e.store.View(func(g *core.Generation) error {
+		s, err := e.selectFrom(g, c)
+		if err != nil {
+			return err
+		}
+		return read(s)
+	})
+}
+
+func (s *selection) newestEvents(n int) []uint32 {
+	events, f := s.g.Where(core.Class.IsEvent), s.events()
+	if f.Allow != nil {
+		events.And(f.Allow)
+	}
+	return s.g.Newest(events, acceptOf(f), n)
+}
+
+func acceptOf(f segment.Filter) func(uint32) bool {
+	if f.Accept == nil {
+		return func(uint32) bool { return true }
+	}
+	return f.Accept
+}
+
+func (s *selection) newestSessions(n int) []uint32 {
+	g := s.g
+	sessions := g.Where(core.Class.IsSession)
+	if s.sessions != nil {
+		sessions.And(s.sessions)
+	}
+	if s.provider == "" && s.Source == "" && s.ContentScope != "notes" { // a folder of notes would bury the conversations
+		sessions.AndNot(g.OfProvider(record.NotesProvider))
+	}
+	f := s.events()
+	byEvent := s.narrowsClass() || s.Until != ""
+	return g.Newest(sessions, func(doc uint32) bool {
+		if g.Time(doc) < s.since || slices.Contains(s.excluded, g.Key(doc)) {
+			return false
+		}
+		if !byEvent {
+			return true
+		}
+		events := g.EventsOf(g.Key(doc))
+		if f.Allow != nil {
+			events.And(f.Allow)
+		}
+		return slices.ContainsFunc(events.ToArray(), acceptOf(f))
+	}, n)
+}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"os"
+
+	"ctx/engine/core"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+)
+
+// Location says where a session or an event came from.
+type Location struct {
+	Session
+	EventID      *record.ID `json:"ctx_event_id,omitempty"`
+	Path         string     `json:"source_path"`
+	SourceExists bool       `json:"source_exists"`
+	Position     *uint64    `json:"position,omitempty"` // of an event: a byte offset, or a row
+	// Resume is the agent's own command to go on with the session, to run in Cwd.
+	Resume []string `json:"resume_command,omitempty"`
+}
+
+// LocateSession finds a session by id. provider, if not empty, settles an id that two agents use.
+func (e *Engine) LocateSession(id, provider string) (loc Location, err error) {
+	if id == "" {
+		return loc, errorOf(ErrInvalid, "an id is required")
+	}
+	err = e.viewSelection(Filter{Session: id, Provider: provider}, func(s *selection) error {
+		loc = e.locate(s.g, s.only, record.ID{})
+		return nil
+	})
+	return loc, err
+}
+
+// LocateEvent finds an event by id.
+func (e *Engine) LocateEvent(id string) (loc Location, err error) {
+	err = e.store.View(func(g *core.Generation) error {
+		doc, err := findEvent(g, id)
+		if err != nil {
+			return err
+		}
+		eventID, event := g.Event(doc)
+		loc = e.locate(g, event.Session.Key(), event.Source)
+		loc.EventID, loc.Position = &eventID, &event.Position
+		return nil
+	})
+	return loc, err
+}
+
+// locate takes the given source if it is still there, and else the session's
+// latest, since agents move and compress their files.
+func (e *Engine) locate(g *core.Generation, key uint64, source record.ID) Location {
+	loc, s := Location{Session: e.sessionView(g, key)}, g.Session(key)
+	for _, id := range []record.ID{source, s.Source} {
+		if cursor := g.Cursor(id.Key()); cursor != nil && !loc.SourceExists {
+			_, err := os.Stat(cursor.Path)
+			loc.Path, loc.SourceExists = cursor.Path, err == nil
+		}
+	}
+	if p := agents.Named(s.Provider); p != nil {
+		loc.Resume = p.Resume(s)
+	}
+	return loc
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/attribution"
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/record"
+	"ctx/engine/tool"
+	"ctx/segment"
+	"ctx/segment/analysis"
+)
+
+const (
+	defaultRecapSessions = 3
+	recapCommits         = 3
+)
+
+// RecapRequest asks where work stopped: in one session, or in a project's latest.
+type RecapRequest struct {
+	Session   string `json:"session,omitempty" jsonschema:"one session, in place of the project's latest"`
+	Workspace string `json:"workspace,omitempty" jsonschema:"a path or a project's name; this project by default"`
+	Limit     int    `json:"limit,omitempty" jsonschema:"sessions; 3 by default"`
+	Refresh   string `json:"refresh,omitempty" jsonschema:"background, wait or off"`
+}
+
+// Validate checks the request without touching storage.
+func (r RecapRequest) Validate() error {
+	return cmp.Or(inRange("limit", r.Limit, 100), validateRefresh(r.Refresh))
+}
+
+// Recap is the latest sessions, newest first. All its text is quoted.
+type Recap struct {
+	Workspace string         `json:"workspace,omitempty"`
+	Sessions  []SessionRecap `json:"sessions"`
+}
+
+// SessionRecap is where one session stopped.
+type SessionRecap struct {
+	Session
+	Goal        string   `json:"goal"`
+	LastRequest string   `json:"last_request,omitempty"` // unless that is the goal
+	LastAnswer  string   `json:"last_answer,omitempty"`
+	Commits     []Commit `json:"commits,omitempty"` // the last few that it made
+	MoreCommits int      `json:"more_commits,omitzero"`
+	// StoppedMidway says that no answer closed the last turn.
+	StoppedMidway bool   `json:"stopped_midway"`
+	LastCall      string `json:"last_call,omitempty"` // if it stopped midway
+}
+
+// Commit is a commit as Git announced it.
+type Commit = attribution.Announced
+
+// Recap tells where work stopped. It leaves out the calling session and sub-agents.
+func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err error) {
+	if err := req.Validate(); err != nil {
+		return recap, err
+	}
+	settings, err := e.settings()
+	if err == nil {
+		_, err = e.refresh(ctx, req.Refresh, settings)
+	}
+	if err != nil {
+		return recap, err
+	}
+	f := Filter{Session: req.Session}
+	if req.Session == "" {
+		f = Filter{Workspace: cmp.Or(req.Workspace, "."), PrimaryOnly: true}
+	}
+	err = e.viewSelection(f, func(s *selection) error {
+		if req.Session == "" {
+			e.excludeCaller(s)
+		}
+		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}}
+		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))
+		for i, doc := range docs {
+			room := 150
+			if i == 0 {
+				room = 150 + 400/len(docs)
+			}
+			recap.Sessions = append(recap.Sessions, e.recapOf(s.g, s.g.Key(doc), room))
+		}
+		return nil
+	})
+	return recap, err
+}
+
+// recapOf quotes the last answer in room characters, and requests in fewer.
+func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap {
+	r, timeline := SessionRecap{Session: e.sessionView(g, key)}, g.Timeline(key)
+	quote := func(i, length int) string {
+		if i < 0 {
+			return ""
+		}
+		_, event := g.Event(timeline[i])
+		return excerpt.Head(e.plainText(event), length)
+	}
+	last := func(is func(core.Class) bool) int {
+		i := len(timeline) - 1
+		for i >= 0 && !is(g.Class(timeline[i])) {
+			i--
+		}
+		return i
+	}
+	request, answer := last(core.Class.IsRequest), last(core.Class.IsAnswer)
+	call := last(func(c core.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
+	if stored := g.Session(key); stored != nil {
+		r.Goal = cmp.Or(stored.Request, r.Title)
+	}
+	if request != slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() }) {
+		r.LastRequest = quote(request, room*2/3)
+	}
+	r.LastAnswer = quote(answer, room)
+	r.StoppedMidway = answer < max(request, call, last(func(c core.Class) bool { return c.Has(record.Interrupted) }))
+	if call > max(request, answer) {
+		_, event := g.Event(timeline[call])
+		r.LastCall = excerpt.Head(e.callLine(event), 80)
+	}
+	r.Commits = e.commitsOf(g, key)
+	r.MoreCommits = max(0, len(r.Commits)-recapCommits)
+	r.Commits = r.Commits[r.MoreCommits:]
+	return r
+}
+
+// commitsOf returns the commits that Git announced to the session's own calls.
+func (e *Engine) commitsOf(g *core.Generation, key uint64) (commits []Commit) {
+	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: g.EventsOf(key)})
+	for doc := range roaring.Values(mentions) {
+		if g.Class(doc).Type() != record.ToolCall || g.Original(doc) != doc {
+			continue
+		}
+		_, event := g.Event(doc)
+		if slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }) {
+			_, result := pairOf(g, doc, event)
+			commits = append(commits, attribution.Announcements(e.plainText(result))...)
+		}
+	}
+	return commits
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/record"
+)
+
+// candidatesShown is how many matches an ErrAmbiguous lists.
+const candidatesShown = 5
+
+// withPrefix returns some of the records whose ids start with those hex digits.
+func withPrefix(g *core.Generation, prefix string, is func(core.Class) bool) (docs []uint32) {
+	const keyDigits = 16
+	head := prefix[:min(len(prefix), keyDigits)]
+	lo, err := strconv.ParseUint(head, 16, 64)
+	if err != nil {
+		return nil
+	}
+	free := 4 * (keyDigits - len(head))
+	for _, doc := range g.WithKeys(lo<<free, lo<<free|(1<<free-1), candidatesShown, is) {
+		if len(prefix) <= keyDigits || strings.HasPrefix(g.Record(doc).ID.String(), prefix) {
+			docs = append(docs, doc)
+		}
+	}
+	return docs
+}
+
+// findSession returns the key of the session that ref names: our id or the
+// agent's, whole or as a unique prefix. provider may be empty.
+func findSession(g *core.Generation, ref, provider string) (uint64, error) {
+	ref = strings.ToLower(strings.TrimSpace(ref))
+	within := func(docs *roaring.Bitmap) *roaring.Bitmap {
+		if provider != "" {
+			docs.And(g.OfProvider(provider))
+		}
+		return docs
+	}
+	docs := within(g.WithNative(ref))
+	if docs.IsEmpty() && ref != "" {
+		docs.AddMany(withPrefix(g, ref, core.Class.IsSession))
+		docs.Or(g.WithNativePrefix(ref, candidatesShown))
+		docs = within(docs)
+	}
+	doc, err := theOne(g, "session", ref, docs.ToArray())
+	if err != nil {
+		return 0, err
+	}
+	return g.Key(doc), nil
+}
+
+// findEvent returns the event that ref names: our id or a unique prefix of it.
+func findEvent(g *core.Generation, ref string) (uint32, error) {
+	isEvent := func(c core.Class) bool { return c.Kind() == record.KindEvent }
+	return theOne(g, "event", ref, withPrefix(g, strings.ToLower(strings.TrimSpace(ref)), isEvent))
+}
+
+func theOne(g *core.Generation, what, ref string, docs []uint32) (uint32, error) {
+	switch len(docs) {
+	case 0:
+		return 0, errorOf(ErrNotFound, "no %s has the id %q; `ctx list %ss` shows the latest", what, ref, what)
+	case 1:
+		return docs[0], nil
+	}
+	var ids []string
+	for _, doc := range docs[:min(len(docs), candidatesShown)] {
+		ids = append(ids, g.Record(doc).ID.Short())
+	}
+	return 0, errorOf(ErrAmbiguous, "%q fits more than one %s; use one of %s, or more digits", ref, what, strings.Join(ids, ", "))
+}

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/rank"
+	"ctx/engine/record"
+)
+
+// Result is one hit: an event, and unless single events were asked for, the best of its session.
+type Result struct {
+	Rank              int         `json:"rank"`
+	SessionID         record.ID   `json:"ctx_session_id"`
+	EventID           record.ID   `json:"ctx_event_id"`
+	Provider          string      `json:"provider"`
+	ProviderSessionID string      `json:"provider_session_id"`
+	Title             string      `json:"title"`
+	Snippet           string      `json:"snippet"`
+	Role              record.Role `json:"role"`
+	Type              record.Type `json:"event_type"`
+	Timestamp         time.Time   `json:"timestamp"`
+	Project           string      `json:"project"`
+	Cwd               string      `json:"cwd"`
+	Score             float64     `json:"retrieval_score"`
+	MoreMatches       int         `json:"more_matches_in_session"` // at least
+
+	// For a tool call or its result: the call in one line, and how it ended.
+	Call   string        `json:"call,omitempty"`
+	Status record.Status `json:"status,omitzero"`
+	// Outcome is the answer that ended the hit's turn, if the hit is not that answer.
+	Outcome *Quote `json:"outcome,omitempty"`
+	// LastWord is the session's last answer on the topic, if a later turn has one.
+	LastWord *Quote `json:"last_word,omitempty"`
+
+	// For a note.
+	Source  string `json:"source,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Line    uint64 `json:"line,omitzero"`
+	Heading string `json:"heading,omitempty"`
+
+	Explain *rank.Parts `json:"explain,omitempty"`
+}
+
+// Quote is a part of an event.
+type Quote struct {
+	EventID record.ID `json:"ctx_event_id"`
+	Text    string    `json:"text"`
+}
+
+const (
+	fullSnippet = 320
+	gistWords   = 5
+	// resultFrame is about what a printed result takes besides its quotes.
+	resultFrame = 150
+	leastQuotes = 110
+)
+
+// quoteLength shares out a budget. A reader seldom gets past the first results, so they get most.
+func quoteLength(req SearchRequest, place, results int) int {
+	if req.MaxChars == 0 {
+		return 2 * fullSnippet
+	}
+	var sum float64
+	for i := range results {
+		sum += 1 / float64(i+1)
+	}
+	spare := max(0, req.MaxChars-results*(resultFrame+leastQuotes))
+	return min(2*fullSnippet, leastQuotes+int(float64(spare)/float64(place+1)/sum))
+}
+
+func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) SearchResponse {
+	q := found.query
+	resp := SearchResponse{
+		Query: e.mask(req.text()), Results: make([]Result, len(found.hits)), Retrieval: found.retrieval,
+		Window: Window{req.Limit, len(found.hits), found.more},
+	}
+	if resp.Query == req.text() { // else the query holds a credential, which its words would give away
+		resp.Missing, resp.Corrections, resp.Gist = q.Missing, q.Corrections, q.Gist(gistWords)
+	}
+	resp.Partial = len(found.hits) > 0 && found.retrieval.EffectiveMode != Semantic &&
+		!slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Complete })
+	for i, hit := range found.hits {
+		resp.Results[i] = e.result(g, q, hit, quoteLength(req, i, len(found.hits)))
+		resp.Results[i].Rank = i + 1
+		if req.Explain {
+			resp.Results[i].Explain = &hit.Parts
+		}
+	}
+	if req.Explain {
+		resp.Work = &found.work
+	}
+	return resp
+}
+
+// result reads a hit's text. Its quotes share room characters.
+func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room int) Result {
+	if !g.Class(hit.Doc).IsEvent() {
+		hit = inPlaceOfTitle(g, hit)
+	}
+	session, stored := e.sessionSummary(g, hit.Session)
+	id, event := g.Event(hit.Doc)
+	r := Result{
+		SessionID: session.ID, EventID: id, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
+		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: timeOf(event.Time),
+		Project: session.Project, Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More,
+	}
+	if call, result := pairOf(g, hit.Doc, event); call != nil {
+		r.Call, r.Status = e.callLine(call), result.Status
+	}
+	if event.Type == record.Note {
+		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.mask(event.Heading)
+	} else if answer, ok := g.Conclusion(hit.Doc); ok {
+		room /= 2
+		r.Outcome = e.quote(g, q, answer, room)
+	}
+	if answer, ok := lastWord(g, hit); ok {
+		r.LastWord = e.quote(g, q, answer, min(room, fullSnippet)/2)
+	}
+	text := e.plainText(event)
+	// A hit by meaning shows the window that matched. Its range is of the masked text.
+	if w := hit.Window; w.End > 0 && int(w.End) <= len(text) && hit.Parts.Meaning >= hit.Parts.Keyword && !hit.Parts.Exact {
+		if text = strings.ToValidUTF8(text[w.Start:w.End], ""); w.Start > 0 {
+			text = excerpt.Ellipsis + text
+		}
+	}
+	r.Snippet = excerpt.Around(text, q.Marks(text), min(room, fullSnippet))
+	return r
+}
+
+func (e *Engine) quote(g *core.Generation, q *rank.Query, doc uint32, length int) *Quote {
+	id, event := g.Event(doc)
+	text := e.plainText(event)
+	return &Quote{id, excerpt.Around(text, q.Marks(text), length)}
+}
+
+// inPlaceOfTitle turns a hit on a session's title into one on its best match, or its first words.
+func inPlaceOfTitle(g *core.Generation, hit rank.Hit) rank.Hit {
+	if len(hit.Others) > 0 {
+		hit.Doc, hit.Window, hit.More = hit.Others[0].Doc, hit.Others[0].Window, hit.More-1
+		return hit
+	}
+	timeline := g.Timeline(hit.Session)
+	hit.Doc = timeline[max(0, slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsSaid() }))]
+	return hit
+}
+
+// onTopic is the least share of a hit's score that makes another match about the same thing.
+const onTopic = 0.4
+
+// lastWord returns the answer that ends the session's last turn on the topic,
+// if that is a later turn than the hit's: a fix is often replaced by a better one.
+func lastWord(g *core.Generation, hit rank.Hit) (uint32, bool) {
+	last, best := hit.Doc, hit.Parts.Keyword+hit.Parts.Meaning
+	for _, other := range hit.Others {
+		if g.Class(other.Doc).IsSaid() && other.Parts.Keyword+other.Parts.Meaning >= onTopic*best && g.Sequence(other.Doc) > g.Sequence(last) {
+			last = other.Doc
+		}
+	}
+	if last == hit.Doc {
+		return 0, false
+	}
+	answer := endOfTurn(g, last)
+	return answer, answer != endOfTurn(g, hit.Doc)
+}
+
+func endOfTurn(g *core.Generation, doc uint32) uint32 {
+	if answer, ok := g.Conclusion(doc); ok {
+		return answer
+	}
+	return doc
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/project"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+	"ctx/segment"
+)
+
+// fewSessions is how many sessions' events are worth gathering in a bitmap.
+// With more, it is cheaper to look up the session of each match.
+const fewSessions = 64
+
+// selection is criteria resolved against one generation.
+type selection struct {
+	g *core.Generation
+	criteria
+	sessions *roaring.Bitmap // the session records that pass; nil for all
+	only     uint64          // the key of the session that was asked for, if one was
+	excluded []uint64        // the keys of sessions that do not
+}
+
+func (e *Engine) selectFrom(g *core.Generation, c criteria) (*selection, error) {
+	s := &selection{g: g, criteria: c}
+	if c.Session != "" {
+		key, err := findSession(g, c.Session, c.provider)
+		if err != nil {
+			return nil, err
+		}
+		s.only = key
+		s.keep(s.sessionsWithKeys(key))
+	}
+	for _, ref := range c.ExcludeSessions {
+		key, err := findSession(g, ref, "")
+		if err != nil {
+			return nil, err
+		}
+		s.excluded = append(s.excluded, key)
+	}
+	if c.provider != "" {
+		s.keep(g.OfProvider(c.provider))
+	}
+	if c.PrimaryOnly {
+		s.keep(g.Where(func(c core.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
+	}
+	if c.Workspace != "" {
+		s.keep(g.AtPlaces(e.placesOf(g, c.Workspace)))
+	}
+	if c.File != "" {
+		s.keep(s.sessionsOf(e.touching(g, c.File)))
+	}
+	if c.Source != "" {
+		s.keep(labelled(g, c.Source))
+	}
+	return s, nil
+}
+
+func (s *selection) keep(sessions *roaring.Bitmap) {
+	if s.sessions == nil {
+		s.sessions = sessions
+	} else {
+		s.sessions.And(sessions)
+	}
+}
+
+func (s *selection) sessionsWithKeys(keys ...uint64) *roaring.Bitmap {
+	sessions := roaring.New()
+	for _, key := range keys {
+		if doc, ok := s.g.Find(key); ok {
+			sessions.Add(doc)
+		}
+	}
+	return sessions
+}
+
+func (s *selection) sessionsOf(events *roaring.Bitmap) *roaring.Bitmap {
+	keys := map[uint64]bool{}
+	for doc := range roaring.Values(events) {
+		keys[s.g.SessionKey(doc)] = true
+	}
+	return s.sessionsWithKeys(slices.Collect(maps.Keys(keys))...)
+}
+
+func (e *Engine) placesOf(g *core.Generation, workspace string) []project.Place {
+	all := g.Places()
+	if typed := project.Join("", workspace); project.IsAbs(typed) && !filepath.IsAbs(workspace) { // recorded on another system
+		return project.At(all, typed)
+	}
+	if !filepath.IsAbs(workspace) && !strings.HasPrefix(workspace, "~") {
+		if named := project.Named(all, strings.TrimRight(workspace, "/")); len(named) > 0 && strings.Trim(workspace, "./") != "" {
+			return named
+		}
+		// A name that is no project and no folder must not mean the repository around it.
+		if _, err := os.Stat(e.abs(workspace)); err != nil {
+			return nil
+		}
+	}
+	return project.At(all, e.abs(workspace))
+}
+
+func (e *Engine) touching(g *core.Generation, file string) *roaring.Bitmap {
+	calls := g.Touching(project.Join("", file))
+	calls.Or(g.Touching(project.Join("", e.abs(file))))
+	return calls
+}
+
+// labelled returns the notes whose label contains part, in any case.
+func labelled(g *core.Generation, part string) *roaring.Bitmap {
+	notes := roaring.New()
+	for doc := range roaring.Values(g.OfProvider(record.NotesProvider)) {
+		if s, ok := g.Record(doc).Body.(*record.Session); ok && strings.Contains(strings.ToLower(s.Title), strings.ToLower(part)) {
+			notes.Add(doc)
+		}
+	}
+	return notes
+}
+
+// excludeCaller leaves out the session that is running ctx, which already knows what it said.
+func (e *Engine) excludeCaller(s *selection) {
+	for _, p := range agents.All() {
+		for _, variable := range p.SessionEnv {
+			if native := e.opts.Getenv(variable); native != "" {
+				s.excluded = append(s.excluded, record.SessionID(p.Name, native).Key())
+			}
+		}
+	}
+}
+
+// events returns the selection as a filter on events.
+func (s *selection) events() segment.Filter {
+	g := s.g
+	f := segment.Filter{Deny: g.Dead}
+	if s.narrowsClass() {
+		f.Allow = g.Where(s.acceptsClass)
+	}
+	var keys map[uint64]bool
+	if s.sessions != nil {
+		keys = make(map[uint64]bool, s.sessions.GetCardinality())
+		for doc := range roaring.Values(s.sessions) {
+			keys[g.SessionKey(doc)] = true
+		}
+		if len(keys) <= fewSessions {
+			allowed := roaring.Or(g.EventsOf(slices.Collect(maps.Keys(keys))...), s.sessions)
+			if f.Allow != nil {
+				allowed.And(f.Allow)
+			}
+			f.Allow, keys = allowed, nil
+		}
+	}
+	timed := s.since != 0 || s.until != math.MaxInt64
+	if keys == nil && len(s.excluded) == 0 && !timed && s.status == 0 {
+		return f
+	}
+	f.Accept = func(doc uint32) bool {
+		key := g.SessionKey(doc)
+		return (keys == nil || keys[key]) && !slices.Contains(s.excluded, key) &&
+			(!timed || g.Time(doc) >= s.since && g.Time(doc) <= s.until) && (s.status == 0 || g.Status(doc) == s.status)
+	}
+	return f
+}
