@@ -1,0 +1,123 @@
+// Ctx keeps and searches the history of coding agents.
+//
+// This package only parses arguments, calls package engine and prints.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ctx/cmd/ctx/render"
+	"ctx/engine"
+)
+
+// version is set by the release build.
+var version = "0.1.0-dev"
+
+const (
+	exitFailure = 1
+	exitUsage   = 64
+)
+
+// heapTarget paces the collector. Below it a short command never collects at
+// all, and an import stays near it.
+const heapTarget = 256 << 20
+
+func main() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(heapTarget)
+	}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.run(context.Background(), os.Args[1:]))
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "ctx",
+		Short: "Keep and search the history of your coding agents",
+		Long: `ctx keeps the history of your coding agents for good, and searches it by keyword and by meaning.
+
+Exit status: 0 on success, no hits included; 64 for an unknown flag, command or bad value; 1 otherwise.`,
+		Example: `  ctx setup
+  ctx search "why did the push get rejected"
+  ctx recap`,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	a.addGlobalFlags(root)
+	root.AddCommand(
+		a.setupCommand(),
+		a.importCommand(),
+		a.searchCommand(),
+		a.showCommand(),
+		a.recapCommand(),
+		a.listCommand(),
+		a.locateCommand(),
+		a.statusCommand(),
+		a.sourcesCommand(),
+		a.indexCommand(),
+		a.demoCommand(),
+	)
+	return root
+}
+
+// run executes a command line and returns the exit status.
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	if slices.Contains(args, "completion") {
+		root.InitDefaultCompletionCmd()
+		strictGroup(root.Commands()[slices.IndexFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == "completion" })])
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	a.progress.end()
+	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return 0
+	}
+	if errors.Is(err, errReported) {
+		return exitFailure
+	}
+	failure, status := render.Explain(err), exitFailure
+	if !a.started || failure.Code == render.CodeUsage {
+		failure.Code, status = render.CodeUsage, exitUsage
+		failure.Message = fmt.Sprintf("%s; see `%s --help`", strings.Join(strings.Fields(failure.Message), " "), cmd.CommandPath())
+	}
+	failure.Message = engine.Mask(failure.Message)
+	if wantsJSON(args) {
+		_ = render.JSON(a.stdout, struct { // there is nowhere left to report a failure to
+			Error render.Failure `json:"error"`
+		}{failure})
+	} else {
+		fmt.Fprintln(a.stderr, "ctx:", render.Clean(failure.Message))
+	}
+	return status
+}
+
+// errReported ends a command whose own output has said what failed.
+var errReported = errors.New("reported")
+
+// wantsJSON reads the arguments itself, because parsing stops at the first bad one.
+func wantsJSON(args []string) bool {
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if arg == "--json" || strings.HasPrefix(arg, "--format=json") || i > 0 && args[i-1] == "--format" && strings.HasPrefix(arg, "json") {
+			return true
+		}
+	}
+	return false
+}

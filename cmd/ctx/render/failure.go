@@ -1,0 +1,53 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"syscall"
+
+	"ctx/engine"
+)
+
+// CodeUsage is the Code of a request that was wrong in itself.
+const CodeUsage = "usage"
+
+// Failure is an error as callers see it: its cause, and what to do next.
+type Failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Explain describes an error from the engine.
+func Explain(err error) Failure {
+	for _, kind := range []struct {
+		is           error
+		code, advice string
+	}{
+		{engine.ErrInvalid, CodeUsage, ""},
+		{engine.ErrNotFound, "not_found", ""},
+		{engine.ErrAmbiguous, "ambiguous", ""},
+		{engine.ErrNoStore, "not_initialized", "run `ctx setup` to create it"},
+		{engine.ErrForeign, "foreign_store", "name another folder with --data-root or CTX_DATA_ROOT"},
+		{engine.ErrLost, "store_lost", "`ctx db list` shows the snapshots that `ctx db restore` can bring back"},
+		{engine.ErrNewer, "newer_format", ""},
+		{engine.ErrConfig, "invalid_config", "correct that file"},
+		{engine.ErrNoModel, "no_model", "run `ctx setup --semantic` to download it"},
+		{engine.ErrIndex, "index_unusable", "run `ctx index rebuild --only lexical`; no history is lost"},
+		{engine.ErrVectors, "index_unusable", "run `ctx index rebuild --only semantic`; no history is lost"},
+		{engine.ErrCorrupt, "corrupt", "`ctx doctor --deep` names the repair"},
+		{engine.ErrBusy, "busy", ""},
+		{context.Canceled, "interrupted", "run it again to go on"},
+		{syscall.ENOSPC, "disk_full", "free some space and run it again; no history is lost"},
+		{fs.ErrPermission, "permission_denied", "check the permissions, or name another folder with --data-root"},
+	} {
+		if !errors.Is(err, kind.is) {
+			continue
+		}
+		if kind.advice == "" {
+			return Failure{kind.code, err.Error()}
+		}
+		return Failure{kind.code, err.Error() + "; " + kind.advice}
+	}
+	return Failure{"failed", err.Error()}
+}

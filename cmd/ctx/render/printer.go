@@ -1,0 +1,169 @@
+// Package render turns the engine's answers into text for people and agents.
+// The CLI and the MCP server share it, so they use the same words.
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"mvdan.cc/sh/v3/syntax"
+
+	"ctx/engine/excerpt"
+)
+
+// Style is how a piece of text looks on a terminal.
+type Style string
+
+// The styles.
+const (
+	Plain Style = ""
+	Bold  Style = "1"
+	Dim   Style = "2"
+	Alert Style = "33"
+)
+
+// Printer collects text. Nothing that passes through it can steer a terminal.
+type Printer struct {
+	Colour bool
+	// Call spells a follow-up for the reader. Nil spells a shell command.
+	Call func(Call) string
+
+	out strings.Builder
+}
+
+// Call is a follow-up that the reader can make, such as showing a session.
+type Call struct {
+	Command string // as on the command line, such as "show session"
+	ID      string
+	Options []Option
+}
+
+// Option is a flag of a Call. One without a value is a switch.
+type Option struct{ Name, Value string }
+
+func (p *Printer) spell(command, id string, options ...Option) string {
+	if p.Call != nil {
+		return p.Call(Call{command, id, options})
+	}
+	words := append(strings.Fields("ctx "+command), id)
+	for _, o := range options {
+		if words = append(words, "--"+o.Name); o.Value != "" {
+			words = append(words, o.Value)
+		}
+	}
+	return ShellCommand(words)
+}
+
+// ShellCommand quotes words so that a shell reads each as text.
+func ShellCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i], _ = syntax.Quote(Clean(word), syntax.LangBash) // fails only on a NUL, which Clean drops
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Printf adds text in a style.
+func (p *Printer) Printf(style Style, format string, args ...any) {
+	text := Clean(fmt.Sprintf(format, args...))
+	if p.Colour && style != Plain {
+		line := strings.TrimRight(text, "\n")
+		text = "\x1b[" + string(style) + "m" + line + "\x1b[0m" + text[len(line):]
+	}
+	p.out.WriteString(text)
+}
+
+// Linef adds a plain line.
+func (p *Printer) Linef(format string, args ...any) { p.Printf(Plain, format+"\n", args...) }
+
+// Indented adds stored text under a heading. The margin keeps it from passing for ours.
+func (p *Printer) Indented(text string) {
+	for line := range strings.Lines(strings.TrimRight(Clean(text), " \t\n")) {
+		if line = strings.TrimRight(line, "\n"); line != "" {
+			p.out.WriteString("  " + line)
+		}
+		p.out.WriteByte('\n')
+	}
+}
+
+func (p *Printer) String() string { return p.out.String() }
+
+// Clean drops terminal codes, control characters and marks that reorder text.
+func Clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.IsControl(r) || r >= 0x202a && unicode.Is(unicode.Bidi_Control, r) {
+			return -1
+		}
+		return r
+	}, excerpt.Plain(text))
+}
+
+// OneLine keeps a name, such as a path, from breaking its line.
+func OneLine(name string) string { return strings.ReplaceAll(name, "\n", `\n`) }
+
+// JSON writes a value on one line. Control characters are all escaped.
+func JSON[T any](w io.Writer, value T) error {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	// encoding/json leaves DEL and the C1 controls as they are.
+	rest := buffer.Bytes()
+	for {
+		at := bytes.IndexFunc(rest, func(r rune) bool { return r >= 0x7f && r <= 0x9f })
+		if at < 0 {
+			_, err := w.Write(rest)
+			return err
+		}
+		r, width := utf8.DecodeRune(rest[at:])
+		if _, err := fmt.Fprintf(w, `%s\u%04x`, rest[:at], r); err != nil {
+			return err
+		}
+		rest = rest[at+width:]
+	}
+}
+
+// Count returns a number with its noun, such as "1 event" or "12,345 events".
+func Count[T int | int64 | uint64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// Bytes returns a size such as "14 MB".
+func Bytes(n int64) string { return humanize.Bytes(uint64(n)) }
+
+// Date returns a local date.
+func Date(t time.Time) string {
+	if t.Unix() == 0 {
+		return "undated"
+	}
+	return t.Local().Format(time.DateOnly)
+}
+
+// Minute returns a local date and time.
+func Minute(t time.Time) string {
+	if t.Unix() == 0 {
+		return "undated"
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+// dotted joins the facts that are there.
+func dotted(facts ...string) string {
+	return OneLine(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · "))
+}
+
+func number[T int | uint64](n T) string { return strconv.FormatUint(uint64(n), 10) }

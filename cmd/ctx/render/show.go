@@ -1,0 +1,213 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"ctx/engine"
+	"ctx/engine/excerpt"
+	"ctx/engine/record"
+)
+
+// The default budgets of a transcript's text.
+const (
+	ShowChars  = 8000
+	QueryChars = 2400 // for the exchanges that match a query
+)
+
+// ShowBudget is the default budget for a transcript, given its query if it has one.
+func ShowBudget(query string) int {
+	if query != "" {
+		return QueryChars
+	}
+	return ShowChars
+}
+
+func sessionFacts(s engine.Session) string {
+	var lineage string
+	if s.Parent != nil {
+		lineage = cmp.Or(s.Relation.String(), "child") + " of " + s.Parent.Short()
+	}
+	return dotted(s.Provider, s.Project, Date(s.UpdatedAt), Count(s.EventCount, "event"), lineage)
+}
+
+// SessionHeading prints what a session is.
+func (p *Printer) SessionHeading(s engine.Session) {
+	p.Printf(Bold, "%s %s", s.ID.Short(), excerpt.Head(cmp.Or(s.Title, "Untitled"), 70))
+	p.Printf(Dim, " · %s\n", sessionFacts(s))
+}
+
+func eventLabel(e engine.Event) string {
+	label := speakerOf(e.Role, e.Type)
+	if e.Type == record.ToolCall || e.Type == record.ToolOutput {
+		label = pairLine(e.Call, e.Status)
+		if e.ExitCode != 0 {
+			label += fmt.Sprintf(" (exit %d)", e.ExitCode)
+		}
+	}
+	for _, mark := range []struct {
+		set  bool
+		name string
+	}{{e.Injected, "injected"}, {e.Copied, "inherited"}, {e.Superseded, "superseded"}} {
+		if mark.set {
+			label += ", " + mark.name
+		}
+	}
+	return label
+}
+
+// Events prints events in full, with a call and its result as one.
+func (p *Printer) Events(events []engine.Event) {
+	for i, e := range events {
+		if e.FoldedCalls > 0 {
+			p.Printf(Dim, "(%s)\n", Count(e.FoldedCalls, "tool call"))
+		}
+		label := eventLabel(e)
+		if e.Type == record.ToolOutput && i > 0 && events[i-1].Type == record.ToolCall && events[i-1].Call == e.Call {
+			label = "output"
+		}
+		p.Printf(Bold, "#%d %s", e.Sequence, label)
+		p.Printf(Dim, " · %s\n", e.ID.Short())
+		if e.Type != record.ToolCall || !strings.Contains(e.Call, strings.TrimSpace(e.Text)) {
+			p.Indented(e.Text)
+		}
+		if note := leftOut(e); note != "" {
+			p.Printf(Dim, "  [%s]\n", note)
+		}
+	}
+}
+
+func leftOut(e engine.Event) string {
+	var parts []string
+	if e.CutChars > 0 {
+		parts = append(parts, Count(e.CutChars, "more character"))
+	}
+	for _, o := range e.Omitted {
+		parts = append(parts, o.What+" not stored")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Transcript prints a part of a session, then what it left out and how to go on.
+func (p *Printer) Transcript(req engine.ShowRequest, t engine.Transcript) {
+	p.SessionHeading(t.Session)
+	p.Events(t.Events)
+	p.Onward(req, t)
+}
+
+// Onward prints what a transcript left out and how to get it.
+func (p *Printer) Onward(req engine.ShowRequest, t engine.Transcript) {
+	id := t.Session.ID.Short()
+	var mode []Option
+	if req.Mode != "" {
+		mode = []Option{{"mode", req.Mode}}
+	}
+	if len(t.Events) == 0 && req.Query != "" {
+		p.Linef("Nothing in this session matches. All of it: %s", p.spell("show session", id))
+	} else if len(t.Events) == 0 && t.Earlier+t.Later == 0 {
+		p.Linef("No requests or answers. Every event: %s", p.spell("show session", id, Option{"mode", engine.Log}))
+	}
+	if t.Earlier > 0 && req.Tail {
+		p.Printf(Dim, "%s: %s\n", Count(t.Earlier, "earlier event"), p.spell("show session", id, append(mode, Option{"tail", ""}, Option{"from", number(t.Previous)})...))
+	}
+	if t.Later > 0 && !req.Tail {
+		p.Printf(Dim, "%s: %s\n", Count(t.Later, "later event"), p.spell("show session", id, append(mode, Option{"from", number(t.Next)})...))
+	}
+	if t.OtherExchanges > 0 {
+		p.Printf(Dim, "Also matching: %s; raise max-chars to see more.\n", Count(t.OtherExchanges, "exchange"))
+	}
+	var longest *engine.Event
+	for i, e := range t.Events {
+		if e.NextOffset > 0 {
+			p.Printf(Dim, "The rest: %s\n", p.spell("show event", e.ID.Short(), Option{"offset", number(e.NextOffset)}))
+			return
+		}
+		if e.CutChars > 0 && (longest == nil || len(e.Text) > len(longest.Text)) {
+			longest = &t.Events[i]
+		}
+	}
+	if longest != nil {
+		p.Printf(Dim, "A whole event: %s\n", p.spell("show event", longest.ID.Short()))
+	}
+}
+
+// Sessions prints a list of sessions.
+func (p *Printer) Sessions(req engine.ListRequest, list engine.SessionList) {
+	for _, s := range list.Sessions {
+		p.SessionHeading(s)
+	}
+	p.endList(req, list.Window, "sessions")
+}
+
+// EventList prints a line for each event.
+func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
+	for _, e := range list.Events {
+		p.Printf(Bold, "%s", e.ID.Short())
+		p.Printf(Dim, " %s ", Minute(e.Timestamp))
+		e.Call = excerpt.Head(e.Call, 60)
+		p.Linef("%s: %s", eventLabel(e), excerpt.Head(excerpt.Plain(e.Text), 120))
+	}
+	p.endList(req, list.Window, "events")
+}
+
+func (p *Printer) endList(req engine.ListRequest, w engine.Window, what string) {
+	if w.Returned == 0 {
+		p.Linef("No %s%s.", what, scopeOf(req.Filter))
+	} else if w.MoreAvailable {
+		p.Printf(Dim, "More %s: raise the limit to %d, or narrow the list.\n", what, 2*w.Limit)
+	}
+}
+
+// Location prints where something came from.
+func (p *Printer) Location(loc engine.Location) {
+	p.SessionHeading(loc.Session)
+	p.Linef("agent's id: %s", OneLine(loc.ProviderSessionID))
+	p.field("folder", OneLine(loc.Cwd))
+	if loc.Position != nil {
+		p.Linef("event: %s at position %d", loc.EventID.Short(), *loc.Position)
+	}
+	if loc.Path != "" && !loc.SourceExists {
+		p.Linef("source: %s (gone; ctx has the only copy)", OneLine(loc.Path))
+		return
+	}
+	p.field("source", OneLine(loc.Path))
+	if command := ShellCommand(loc.Resume); command != "" && loc.Cwd != "" {
+		p.Linef("resume: %s && %s", ShellCommand([]string{"cd", loc.Cwd}), command)
+	} else {
+		p.field("resume", command)
+	}
+}
+
+func (p *Printer) field(name, value string) {
+	if value != "" {
+		p.Linef("%s: %s", name, value)
+	}
+}
+
+// Recap prints where the latest sessions stopped.
+func (p *Printer) Recap(recap engine.Recap) {
+	if len(recap.Sessions) == 0 {
+		p.Linef("No earlier sessions%s. `ctx list sessions` shows those of every project.", scopeOf(engine.Filter{Workspace: recap.Workspace}))
+		return
+	}
+	for _, s := range recap.Sessions {
+		p.Printf(Bold, "%s", s.ID.Short())
+		p.Printf(Dim, " · %s\n", dotted(s.Provider, s.Project, s.Branch, Minute(s.UpdatedAt)))
+		p.field("   goal", s.Goal)
+		p.field("   last request", s.LastRequest)
+		p.field("   last answer", s.LastAnswer)
+		var commits []string
+		if s.MoreCommits > 0 {
+			commits = append(commits, fmt.Sprintf("%d earlier", s.MoreCommits))
+		}
+		for _, c := range s.Commits {
+			commits = append(commits, c.SHA+" "+excerpt.Head(c.Subject, 44))
+		}
+		p.field("   commits", strings.Join(commits, "; "))
+		if s.StoppedMidway {
+			p.Printf(Alert, "   %s\n", strings.TrimSuffix("stopped midway, at "+s.LastCall, ", at "))
+		}
+	}
+	p.Printf(Dim, "%s\n", p.spell("show session", recap.Sessions[0].ID.Short(), Option{"tail", ""}))
+}
