@@ -71,12 +71,9 @@ const maxPlain = 2
 // positionsLayout returns the low bits of each position, and the bits of all n.
 func positionsLayout(n uint32, length byte) (low, size uint) {
 	last := decodeLength(length) - 1
-	width := uint(bits.Len32(last))
-	if n <= maxPlain {
-		return width, uint(n) * width
-	}
-	low = width - uint(bits.Len32(n-1))
-	return low, uint(n)*(low+1) + uint(last>>(low&31))
+	coded := uint(count(n > maxPlain)) // a branch here would often be mispredicted
+	low = uint(bits.Len32(last)) - coded*uint(bits.Len32(n-1))
+	return low, uint(n)*(low+coded) + uint(last>>(low&31))
 }
 
 // putPositions appends the ascending positions, less base, of one document.

@@ -198,6 +198,23 @@ func (c *cursor) take(docs []uint32, limit uint32) []uint32 {
 	return docs[:n]
 }
 
+// run holds consecutive postings of one block.
+type run struct{ docs, frequencies [blockSize]uint32 }
+
+// read takes postings of l from c, which stands before limit, as take does.
+func (r *run) read(l *list, c *cursor, limit uint32) (docs, frequencies []uint32) {
+	b, inBlock := l.block(c.rank/blockSize), uint(c.rank)%blockSize
+	docs = c.take(r.docs[:blockSize-inBlock], limit)
+	frequencies = r.frequencies[:len(docs)]
+	packed, width := l.frequencies[b.frequenciesAt():], b.frequencyWidth()
+	at, mask := inBlock*width, lowBits(width)
+	for i := range frequencies {
+		frequencies[i] = uint32(loadBits(packed, at)&mask) + 1
+		at += width
+	}
+	return docs, frequencies
+}
+
 // reader is a cursor over a list that can also decode positions.
 type reader struct {
 	cursor
@@ -219,13 +236,15 @@ func (r *reader) appendPositions(out []uint32) []uint32 {
 		r.trail.seek(l.block(b-1).last() + 1)
 		r.trailAt = l.block(b).positionsAt()
 	}
-	var buffer [blockSize]uint32
-	for r.trail.rank < r.rank {
-		rank := r.trail.rank
-		for i, doc := range r.trail.take(buffer[:], r.doc) {
-			_, size := positionsLayout(l.frequency(rank+i), l.lengths[doc])
-			r.trailAt += size
+	var run run
+	for r.trail.doc < r.doc {
+		docs, frequencies := run.read(l, &r.trail, r.doc)
+		var skipped uint
+		for i, doc := range docs {
+			_, size := positionsLayout(frequencies[i], l.lengths[doc])
+			skipped += size
 		}
+		r.trailAt += skipped
 	}
 	n, length := l.frequency(r.rank), l.lengths[r.doc]
 	_, size := positionsLayout(n, length)

@@ -85,11 +85,11 @@ func (w *postingsWriter) copyFrom(s *Segment, e entry, base uint32) {
 		positions = w.readShort(value, e.count, base)
 	} else {
 		l := s.openList(e)
-		var buffer [blockSize]uint32
+		var run run
 		for c := newCursor(l.docs); c.doc != noDoc; {
-			rank := c.rank
-			for i, doc := range c.take(buffer[:], noDoc) {
-				w.add(base+doc, l.frequency(rank+i))
+			docs, frequencies := run.read(&l, &c, noDoc)
+			for i, doc := range docs {
+				w.add(base+doc, frequencies[i])
 			}
 		}
 		last := l.blockCount() - 1

@@ -34,10 +34,11 @@ func encodeLength(words uint32) byte {
 }
 
 func decodeLength(code byte) uint32 {
+	words := uint32(8+code%8) << ((code/8 - 5) & 31)
 	if code <= exactLengths {
-		return uint32(code)
+		words = uint32(code)
 	}
-	return uint32(8+code%8) << (code/8 - 5)
+	return words
 }
 
 // leastCosts is the least cost among a block's postings, were the average length

@@ -14,7 +14,7 @@ type Hit struct {
 
 // Stats adds up the work of searches.
 type Stats struct {
-	Scored        int // documents that were given at least part of a score
+	Scored        int // times that a document was scored for a term
 	BlocksSkipped int // blocks of postings that were not read through
 }
 
@@ -68,6 +68,7 @@ type search struct {
 	points     [windowSize]uint32
 	touched    [windowSize / 64]uint64
 	candidates [windowSize]uint16
+	run        run
 }
 
 // clause is a term or a phrase in one segment.
@@ -208,7 +209,6 @@ func (s *search) add(doc, points uint32) {
 // readTerm scores a term's postings in the window. It passes over blocks that
 // cannot give it need points, whose documents are lost whatever else they have.
 func (s *search) readTerm(c *clause, need uint32) {
-	var buffer [blockSize]uint32
 	l, scorer, from := c.list, s.plan.scorer, s.start
 	for i := c.shallow; i < l.blockCount() && from < s.end; i++ {
 		b := l.block(i)
@@ -218,17 +218,27 @@ func (s *search) readTerm(c *clause, need uint32) {
 				c.lastRead = i
 				s.work.BlocksSkipped--
 			}
-			width := b.frequencyWidth()
 			for c.seek(from); c.doc < limit; {
-				at := b.frequenciesAt()*8 + uint(c.rank)%blockSize*width
-				for _, doc := range c.take(buffer[:], limit) {
-					frequency := uint32(loadBits(l.frequencies, at)&lowBits(width)) + 1
-					s.add(doc, scorer.score(c.weight, frequency, l.lengths[doc]))
-					at += width
-				}
+				docs, frequencies := s.run.read(l, &c.cursor, limit)
+				s.addRun(docs, frequencies, l.lengths, c.weight, need)
 			}
 		}
 		from = limit
+	}
+}
+
+// addRun scores postings, and adds those that earn need points.
+func (s *search) addRun(docs, frequencies []uint32, lengths []byte, weight float32, need uint32) {
+	scorer, n := s.plan.scorer, 0
+	frequencies = frequencies[:len(docs)]
+	for i, doc := range docs {
+		points := scorer.score(weight, frequencies[i], lengths[doc])
+		docs[n], frequencies[n] = doc, points
+		n += count(points >= need)
+	}
+	s.work.Scored += len(docs)
+	for i, doc := range docs[:n] {
+		s.add(doc, frequencies[i])
 	}
 }
 
@@ -242,7 +252,6 @@ func (s *search) readPhrase(c *clause) {
 func (s *search) gather(need uint32) []uint16 {
 	n := 0
 	for i, word := range &s.touched {
-		s.work.Scored += bits.OnesCount64(word)
 		for ; word != 0; word &= word - 1 {
 			at := i*64 + bits.TrailingZeros64(word)
 			s.candidates[n] = uint16(at)
@@ -264,6 +273,7 @@ func count(keep bool) int {
 // probe adds a weak clause to the candidates, and keeps those with need points.
 func (s *search) probe(c *clause, candidates []uint16, need uint32) []uint16 {
 	n := 0
+	s.work.Scored += len(candidates)
 	for _, at := range candidates {
 		doc := s.start + uint32(at)
 		if c.phrase == nil {

@@ -80,73 +80,69 @@ func fixedPrefix(stem string) string {
 	return stem
 }
 
-// sieve finds the places where a term may start, at about a nanosecond a byte,
+// sieve finds the places where a term may start, in under a nanosecond a byte,
 // which is a tenth of the cost of analysing every word.
 //
 // It is the shift-or method with four lanes of 16 bits. A term owns one bit in
 // each lane, and lane i of a byte's entry has that bit clear if the byte may be
-// the term's i'th.
-type sieve struct {
-	lanes [256]uint64
-	// always marks the first bytes of characters that may fold into a term's.
-	always [256]bool
-}
+// the term's i'th. The highest bit belongs to a pattern of any three bytes and
+// then the start of a character that may fold into a term's.
+type sieve [256]uint64
 
-const sieveLanes = 4
+const (
+	sieveLanes   = 4
+	sieveIdle    = 0xffff_7fff_7fff_7fff // the state in which nothing has begun
+	sieveMatched = 0xffff << 48          // lower states have a match
+	sieveWide    = 1 << 63
+)
 
 func newSieve(terms []Term) *sieve {
-	s := new(sieve)
-	var anyByte uint64
+	s, anyByte := new(sieve), ^uint64(sieveIdle)
 	for i, t := range terms {
 		prefix := fixedPrefix(t.Text)
 		for lane := range sieveLanes {
-			bit := uint64(1) << (16*lane + i%16)
-			if lane >= len(prefix) || prefix[lane] == '.' {
+			bit := uint64(1) << (16*lane + i%15)
+			if lane >= len(prefix) {
 				anyByte |= bit
-				prefix = prefix[:min(lane, len(prefix))]
-			} else if c := prefix[lane]; classes[c] == lower {
-				s.lanes[c] |= bit
-				s.lanes[c&^0x20] |= bit
-			} else {
-				s.lanes[c] |= bit
+				continue
+			}
+			if s[prefix[lane]] |= bit; classes[prefix[lane]] == lower {
+				s[prefix[lane]&^0x20] |= bit
 			}
 		}
 		if t.Text != "" && t.Text[0] >= utf8.RuneSelf {
-			s.always[t.Text[0]], s.always[0xe2], s.always[0xe3] = true, true, true
+			for _, c := range []byte{t.Text[0], 0xe2, 0xe3} {
+				s[c] |= sieveWide
+			}
 		}
 	}
-	for c := range s.lanes {
-		s.lanes[c] = ^(s.lanes[c] | anyByte)
-		s.always[c] = s.always[c] || c >= 0xc2 && c < 0xe2 || c >= 0xef
+	for c := range s {
+		// Between these lie symbols and unspaced scripts, which seldom fold.
+		if c >= 0xc2 && c < 0xe2 || c >= 0xef {
+			s[c] |= sieveWide
+		}
+		s[c] = ^(s[c] | anyByte)
 	}
 	return s
 }
 
-// next returns an offset within the next word that may match, or len(text).
-// Folding drops underscores, so it steps over them.
+// next returns an offset at or before the next word that may match, but not
+// before from. It steps over underscores, which folding drops.
 func (s *sieve) next(text []byte, from int) int {
-	const last = 16 * (sieveLanes - 1)
-	state := ^uint64(0)
-	for i := from; i < len(text); i++ {
-		c := text[i]
+	state, at := uint64(sieveIdle), len(text)
+	for i, c := range text[from:] {
 		if c == '_' {
 			continue
 		}
-		if state = state<<16 | s.lanes[c]; state < 0xffff<<last {
-			return stepBack(text, i, sieveLanes-1)
-		}
-		if s.always[c] {
-			// A short term may have begun just before.
-			if state|0xffff<<last != ^uint64(0) {
-				return max(from, stepBack(text, i, sieveLanes-1))
-			}
-			return i
+		if state = state<<16 | s[c]; state < sieveMatched {
+			at = from + i
+			break
 		}
 	}
-	if state != ^uint64(0) {
-		return max(from, stepBack(text, len(text), sieveLanes-1))
+	if state|sieveWide == sieveIdle {
+		return at
 	}
-	return len(text)
+	return max(from, stepBack(text, at, sieveLanes-1))
 }
 
 // stepBack returns the offset n bytes before at, not counting underscores.

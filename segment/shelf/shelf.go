@@ -76,8 +76,10 @@ func (s Shelf) Latest() (uint64, error) {
 		}
 		for _, name := range names {
 			if digits, ok := strings.CutPrefix(name, manifestPrefix); ok {
-				number, _ := strconv.ParseUint(digits, 10, 64) // 0 for a stray file
-				latest = max(latest, number)
+				number, _ := strconv.ParseUint(digits, 10, 64)
+				if name == filepath.Base(s.ManifestPath(number)) { // or else a stray file
+					latest = max(latest, number)
+				}
 			}
 		}
 	}
@@ -94,8 +96,8 @@ func (s Shelf) Read(open func(Manifest) error) error {
 		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
-		if latest, _ := s.Latest(); latest != generation {
-			generation, err = latest, nil
+		if latest, listErr := s.Latest(); latest != generation {
+			generation, err = latest, listErr
 		}
 	}
 	return err
