@@ -18,6 +18,7 @@
 package vector
 
 import (
+	"os"
 	"slices"
 	"sort"
 
@@ -36,8 +37,9 @@ type Row struct {
 
 // File is an open vector file.
 type File struct {
-	blob *blob.File
-	dim  int
+	blob   *blob.File
+	handle *os.File // for rescoring scattered rows
+	dim    int
 
 	vectors, centre, signs, factors, docs, spans, hashes, byHash blob.Section
 }
@@ -48,8 +50,14 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	handle, err := os.Open(path)
+	if err != nil {
+		b.Close()
+		return nil, err
+	}
 	f := &File{
-		blob: b, vectors: b.Section("vectors"), centre: b.Section("centre"), signs: b.Section("signs"), factors: b.Section("factors"),
+		blob: b, handle: handle,
+		vectors: b.Section("vectors"), centre: b.Section("centre"), signs: b.Section("signs"), factors: b.Section("factors"),
 		docs: b.Section("docs"), spans: b.Section("spans"), hashes: b.Section("hashes"), byHash: b.Section("byHash"),
 	}
 	f.dim = f.centre.Len() / 4
@@ -57,7 +65,10 @@ func Open(path string) (*File, error) {
 }
 
 // Close unmaps the file.
-func (f *File) Close() { f.blob.Close() }
+func (f *File) Close() {
+	f.blob.Close()
+	_ = f.handle.Close() // it was only read
+}
 
 // Len is the number of rows.
 func (f *File) Len() int { return f.docs.Len() / 4 }

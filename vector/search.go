@@ -1,27 +1,15 @@
 package vector
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"sort"
 
 	"ctx/segment/blob"
 	"ctx/vector/kernel"
 )
 
-const (
-	scanRows = 8 * kernel.BlockRows // scored at a time
-
-	// A row is rescored if its estimate is within headMargin deviations of the
-	// first headHits, or within tailMargin of the rest. Each rescoring can cost a
-	// page fault, and the deep ranks are both crowded and of less account.
-	headHits   = 10
-	headMargin = 2.5
-	tailMargin = 1.0
-	// slack allows for the best estimates being the luckiest ones.
-	slack = 1.0
-)
+// scanRows is how many rows a scan scores at a time.
+const scanRows = 8 * kernel.BlockRows
 
 // Hit is a document's best window. For unit vectors, Score is the cosine.
 type Hit struct {
@@ -62,6 +50,7 @@ func Search(files []*File, query []float32, k int, opts Options) []Hit {
 
 // Scores returns the best window of each of docs that has any.
 func Scores(files []*File, query []float32, docs []uint32) map[uint32]Hit {
+	var sparse blob.Sparse
 	hits := make(map[uint32]Hit, len(docs))
 	for _, f := range usable(files, query) {
 		for _, doc := range docs {
@@ -69,7 +58,7 @@ func Scores(files []*File, query []float32, docs []uint32) map[uint32]Hit {
 				continue
 			}
 			for i := sort.Search(f.Len(), func(i int) bool { return f.doc(i) >= doc }); i < f.Len() && f.doc(i) == doc; i++ {
-				score := f.score(i, query)
+				score := f.score(&sparse, i, query)
 				if best, found := hits[doc]; !found || score > best.Score {
 					hits[doc] = Hit{f.Row(i), score}
 				}
@@ -93,9 +82,9 @@ func usable(files []*File, query []float32) (full []*File) {
 	return full
 }
 
-func (f *File) score(i int, query []float32) float32 {
+func (f *File) score(sparse *blob.Sparse, i int, query []float32) float32 {
 	var score [1]float32
-	kernel.Dots(score[:], query, f.rows(i, 1))
+	kernel.Dots(score[:], query, blob.SparseSlice[float32](sparse, f.handle, f.vectors, i*f.dim, f.dim))
 	return score[0]
 }
 
@@ -117,63 +106,6 @@ func (s *search) scanAll() {
 					s.best.add(match{score, f.doc(at + i), uint32(n), uint32(at + i)})
 				}
 			}
-		}
-	}
-}
-
-// candidate is a row with its estimated score.
-type candidate struct {
-	match
-	deviation float32
-}
-
-func (c candidate) reaches(head, tail float32) bool {
-	return c.score+headMargin*c.deviation >= head || c.score+tailMargin*c.deviation >= tail
-}
-
-// prefilter returns the accepted rows that may belong among the best.
-func (s *search) prefilter() (candidates []candidate) {
-	head, tail := newTop(min(headHits, s.best.k)), newTop(s.best.k)
-	beaten := func(c candidate) bool { return !c.reaches(head.floor, tail.floor) }
-	sums := make([]uint16, scanRows)
-	for n, f := range s.files {
-		e, width := f.estimator(s.query), signBytes(f.dim)
-		for at := 0; at < f.Len(); at += scanRows {
-			count := min(scanRows, f.Len()-at)
-			padded := kernel.RoundUp(count, kernel.BlockRows)
-			kernel.SumCodes(sums[:padded], f.signs.Bytes(at*width, padded*width), e.tables)
-			factors := blob.Slice[float32](f.factors, 2*at, 2*count)
-			for i, sum := range sums[:count] {
-				scale, offset := factors[2*i], factors[2*i+1]
-				c := candidate{match{score: scale*(e.step*float32(sum)+e.least) + offset + e.base}, scale * e.deviation}
-				if beaten(c) {
-					continue
-				}
-				if c.doc, c.file, c.row = f.doc(at+i), uint32(n), uint32(at+i); !s.accept(c.doc) {
-					continue
-				}
-				candidates = append(candidates, c)
-				c.score -= slack * c.deviation
-				head.add(c.match)
-				tail.add(c.match)
-			}
-		}
-	}
-	head.settle()
-	tail.settle()
-	return slices.DeleteFunc(candidates, beaten)
-}
-
-// rescore scores candidates exactly, best estimate first, so that the true
-// scores soon rule out the rest.
-func (s *search) rescore(candidates []candidate) {
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	head := newTop(min(headHits, s.best.k))
-	for _, c := range candidates {
-		if c.reaches(head.floor, s.best.floor) {
-			c.score = s.files[c.file].score(int(c.row), s.query)
-			head.add(c.match)
-			s.best.add(c.match)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (t *top) add(m match) {
 	if m.score < t.floor {
 		return
 	}
-	if t.matches = append(t.matches, m); len(t.matches)/2 >= t.k {
+	if t.matches = append(t.matches, m); len(t.matches)-t.k >= t.k/4 {
 		t.settle()
 	}
 }

@@ -128,16 +128,20 @@ func (f *File) Verify() error {
 
 func (f *File) check(first, last int) {
 	for page := first; page <= last; page++ {
-		word, bit := &f.checked[page/32], uint32(1)<<(page%32)
-		if word.Load()&bit != 0 {
-			continue
+		if !f.isChecked(page) {
+			f.checkPage(page, f.data[page*pageSize:])
 		}
-		at := page * pageSize
-		if xxhash.Sum64(f.data[at:min(at+pageSize, len(f.data))]) != binary.LittleEndian.Uint64(f.sums[page*8:]) {
-			f.Fail(fmt.Sprintf("the page at byte %d fails its checksum", at))
-		}
-		word.Or(bit)
 	}
+}
+
+func (f *File) isChecked(page int) bool { return f.checked[page/32].Load()&(1<<(page%32)) != 0 }
+
+// checkPage checks the page that data starts with.
+func (f *File) checkPage(page int, data []byte) {
+	if xxhash.Sum64(data[:min(pageSize, len(data))]) != binary.LittleEndian.Uint64(f.sums[page*8:]) {
+		f.Fail(fmt.Sprintf("the page at byte %d fails its checksum", page*pageSize))
+	}
+	f.checked[page/32].Or(1 << (page % 32))
 }
 
 // Section is a named range of a File.
