@@ -25,7 +25,7 @@ func (q *Query) editsOf(t *text) []*edit {
 		names = append(names, o.path, cmp.Or(o.parentPath, o.path))
 	}
 	// If no line is left from the file's first commit, as after a reformatting, git blame shows no older name.
-	if t.isWhole() && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
+	if t.entire && len(origins) > 0 && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
 		names = append(names, q.repo.formerNames(origins[0].parentPath)...)
 	}
 	slices.Sort(names)
@@ -186,8 +186,9 @@ func (e *edit) lineSet() map[line]bool {
 	return set
 }
 
-// undone reports whether a later edit had taken a line out before an origin's time.
+// undone reports whether a later edit had taken a line out before an origin was
+// first committed. A rebase moves its deadline past the edits of later commits.
 func (e *edit) undone(l line, o *origin) bool {
 	when, gone := e.gone[l.text()]
-	return gone && when < o.deadline()-1000
+	return gone && (o.commit == nil || when/1000 < o.commit.authored)
 }

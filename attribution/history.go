@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -33,6 +32,7 @@ type version struct {
 	path    string
 	texts   []string
 	origins []*origin
+	entire  bool // the question is about the file, not about one commit
 }
 
 func newVersion(path, content string) *version {
@@ -55,6 +55,7 @@ func (r *repository) blame(path string) (*version, error) {
 	}
 	r.startReader() // it gets ready meanwhile
 	v := newVersion(path, string(content))
+	v.entire = true
 	report, err := r.run("blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
 	if err == nil {
 		v.readBlame(report)
@@ -116,9 +117,6 @@ func (v *version) assign(first, count int, o *origin) {
 		v.origins[i] = o
 	}
 }
-
-// isWhole reports whether all lines are asked about.
-func (v *version) isWhole() bool { return len(v.origins) > 0 && !slices.Contains(v.origins, nil) }
 
 func (r *repository) formerNames(path string) (names []string) {
 	listing, _ := r.run("log", "--follow", "--diff-filter=R", "--name-status", "--format=", "--", path) // else there are none
