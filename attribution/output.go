@@ -69,7 +69,7 @@ func soleFolder(steps []*step) string {
 
 // printsFiles reports a step that may print another repository's ids.
 func printsFiles(s step) bool {
-	return s.program() == "cat" && len(s.operands()) > 0 || s.program() == "gh" || s.program() == "ssh" || s.program() == "curl"
+	return s.program() == "cat" && len(s.operands()) > 0 || s.program() == "gh" && !s.has("create") || s.program() == "ssh" || s.program() == "curl"
 }
 
 // mayQuote reports a step that could print a line like Git's report of a new commit.
@@ -222,7 +222,7 @@ func (x *extractor) pullRequest(s *step, steps []step) {
 	}
 	switch operands[1] {
 	case "create":
-		others := slices.ContainsFunc(steps, func(o step) bool { return printsFiles(o) && !o.has("create") })
+		others := slices.ContainsFunc(steps, printsFiles)
 		if !strings.Contains(x.Output, "already exists") && (s.succeeded || !others) {
 			x.opened(s, others)
 		}

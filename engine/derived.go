@@ -24,7 +24,7 @@ type product interface {
 }
 
 // products lists them, the quickest to build first.
-func (e *Engine) products() []product { return []product{vectors{e}} }
+func (e *Engine) products() []product { return []product{facts{e}, vectors{e}} }
 
 // Coverage says how much of Core a derived product has taken in.
 type Coverage struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/activity"
 	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/semantic"
@@ -30,6 +31,7 @@ var (
 	ErrCorrupt = blob.ErrCorrupt         // a stored file is damaged
 	ErrIndex   = core.ErrIndex           // the keyword index must be rebuilt
 	ErrVectors = semantic.ErrDamaged     // the vectors must be rebuilt
+	ErrFacts   = activity.ErrDamaged     // the attribution index must be rebuilt
 	ErrNoModel = encoder.ErrNotInstalled // a search by meaning has no model
 	ErrBusy    = shelf.ErrBusy           // another writer holds the store; try again
 	ErrConfig  = config.ErrInvalid       // config.toml cannot be used

@@ -61,6 +61,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.searchCommand(),
 		a.showCommand(),
 		a.recapCommand(),
+		a.blameCommand(),
 		a.listCommand(),
 		a.locateCommand(),
 		a.statusCommand(),

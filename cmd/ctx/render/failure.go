@@ -35,6 +35,7 @@ func Explain(err error) Failure {
 		{engine.ErrNoModel, "no_model", "run `ctx setup --semantic` to download it"},
 		{engine.ErrIndex, "index_unusable", "run `ctx index rebuild --only lexical`; no history is lost"},
 		{engine.ErrVectors, "index_unusable", "run `ctx index rebuild --only semantic`; no history is lost"},
+		{engine.ErrFacts, "index_unusable", "run `ctx index rebuild --only attribution`; no history is lost"},
 		{engine.ErrCorrupt, "corrupt", "`ctx doctor --deep` names the repair"},
 		{engine.ErrBusy, "busy", ""},
 		{context.Canceled, "interrupted", "run it again to go on"},

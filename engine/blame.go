@@ -1,0 +1,242 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"ctx/attribution"
+	"ctx/engine/activity"
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/record"
+	"ctx/engine/secret"
+)
+
+// BlameRequest names one file, commit or pull request.
+type BlameRequest struct {
+	File     string
+	From, To int    // lines of File, from 1; 0 is its start or its end
+	Commit   string // an id, or any name that Git knows
+	PR       string // a URL or a number
+	// Repo is a folder of the repository that Commit or PR is in. The default is the working directory.
+	Repo string
+}
+
+// Validate checks the request without touching storage.
+func (r BlameRequest) Validate() error {
+	switch {
+	case min(len(r.File), 1)+min(len(r.Commit), 1)+min(len(r.PR), 1) != 1:
+		return errorOf(ErrInvalid, "blame takes one file, commit or pull request")
+	case r.File == "" && (r.From != 0 || r.To != 0):
+		return errorOf(ErrInvalid, "invalid lines: only a file has them")
+	case r.From < 0 || r.To < 0 || r.To != 0 && r.To < r.From:
+		return errorOf(ErrInvalid, "invalid lines: %d:%d is not a range", r.From, r.To)
+	case r.PR != "" && !attribution.NamesPull(r.PR):
+		return errorOf(ErrInvalid, "invalid pull request: %q is neither its URL nor its number", r.PR)
+	}
+	return nil
+}
+
+// Blame says which sessions are behind a file's lines, a commit or a pull request.
+type Blame struct {
+	Outcome     attribution.Outcome `json:"outcome"`
+	Reason      string              `json:"reason,omitempty"`
+	Path        string              `json:"path,omitempty"`
+	PullRequest *PullRequest        `json:"pull_request,omitempty"`
+	Matches     []BlameMatch        `json:"matches"`
+	Coverage    Coverage            `json:"coverage"`
+}
+
+// PullRequest is what sessions did to a pull request.
+type PullRequest struct {
+	Repository string   `json:"repository,omitempty"`
+	Number     uint64   `json:"number"`
+	CreatedBy  []Credit `json:"created_by"`
+	MergedBy   []Credit `json:"merged_by"`
+}
+
+// BlameMatch is the answer for a range of lines, or for a commit.
+type BlameMatch struct {
+	From        int                 `json:"from,omitzero"`
+	To          int                 `json:"to,omitzero"`
+	Lines       []string            `json:"-"`
+	Commit      string              `json:"commit"` // empty for lines not yet committed
+	Subject     string              `json:"subject,omitempty"`
+	Date        time.Time           `json:"date,omitzero"`
+	Outcome     attribution.Outcome `json:"outcome"`
+	Reason      string              `json:"reason"`
+	WrittenBy   []Credit            `json:"written_by"`
+	CommittedBy []Credit            `json:"committed_by"`
+	// Candidates are sessions whose claims conflict. None of them is credited.
+	Candidates []Credit `json:"candidates,omitempty"`
+	// Rewrites are the commits of sessions that this one replaced.
+	Rewrites []Rewrite `json:"rewrites,omitempty"`
+}
+
+// Rewrite is a commit that was amended, rebased, picked or squashed into another.
+type Rewrite struct {
+	Commit string   `json:"commit"` // as Git printed it, if it did
+	MadeBy []Credit `json:"made_by"`
+}
+
+// Credit is a session's part in a match.
+type Credit struct {
+	Session
+	LineCount int        `json:"line_count,omitzero"`
+	Citations []Citation `json:"citations"`
+}
+
+// Citation is a tool call that is evidence, and the request that led to it.
+type Citation struct {
+	Event     record.ID  `json:"ctx_event_id"`
+	Result    record.ID  `json:"result_event_id"`
+	Timestamp time.Time  `json:"timestamp"`
+	Call      string     `json:"call"`
+	Request   string     `json:"request,omitempty"`
+	RequestID *record.ID `json:"request_event_id,omitempty"`
+}
+
+// Blame answers from the attribution index as it stands, and from local Git.
+func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err error) {
+	if err := req.Validate(); err != nil {
+		return blame, err
+	}
+	err = e.store.View(func(g *core.Generation) error {
+		return activity.View(facts{e}.store(), g, func(x *attribution.Index) error {
+			answer, err := e.ask(ctx, x, g, req)
+			if err == nil {
+				blame = (&blameViewer{e, g, map[uint64]Session{}, map[uint32]Citation{}}).view(answer)
+				blame.Coverage = factCoverage(g, x)
+			}
+			return err
+		})
+	})
+	return blame, err
+}
+
+func (e *Engine) ask(ctx context.Context, x *attribution.Index, g *core.Generation, req BlameRequest) (answer *attribution.Answer, err error) {
+	dir := e.abs(req.Repo)
+	if req.File != "" {
+		dir = filepath.Dir(e.abs(req.File))
+	}
+	q := x.Query(ctx, dir, activity.Records{Generation: g})
+	defer func() { err = cmp.Or(err, q.Close()) }()
+	switch {
+	case req.File != "":
+		answer, err = q.File(e.abs(req.File), req.From, req.To)
+	case req.Commit != "":
+		answer, err = q.Commit(req.Commit)
+	default:
+		answer, err = q.Pull(req.PR)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, attribution.ErrUnknown) {
+		err = errorOf(ErrNotFound, "cannot blame: %v", err)
+	}
+	return answer, err
+}
+
+// A blameViewer describes each session and call of an answer once.
+type blameViewer struct {
+	*Engine
+	g        *core.Generation
+	sessions map[uint64]Session
+	calls    map[uint32]Citation
+}
+
+func (v *blameViewer) view(a *attribution.Answer) Blame {
+	blame := Blame{Outcome: a.Outcome, Reason: a.Reason, Path: a.Path, Matches: make([]BlameMatch, 0, len(a.Matches))}
+	if p := a.Pull; p != nil {
+		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
+	}
+	var lines []string
+	for _, m := range a.Matches {
+		lines = append(lines, m.Text...)
+	}
+	lines = v.maskLines(lines)
+	for _, m := range a.Matches {
+		match := BlameMatch{
+			From: m.From, To: m.To, Lines: lines[:len(m.Text)], Commit: m.Commit, Subject: v.mask(m.Subject), Outcome: m.Outcome,
+			Reason: m.Reason, WrittenBy: v.credits(m.WrittenBy), CommittedBy: v.credits(m.CommittedBy), Candidates: v.credits(m.Candidates),
+		}
+		if lines = lines[len(m.Text):]; m.Time != 0 {
+			match.Date = timeOf(m.Time * 1000)
+		}
+		for _, r := range m.Rewrites {
+			match.Rewrites = append(match.Rewrites, Rewrite{r.Commit, v.credits(r.By)})
+		}
+		blame.Matches = append(blame.Matches, match)
+	}
+	return blame
+}
+
+// maskLines masks a file's lines together, since a private key spans many, and keeps their number.
+func (e *Engine) maskLines(lines []string) []string {
+	if e.opts.Reveal {
+		return lines
+	}
+	text := []byte(strings.Join(lines, "\n"))
+	secret.MaskInPlace(text)
+	masked := make([]string, len(lines))
+	for i, line := range lines {
+		masked[i], text = string(text[:len(line)]), text[min(len(line)+1, len(text)):]
+	}
+	return masked
+}
+
+func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
+	const mostCitations = 20
+	views := make([]Credit, len(credits))
+	for i, c := range credits {
+		if _, seen := v.sessions[c.Session]; !seen {
+			v.sessions[c.Session] = v.sessionView(v.g, c.Session)
+		}
+		views[i] = Credit{Session: v.sessions[c.Session], LineCount: c.Lines}
+		for _, cited := range c.Citations[:min(len(c.Citations), mostCitations)] {
+			views[i].Citations = append(views[i].Citations, v.citation(cited))
+		}
+	}
+	return views
+}
+
+func (v *blameViewer) citation(cited attribution.Citation) Citation {
+	const requestLength = 200
+	c, seen := v.calls[cited.Call]
+	if seen {
+		return c
+	}
+	id, call := v.g.Event(cited.Call)
+	c = Citation{Event: id, Result: v.g.Record(cited.Result).ID, Timestamp: timeOf(call.Time), Call: v.callLine(call)}
+	if doc, ok := requestBefore(v.g, cited.Session, cited.Call); ok {
+		id, request := v.g.Event(doc)
+		c.Request, c.RequestID = excerpt.Head(v.plainText(request), requestLength), &id
+	}
+	v.calls[cited.Call] = c
+	return c
+}
+
+// requestBefore returns the request that a call answers. A sub-agent whose brief
+// is not on record answers the one that its parent had at the time.
+func requestBefore(g *core.Generation, session uint64, call uint32) (best uint32, found bool) {
+	for range 4 {
+		for events := g.EventsOf(session).Iterator(); events.HasNext(); {
+			doc := events.Next()
+			if !g.Class(doc).IsRequest() || found && g.Sequence(doc) < g.Sequence(best) {
+				continue
+			}
+			if own := session == g.SessionKey(call); own && g.Sequence(doc) < g.Sequence(call) || !own && g.Time(doc) <= g.Time(call) {
+				best, found = doc, true
+			}
+		}
+		s := g.Session(session)
+		if found || s == nil || s.Parent == "" {
+			break
+		}
+		session = record.SessionID(s.Provider, s.Parent).Key()
+	}
+	return best, found
+}

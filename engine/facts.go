@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"context"
+
+	"ctx/attribution"
+	"ctx/engine/activity"
+	"ctx/engine/core"
+	"ctx/engine/semantic"
+)
+
+// facts is the product behind blame.
+type facts struct{ e *Engine }
+
+func (facts) name() string { return Attribution }
+
+func (f facts) store() attribution.Store { return activity.Store(f.e.opts.FS, f.e.root) }
+
+func (f facts) clear(ctx context.Context) error { return semantic.Clear(ctx, f.store().Shelf) }
+
+func (f facts) catchUp(ctx context.Context) error {
+	return activity.CatchUp(ctx, f.store(), f.e.store, f.e.progress("attributing", false))
+}
+
+func (f facts) coverage(g *core.Generation) Coverage {
+	c := Coverage{Name: Attribution, Enabled: true, Total: uint64(g.Records())}
+	if err := activity.View(f.store(), g, func(x *attribution.Index) error {
+		c = factCoverage(g, x)
+		return nil
+	}); err != nil {
+		c.Problem = err.Error()
+	}
+	return c
+}
+
+func factCoverage(g *core.Generation, x *attribution.Index) Coverage {
+	return Coverage{Name: Attribution, Enabled: true, Covered: uint64(min(x.Records, g.Records())), Total: uint64(g.Records())}
+}
