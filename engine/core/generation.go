@@ -46,7 +46,7 @@ func openGeneration(s shelf.Shelf, m Manifest, withIndex bool) (*Generation, err
 	for i, p := range m.Packs {
 		g.firsts, first = append(g.firsts, first), first+p.Records
 		if err == nil && p.Size < packTiers.Sealed {
-			g.packs[i], err = openPack(s.Path(p.Name))
+			g.packs[i], err = openPack(s.Path(p.Name), p)
 		}
 	}
 	if err == nil && withIndex {
@@ -125,7 +125,7 @@ func (g *Generation) locate(doc uint32) (*pack, uint32) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.packs[i] == nil {
-		p, err := openPack(g.shelf.Path(g.Packs[i].Name))
+		p, err := openPack(g.shelf.Path(g.Packs[i].Name), g.Packs[i])
 		if err != nil {
 			blob.Abort(err)
 		}

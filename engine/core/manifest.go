@@ -35,6 +35,8 @@ type Manifest struct {
 	Packs    []Part `json:"packs"`
 	Indexer  int    `json:"indexer"` // the indexVersion of Segments
 	Segments []Part `json:"segments"`
+	// Partial marks a copy that was saved from damage and may lack records.
+	Partial bool `json:"partial,omitzero"`
 	// Dead holds the records that a later revision supersedes. Like the
 	// segments it is derived.
 	Dead *roaring.Bitmap `json:"-"`
@@ -85,6 +87,14 @@ func (m *Manifest) encode() (shelf.Manifest, error) {
 		stored.Attachment, err = m.Dead.ToBytes()
 	}
 	return stored, err
+}
+
+func (m *Manifest) publish(on shelf.Shelf, drafts []blob.Draft) error {
+	stored, err := m.encode()
+	if err != nil {
+		return err
+	}
+	return on.Publish(stored, drafts...)
 }
 
 // successor returns a copy of m to change and publish.

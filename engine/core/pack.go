@@ -2,6 +2,9 @@ package core
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -97,12 +100,48 @@ type block struct {
 	records []string
 }
 
-func openPack(path string) (*pack, error) {
+// openPack opens the pack that a manifest describes as part.
+func openPack(path string, part Part) (*pack, error) {
 	f, err := blob.Open(path, PackFormat)
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, missingError{&blob.CorruptError{Path: path, Reason: "it is missing"}}
+	case errors.Is(err, blob.ErrVersion):
+		return nil, fmt.Errorf("%s: %w", path, ErrNewer)
+	case err != nil:
 		return nil, err
+	case f.Size() != part.Size:
+		defer f.Close()
+		return nil, f.Corrupt("it is not the size that its manifest gives")
 	}
 	return &pack{File: f}, nil
+}
+
+// missingError is a pack that is not there. That is damage, unless a writer
+// has just removed it, which readers find out by looking for a newer manifest.
+type missingError struct{ *blob.CorruptError }
+
+func (e missingError) Unwrap() []error { return []error{e.CorruptError, fs.ErrNotExist} }
+
+// Depth is how closely a file is checked.
+type Depth bool
+
+// The depths.
+const (
+	Shallow Depth = false // its length and trailer
+	Deep    Depth = true  // every byte
+)
+
+func checkPack(path string, part Part, depth Depth) error {
+	p, err := openPack(path, part)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	if depth == Shallow {
+		return nil
+	}
+	return p.Verify()
 }
 
 // stored returns the stored form of the pack's record i.

@@ -48,7 +48,6 @@ func (s *Store) mark() error {
 // whyEmpty explains a root that has no manifest.
 func (s *Store) whyEmpty() error {
 	lexical := namesIn(s.shelf.Dir)
-	isPack := func(name string) bool { return shelf.Owns(name) && filepath.Ext(name) == "."+PackFormat.Kind }
 	isStranger := func(name string) bool { return !shelf.Owns(name) && !strings.HasPrefix(name, ".") }
 	switch {
 	case s.marked() || slices.ContainsFunc(lexical, isPack):

@@ -99,17 +99,34 @@ func (s *Store) isLatest(g *Generation) bool {
 
 // open opens the latest generation. Without its index, only records can be read.
 func (s *Store) open(withIndex bool) (g *Generation, err error) {
-	err = s.shelf.Read(func(stored shelf.Manifest) error {
+	err = s.read(func(m Manifest) (err error) {
+		g, err = openGeneration(s.shelf, m, withIndex)
+		return err
+	})
+	return g, err
+}
+
+// Manifest returns the latest manifest, and opens none of its files.
+func (s *Store) Manifest() (latest Manifest, err error) {
+	err = s.read(func(m Manifest) error {
+		latest = m
+		return nil
+	})
+	return latest, err
+}
+
+// read calls use with the latest manifest, and again if a writer removed a file that it needed.
+func (s *Store) read(use func(Manifest) error) error {
+	return s.shelf.Read(func(stored shelf.Manifest) error {
 		if stored.Generation == 0 {
 			return s.whyEmpty()
 		}
 		m, err := decodeManifest(s.shelf, stored)
-		if err == nil {
-			g, err = openGeneration(s.shelf, m, withIndex)
+		if err != nil {
+			return err
 		}
-		return err
+		return use(m)
 	})
-	return g, err
 }
 
 // View runs read on the latest generation, inside a blob.Guard. It runs it
@@ -174,11 +191,7 @@ func (g *Generation) writable(base *Manifest, drafts []blob.Draft) error {
 
 func (s *Store) publish(m *Manifest, drafts []blob.Draft) error {
 	m.Published = time.Now().UnixMilli()
-	stored, err := m.encode()
-	if err != nil {
-		return err
-	}
-	if err := s.shelf.Publish(stored, drafts...); err != nil {
+	if err := m.publish(s.shelf, drafts); err != nil {
 		return err
 	}
 	return s.mark()

@@ -122,9 +122,14 @@ func (s Shelf) read(generation uint64, open func(Manifest) error) error {
 // Locked runs write while holding the shelf's lock, which the operating system
 // releases if the process dies.
 func (s Shelf) Locked(ctx context.Context, write func() error) error {
+	return Locked(ctx, s.Path(lockName), write)
+}
+
+// Locked runs write while holding the lock on the file at path.
+func Locked(ctx context.Context, path string, write func() error) error {
 	waiting, cancel := context.WithTimeoutCause(ctx, lockWait, ErrBusy)
 	defer cancel()
-	lock := flock.New(s.Path(lockName), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	if _, err := lock.TryLockContext(waiting, time.Millisecond); err != nil {
 		if cause := context.Cause(waiting); cause != nil {
 			return cause

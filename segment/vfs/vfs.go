@@ -20,6 +20,8 @@ type FS interface {
 	// Create makes a new file and fails if the path exists.
 	Create(path string) (File, error)
 	Rename(from, to string) error
+	// Link gives a file a second name. Some filesystems cannot.
+	Link(from, to string) error
 	Remove(path string) error
 	MkdirAll(path string) error
 	// SyncDir makes earlier creations, renames and removals in dir durable.
@@ -42,6 +44,9 @@ func (OS) Create(path string) (File, error) {
 
 // Rename implements FS.
 func (OS) Rename(from, to string) error { return os.Rename(from, to) }
+
+// Link implements FS.
+func (OS) Link(from, to string) error { return os.Link(from, to) }
 
 // Remove implements FS.
 func (OS) Remove(path string) error { return os.Remove(path) }
@@ -69,19 +74,49 @@ func TempPath(dir string) string { return filepath.Join(dir, TempPrefix+rand.Tex
 func WriteFile(fs FS, path string, r io.Reader) error {
 	dir := filepath.Dir(path)
 	temp := TempPath(dir)
-	f, err := fs.Create(temp)
+	if err := writeNew(fs, temp, r); err != nil {
+		return err
+	}
+	if err := fs.Rename(temp, path); err != nil {
+		_ = fs.Remove(temp) // a leftover is swept later
+		return err
+	}
+	return fs.SyncDir(dir)
+}
+
+// CopyFile makes a new, synced file with another's content, inside the kernel
+// where that is possible. The caller syncs its folder.
+func CopyFile(fs FS, from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return writeNew(fs, to, source)
+}
+
+func writeNew(fs FS, path string, r io.Reader) error {
+	f, err := fs.Create(path)
 	if err != nil {
 		return err
 	}
 	if _, err = io.Copy(f, r); err == nil {
 		err = f.Sync()
 	}
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = fs.Rename(temp, path)
+	if err = errors.Join(err, f.Close()); err != nil {
+		_ = fs.Remove(path) // a leftover is swept later
+	}
+	return err
+}
+
+// RemoveDir removes a folder that holds only files.
+func RemoveDir(fs FS, dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		err = errors.Join(err, fs.Remove(filepath.Join(dir, entry.Name())))
 	}
 	if err != nil {
-		_ = fs.Remove(temp) // a leftover is swept later
 		return err
 	}
-	return fs.SyncDir(dir)
+	return fs.Remove(dir)
 }

@@ -122,6 +122,11 @@ func (f *FS) Rename(from, to string) error {
 	})
 }
 
+// Link implements vfs.FS.
+func (f *FS) Link(from, to string) error {
+	return f.do(true, func() error { return os.Link(from, to) })
+}
+
 // Remove implements vfs.FS. A removal survives a crash, which is the worse case.
 func (f *FS) Remove(path string) error {
 	return f.do(false, func() error {

@@ -1,0 +1,144 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+	"ctx/segment/vfs"
+)
+
+// ErrNoCopy means that a folder holds neither a manifest nor a pack.
+var ErrNoCopy = errors.New("it is not a ctx backup")
+
+// Copy is a folder that holds a generation's manifest and packs and needs
+// nothing else: a snapshot, a backup, or a store that a restore replaced.
+type Copy struct {
+	Manifest
+	shelf shelf.Shelf
+}
+
+// OpenCopy reads the manifest in dir. If that is lost, the packs that still
+// open make a Partial copy.
+func OpenCopy(files vfs.FS, dir string) (*Copy, error) {
+	c := &Copy{shelf: shelf.Shelf{FS: files, Dir: dir}}
+	err := c.shelf.Read(func(stored shelf.Manifest) (err error) {
+		if stored.Generation == 0 {
+			return fmt.Errorf("%s: %w", dir, ErrNoCopy)
+		}
+		c.Manifest, err = decodeManifest(c.shelf, stored)
+		return err
+	})
+	if errors.Is(err, blob.ErrCorrupt) || errors.Is(err, ErrNoCopy) && slices.ContainsFunc(namesIn(dir), isPack) {
+		c.Manifest = Manifest{MinReader: storeVersion, MinWriter: storeVersion, Packs: loosePacks(dir), Partial: true}
+		c.Number, err = c.shelf.Latest()
+	}
+	c.dropIndex()
+	return c, err
+}
+
+func (m *Manifest) dropIndex() { m.Indexer, m.Segments, m.Dead = 0, nil, roaring.New() }
+
+func isPack(name string) bool { return blob.IsName(name) && filepath.Ext(name) == "."+PackFormat.Kind }
+
+// loosePacks describes the packs in dir that open, oldest first.
+func loosePacks(dir string) (parts []Part) {
+	written := map[string]int64{}
+	for _, name := range namesIn(dir) {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil || !isPack(name) {
+			continue
+		}
+		part := Part{Name: name, Size: info.Size()}
+		p, err := openPack(filepath.Join(dir, name), part)
+		if err != nil {
+			continue
+		}
+		_ = blob.Guard(func() error { // a pack that cannot be counted gives no records
+			counts := p.Section("counts")
+			part.Records = blob.At[uint32](counts, counts.Len()/4-1)
+			return nil
+		})
+		p.Close()
+		parts, written[name] = append(parts, part), info.ModTime().UnixNano()
+	}
+	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(written[a.Name], written[b.Name]) })
+	return parts
+}
+
+// Dir is the copy's folder.
+func (c *Copy) Dir() string { return c.shelf.Dir }
+
+// Size is the bytes in the packs.
+func (m *Manifest) Size() (size int64) {
+	for _, p := range m.Packs {
+		size += p.Size
+	}
+	return size
+}
+
+// Verify returns the first damage in the copy.
+func (c *Copy) Verify(ctx context.Context, depth Depth) error {
+	if c.Partial {
+		return &blob.CorruptError{Path: c.shelf.ManifestPath(c.Number), Reason: "the copy has lost its manifest or some records"}
+	}
+	for _, part := range c.Packs {
+		if err := cmp.Or(ctx.Err(), checkPack(c.shelf.Path(part.Name), part, depth)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CopyTo makes the empty folder dir a Copy of the latest generation, while
+// writers go on. A pack that one of the peers holds, and that passes a check
+// of that depth, is shared with it. Others are copied and verified: a copy
+// never shares a file with the store, or one fault would damage both.
+func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth Depth) error {
+	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
+	return s.read(func(m Manifest) error {
+		for _, part := range m.Packs {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if _, err := os.Lstat(to.Path(part.Name)); err == nil || share(to, part, peers, depth) {
+				continue
+			}
+			if err := copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part); err != nil {
+				return err
+			}
+		}
+		m.dropIndex()
+		return m.publish(to, nil)
+	})
+}
+
+func share(to shelf.Shelf, part Part, peers []string, depth Depth) bool {
+	return slices.ContainsFunc(peers, func(peer string) bool {
+		path := filepath.Join(peer, part.Name)
+		return checkPack(path, part, depth) == nil && to.FS.Link(path, to.Path(part.Name)) == nil
+	})
+}
+
+// copyPack makes a verified copy of a pack, or none.
+func copyPack(files vfs.FS, from, to string, part Part) error {
+	err := vfs.CopyFile(files, from, to)
+	if err == nil {
+		if err = checkPack(to, part, Deep); err != nil {
+			_ = files.Remove(to) // no manifest names it
+		}
+	}
+	if errors.Is(err, blob.ErrCorrupt) || errors.Is(err, fs.ErrNotExist) {
+		return cmp.Or(checkPack(from, part, Deep), err) // blame the original if the fault is its own
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+// Package snapshot keeps the copies of Core that a data root holds.
+//
+//	snapshots/20270102T104620.123Z          rolling: taken when due, and rotated
+//	snapshots/20270102T104620.123Z.backup   made on request, and kept
+//	core.pre-restore-1798886780             a store that a restore replaced, kept
+//
+// Each is a core.Copy, with the forget ledger, the settings and the usage
+// counts beside its packs. It is built under a temporary name and renamed, so
+// it is whole or absent. Copies share packs by hard links, so each costs only
+// its new bytes, and can still be moved away alone.
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/segment/shelf"
+	"ctx/segment/vfs"
+)
+
+// Kind says why a copy was made.
+type Kind string
+
+// The kinds.
+const (
+	Rolling    Kind = "rolling"
+	Backup     Kind = "backup"
+	PreRestore Kind = "pre-restore"
+)
+
+const (
+	timeLayout       = "20060102T150405.000Z"
+	backupSuffix     = "." + string(Backup)
+	preRestorePrefix = "core." + string(PreRestore) + "-"
+)
+
+// Entry is one copy, as its name describes it.
+type Entry struct {
+	Name  string    `json:"name"`
+	Path  string    `json:"path"`
+	Kind  Kind      `json:"kind"`
+	Taken time.Time `json:"taken_at"`
+}
+
+// Keeper looks after the copies in one data root.
+type Keeper struct {
+	FS    vfs.FS
+	Root  string
+	Store *core.Store
+	// Extras adds to a new copy what it holds besides Core.
+	Extras func(dir string) error
+}
+
+// Dir is the folder of the snapshots.
+func (k Keeper) Dir() string { return filepath.Join(k.Root, "snapshots") }
+
+// Locked runs change while no other process makes, changes or removes a copy.
+// It first removes those that a crash left unfinished.
+func (k Keeper) Locked(ctx context.Context, change func() error) error {
+	return shelf.Locked(ctx, filepath.Join(k.Root, "snapshots.lock"), func() error {
+		if err := k.FS.MkdirAll(k.Dir()); err != nil {
+			return err
+		}
+		entries, err := os.ReadDir(k.Dir())
+		for _, entry := range entries {
+			if entry.IsDir() && strings.HasPrefix(entry.Name(), vfs.TempPrefix) {
+				err = errors.Join(err, vfs.RemoveDir(k.FS, filepath.Join(k.Dir(), entry.Name())))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return change()
+	})
+}
+
+// List returns the root's copies, newest first.
+func (k Keeper) List() ([]Entry, error) {
+	snapshots, err := ListIn(k.Dir())
+	replaced, rootErr := ListIn(k.Root)
+	all := append(snapshots, slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore })...)
+	slices.SortStableFunc(all, newestFirst)
+	return all, cmp.Or(err, rootErr)
+}
+
+func newestFirst(a, b Entry) int { return b.Taken.Compare(a.Taken) }
+
+// ListIn returns the copies in any folder, newest first.
+func ListIn(dir string) (all []Entry, err error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if e, ok := parse(dir, entry.Name()); ok && entry.IsDir() {
+			all = append(all, e)
+		}
+	}
+	slices.SortFunc(all, newestFirst)
+	return all, err
+}
+
+func parse(dir, name string) (Entry, bool) {
+	e := Entry{Name: name, Path: filepath.Join(dir, name), Kind: Rolling}
+	if digits, ok := strings.CutPrefix(name, preRestorePrefix); ok {
+		seconds, err := strconv.ParseInt(digits, 10, 64)
+		e.Kind, e.Taken = PreRestore, time.Unix(seconds, 0).UTC()
+		return e, err == nil
+	}
+	stamp, isBackup := strings.CutSuffix(name, backupSuffix)
+	if isBackup {
+		e.Kind = Backup
+	}
+	var err error
+	e.Taken, err = time.Parse(timeLayout, stamp)
+	return e, err == nil
+}
+
+// NewPath returns an unused path in dir for a copy made now.
+func NewPath(dir string, kind Kind) string {
+	for at := time.Now().UTC(); ; at = at.Add(time.Second) {
+		name := at.Format(timeLayout)
+		switch kind {
+		case Backup:
+			name += backupSuffix
+		case PreRestore:
+			name = preRestorePrefix + strconv.FormatInt(at.Unix(), 10)
+		}
+		if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+			return filepath.Join(dir, name)
+		}
+	}
+}
+
+// Open reads a copy's manifest.
+func (k Keeper) Open(e Entry) (*core.Copy, error) { return core.OpenCopy(k.FS, e.Path) }
