@@ -98,7 +98,7 @@ func installed(path, stamp string) bool {
 func sweep(fs vfs.FS, modelsDir string) {
 	leftovers, _ := os.ReadDir(modelsDir)
 	for _, entry := range leftovers {
-		temporary, _ := filepath.Match(vfs.TempPrefix+"*[A-Z2-7]", entry.Name())
+		temporary, _ := filepath.Match(vfs.TempPrefix+"*[A-Z2-7]", entry.Name()) // not a model whose name starts alike
 		if info, err := entry.Info(); temporary && err == nil && time.Since(info.ModTime()) > 24*time.Hour {
 			removeAll(fs, filepath.Join(modelsDir, entry.Name()))
 		}

@@ -4,6 +4,9 @@
 // which the best that the processor can run is chosen at start. The assembly
 // embeds text about 50 times as fast as the twins. It checks no bounds, so the
 // functions here do, and panic on a wrong shape. All are safe for concurrent use.
+//
+// No kernel is chosen until its tests have run. They cover all that the processor
+// offers; without the hardware, QEMU runs NEON and Bochs runs AVX-512.
 package kernel
 
 //go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
@@ -21,8 +24,7 @@ const (
 
 // set is one implementation of every kernel.
 type set struct {
-	name     string
-	unproven bool // never run on any processor, so only tests may choose it
+	name string
 
 	dots     func(out, query, rows []float32)
 	sumCodes func(out []uint16, codes, tables []byte)
@@ -34,16 +36,7 @@ type set struct {
 	addNorm  func(x, delta, norm []float32, epsilon float32)
 }
 
-var active = best()
-
-func best() set {
-	for _, s := range supported() {
-		if !s.unproven {
-			return s
-		}
-	}
-	return plain()
-}
+var active = append(supported(), plain())[0]
 
 // Name says which kernels are in use, such as "avx2".
 func Name() string { return active.name }

@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // func dotsAVX2(out []float32, query []float32, rows []float32)
-// Requires: AVX, FMA3, MMX+
+// Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
@@ -20,12 +20,10 @@ row:
 	JMP    vectors_test
 
 vectors:
-	PREFETCHT0  2048(CX)
 	VMOVUPS     (CX), Y4
 	VFMADD231PS (BX), Y4, Y0
 	VMOVUPS     32(CX), Y4
 	VFMADD231PS 32(BX), Y4, Y1
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(CX), Y4
 	VFMADD231PS 64(BX), Y4, Y2
 	VMOVUPS     96(CX), Y4
@@ -67,7 +65,7 @@ row_test:
 	RET
 
 // func dotsAVX512(out []float32, query []float32, rows []float32)
-// Requires: AVX, AVX512F, FMA3, MMX+
+// Requires: AVX, AVX512F, FMA3
 TEXT ·dotsAVX512(SB), NOSPLIT, $0-72
 	MOVQ out_base+0(FP), AX
 	MOVQ rows_base+48(FP), CX
@@ -84,16 +82,12 @@ row:
 	JMP    vectors_test
 
 vectors:
-	PREFETCHT0  2048(CX)
 	VMOVUPS     (CX), Z4
 	VFMADD231PS (BX), Z4, Z0
-	PREFETCHT0  2112(CX)
 	VMOVUPS     64(CX), Z4
 	VFMADD231PS 64(BX), Z4, Z1
-	PREFETCHT0  2176(CX)
 	VMOVUPS     128(CX), Z4
 	VFMADD231PS 128(BX), Z4, Z2
-	PREFETCHT0  2240(CX)
 	VMOVUPS     192(CX), Z4
 	VFMADD231PS 192(BX), Z4, Z3
 	ADDQ        $0x00000100, BX
@@ -135,7 +129,7 @@ row_test:
 	RET
 
 // func sumCodesAVX2(out []uint16, codes []byte, tables []byte)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·sumCodesAVX2(SB), NOSPLIT, $0-72
 	MOVQ         out_base+0(FP), AX
 	MOVQ         codes_base+24(FP), CX
@@ -153,8 +147,6 @@ block:
 	JMP    group_test
 
 group:
-	PREFETCHT0     2048(CX)
-	PREFETCHT0     2112(CX)
 	VXORPS         X3, X3, X3
 	VMOVUPS        (CX), Y4
 	VPSRLW         $0x04, Y4, Y5

@@ -42,7 +42,7 @@ func near[T float32 | byte | uint16](t source, got, want []T, tolerance float64)
 	}
 }
 
-// eachSet checks a property of every set that this processor runs, proven or not.
+// eachSet checks a property of every set that this processor runs.
 func eachSet(t *testing.T, property func(source, set)) {
 	for _, s := range append(supported(), plain()) {
 		t.Run(s.name, rapid.MakeCheck(func(t *rapid.T) {

@@ -15,7 +15,6 @@ func supported() []set {
 		return []set{avx2}
 	}
 	avx512 := avx2
-	avx512.name, avx512.unproven = "avx512", true
-	avx512.dots, avx512.mulPanel = dotsAVX512, mulPanelAVX512
+	avx512.name, avx512.dots, avx512.mulPanel = "avx512", dotsAVX512, mulPanelAVX512
 	return []set{avx512, avx2}
 }

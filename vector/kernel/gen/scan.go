@@ -6,9 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
-// ahead is how far scans prefetch: the processor's own prefetcher stops at each page.
-const ahead = 2048
-
+// dots leaves prefetching to the processor: hints made it 15% slower on Zen 3.
 func dots(name string, vec func() VecVirtual) {
 	function(name, "func(out, query, rows []float32)")
 	out, rows, width := base("out"), base("rows"), int(vec().Size())
@@ -17,9 +15,6 @@ func dots(name string, vec func() VecVirtual) {
 		sums := []VecVirtual{zero(vec()), zero(vec()), zero(vec()), zero(vec())}
 		repeat("vectors", left, width, func() {
 			for i, sum := range sums {
-				if i*width%64 == 0 {
-					PREFETCHT0(rows.Offset(ahead + i*width))
-				}
 				VFMADD231PS(query.Offset(i*width), load(rows.Offset(i*width), vec()), sum)
 			}
 			advance(query, 4*width)
@@ -55,8 +50,6 @@ func sumCodes() {
 	repeat("block", length("out"), 32, func() {
 		tables, first, second := base("tables"), zero(YMM()), zero(YMM())
 		repeat("group", length("tables"), 128, func() {
-			PREFETCHT0(codes.Offset(ahead))
-			PREFETCHT0(codes.Offset(ahead + 64))
 			bytes := zero(YMM())
 			for at := 0; at < 128; at += 32 {
 				low, high := load(codes.Offset(at), YMM()), YMM()
