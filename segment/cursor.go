@@ -127,6 +127,15 @@ func (c *cursor) seek(target uint32) bool {
 	return c.doc == target
 }
 
+// peek reports whether doc is in the set, if one bit of the current container
+// can tell. That is cheaper than seek, which must count its way there.
+func (c *cursor) peek(doc uint32) (has, known bool) {
+	if c.isArray() || doc&^0xffff != c.high {
+		return false, false
+	}
+	return c.data[uint16(doc)/8]>>(doc%8)&1 != 0, true
+}
+
 func (c *cursor) advance(target uint32) {
 	for c.high < target&^0xffff {
 		if c.nextContainer(); c.doc >= target {
@@ -196,58 +205,4 @@ func (c *cursor) take(docs []uint32, limit uint32) []uint32 {
 	c.doc, c.rank = docs[n-1], c.rank+n-1
 	c.next()
 	return docs[:n]
-}
-
-// run holds consecutive postings of one block.
-type run struct{ docs, frequencies [blockSize]uint32 }
-
-// read takes postings of l from c, which stands before limit, as take does.
-func (r *run) read(l *list, c *cursor, limit uint32) (docs, frequencies []uint32) {
-	b, inBlock := l.block(c.rank/blockSize), uint(c.rank)%blockSize
-	docs = c.take(r.docs[:blockSize-inBlock], limit)
-	frequencies = r.frequencies[:len(docs)]
-	packed, width := l.frequencies[b.frequenciesAt():], b.frequencyWidth()
-	at, mask := inBlock*width, lowBits(width)
-	for i := range frequencies {
-		frequencies[i] = uint32(loadBits(packed, at)&mask) + 1
-		at += width
-	}
-	return docs, frequencies
-}
-
-// reader is a cursor over a list that can also decode positions.
-type reader struct {
-	cursor
-	list *list
-	// trail follows the cursor, adding up the sizes of positions within a block.
-	trail   cursor
-	trailAt uint
-}
-
-func newReader(l *list) reader {
-	c := newCursor(l.docs)
-	return reader{cursor: c, list: l, trail: c}
-}
-
-// appendPositions appends the term's positions in the current document.
-func (r *reader) appendPositions(out []uint32) []uint32 {
-	l := r.list
-	if b := r.rank / blockSize; b > r.trail.rank/blockSize {
-		r.trail.seek(l.block(b-1).last() + 1)
-		r.trailAt = l.block(b).positionsAt()
-	}
-	var run run
-	for r.trail.doc < r.doc {
-		docs, frequencies := run.read(l, &r.trail, r.doc)
-		var skipped uint
-		for i, doc := range docs {
-			_, size := positionsLayout(frequencies[i], l.lengths[doc])
-			skipped += size
-		}
-		r.trailAt += skipped
-	}
-	n, length := l.frequency(r.rank), l.lengths[r.doc]
-	_, size := positionsLayout(n, length)
-	b := l.segment.terms.data.Bytes(l.positionsAt+int(r.trailAt/8), int((r.trailAt%8+size)/8)+slack)
-	return appendPositions(out, b, r.trailAt%8, n, length)
 }

@@ -11,7 +11,7 @@ import (
 
 // A dictionary maps sorted keys to a count and a value. It has three sections:
 //
-//	NAME        groups of up to 64 keys, then 8 zero bytes. A group is:
+//	NAME        groups of up to 32 keys, then 8 zero bytes. A group is:
 //	              the values longer than 32 bytes, one after another
 //	              uvarint  their total length            <- the group's table starts here
 //	              for each key:
@@ -28,7 +28,7 @@ import (
 type dictionary struct{ data, top, keys blob.Section }
 
 const (
-	groupSize = 64
+	groupSize = 32
 	maxInline = 32
 	topSize   = 16
 	// slack is how far past a value's end it is safe to load a machine word.
@@ -61,7 +61,7 @@ func (d *dictionary) lookup(key []byte) entry {
 	for at, ok := r.next(buffer[:0]); ok; at, ok = r.next(at) {
 		if order := bytes.Compare(at, key); order == 0 {
 			return r.entry
-		} else if order > 0 {
+		} else if order > 0 || len(r.table) == 0 {
 			break
 		}
 	}
@@ -106,6 +106,9 @@ func (r *dictionaryReader) next(key []byte) ([]byte, bool) {
 
 // uvarint decodes the number that b starts with and returns what follows.
 func uvarint(b []byte) (int, []byte) {
+	if b[0] < 0x80 {
+		return int(b[0]), b[1:]
+	}
 	value := 0
 	for i := 0; ; i++ {
 		value |= int(b[i]&0x7f) << (7 * i & 63)

@@ -90,7 +90,7 @@ func TestCursorContract(t *testing.T) {
 		if err := library.UnmarshalBinary(stored); err != nil || !slices.Equal(library.ToArray(), docs) {
 			t.Fatalf("seed %d: the library reads another set (%v)", seed, err)
 		}
-		c, rank, padded := newCursor(stored), 0, append(docs, noDoc)
+		c, rank, padded := newCursor(stored), 0, slices.Concat(docs, []uint32{noDoc})
 		for range 300 {
 			target := uint32(min(noDoc, max(0, int64(c.doc)+r.Int64N(1<<r.IntN(15))-2)))
 			first, _ := slices.BinarySearch(docs, target)

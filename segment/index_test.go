@@ -64,7 +64,7 @@ func TestTopSkipsMostOfACommonWord(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	ix := indexOf(t, "Connection refused useEffect", "MAX_RETRY_COUNT checkpoints", "commit commit comet", "useEffectEvent useEffect привет")
 	for typed, want := range map[string]string{
-		"conection": "connection", "connetcion": "connection", "conecton": "connection", "refusde": "refused",
+		"connecion": "connection", "connetcion": "connection", "conecton": "connection", "refusde": "refused",
 		"useEff": "useEffect", "max_retry_cont": "MAX_RETRY_COUNT", "comit": "commit", "xommit": "commit",
 		"ommit": "commit", "привед": "привет", "cmt": "", "zebra": "", "commit1": "", "": "",
 	} {

@@ -82,9 +82,14 @@ func (m *phraseMatcher) conjunction() conjunction {
 // seek returns the first such document from target on, or noDoc.
 func (all conjunction) seek(target uint32) uint32 {
 	for i := 0; i < len(all) && target != noDoc; {
-		if all[i].seek(target) {
+		switch has, known := all[i].peek(target); {
+		case has:
 			i++
-		} else {
+		case known && i > 0:
+			target, i = target+1, 0
+		case all[i].seek(target):
+			i++
+		default:
 			target, i = all[i].doc, 0
 		}
 	}

@@ -90,6 +90,13 @@ func (s *scorer) score(weight float32, frequency uint32, length byte) uint32 {
 	return uint32(weight*f/(f+s.norms[length])) + 1
 }
 
+// scoreAll replaces the frequencies of docs with their scores.
+func (s *scorer) scoreAll(weight float32, docs, frequencies []uint32, lengths []byte) {
+	for i, doc := range docs[:len(frequencies)] {
+		frequencies[i] = s.score(weight, frequencies[i], lengths[doc])
+	}
+}
+
 // bound is at least the score of any posting in a block, rounding included.
 func (s *scorer) bound(weight float32, b block) uint32 {
 	cost := s.blend[0]*b.cost(0) + s.blend[1]*b.cost(1) + s.blend[2]*b.cost(2)

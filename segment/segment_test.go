@@ -157,7 +157,9 @@ func analysePlainly(docs []Doc) []plainDoc {
 				}
 			}
 			for _, term := range terms[word] {
-				d.positions[term] = append(d.positions[term], d.length)
+				if old := d.positions[term]; len(old) == 0 || old[len(old)-1] != d.length {
+					d.positions[term] = append(old, d.length)
+				}
 			}
 			d.length++
 		}
@@ -280,5 +282,21 @@ func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
 		if len(whole) == 0 || !slices.Equal(merged, whole) {
 			t.Fatalf("the merge has %d bytes and differs from the %d of one build", len(merged), len(whole))
 		}
+	})
+}
+
+// FuzzAnyText wants every text to be found by itself, with the right positions.
+func FuzzAnyText(f *testing.F) {
+	for _, seed := range []string{"", "tests_test a.go", "東京 \xff C++", "ͺ ﱞ ﾞ゙", strings.Repeat("aB_", 200)} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		q := analysis.Parse(text).WithWholePhrase()
+		indexOf(t, "", text).Prepare(q).Inspect([]uint32{1}, func(e Evidence) {
+			checkEvidence(t, q, e, analysePlainly([]Doc{{Text: []byte(text)}})[0])
+			if len(q.Terms) > 0 && e.Score == 0 {
+				t.Errorf("%q does not find itself", text)
+			}
+		})
 	})
 }

@@ -82,12 +82,12 @@ func TestQueries(t *testing.T) {
 }
 
 func TestCorrectionReachesPhrasesAndLeavesTheOriginal(t *testing.T) {
-	typed := Parse("the conection/pool")
+	typed := Parse("the connecion/pool")
 	if got, want := showQuery(typed.WithCorrection(1, "connection").WithWholePhrase()),
-		"conect@1 pool@2 connect@1 <connect pool> [the connect pool]"; got != want {
+		"connecion@1 pool@2 connect@1 <connect pool> [the connect pool]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := showQuery(typed), "conect@1 pool@2 <conect pool>"; got != want {
+	if got, want := showQuery(typed), "connecion@1 pool@2 <connecion pool>"; got != want {
 		t.Errorf("the original became %s", got)
 	}
 }

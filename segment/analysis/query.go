@@ -50,7 +50,7 @@ const (
 // punctuation, like all other symbols.
 func Parse(text string) Query {
 	var p parser
-	pieces := strings.Split(strings.NewReplacer("“", `"`, "”", `"`, "„", `"`).Replace(text), `"`)
+	pieces := strings.Split(strings.Map(straightenQuote, text), `"`)
 	for i, piece := range pieces {
 		first := len(p.words)
 		p.read([]byte(piece))
@@ -62,6 +62,13 @@ func Parse(text string) Query {
 		p.Terms = p.stopped
 	}
 	return p.Query
+}
+
+func straightenQuote(r rune) rune {
+	if r == '“' || r == '”' || r == '„' {
+		return '"'
+	}
+	return r
 }
 
 // WithWholePhrase returns q with all its words as one more phrase, the last, if
