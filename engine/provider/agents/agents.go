@@ -33,6 +33,16 @@ func All() []*provider.Provider {
 			opencode(),
 			kilo(),
 			mimocode(),
+			gemini(),
+			pi(),
+			copilot(),
+			qwen(),
+			cline(),
+			crush(),
+			tabnine(),
+			omp(),
+			openclaw(),
+			roo(),
 		}
 	})
 	return registry.providers

@@ -65,7 +65,7 @@ func TestPublicArchiveHasNoProblems(t *testing.T) {
 			t.Errorf("%s: %v", source.Path, a.Problems())
 		}
 	}
-	for name, want := range map[string]int{"claude": 160, "codex": 52, "opencode": 9} {
+	for name, want := range map[string]int{"claude": 160, "codex": 52, "opencode": 9, "gemini": 10, "pi": 3} {
 		if files[name] != want {
 			t.Errorf("%s has %d files, want %d", name, files[name], want)
 		}

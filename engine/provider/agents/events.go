@@ -1,0 +1,43 @@
+package agents
+
+import (
+	"strconv"
+	"strings"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// omitMedia notes an image or another attachment as left out.
+func omitMedia(omitted []record.Omission, mimeType string, bytes int) []record.Omission {
+	if strings.HasPrefix(mimeType, "image/") {
+		return provider.Omit(omitted, provider.Image, bytes)
+	}
+	return provider.Omit(omitted, provider.Attachment, bytes)
+}
+
+// addUserCommand adds a command that the person ran through the agent, and its result.
+func addUserCommand(o *provider.Output, key string, base record.Event, command string, result record.Event) {
+	base.Flags |= record.ByUser
+	o.Event(key, provider.Call(base, "shell", key, provider.Command(command)))
+	result.Flags |= record.ByUser
+	result.Tool, result.CallID = "shell", key
+	o.Event(key+"/result", result)
+}
+
+// exitAfter gives a result the exit code that follows the last label in text, if
+// nothing but end comes after it.
+func exitAfter(e *record.Event, text, label, end string) {
+	text = strings.TrimSuffix(strings.TrimSpace(text[max(0, len(text)-128):]), end)
+	if i := strings.LastIndex(text, label); i >= 0 {
+		if code, err := strconv.ParseInt(text[i+len(label):], 10, 64); err == nil {
+			provider.SetExit(e, code)
+		}
+	}
+}
+
+// rewound returns the notice that the person took a conversation back to an
+// earlier point. What they abandoned stays in the archive, since it did happen.
+func rewound(base record.Event) record.Event {
+	return provider.Said(base, record.System, record.Notice, "Conversation rewound to an earlier point")
+}
