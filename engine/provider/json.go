@@ -57,8 +57,7 @@ func (v JSON) Str() string {
 	if !v.IsString() {
 		return ""
 	}
-	raw := v.Raw()
-	return unescape(raw[1 : len(raw)-1])
+	return unquote(v.Raw())
 }
 
 // Verbatim returns a string's text, or any other value's JSON, or "" for null.

@@ -1,17 +1,17 @@
 package provider
 
 import (
+	"bytes"
 	"math"
-	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A text is parsed once into a list of nodes, one for each value and each
-// member's name, in the order in which they start:
+// A text is tokenized once, by jsontext, into a list of nodes: one for each
+// value and each member's name, in the order in which they start.
 //
 //	text   {"a":[1,2],"b":"x"}
 //	node   0 {…}   1 "a"   2 […]   3 1   4 2   5 "b"   6 "x"
@@ -19,7 +19,7 @@ import (
 //
 // Following next steps over a value of any size. With gjson, which scans a value
 // again at each level and unescapes all that it passes, transcripts were read at
-// a third of the speed.
+// less than half the speed.
 type node struct {
 	start, end uint32 // in the text
 	next       uint32 // the first node after this value and all that is in it
@@ -30,202 +30,63 @@ type tree struct {
 	nodes []node
 }
 
-const maxDepth = 2000
-
-// parser holds scratch space. It checks structure strictly, but of a string only
-// that it ends and has no zero byte: that is how damage shows.
+// parser holds scratch space.
 type parser struct {
-	text    string
+	input   bytes.Buffer
+	decoder jsontext.Decoder
 	nodes   []node
-	reached int // how far the last parse got
+	open    []int // the nodes of the objects and arrays that have not ended
+	reached int   // how far the last parse got
 }
 
 // ParseJSON parses text. The result does not exist unless text is one whole value.
 func ParseJSON(text string) JSON { return new(parser).parse(text) }
 
 func (p *parser) parse(text string) JSON {
-	if end := p.prefix(text); end == 0 || p.space(end) != len(text) {
+	if end := p.prefix(text); end == 0 || strings.TrimLeft(text[end:], " \t\r\n") != "" {
 		return JSON{}
 	}
 	return JSON{tree: &tree{text, slices.Clone(p.nodes)}}
 }
 
+// readOnly lends text to a library that takes bytes and does not change them.
+func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
 // prefix returns where the value that text starts with ends, or 0.
 func (p *parser) prefix(text string) int {
-	p.text, p.nodes, p.reached = text[:min(len(text), math.MaxInt32)], p.nodes[:0], 0
-	end := p.value(p.space(0), 0)
-	if end < 0 || strings.IndexByte(text[:end], 0) >= 0 {
-		return 0
-	}
-	return end
-}
-
-func (p *parser) space(i int) int {
-	for i < len(p.text) && p.text[i] <= ' ' && 1<<p.text[i]&uint64(1<<' '|1<<'\n'|1<<'\r'|1<<'\t') != 0 {
-		i++
-	}
-	return i
-}
-
-// is reports whether the byte at i is c.
-func (p *parser) is(i int, c byte) bool { return uint(i) < uint(len(p.text)) && p.text[i] == c }
-
-// value parses the value at i and returns its end, or -1.
-func (p *parser) value(i, depth int) (end int) {
-	if p.reached = i; i >= len(p.text) || depth > maxDepth {
-		return -1
-	}
-	n := len(p.nodes)
-	p.nodes = append(p.nodes, node{start: uint32(i)})
-	switch c := p.text[i]; c {
-	case '"':
-		end = stringEnd(p.text, i+1)
-	case '{', '[':
-		end = p.members(p.space(i+1), c+2, depth+1) // the closing bracket is two further in ASCII
-	default:
-		end = scalarEnd(p.text, i)
-	}
-	p.nodes[n].end, p.nodes[n].next = uint32(end), uint32(len(p.nodes))
-	return end
-}
-
-func (p *parser) members(i int, closing byte, depth int) int {
-	if p.is(i, closing) {
-		return i + 1
-	}
+	p.input = *bytes.NewBuffer(readOnly(text[:min(len(text), math.MaxInt32)]))
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p.nodes, p.open, p.reached = p.nodes[:0], p.open[:0], 0
 	for {
-		if closing == '}' {
-			if !p.is(i, '"') {
-				return -1
-			}
-			end := stringEnd(p.text, i+1)
-			if end < 0 {
-				return -1
-			}
-			p.nodes = append(p.nodes, node{uint32(i), uint32(end), uint32(len(p.nodes) + 1)})
-			if i = p.space(end); !p.is(i, ':') {
-				return -1
-			}
-			i = p.space(i + 1)
+		token, err := p.decoder.ReadToken()
+		if err != nil {
+			return 0
 		}
-		if i = p.value(i, depth); i < 0 {
-			return -1
+		start, end := p.reached, int(p.decoder.InputOffset())
+		for text[start] <= ' ' || text[start] == ',' || text[start] == ':' {
+			start++
 		}
-		if i = p.space(i); p.is(i, closing) {
-			return i + 1
-		}
-		if !p.is(i, ',') {
-			return -1
-		}
-		i = p.space(i + 1)
-	}
-}
-
-// stringEnd returns the end of the string whose content starts at i, or -1.
-func stringEnd(text string, i int) int {
-	for {
-		quote := -1
-		if len(text)-i >= 16 { // most strings end too soon to repay a call
-			if found := quotesIn(text[i:]); found != 0 {
-				quote = bits.TrailingZeros64(found) / 8
-			} else if found := quotesIn(text[i+8:]); found != 0 {
-				quote = 8 + bits.TrailingZeros64(found)/8
-			}
-		}
-		if quote < 0 {
-			if quote = strings.IndexByte(text[i:], '"'); quote < 0 {
-				return -1
-			}
-		}
-		i += quote + 1
-		slashes := 0
-		for text[i-2-slashes] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
-			return i
-		}
-	}
-}
-
-// quotesIn returns a word whose lowest set bit is in the first of text's eight
-// bytes that is a quote.
-func quotesIn(text string) uint64 {
-	const ones = 0x0101010101010101
-	_ = text[7]
-	word := uint64(text[0]) | uint64(text[1])<<8 | uint64(text[2])<<16 | uint64(text[3])<<24 |
-		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
-	word ^= '"' * ones
-	return (word - ones) &^ word & (0x80 * ones)
-}
-
-// scalarEnd returns the end of the number or word at i, or -1. Python writes the
-// last three words, although JSON has none such.
-func scalarEnd(text string, i int) int {
-	end := i
-	for end < len(text) && (text[end]-'0' <= 9 || text[end] == '-' || end > i && strings.IndexByte(".eE+", text[end]) >= 0) {
-		end++
-	}
-	if end > i && text[end-1]-'0' <= 9 {
-		return end
-	}
-	for _, word := range [...]string{"null", "false", "true", "NaN", "Infinity", "-Infinity"} {
-		if strings.HasPrefix(text[i:], word) {
-			return i + len(word)
-		}
-	}
-	return -1
-}
-
-// unescape returns the text of a string's content. A wrong escape stands as it is.
-func unescape(content string) string {
-	slash := strings.IndexByte(content, '\\')
-	if slash < 0 {
-		return content
-	}
-	var text strings.Builder
-	text.Grow(len(content))
-	for ; slash >= 0; slash = strings.IndexByte(content, '\\') {
-		text.WriteString(content[:slash])
-		c := content[slash+1] // a string's content never ends in a lone backslash
-		content = content[slash+2:]
-		switch c {
-		case 'n':
-			text.WriteByte('\n')
-		case 't':
-			text.WriteByte('\t')
-		case '"', '\\', '/':
-			text.WriteByte(c)
-		case 'r':
-			text.WriteByte('\r')
-		case 'b':
-			text.WriteByte('\b')
-		case 'f':
-			text.WriteByte('\f')
+		switch p.reached = end; token.Kind() {
+		case '}', ']':
+			n := &p.nodes[p.open[len(p.open)-1]]
+			n.end, n.next, p.open = uint32(end), uint32(len(p.nodes)), p.open[:len(p.open)-1]
+		case '{', '[':
+			p.open = append(p.open, len(p.nodes))
+			fallthrough
 		default:
-			if r, size := unicodeEscape(content); c == 'u' && size > 0 {
-				text.WriteRune(r)
-				content = content[size:]
-			} else {
-				text.Write([]byte{'\\', c})
-			}
+			p.nodes = append(p.nodes, node{uint32(start), uint32(end), uint32(len(p.nodes) + 1)})
+		}
+		if len(p.open) == 0 {
+			return end
 		}
 	}
-	text.WriteString(content)
-	return text.String()
 }
 
-// unicodeEscape reads what follows a \u, with the second half of a surrogate pair.
-func unicodeEscape(text string) (r rune, size int) {
-	first, err := strconv.ParseUint(text[:min(4, len(text))], 16, 16)
-	if err != nil || len(text) < 4 {
-		return 0, 0
+// unquote returns the text of a string.
+func unquote(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
 	}
-	if utf16.IsSurrogate(rune(first)) && len(text) >= 10 && text[4:6] == `\u` {
-		second, _ := strconv.ParseUint(text[6:10], 16, 16)
-		if r := utf16.DecodeRune(rune(first), rune(second)); r != utf8.RuneError {
-			return r, 10
-		}
-	}
-	return rune(first), 4
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), readOnly(quoted)) // what is not UTF-8 becomes U+FFFD
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }

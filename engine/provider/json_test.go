@@ -47,7 +47,7 @@ func FuzzJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		value := ParseJSON(text)
 		got := plain(value)
-		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || len(text) > maxDepth {
+		if !json.Valid([]byte(text)) || !utf8.ValidString(text) {
 			return
 		}
 		var want any
