@@ -15,7 +15,6 @@ import (
 
 	"ctx/segment/analysis"
 	"ctx/segment/blob"
-	"ctx/segment/vfs"
 )
 
 func checkBytes(t *testing.T, name string, got []byte, want string) {
@@ -162,7 +161,7 @@ func FuzzDamage(f *testing.F) {
 				if !slices.Equal(search(s), search(good)) {
 					return errors.New("the damage changed the result")
 				}
-				_, err := Merge(vfs.OS{}, t.TempDir(), []*Segment{s})
+				_, err := Merge(quickFS{}, t.TempDir(), []*Segment{s})
 				return err
 			})
 		}

@@ -12,7 +12,6 @@ import (
 	"pgregory.net/rapid"
 
 	"ctx/segment/analysis"
-	"ctx/segment/vfs"
 )
 
 func TestRanking(t *testing.T) {
@@ -132,7 +131,7 @@ func BenchmarkBuild(b *testing.B) {
 		for _, doc := range docs {
 			builder.Add(doc)
 		}
-		if _, err := builder.Write(vfs.OS{}, b.TempDir()); err != nil {
+		if _, err := builder.Write(quickFS{}, b.TempDir()); err != nil {
 			b.Fatal(err)
 		}
 	}

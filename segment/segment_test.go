@@ -27,6 +27,18 @@ type tester interface {
 	Cleanup(func())
 }
 
+// quickFS does not sync, which would take most of these tests' time.
+type quickFS struct{ vfs.OS }
+
+type quickFile struct{ vfs.File }
+
+func (fs quickFS) Create(path string) (vfs.File, error) {
+	file, err := fs.OS.Create(path)
+	return quickFile{file}, err
+}
+
+func (quickFile) Sync() error { return nil }
+
 func openDraft(t tester, draft blob.Draft, err error) *Segment {
 	t.Helper()
 	if err != nil {
@@ -50,7 +62,7 @@ func build(t tester, dir string, docs []Doc, cuts ...int) []*Segment {
 		for _, doc := range docs[from:cut] {
 			b.Add(doc)
 		}
-		draft, err := b.Write(vfs.OS{}, dir)
+		draft, err := b.Write(quickFS{}, dir)
 		segments, from = append(segments, openDraft(t, draft, err)), cut
 	}
 	return segments
@@ -276,7 +288,7 @@ func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := seeded(t)
 		docs := randomDocs(r, r.IntN(1<<r.IntN(11)), 100)
-		draft, err := Merge(vfs.OS{}, dir, build(t, dir, docs, randomCuts(r, len(docs))...))
+		draft, err := Merge(quickFS{}, dir, build(t, dir, docs, randomCuts(r, len(docs))...))
 		merged, _ := os.ReadFile(openDraft(t, draft, err).file.Path())
 		whole, _ := os.ReadFile(build(t, dir, docs)[0].file.Path())
 		if len(whole) == 0 || !slices.Equal(merged, whole) {
