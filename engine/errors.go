@@ -9,6 +9,7 @@ import (
 	"ctx/engine/activity"
 	"ctx/engine/config"
 	"ctx/engine/core"
+	"ctx/engine/notes"
 	"ctx/engine/semantic"
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
@@ -35,6 +36,7 @@ var (
 	ErrNoModel = encoder.ErrNotInstalled // a search by meaning has no model
 	ErrBusy    = shelf.ErrBusy           // another writer holds the store; try again
 	ErrConfig  = config.ErrInvalid       // config.toml cannot be used
+	ErrRefused = notes.ErrRefused        // a file or a text cannot be a note
 )
 
 // kindError is a message of its own that still counts as a kind.

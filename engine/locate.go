@@ -50,6 +50,10 @@ func (e *Engine) LocateEvent(id string) (loc Location, err error) {
 // latest, since agents move and compress their files.
 func (e *Engine) locate(g *core.Generation, key uint64, source record.ID) Location {
 	loc, s := Location{Session: e.sessionView(g, key)}, g.Session(key)
+	if s.Path != "" { // a note's file
+		_, err := os.Stat(s.Path)
+		loc.Path, loc.SourceExists = s.Path, err == nil
+	}
 	for _, id := range []record.ID{source, s.Source} {
 		if cursor := g.Cursor(id.Key()); cursor != nil && !loc.SourceExists {
 			_, err := os.Stat(cursor.Path)

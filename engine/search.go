@@ -145,6 +145,9 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 	}
 	found.query = rank.NewQuery(s.g.Index, req.Query, req.Terms)
 	search := rank.Request{Query: found.query, Filter: s.events(), Limit: req.Limit, Events: req.Events}
+	if req.ContentScope == "notes" {
+		search.Definition = rank.NameIn(req.text())
+	}
 	switch {
 	case req.text() == "":
 		found.hits, found.more = rank.Newest(s.g, search, e.touching(s.g, req.File))

@@ -11,6 +11,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
+	"ctx/engine/notes"
 	"ctx/engine/project"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
@@ -28,6 +29,7 @@ type selection struct {
 	sessions *roaring.Bitmap // the session records that pass; nil for all
 	only     uint64          // the key of the session that was asked for, if one was
 	excluded []uint64        // the keys of sessions that do not
+	among    *roaring.Bitmap // if set, the only events that can pass; it takes the place of the criteria on class
 }
 
 func (e *Engine) selectFrom(g *core.Generation, c criteria) (*selection, error) {
@@ -60,7 +62,7 @@ func (e *Engine) selectFrom(g *core.Generation, c criteria) (*selection, error) 
 		s.keep(s.sessionsOf(e.touching(g, c.File)))
 	}
 	if c.Source != "" {
-		s.keep(labelled(g, c.Source))
+		s.keep(notes.Labelled(g, c.Source))
 	}
 	return s, nil
 }
@@ -114,17 +116,6 @@ func (e *Engine) touching(g *core.Generation, file string) *roaring.Bitmap {
 	return calls
 }
 
-// labelled returns the notes whose label contains part, in any case.
-func labelled(g *core.Generation, part string) *roaring.Bitmap {
-	notes := roaring.New()
-	for doc := range roaring.Values(g.OfProvider(record.NotesProvider)) {
-		if s, ok := g.Record(doc).Body.(*record.Session); ok && strings.Contains(strings.ToLower(s.Title), strings.ToLower(part)) {
-			notes.Add(doc)
-		}
-	}
-	return notes
-}
-
 // excludeCaller leaves out the session that is running ctx, which already knows what it said.
 func (e *Engine) excludeCaller(s *selection) {
 	for _, p := range agents.All() {
@@ -140,7 +131,7 @@ func (e *Engine) excludeCaller(s *selection) {
 func (s *selection) events() segment.Filter {
 	g := s.g
 	f := segment.Filter{Deny: g.Dead}
-	if s.narrowsClass() {
+	if f.Allow = s.among; s.among == nil && s.narrowsClass() {
 		f.Allow = g.Where(s.acceptsClass)
 	}
 	var keys map[uint64]bool

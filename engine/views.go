@@ -117,7 +117,7 @@ func (e *Engine) eventView(g *core.Generation, doc uint32) Event {
 	view := Event{
 		ID: id, SessionID: stored.Session, Sequence: stored.Sequence, Role: stored.Role, Type: stored.Type,
 		Timestamp: timeOf(stored.Time), Text: e.mask(core.Text(stored)),
-		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || g.Original(doc) != doc,
+		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || stored.Type != record.Note && g.Original(doc) != doc,
 		Revision: g.Record(doc).Revision, Superseded: g.Dead.Contains(doc) || stored.Flags.Has(record.Retired),
 	}
 	for _, o := range stored.Omitted {

@@ -66,6 +66,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.locateCommand(),
 		a.statusCommand(),
 		a.sourcesCommand(),
+		a.notesCommand(),
 		a.indexCommand(),
 		a.demoCommand(),
 	)

@@ -136,6 +136,9 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 		d.Text = append(append(d.Text, e.Heading...), '\n')
 	}
 	d.Text = AppendText(d.Text, e)
+	if e.Type == record.Note {
+		describeChunk(d, e)
+	}
 	if e.Type == record.ToolCall {
 		for _, file := range tool.Paths(e.Tool, e.Arguments) {
 			d.Tags = append(d.Tags, fileTag(project.Join(e.Cwd, file)))
@@ -151,6 +154,9 @@ func describeSession(d *segment.Doc, s *record.Session) {
 	d.Text, d.Values[colSequence] = append(d.Text, s.Title...), s.Events
 	place := project.PlaceOf(s.Cwd, s.Remote)
 	d.Tags = append(d.Tags, tagProvider+s.Provider, tagNative+strings.ToLower(s.Native), tagPlace+place.Folder+"\x00"+place.Remote)
+	if s.Provider == record.NotesProvider {
+		describeNote(d, s)
+	}
 	if s.Parent != "" {
 		d.Tags = append(d.Tags, keyTag(tagParent, record.SessionID(s.Provider, s.Parent).Key()))
 	}

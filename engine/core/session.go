@@ -30,7 +30,7 @@ func (w *Writer) Session(news *record.Session) *Session {
 	if s == nil {
 		s = &Session{id: id, writer: w}
 		if before := w.base.Session(id.Key()); before != nil {
-			s.Session, s.stored = *before.Clone(), before.Events > 0
+			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.Provider == record.NotesProvider // retired chunks are not counted
 		}
 		w.sessions[id], w.order = s, append(w.order, s)
 	}

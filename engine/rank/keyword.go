@@ -50,6 +50,7 @@ func (s *search) weigh(ev segment.Evidence) {
 	}
 	// The first stage lifts a quoted phrase far above the rest. Here Exact does that.
 	p.Phrases = min(float64(ev.Score-ev.BM25), p.BM25) * phraseShare
+	p.Phrases += s.inHeading(c, places)
 	c.keyword = (p.BM25 + p.Phrases + p.Nearness) * p.Kind
 }
 

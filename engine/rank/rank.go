@@ -30,6 +30,8 @@ type Request struct {
 	Filter  segment.Filter
 	Limit   int
 	Events  bool // a hit for each event, not for each session
+	// Definition is a name whose declarations come first, if any.
+	Definition string
 }
 
 // Meaning is the vector side of a search.
@@ -103,6 +105,7 @@ func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) 
 	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
 	s.gather()
 	s.inspect()
+	s.liftDefinitions()
 	events := s.foldCopies()
 	s.fuse(events)
 	s.adjust(events)

@@ -27,6 +27,7 @@ type Event struct {
 
 	Heading string // of a note's chunk: its heading trail, key path or declaration
 	Line    uint64 // of a note's chunk: where it starts, from 1
+	Defines string // of a note's chunk: the names that it declares, with spaces between them
 
 	// The fields below say where the event was found, not what it is: a change
 	// in them alone makes no new revision.
@@ -61,6 +62,7 @@ func (e *Event) fields(c *codec) {
 	list(c, 16, &e.Omitted)
 	c.text(17, &e.Heading)
 	number(c, 18, &e.Line)
+	c.text(19, &e.Defines)
 	number(c, placeTag, &e.Sequence)
 	c.id(placeTag+1, &e.Source)
 	number(c, placeTag+2, &e.Position)

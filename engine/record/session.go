@@ -26,6 +26,12 @@ type Session struct {
 	Updated int64  // the time of its latest event
 	Events  uint64
 	Source  ID // the Cursor of the source that last gave it events
+
+	// The fields below are of a note. Its Title is the name of its latest label.
+
+	Labels Labels
+	Stamp  uint64 // sums up its file's size and change time; 0 if the file has to be read again
+	Digest uint64 // of its whole text; 0 if it does not hold a whole text
 }
 
 // Kind implements Body.
@@ -52,6 +58,9 @@ func (s *Session) fields(c *codec) {
 	number(c, 15, &s.Events)
 	c.id(16, &s.Source)
 	c.text(17, &s.Path)
+	c.text(18, (*string)(&s.Labels))
+	number(c, 19, &s.Stamp)
+	number(c, 20, &s.Digest)
 }
 
 // Update takes in what a source says of the session. Empty fields change

@@ -35,6 +35,14 @@ func Mask(text string) string {
 	return Mask(masked.String())
 }
 
+// Spans returns where each credential starts and ends, for those who cut text.
+func Spans(text string) (spans [][2]int) {
+	for start, end := find(text, 0); start < end; start, end = find(text, end) {
+		spans = append(spans, [2]int{start, end})
+	}
+	return spans
+}
+
 // MaskInPlace overwrites each credential with asterisks, so offsets keep their meaning.
 func MaskInPlace(text []byte) {
 	view := unsafe.String(unsafe.SliceData(text), len(text)) // saves copying every indexed byte

@@ -26,6 +26,7 @@ func Explain(err error) Failure {
 	}{
 		{engine.ErrInvalid, CodeUsage, ""},
 		{engine.ErrNotFound, "not_found", ""},
+		{engine.ErrRefused, "refused", ""},
 		{engine.ErrAmbiguous, "ambiguous", ""},
 		{engine.ErrNoStore, "not_initialized", "run `ctx setup` to create it"},
 		{engine.ErrForeign, "foreign_store", "name another folder with --data-root or CTX_DATA_ROOT"},

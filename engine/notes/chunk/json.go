@@ -1,0 +1,115 @@
+package chunk
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+)
+
+// maxKeyDepth bounds the work on deep nesting, since each level reads its text again.
+const maxKeyDepth = 12
+
+func (c *cutter) json() {
+	// Comments and trailing commas become spaces, so offsets keep their meaning.
+	if strict := pretty.Spec([]byte(c.text)); json.Valid(strict) {
+		c.members(gjson.Parse(string(strict)), len(c.text), "", 0)
+	}
+	c.fill(len(c.text), textBytes, Chunk{Code: true})
+	for i := range c.chunks {
+		c.chunks[i].Text = unescape(c.chunks[i].Text)
+	}
+}
+
+// members cuts a value that has the text up to end, between its members.
+func (c *cutter) members(value gjson.Result, end int, trail string, depth int) {
+	if !value.IsObject() && !value.IsArray() || depth == maxKeyDepth {
+		c.fill(end, textBytes, Chunk{Heading: trail, Code: true})
+		return
+	}
+	under := func(name string) string {
+		if trail == "" || name == "" {
+			return trail + name
+		}
+		return trail + Separator + name
+	}
+	var first, last string // of the members in the open chunk
+	upTo := c.at
+	flush := func(end int) {
+		if first != last {
+			first += " … " + last
+		}
+		c.fill(end, textBytes+textBytes/2, Chunk{Heading: under(first), Code: true})
+		first, last = "", ""
+	}
+	wasSection := false
+	value.ForEach(func(key, member gjson.Result) bool {
+		name, after := "["+strconv.Itoa(int(key.Num))+"]", c.pastPunctuation(member.Index+len(member.Raw), end)
+		if value.IsObject() {
+			name = nameOf(key.Str)
+		}
+		// The parts of a document are worth finding apart, even if they are short.
+		section := depth == 0 && value.IsObject() && member.Type == gjson.JSON
+		if last != "" && (after-c.at > textBytes || (section || wasSection) && upTo-c.at >= c.least()) {
+			flush(upTo)
+		}
+		if wasSection, upTo = section, after; len(member.Raw) > textBytes {
+			c.members(member, after, under(name), depth+1)
+		} else if last = name; first == "" {
+			first = name
+		}
+		return true
+	})
+	flush(end)
+}
+
+// pastPunctuation takes in the commas and brackets that follow a value.
+func (c *cutter) pastPunctuation(at, end int) int {
+	rest := c.text[min(at, end):end]
+	tail := rest[:len(rest)-len(strings.TrimLeft(rest, ",]} \t\n"))]
+	return end - len(rest) + len(strings.TrimRight(tail, " \t"))
+}
+
+// unescape spells out what would hide a word from a search: caf\u00e9, or the n of \nword.
+func unescape(text string) string {
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	var out strings.Builder
+	for {
+		before, rest, found := strings.Cut(text, `\`)
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		r, width := escaped(rest)
+		if low, more := escaped(strings.TrimPrefix(rest[width:], `\`)); utf16.IsSurrogate(r) && utf16.IsSurrogate(low) {
+			r, width = utf16.DecodeRune(r, low), min(len(rest), width+1+more)
+		}
+		if r == 0 {
+			out.WriteString(text[len(before):][:1+width])
+		} else {
+			out.WriteRune(r)
+		}
+		text = rest[width:]
+	}
+}
+
+// escaped reads what follows a backslash. The rune is 0 for an escape that stays as it is.
+func escaped(text string) (r rune, width int) {
+	switch {
+	case text == "":
+		return 0, 0
+	case text[0] == 'n':
+		return '\n', 1
+	case text[0] == 't':
+		return '\t', 1
+	case text[0] == 'u' && len(text) >= 5:
+		if code, err := strconv.ParseUint(text[1:5], 16, 16); err == nil && code >= ' ' {
+			return rune(code), 5
+		}
+	}
+	return 0, 1
+}

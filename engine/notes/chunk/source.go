@@ -1,0 +1,102 @@
+package chunk
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// maxNamed is how many declarations one heading lists.
+const maxNamed = 24
+
+// source cuts before declarations, with the comments above them. Those that
+// are shorter than least share a chunk. scope is what the text starts inside.
+func (c *cutter) source(lang *language, module string, scope declaration, least int) {
+	var open []declaration // in the text from c.at to cut
+	var current *declaration
+	cut, comments := 0, -1
+	flush := func(end int) {
+		c.fill(end, codeBytes, describe(open, module))
+		open = open[:0]
+	}
+	// finish ends the current declaration, which started at cut.
+	finish := func(end int) {
+		if cut > c.at && end-c.at > codeBytes {
+			flush(cut)
+		}
+		if current != nil {
+			open = append(open, *current)
+		}
+		if cut = end; end-c.at >= least || len(open) == maxNamed {
+			flush(end)
+		}
+	}
+	var quote string // that opened a string which runs over lines
+	for at, next := 0, 0; at < len(c.text); at = next {
+		var line string
+		line, next = lineAt(c.text, at)
+		quoted := quote != ""
+		if quote = lang.openQuote(line, quote); quoted {
+			continue
+		}
+		body := strings.TrimLeft(line, " \t")
+		if lang.isPreamble(body) {
+			if comments < 0 {
+				comments = at
+			}
+			continue
+		}
+		start := at
+		if comments >= 0 {
+			start, comments = comments, -1
+		}
+		if name, ok := strings.CutPrefix(line, "package "); ok && current == nil {
+			module, _ = identifier(name)
+		}
+		if d, ok := lang.declares(line[:len(line)-len(body)], body, &scope); ok && c.isClear(start, lang) {
+			finish(start)
+			current = &d
+		}
+	}
+	finish(len(c.text))
+	flush(len(c.text))
+}
+
+// isClear reports that no credential spans a place. In YAML, a line of one may look like a key.
+func (c *cutter) isClear(at int, lang *language) bool {
+	return !lang.data || c.clearOfSecrets(at) == at
+}
+
+func describe(declarations []declaration, module string) Chunk {
+	like := Chunk{Code: true}
+	var names []string
+	for _, d := range declarations {
+		if name := nameOf(d.keyword + " " + d.name); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+		if d.keyword != "" && d.keyword != "impl" && d.name != "" {
+			like.Defines = append(like.Defines, strings.TrimPrefix(strings.Join(strings.Fields(module), "_")+"."+d.name, "."))
+		}
+	}
+	like.Heading = strings.Join(names, ", ")
+	return like
+}
+
+// Declarations cuts a chunk of a source file again, into one for each
+// declaration. Their lines count from the chunk's start.
+func Declarations(name string, whole Chunk) []Chunk {
+	lang := languageOf(strings.ToLower(path.Ext(name)))
+	if lang == nil {
+		return nil
+	}
+	// A method's class may be in an earlier chunk.
+	_, first, _ := strings.Cut(whole.Heading, " ")
+	class, _ := identifier(first)
+	scope := declaration{name: class}
+	if strings.HasPrefix(first, class+".") {
+		scope.keyword = "class"
+	}
+	c := newCutter(whole.Text)
+	c.source(lang, "", scope, 0)
+	return c.chunks
+}

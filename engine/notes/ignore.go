@@ -1,0 +1,102 @@
+package notes
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"ctx/engine/notes/chunk"
+	"ctx/engine/project"
+)
+
+// rule is one line of a .gitignore.
+type rule struct {
+	dir                         string // that holds the file, with a slash at the end
+	glob                        string
+	anchored, foldersOnly, keep bool
+}
+
+// rules are in rising order of precedence.
+type rules []rule
+
+// rulesAbove returns what applies to root from the folders above it: up to the
+// top of its repository or, outside one, of the project's folder.
+func rulesAbove(root, projectDir string) (all rules) {
+	top := filepath.FromSlash(project.Local(root)[0].Folder)
+	if !isCheckout(top) && within(root, projectDir) {
+		top = projectDir
+	}
+	var above []string
+	for dir := root; dir != top && within(dir, top); {
+		dir = filepath.Dir(dir)
+		above = append(above, dir)
+	}
+	for _, dir := range slices.Backward(above) {
+		all = all.enter(dir)
+	}
+	return all
+}
+
+func isCheckout(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+func within(file, dir string) bool {
+	return project.Within(filepath.ToSlash(file), filepath.ToSlash(dir))
+}
+
+// enter returns the rules for what lies in dir. A repository starts afresh.
+func (r rules) enter(dir string) rules {
+	if isCheckout(dir) {
+		r = parseRules(dir, filepath.Join(dir, ".git", "info", "exclude"))
+	}
+	return append(slices.Clip(r), parseRules(dir, filepath.Join(dir, ".gitignore"))...)
+}
+
+func parseRules(dir, file string) (parsed rules) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > MaxBytes {
+		return nil
+	}
+	data, _ := os.ReadFile(file) // as with Git, unreadable counts as absent
+	text, _ := chunk.Decode(data)
+	for line := range strings.SplitSeq(text, "\n") {
+		if !strings.HasSuffix(line, `\ `) {
+			line = strings.TrimRight(line, " ")
+		}
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		r := rule{dir: strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"}
+		line, r.keep = strings.CutPrefix(line, "!")
+		line, r.foldersOnly = strings.CutSuffix(line, "/")
+		r.anchored = strings.Contains(line, "/")
+		if strings.HasSuffix(line, "/**") { // what is inside, and not the folder itself
+			line += "/*"
+		}
+		// To Git, braces are plain characters.
+		r.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+		if doublestar.ValidatePattern(r.glob) {
+			parsed = append(parsed, r)
+		}
+	}
+	return parsed
+}
+
+func (r rules) ignore(file string, isDir bool) bool {
+	file = filepath.ToSlash(file)
+	for _, rule := range slices.Backward(r) {
+		name := path.Base(file)
+		if rule.anchored {
+			name = strings.TrimPrefix(file, rule.dir)
+		}
+		if (isDir || !rule.foldersOnly) && doublestar.MatchUnvalidated(rule.glob, name) {
+			return !rule.keep
+		}
+	}
+	return false
+}

@@ -1,0 +1,224 @@
+// Package notes keeps pasted text, files and folders in Core.
+//
+// A note is a session of record.NotesProvider, and its chunks are its events. A
+// project has one note for each file or distinct text, however many labels it
+// was given. The n'th chunk of a note always has the same id, so a changed file
+// revises its chunks and retires the surplus: the old text stays in Core, and is
+// no longer found.
+package notes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/notes/chunk"
+	"ctx/engine/project"
+	"ctx/engine/record"
+)
+
+// MaxBytes is the largest file or text.
+const MaxBytes = 128 << 20
+
+// ErrRefused marks input that cannot be a note.
+var ErrRefused = errors.New("cannot index")
+
+// Job is one call that adds to a project's notes.
+type Job struct {
+	Store *core.Store
+	Dir   string // in the project
+	Label string
+	// Progress is told of files done, from any goroutine.
+	Progress func(done, total int64)
+}
+
+// AddText keeps a text.
+func (j Job) AddText(ctx context.Context, data []byte) (Report, error) {
+	report := Report{Label: j.Label}
+	text, ok := chunk.Decode(data)
+	switch {
+	case len(data) > MaxBytes:
+		return report, refusal("the text", TooLarge, nil)
+	case !ok:
+		return report, refusal("the text", Binary, nil)
+	case strings.TrimSpace(text) == "":
+		return report, fmt.Errorf("%w the text: it is empty", ErrRefused)
+	}
+	home := project.Local(j.Dir)[0]
+	err := core.Retry(ctx, func() error {
+		return j.Store.Write(func(w *core.Writer) error {
+			b := &batch{Writer: w, ctx: ctx}
+			note, err := b.keep(newNote(home, "", text), record.Label{Name: j.Label}, text, 0)
+			if err != nil {
+				return err
+			}
+			report.Sections = note.Events
+			return w.Commit(ctx)
+		})
+	})
+	return report, j.tidy(ctx, err)
+}
+
+// tidy follows a write. The note is safe by then, and a later write merges what this one could not.
+func (j Job) tidy(ctx context.Context, err error) error {
+	if err == nil {
+		_ = j.Store.Compact(ctx, core.Quick)
+	}
+	return err
+}
+
+// AddPath keeps a file, or what a walk finds in a folder.
+func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error) {
+	if err := j.Store.Check(); err != nil {
+		return Report{}, err
+	}
+	r := &run{Job: j, root: resolved(path), home: project.Local(j.Dir)[0]}
+	found := Report{Label: j.Label}
+	info, missing := os.Stat(r.root)
+	switch {
+	case errors.Is(missing, fs.ErrNotExist): // what was kept of a file is superseded; of a folder it is not, as its disk may be away
+	case missing != nil:
+		return found, refusal(path, Unreadable, missing)
+	case info.IsDir():
+		r.isDir, r.files = true, walk.walk(ctx, r.root, resolved(j.Dir), &found)
+	default:
+		r.files = []file{{path: r.root}}
+	}
+	err := core.Retry(ctx, func() error {
+		r.report = found
+		r.report.LeftOut = slices.Clone(found.LeftOut)
+		return r.do(ctx)
+	})
+	switch {
+	case err != nil || r.isDir:
+	case missing != nil && r.report.Gone == 0:
+		err = fmt.Errorf("%w %s: there is no such file or folder", ErrRefused, path)
+	case len(r.report.LeftOut) > 0:
+		err = refusal(path, r.report.LeftOut[0].Reason, r.cause)
+	}
+	return r.report, j.tidy(ctx, err)
+}
+
+func refusal(what string, reason Reason, cause error) error {
+	why := "it cannot be read"
+	switch reason {
+	case Special:
+		why = "it is a device, pipe or socket, not a regular file"
+	case Binary:
+		why = "it is binary, or UTF-16 without a byte order mark"
+	case TooLarge:
+		why = fmt.Sprintf("it is larger than the limit of %d MiB; split it", MaxBytes>>20)
+	}
+	if failure, ok := errors.AsType[*fs.PathError](cause); ok {
+		why += ": " + failure.Err.Error()
+	}
+	return fmt.Errorf("%w %s: %s", ErrRefused, what, why)
+}
+
+// resolved returns a path without links. It need not exist.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(resolved(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// newNote names the note of a file, or of a text if there is no path.
+func newNote(home project.Place, path, text string) *record.Session {
+	id := record.NewID(cmp.Or(home.Remote, home.Folder), path, text)
+	return &record.Session{Provider: record.NotesProvider, Native: id.String(), Path: path, Cwd: home.Folder, Remote: home.Remote}
+}
+
+// batch writes notes.
+type batch struct {
+	*core.Writer
+	ctx context.Context
+}
+
+// keep makes text the content of a note. Chunks that it already has are not stored again.
+func (b *batch) keep(name *record.Session, label record.Label, text string, stamp uint64) (*core.Session, error) {
+	now := time.Now().UnixMilli()
+	name.Started = now
+	note, digest := b.Session(name), digestOf(text)
+	addLabel(note, label)
+	if note.Digest == digest {
+		note.Stamp = stamp
+		return note, nil
+	}
+	var chunks []chunk.Chunk
+	if name.Path == "" {
+		chunks = chunk.Pasted(label.Name, text)
+	} else {
+		chunks = chunk.File(filepath.ToSlash(name.Path), text)
+	}
+	had := note.Events
+	note.Stamp, note.Digest = 0, 0 // until it is whole
+	for i, c := range chunks {
+		n := uint64(i + 1)
+		event := &record.Event{
+			Type: record.Note, Time: now, Cwd: note.Cwd, Text: c.Text, Heading: c.Heading, Line: uint64(c.Line), Defines: strings.Join(c.Defines, " "),
+		}
+		if c.Code {
+			event.Flags = record.Code
+		}
+		id := chunkID(note, n)
+		if n <= had && b.has(id, event) {
+			continue
+		}
+		note.Events = n - 1 // which gives a new chunk its place
+		note.Add(id, event)
+		if note.Events = max(had, n); b.Full() && i < len(chunks)-1 {
+			if err := b.Commit(b.ctx); err != nil {
+				return nil, err
+			}
+			if note = b.Session(name); note.Digest != 0 {
+				return nil, core.ErrConflict
+			}
+		}
+	}
+	if uint64(len(chunks)) < had {
+		retire(note, uint64(len(chunks)))
+	}
+	note.Events, note.Stamp, note.Digest = uint64(len(chunks)), stamp, digest
+	return note, nil
+}
+
+func (b *batch) has(id record.ID, chunk *record.Event) bool {
+	doc, ok := b.Base().Find(id.Key())
+	if !ok {
+		return false
+	}
+	_, old := b.Base().Event(doc)
+	return old.Text == chunk.Text && old.Heading == chunk.Heading && old.Line == chunk.Line && old.Flags == chunk.Flags && old.Defines == chunk.Defines
+}
+
+func chunkID(note *core.Session, n uint64) record.ID {
+	return record.EventID(record.NotesProvider, note.Native, strconv.FormatUint(n, 10))
+}
+
+func addLabel(note *core.Session, label record.Label) {
+	if labels := note.Labels.All(); !slices.Contains(labels, label) {
+		note.Labels, note.Title = record.JoinLabels(append(labels, label)), label.Name
+	}
+}
+
+// retire ends a note after its first chunks.
+func retire(note *core.Session, first uint64) {
+	now := time.Now().UnixMilli()
+	for n := note.Events; n > first; n-- {
+		note.Add(chunkID(note, n), &record.Event{Type: record.Note, Flags: record.Retired, Time: now})
+	}
+	note.Events, note.Stamp, note.Digest = first, 0, 0
+}

@@ -1,0 +1,125 @@
+package notes
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/project"
+	"ctx/engine/record"
+)
+
+// Places returns where the notes of the project at dir were made, or all notes
+// if dir is empty. Outside a repository, a folder also sees those of the folders above it.
+func Places(g *core.Generation, dir string) []project.Place {
+	all := g.NotePlaces()
+	if dir == "" {
+		return all
+	}
+	places, here := project.At(all, dir), project.Local(dir)
+	if isCheckout(here[0].Folder) {
+		return places
+	}
+	for _, p := range all {
+		if !slices.Contains(places, p) && slices.ContainsFunc(here, func(h project.Place) bool { return project.Within(h.Folder, p.Folder) }) {
+			places = append(places, p)
+		}
+	}
+	return places
+}
+
+// Labelled returns the notes whose label contains part, in any case. A file of
+// a folder has the label "label:name", and an absolute path finds files too.
+func Labelled(g *core.Generation, part string) *roaring.Bitmap {
+	notes, lower := roaring.New(), strings.ToLower(filepath.ToSlash(part))
+	for _, label := range g.Labels() {
+		prefix := strings.ToLower(filepath.ToSlash(label)) + ":"
+		if strings.Contains(prefix[:len(prefix)-1], lower) {
+			notes.Or(g.WithLabel(label))
+			continue
+		}
+		// What part leaves for the name, if it starts in the label.
+		var starts []string
+		for i, c := range []byte(lower) {
+			if c == ':' && strings.HasSuffix(prefix, lower[:i+1]) {
+				starts = append(starts, lower[i+1:])
+			}
+		}
+		notes.Or(g.WithName(label, func(name string) bool {
+			return strings.Contains(name, lower) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+		}))
+		for _, start := range starts {
+			notes.Or(startingWith(g, start))
+		}
+	}
+	notes.Or(startingWith(g, part))
+	return notes
+}
+
+func startingWith(g *core.Generation, path string) *roaring.Bitmap {
+	if !filepath.IsAbs(path) {
+		return roaring.New()
+	}
+	return g.OfFiles(slices.Collect(g.NoteFiles(resolved(path)))...)
+}
+
+// Label is what one project holds under one label.
+type Label struct {
+	Label     string    `json:"source"`
+	Project   string    `json:"project"` // its folder
+	Notes     uint64    `json:"notes"`   // pasted texts and files
+	Sections  uint64    `json:"sections"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// List returns the labels in those places, the latest first.
+func List(g *core.Generation, places []project.Place) []Label {
+	list := []Label{}
+	homes := make([]*roaring.Bitmap, len(places))
+	for i := range places {
+		homes[i] = g.NotesAt(places[i : i+1])
+	}
+	for _, label := range g.Labels() {
+		labelled := g.WithLabel(label)
+		for i, home := range homes {
+			l, latest := Label{Label: label, Project: places[i].Folder}, int64(0)
+			for doc := range roaring.Values(roaring.And(labelled, home)) {
+				l.Notes, l.Sections, latest = l.Notes+1, l.Sections+g.EventCount(doc), max(latest, g.Time(doc))
+			}
+			if l.UpdatedAt = time.UnixMilli(latest).UTC(); l.Notes > 0 {
+				list = append(list, l)
+			}
+		}
+	}
+	slices.SortStableFunc(list, func(a, b Label) int { return cmp.Compare(b.UpdatedAt.UnixMilli(), a.UpdatedAt.UnixMilli()) })
+	return list
+}
+
+// Remove takes a label from the notes of the project at dir, or of every
+// project if dir is empty, and retires those that have no other. It returns how many had it.
+func Remove(ctx context.Context, store *core.Store, dir, label string) (removed int, err error) {
+	err = core.Retry(ctx, func() error {
+		return store.Write(func(w *core.Writer) error {
+			g := w.Base()
+			notes := roaring.And(g.WithLabel(label), g.NotesAt(Places(g, dir)))
+			for doc := range roaring.Values(notes) {
+				note := w.Session(g.Session(g.Key(doc)))
+				labels := slices.DeleteFunc(note.Labels.All(), func(l record.Label) bool { return l.Name == label })
+				if note.Labels = record.JoinLabels(labels); len(labels) > 0 {
+					note.Title = labels[len(labels)-1].Name
+				} else {
+					retire(note, 0)
+				}
+			}
+			removed = int(notes.GetCardinality())
+			return w.Commit(ctx)
+		})
+	})
+	return removed, err
+}

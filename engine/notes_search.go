@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/notes"
+	"ctx/engine/notes/chunk"
+	"ctx/engine/project"
+	"ctx/engine/rank"
+	"ctx/engine/record"
+)
+
+const (
+	defaultNoteLimit = 3
+	maxNoteLimit     = 100
+	maxNoteQueries   = 50
+	noteExcerpt      = 1500     // characters
+	noteReply        = 38 << 10 // bytes, for all queries together
+	noteFrame        = 200      // about what a printed hit takes besides its excerpt
+)
+
+// NoteSearchRequest asks several things of a project's notes.
+type NoteSearchRequest struct {
+	Queries     []string `json:"queries" jsonschema:"keywords or questions; ask several at once"`
+	Source      string   `json:"source,omitempty" jsonschema:"part of a label or file name"`
+	Limit       int      `json:"limit,omitempty" jsonschema:"hits per query; default 3"`
+	ContentType string   `json:"contentType,omitempty" jsonschema:"code or prose"`
+	Sort        string   `json:"sort,omitempty" jsonschema:"relevance or timeline"`
+	Project     string   `json:"project,omitempty" jsonschema:"another project's path, or global"`
+}
+
+// Validate checks the request without touching storage.
+func (r NoteSearchRequest) Validate() error {
+	if strings.TrimSpace(strings.Join(r.Queries, "")) == "" {
+		return errorOf(ErrInvalid, "queries is required: a list of keywords or questions")
+	}
+	return cmp.Or(inRange("number of queries", len(r.Queries), maxNoteQueries), inRange("length of the queries", len(strings.Join(r.Queries, "")), MaxQueryBytes),
+		inRange("limit", r.Limit, MaxLimit), oneOf("contentType", r.ContentType, "code", "prose"), oneOf("sort", r.Sort, "relevance", "timeline"))
+}
+
+// NoteAnswers is the answer to each query, in order.
+type NoteAnswers struct {
+	Project string // the folder whose notes were searched; empty for all
+	Answers []NoteAnswer
+	// NoSuchLabel says that the source matches none of Labels.
+	NoSuchLabel bool
+	// Labels are the project's, if nothing was found. Elsewhere counts those of other projects.
+	Labels    []NoteLabel
+	Elsewhere int
+}
+
+// NoteAnswer is what one query found.
+type NoteAnswer struct {
+	Query       string
+	Hits        []NoteHit
+	More        bool
+	Corrections []rank.Correction
+	Missing     []string
+}
+
+// NoteHit is a chunk of a note.
+type NoteHit struct {
+	ID      record.ID
+	Source  string // its label; for a file of a folder, label:name
+	Path    string // its file, unless Source already says it
+	Heading string
+	Line    uint64 // 0 for pasted text
+	Time    time.Time
+	Excerpt string
+	Cut     bool // the chunk has more than Excerpt
+}
+
+// SearchNotes ranks the chunks of a project's notes, as Search does. It opens no indexed file.
+func (e *Engine) SearchNotes(_ context.Context, req NoteSearchRequest) (all NoteAnswers, err error) {
+	if err := req.Validate(); err != nil {
+		return all, err
+	}
+	settings, err := e.settings()
+	if err != nil {
+		return all, err
+	}
+	req.Limit = min(cmp.Or(req.Limit, defaultNoteLimit), maxNoteLimit)
+	dir := e.projectDir(req.Project)
+	err = e.viewSelection(Filter{ContentScope: "notes", Source: req.Source}, func(s *selection) error {
+		all = NoteAnswers{}
+		if dir != "" {
+			all.Project = project.Local(dir)[0].Folder
+		}
+		all.NoSuchLabel = !s.keepNotes(notes.Places(s.g, dir), req.ContentType)
+		rankings, hits := make([]ranking, len(req.Queries)), 0
+		for i, query := range req.Queries {
+			if strings.TrimSpace(query) == "" || all.NoSuchLabel {
+				continue
+			}
+			if rankings[i], err = e.find(s, SearchRequest{Query: query, Filter: s.Filter, Events: true, Limit: req.Limit}, settings.Semantic); err != nil {
+				return err
+			}
+			hits += len(rankings[i].hits)
+		}
+		room := &budget{noteReply, hits}
+		for i, found := range rankings {
+			all.Answers = append(all.Answers, e.answer(s.g, req, req.Queries[i], found, room))
+		}
+		if hits == 0 {
+			all.Labels = e.labels(s.g, dir)
+			all.Elsewhere = len(e.labels(s.g, "")) - len(all.Labels)
+		}
+		return nil
+	})
+	return all, err
+}
+
+// keepNotes narrows s to the chunks of some places. It reports whether any note there has the label asked for.
+func (s *selection) keepNotes(places []project.Place, contentType string) bool {
+	s.among = s.g.ChunksAt(places)
+	if contentType != "" {
+		s.among.And(s.g.Where(func(c core.Class) bool { return c.Has(record.Code) == (contentType == "code") }))
+	}
+	if s.sessions == nil {
+		return true
+	}
+	there := s.g.NotesAt(places)
+	s.sessions.And(there)
+	found := !s.sessions.IsEmpty()
+	if s.sessions.Equals(there) {
+		s.sessions = nil
+	}
+	return found
+}
+
+// budget shares out the bytes of a reply among the hits that are still to come.
+type budget struct{ bytes, hits int }
+
+func (e *Engine) answer(g *core.Generation, req NoteSearchRequest, query string, found ranking, room *budget) NoteAnswer {
+	a := NoteAnswer{Query: e.mask(query), More: found.more}
+	if found.query != nil && a.Query == query { // else it holds a credential, which its words would give away
+		a.Corrections, a.Missing = found.query.Corrections, found.query.Missing
+	}
+	if req.Sort == "timeline" {
+		slices.SortStableFunc(found.hits, func(a, b rank.Hit) int {
+			return cmp.Or(cmp.Compare(g.Time(a.Doc), g.Time(b.Doc)), cmp.Compare(a.Doc, b.Doc))
+		})
+	}
+	for _, h := range found.hits {
+		if room.bytes <= 0 {
+			a.More = true
+			break
+		}
+		hit := e.noteHit(g, found.query, h.Doc, req.Source, rank.NameIn(query), max(room.bytes/room.hits-noteFrame, 80))
+		room.bytes, room.hits = room.bytes-len(hit.Excerpt)-len(hit.Heading)-len(hit.Source)-len(hit.Path)-strings.Count(hit.Excerpt, "\n")*2-60, room.hits-1
+		a.Hits = append(a.Hits, hit)
+	}
+	return a
+}
+
+func (e *Engine) noteHit(g *core.Generation, q *rank.Query, doc uint32, source, name string, room int) NoteHit {
+	id, event := g.Event(doc)
+	note := cmp.Or(g.Session(g.SessionKey(doc)), new(record.Session))
+	piece := chunk.Chunk{Text: e.plainText(event), Heading: e.mask(event.Heading), Line: int(event.Line)}
+	if strings.Contains(piece.Heading, ", ") {
+		piece = bestDeclaration(piece, note.Path, q, name)
+	}
+	hit := NoteHit{ID: id, Heading: piece.Heading, Time: timeOf(event.Time)}
+	length := min(noteExcerpt, room*len([]rune(piece.Text))/max(len(piece.Text), 1))
+	if hit.Excerpt = piece.Text; len(piece.Text) > length {
+		hit.Excerpt = excerpt.Passage(piece.Text, rarestFirst(q.Marks(piece.Text)), length)
+	}
+	hit.Cut = hit.Excerpt != piece.Text
+	label := labelShown(note.Labels.All(), source)
+	if hit.Source = e.mask(strings.TrimSuffix(label.Name+":"+label.File, ":")); note.Path != "" {
+		hit.Line = uint64(piece.Line)
+		if !filepath.IsAbs(label.Name) {
+			hit.Path = e.mask(e.relative(note.Path))
+		}
+		if hit.Path == label.File {
+			hit.Path = ""
+		}
+	}
+	return hit
+}
+
+// relative shortens a path that lies under the working folder.
+func (e *Engine) relative(path string) string {
+	if rel, err := filepath.Rel(e.opts.Dir, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// labelShown is the latest label that the filter matches.
+func labelShown(labels []record.Label, source string) (shown record.Label) {
+	for _, l := range labels {
+		if shown.Name == "" || strings.Contains(strings.ToLower(l.Name+":"+l.File), strings.ToLower(source)) {
+			shown = l
+		}
+	}
+	return shown
+}
+
+// rarestFirst makes the rarest word outweigh all the others together.
+func rarestFirst(marks []excerpt.Mark) []excerpt.Mark {
+	var most float64
+	for _, m := range marks {
+		most = max(most, m.Weight)
+	}
+	for i, m := range marks {
+		if m.Weight == most {
+			marks[i].Weight *= 1000
+		}
+	}
+	return marks
+}
+
+// bestDeclaration narrows a chunk of several short declarations to the one that
+// has the name asked for, or else the most of the query.
+func bestDeclaration(whole chunk.Chunk, path string, q *rank.Query, name string) chunk.Chunk {
+	best, most := whole, 0.0
+	name = "." + name[strings.LastIndexByte(name, '.')+1:]
+	for _, piece := range chunk.Declarations(path, whole) {
+		var weight float64
+		for _, text := range []string{piece.Heading, piece.Text} {
+			seen := map[int]bool{}
+			for _, m := range q.Marks(text) {
+				if !seen[m.Term] {
+					seen[m.Term], weight = true, weight+m.Weight
+				}
+			}
+		}
+		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {
+			weight += 1000
+		}
+		if weight > most {
+			best, most = piece, weight
+		}
+	}
+	if most > 0 {
+		best.Line += whole.Line - 1
+	}
+	return best
+}
