@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // ErrNoRepository means that a folder is not in a Git checkout that can be read.
@@ -41,13 +42,9 @@ func openRepository(ctx context.Context, dir string, remote func(string) string)
 	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
 		r.switches = append(r.switches, "-c", setting)
 	}
-	listed := make(chan string, 1)
-	go func() {
-		settings, _ := r.run("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`) // fails if there are none
-		listed <- settings
-	}()
+	wait := r.start("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`)
 	top, err := r.run("rev-parse", "--show-toplevel")
-	settings := <-listed
+	settings, _ := wait() // it fails if there are none
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrNoRepository, err)
 	}
@@ -84,6 +81,13 @@ func (r *repository) run(arguments ...string) (string, error) {
 	return string(out), err
 }
 
+// start is run in the background.
+func (r *repository) start(arguments ...string) (wait func() (string, error)) {
+	wait = sync.OnceValues(func() (string, error) { return r.run(arguments...) })
+	go wait() //nolint:errcheck // the caller asks for the result again
+	return wait
+}
+
 func (r *repository) close() error {
 	if r.reader != nil && r.reader.Process != nil {
 		_ = r.reader.Process.Kill() // it only reads
@@ -104,18 +108,36 @@ func (r *repository) startReader() {
 	}
 }
 
-// object returns the id and content of the named object, if there is one of that type.
-// Names go to Git's standard input, where they cannot be taken for options.
-func (r *repository) object(name, objectType string) (id, content string, ok bool) {
-	if r.startReader(); r.err != nil || strings.ContainsAny(name, "\n\x00") {
+// objects calls take for each name, in order, with the object of that name and
+// type, or with an empty id. All are asked for at once, so Git works meanwhile.
+// Names go to its standard input, where they cannot be taken for options.
+func (r *repository) objects(names []string, objectType string, take func(i int, id, content string)) {
+	var request strings.Builder
+	for _, name := range names {
+		if strings.ContainsAny(name, "\n\x00") {
+			name = ""
+		}
+		request.WriteString(name + "\n")
+	}
+	if r.startReader(); r.err == nil && len(names) > 0 {
+		go io.WriteString(r.ask, request.String()) //nolint:errcheck // the reading fails too
+	}
+	for i := range names {
+		id, content, ok := r.nextObject(objectType)
+		if !ok {
+			id, content = "", ""
+		}
+		take(i, id, content)
+	}
+}
+
+func (r *repository) nextObject(objectType string) (id, content string, ok bool) {
+	if r.err != nil {
 		return "", "", false
 	}
-	var header string
-	if _, r.err = io.WriteString(r.ask, name+"\n"); r.err == nil {
-		header, r.err = r.answers.ReadString('\n')
-	}
-	if r.err != nil {
-		r.err = fmt.Errorf("git cat-file %s: %w", name, r.err)
+	header, err := r.answers.ReadString('\n')
+	if err != nil {
+		r.err = fmt.Errorf("git cat-file: %w", err)
 	}
 	fields := strings.Fields(header)
 	if len(fields) != 3 {
@@ -134,8 +156,8 @@ func (r *repository) object(name, objectType string) (id, content string, ok boo
 	return fields[0], string(data[:size]), r.err == nil && fields[1] == objectType
 }
 
-func (r *repository) file(commit, path string) (string, bool) {
-	_, content, ok := r.object(commit+":"+path, "blob")
+func (r *repository) file(commit, path string) (content string, ok bool) {
+	r.objects([]string{commit + ":" + path}, "blob", func(_ int, id, found string) { content, ok = found, id != "" })
 	return content, ok
 }
 
@@ -162,15 +184,23 @@ func (r *repository) commit(name string) *commit {
 	if r == nil {
 		return nil
 	}
-	c, asked := r.commits[name]
-	if asked {
-		return c
+	r.loadCommits(name)
+	return r.commits[name]
+}
+
+func (r *repository) loadCommits(names ...string) {
+	const peel = "^{commit}"
+	var wanted []string
+	for _, name := range names {
+		if _, asked := r.commits[name]; !asked && name != "" {
+			r.commits[name], wanted = nil, append(wanted, name+peel)
+		}
 	}
-	if id, content, ok := r.object(name+"^{commit}", "commit"); ok {
-		c = parseCommit(id, content)
-	}
-	r.commits[name] = c
-	return c
+	r.objects(wanted, "commit", func(i int, id, content string) {
+		if id != "" {
+			r.commits[strings.TrimSuffix(wanted[i], peel)] = parseCommit(id, content)
+		}
+	})
 }
 
 func parseCommit(id, content string) *commit {
@@ -195,6 +225,7 @@ func parseCommit(id, content string) *commit {
 // list returns the commits that git rev-list selects.
 func (r *repository) list(arguments ...string) (commits []*commit) {
 	ids, _ := r.run(append([]string{"rev-list"}, arguments...)...) // an empty repository has none
+	r.loadCommits(strings.Fields(ids)...)
 	for id := range strings.FieldsSeq(ids) {
 		if c := r.commit(id); c != nil {
 			commits = append(commits, c)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,7 +46,8 @@ func newVersion(path, content string) *version {
 }
 
 // blame returns a file of the working tree with the origins of all its lines.
-func (r *repository) blame(path string) (*version, error) {
+// Git takes most of the time, so the caller can have work done meanwhile.
+func (r *repository) blame(path string, meanwhile func()) (*version, error) {
 	content, err := os.ReadFile(filepath.Join(r.top, path))
 	if err != nil {
 		return nil, err
@@ -53,10 +55,12 @@ func (r *repository) blame(path string) (*version, error) {
 	if bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
 		return nil, fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", path)
 	}
-	r.startReader() // it gets ready meanwhile
+	wait := r.start("blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
 	v := newVersion(path, string(content))
 	v.entire = true
-	report, err := r.run("blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
+	r.startReader()
+	meanwhile()
+	report, err := wait()
 	if err == nil {
 		v.readBlame(report)
 		return v, nil
@@ -170,8 +174,7 @@ func (r *repository) changes(c *commit) ([]*change, error) {
 	return changes, err
 }
 
-func (r *repository) countLines(commit, path string) map[line]int {
-	content, _ := r.file(commit, path)
+func countLines(content string) map[line]int {
 	counts := make(map[line]int, len(content)/32)
 	for l := range linesOf(content) {
 		counts[l]++
@@ -179,10 +182,22 @@ func (r *repository) countLines(commit, path string) map[line]int {
 	return counts
 }
 
+// loadBefore reads the file as it was just before each of some origins.
+func (r *repository) loadBefore(origins ...*origin) {
+	var names []string
+	var wanted []*origin
+	for _, o := range origins {
+		if o.before == nil && o.parent != "" && !slices.Contains(wanted, o) {
+			names, wanted = append(names, o.parent+":"+o.parentPath), append(wanted, o)
+		}
+	}
+	r.objects(names, "blob", func(i int, _, content string) { wanted[i].before = countLines(content) })
+}
+
 // linesBefore counts the file's lines just before an origin.
 func (r *repository) linesBefore(o *origin) map[line]int {
 	if o.before == nil && o.parent != "" {
-		o.before = r.countLines(o.parent, o.parentPath)
+		r.loadBefore(o)
 	}
 	return o.before
 }
@@ -190,7 +205,8 @@ func (r *repository) linesBefore(o *origin) map[line]int {
 // linesAfter counts the file's lines as an origin committed them.
 func (r *repository) linesAfter(o *origin) map[line]int {
 	if o.after == nil && o.commit != nil {
-		o.after = r.countLines(o.commit.id, o.path)
+		content, _ := r.file(o.commit.id, o.path)
+		o.after = countLines(content)
 	}
 	return o.after
 }

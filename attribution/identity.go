@@ -17,8 +17,10 @@ import (
 // Equal paths or equal text never say so. A session that recorded another
 // remote and shares no commit was in another repository, wherever it ran.
 
-// mostSightings bounds the commits that are looked up in Git for one folder.
-const mostSightings = 200
+const (
+	mostSightings = 200 // commits that are looked up in Git for one folder
+	unmistakable  = 12  // digits of an id that match by no chance
+)
 
 // holds reports whether a recorded folder was in this repository.
 func (q *Query) holds(folder string) bool {
@@ -71,9 +73,22 @@ func (q *Query) anyConfirms(facts []*fact) bool {
 	if slices.ContainsFunc(facts, func(f *fact) bool { return f.kind == sawRemote && slices.Contains(q.repo.remotes, f.name) }) {
 		return true
 	}
-	stride := len(facts)/mostSightings + 1
-	for i := len(facts) - 1; i >= 0; i -= stride {
-		if f := facts[i]; (f.kind == sawCommit || f.kind == committed) && q.confirms(f) {
+	seen := map[string]bool{"": true}
+	var sightings []*fact
+	for _, f := range slices.Backward(facts) {
+		if (f.kind == sawCommit || f.kind == committed) && !seen[f.name] && (f.subject != 0 || len(f.name) >= unmistakable) {
+			seen[f.name], sightings = true, append(sightings, f)
+		}
+	}
+	// The newest few usually settle it. Of a long list, the rest are sampled.
+	stride := len(sightings)/mostSightings + 1
+	for some := range slices.Chunk(sightings, 8*stride) {
+		some = some[:min(8, len(some))]
+		names := make([]string, len(some))
+		for i, f := range some {
+			names[i] = f.name
+		}
+		if q.repo.loadCommits(names...); slices.ContainsFunc(some, q.confirms) {
 			return true
 		}
 	}
@@ -83,10 +98,6 @@ func (q *Query) anyConfirms(facts []*fact) bool {
 // confirms reports whether the commit that a fact names is here. A short id
 // alone could be chance, so its subject must agree.
 func (q *Query) confirms(f *fact) bool {
-	const unmistakable = 12
-	if f.name == "" || len(f.name) < unmistakable && f.subject == 0 {
-		return false
-	}
 	c := q.repo.commit(f.name)
 	return c != nil && strings.HasPrefix(c.id, f.name) && (len(f.name) >= unmistakable || lineOf(c.subject) == f.subject)
 }

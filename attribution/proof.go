@@ -25,62 +25,115 @@ type landing struct {
 
 // A showing is what one run shows of a landing.
 type showing struct {
-	rows    []int
-	weight  int
-	telling int  // rows that have weight
-	revived int  // telling rows that a later edit took out, and that are back
-	kept    int  // the weight of rows that the origin only reformatted or moved
-	framed  bool // a whole hunk, with lines around it that it found there
+	pairs     []pair
+	frame     int  // if the run is a whole hunk, the weight of the lines that it found around it
+	promising bool // it would prove something if all its rows were telling
+
+	weight  int // of the telling rows
+	telling int
+	revived int // rows that a later edit took out, and that are back
+	kept    int // the weight of rows that the origin only reformatted or moved
 }
 
-// hear records an edit's claims.
-func (t *trial) hear(e *edit) {
-	if e.objection != 0 || e.is(opaque) {
-		t.explain(e)
-		return
-	}
-	landings := map[*origin]*landing{}
-	for _, r := range t.runs(e.lines) {
-		t.split(e, r, landings)
-	}
-	for _, l := range landings {
-		proven := slices.ContainsFunc(l.showings, func(s *showing) bool { return t.proves(l, s) })
-		for _, s := range l.showings {
-			// One run that proves an edit vouches for its shorter ones, but not for an edit that is spent.
-			holds := proven && s.weight >= slightWeight && (!l.spent || t.proves(l, s))
-			// A commit that reformats a line does not make it its own, but in a file the line keeps its writer.
-			holds = holds || t.entire && s.kept >= provingWeight
-			// A long passage that was put aside and brought back is the edit's, unless another wrote it anew.
-			holds = holds || s.revived >= 2*passage
-			for _, i := range s.rows {
-				if t.reasons[i] = tooCommon; holds {
-					t.claims[i] = append(t.claims[i], claim{e, s.weight + s.kept + 1})
-				}
+// hear records the claims of all edits.
+func (t *trial) hear() {
+	var landings []*landing
+	var origins []*origin
+	for _, e := range t.edits {
+		if e.objection != 0 || e.is(opaque) {
+			t.explain(e)
+			continue
+		}
+		for _, l := range t.landings(e) {
+			// Most are a few common lines, for which Git need not be asked.
+			if t.isMaker(e, l.origin) || slices.ContainsFunc(l.showings, func(s *showing) bool { return s.promising }) {
+				landings, origins = append(landings, l), append(origins, l.origin)
 			}
 		}
 	}
+	t.repo.loadBefore(origins...)
+	for _, l := range landings {
+		t.claim(l)
+	}
 }
 
-func (t *trial) land(e *edit, o *origin) *landing {
+// landings sorts the rows that an edit could have written by origin and by run.
+func (t *trial) landings(e *edit) (landings []*landing) {
+	for _, r := range t.runs(e.lines) {
+		frame := 0
+		for _, p := range r.pairs {
+			if p.line&carried != 0 && r.complete {
+				frame += t.rows[p.row].weight
+			}
+		}
+		showings, weights := map[*origin]*showing{}, map[*origin]int{}
+		for _, p := range r.pairs {
+			row := &t.rows[p.row]
+			o := row.origin
+			if why := t.bars(e, row, p.line); why != 0 || o == nil {
+				t.reasons[p.row] = max(t.reasons[p.row], why)
+				continue
+			}
+			if showings[o] == nil {
+				i := slices.IndexFunc(landings, func(l *landing) bool { return l.origin == o })
+				if i < 0 {
+					i, landings = len(landings), append(landings, &landing{edit: e, origin: o})
+				}
+				showings[o] = &showing{frame: frame}
+				landings[i].showings = append(landings[i].showings, showings[o])
+			}
+			s := showings[o]
+			weights[o] += row.weight
+			s.pairs, t.reasons[p.row] = append(s.pairs, p), tooCommon
+			s.promising = weights[o] >= provingWeight || weights[o] >= slightWeight && r.complete
+		}
+	}
+	return landings
+}
+
+func (t *trial) claim(l *landing) {
+	t.settle(l)
+	for _, s := range l.showings {
+		t.weigh(l, s)
+	}
+	proven := slices.ContainsFunc(l.showings, func(s *showing) bool { return t.proves(l, s) })
+	for _, s := range l.showings {
+		switch {
+		// One run that proves an edit vouches for its shorter ones, unless the edit is spent.
+		case proven && s.weight >= slightWeight && (!l.spent || t.proves(l, s)):
+		// A commit that reformats a line does not make it its own, but in a file the line keeps its writer.
+		case t.entire && s.kept >= provingWeight:
+		// A passage that was put aside and brought back is the edit's, unless another wrote it anew.
+		case s.revived >= 2*passage, s.revived > 1 && t.isMaker(l.edit, l.origin):
+		default:
+			continue
+		}
+		for _, p := range s.pairs {
+			t.claims[p.row] = append(t.claims[p.row], claim{l.edit, s.weight + s.kept + 1})
+		}
+	}
+}
+
+// settle works out what stood of an edit at an origin, and whether it was spent.
+func (t *trial) settle(l *landing) {
 	const someLength = 10
-	l := &landing{edit: e, origin: o}
+	o := l.origin
 	before, there := t.repo.linesBefore(o), 0
-	for i := range e.lines.len() {
-		if written := e.lines.at(i); written&carried == 0 && written.len() >= someLength && !e.undone(written, o) {
+	for i := range l.lines.len() {
+		if written := l.lines.at(i); written&carried == 0 && written.len() >= someLength && !l.undone(written, o) {
 			l.standing, there = append(l.standing, written.text()), there+min(1, before[written.text()])
 		}
 	}
-	if 3*there <= len(l.standing) || t.isFresh(e, o) {
-		return l
+	if 3*there <= len(l.standing) || t.isFresh(l.edit, o) {
+		return
 	}
 	// A new edit may be full of the file's idioms, but then it makes them more frequent.
 	for _, written := range l.standing {
-		if before[written] > 0 && t.countAfter(o, written) > before[written] {
+		if before[written] > 0 && t.counts[written] > before[written] && t.countAfter(o, written) > before[written] {
 			there--
 		}
 	}
 	l.spent = 3*there > len(l.standing)
-	return l
 }
 
 // isFresh reports whether no commit before an origin can have taken the edit.
@@ -92,41 +145,22 @@ func (t *trial) isFresh(e *edit, o *origin) bool {
 	return parent != nil && e.start/1000 > parent.committed
 }
 
-// split weighs the rows of a run that the edit could have written, by origin.
-func (t *trial) split(e *edit, r run, landings map[*origin]*landing) {
-	frame := 0
-	for _, p := range r.pairs {
-		if p.line&carried != 0 {
-			frame += t.rows[p.row].weight
-		}
-	}
-	showings := map[*origin]*showing{}
-	for _, p := range r.pairs {
+// weigh counts the rows of a showing whose text can only have come from the edit.
+func (t *trial) weigh(l *landing, s *showing) {
+	o := l.origin
+	before := t.repo.linesBefore(o)
+	for _, p := range s.pairs {
 		row := &t.rows[p.row]
-		o := row.origin
-		if why := t.bars(e, row, p.line); why != 0 || o == nil {
-			t.reasons[p.row] = max(t.reasons[p.row], why)
-			continue
-		}
-		if landings[o] == nil {
-			landings[o] = t.land(e, o)
-		}
-		l, s := landings[o], showings[o]
-		if s == nil {
-			s = &showing{framed: r.complete && frame >= slightWeight}
-			showings[o], l.showings = s, append(l.showings, s)
-		}
-		s.rows = append(s.rows, p.row)
-		before := t.repo.linesBefore(o)
+		novel := before[row.line] == 0 && !row.twin
 		switch source := p.line.text(); {
 		case row.weight == 0:
-		case e.undone(source, o):
-			if before[row.line] == 0 && !row.twin {
+		case l.undone(source, o):
+			if novel {
 				s.revived++
 			}
-		case l.spent && before[source] == 1 && t.countAfter(o, source) <= 1:
+		case l.spent && before[source] == 1 && t.counts[source] <= 1 && t.countAfter(o, source) <= 1:
 			s.kept += row.weight
-		case before[row.line] == 0 && !row.twin, s.framed && frame >= provingWeight && t.isFresh(e, o) && t.isAdded(row):
+		case novel, s.frame >= provingWeight && t.isFresh(l.edit, o) && t.isAdded(row):
 			s.weight, s.telling = s.weight+row.weight, s.telling+1
 		}
 	}
@@ -181,8 +215,8 @@ func (t *trial) proves(l *landing, s *showing) bool {
 	case s.weight < slightWeight:
 		return false
 	case l.spent: // unless it was committed in parts
-		return s.weight >= ampleWeight && s.telling > passage && 2*s.telling > len(s.rows)
-	case s.weight >= ampleWeight && s.telling > 2, s.framed, t.isMaker(l.edit, l.origin):
+		return s.weight >= ampleWeight && s.telling > passage && 2*s.telling > len(s.pairs)
+	case s.weight >= ampleWeight && s.telling > 2, s.frame >= slightWeight, t.isMaker(l.edit, l.origin):
 		return true
 	}
 	// A person who throws an edit away and writes their own may well repeat one of its lines.

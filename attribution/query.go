@@ -106,6 +106,7 @@ type Query struct {
 	places  map[place]bool
 	folders map[string][]*fact
 	makings map[string]*making
+	earning map[Citation]bool
 }
 
 // Query starts to ask about the repository around a local folder. Where there
@@ -114,6 +115,7 @@ func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 	q := &Query{
 		index: x, records: records, held: map[string]bool{}, remotes: map[string]bool{},
 		places: map[place]bool{}, folders: map[string][]*fact{}, makings: map[string]*making{},
+		earning: map[Citation]bool{},
 	}
 	if q.repo, q.absent = openRepository(ctx, dir, x.store.Remote); q.repo == nil {
 		return q
@@ -138,7 +140,12 @@ func (q *Query) Close() error {
 
 // earns reports whether a fact can earn its session credit.
 func (q *Query) earns(f *fact) bool {
-	return q.records.Current(f.Citation) && q.records.Own(f.Citation)
+	earns, asked := q.earning[f.Citation]
+	if !asked {
+		earns = q.records.Current(f.Citation) && q.records.Own(f.Citation)
+		q.earning[f.Citation] = earns
+	}
+	return earns
 }
 
 // File answers for the lines from and to, counted from 1, of a file in the
@@ -162,7 +169,8 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	if !filepath.IsLocal(name) {
 		return &Answer{Outcome: None, Path: file, Reason: "the path leads out of the repository"}, nil
 	}
-	v, err := q.repo.blame(filepath.ToSlash(name))
+	name = filepath.ToSlash(name)
+	v, err := q.repo.blame(name, func() { (&search{Query: q, found: map[string]bool{}}).named(name) }) // fills the caches
 	if err != nil {
 		return nil, err
 	}
@@ -212,7 +220,9 @@ func (m *Match) written(verdicts []verdict, o *origin) {
 			sure = sure || !e.guessed && (!e.is(whole) || e.is(informed) || o.parent == "")
 		}
 		for _, e := range v.rivals {
-			m.Candidates = credit(m.Candidates, e.Citation, 1)
+			if !slices.ContainsFunc(m.Candidates, func(c Credit) bool { return c.Session == e.Session }) {
+				m.Candidates = credit(m.Candidates, e.Citation, 0)
+			}
 		}
 		reasons[v.reason]++
 	}

@@ -79,9 +79,7 @@ func (q *Query) judge(v *version) []verdict {
 	}
 	t.locate(t.known)
 	noteRemovals(t.edits)
-	for _, e := range t.edits {
-		t.hear(e)
-	}
+	t.hear()
 	t.hearSwaps()
 	for i, r := range t.rows {
 		verdicts[r.number] = t.decide(i)

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"ctx/attribution"
 	"ctx/engine/activity"
 	"ctx/engine/core"
-	"ctx/engine/excerpt"
 	"ctx/engine/record"
-	"ctx/engine/secret"
 )
 
 // BlameRequest names one file, commit or pull request.
@@ -110,7 +107,7 @@ func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err 
 		return activity.View(facts{e}.store(), g, func(x *attribution.Index) error {
 			answer, err := e.ask(ctx, x, g, req)
 			if err == nil {
-				blame = (&blameViewer{e, g, map[uint64]Session{}, map[uint32]Citation{}}).view(answer)
+				blame = e.newBlameViewer(g).view(answer)
 				blame.Coverage = factCoverage(g, x)
 			}
 			return err
@@ -138,105 +135,4 @@ func (e *Engine) ask(ctx context.Context, x *attribution.Index, g *core.Generati
 		err = errorOf(ErrNotFound, "cannot blame: %v", err)
 	}
 	return answer, err
-}
-
-// A blameViewer describes each session and call of an answer once.
-type blameViewer struct {
-	*Engine
-	g        *core.Generation
-	sessions map[uint64]Session
-	calls    map[uint32]Citation
-}
-
-func (v *blameViewer) view(a *attribution.Answer) Blame {
-	blame := Blame{Outcome: a.Outcome, Reason: a.Reason, Path: a.Path, Matches: make([]BlameMatch, 0, len(a.Matches))}
-	if p := a.Pull; p != nil {
-		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
-	}
-	var lines []string
-	for _, m := range a.Matches {
-		lines = append(lines, m.Text...)
-	}
-	lines = v.maskLines(lines)
-	for _, m := range a.Matches {
-		match := BlameMatch{
-			From: m.From, To: m.To, Lines: lines[:len(m.Text)], Commit: m.Commit, Subject: v.mask(m.Subject), Outcome: m.Outcome,
-			Reason: m.Reason, WrittenBy: v.credits(m.WrittenBy), CommittedBy: v.credits(m.CommittedBy), Candidates: v.credits(m.Candidates),
-		}
-		if lines = lines[len(m.Text):]; m.Time != 0 {
-			match.Date = timeOf(m.Time * 1000)
-		}
-		for _, r := range m.Rewrites {
-			match.Rewrites = append(match.Rewrites, Rewrite{r.Commit, v.credits(r.By)})
-		}
-		blame.Matches = append(blame.Matches, match)
-	}
-	return blame
-}
-
-// maskLines masks a file's lines together, since a private key spans many, and keeps their number.
-func (e *Engine) maskLines(lines []string) []string {
-	if e.opts.Reveal {
-		return lines
-	}
-	text := []byte(strings.Join(lines, "\n"))
-	secret.MaskInPlace(text)
-	masked := make([]string, len(lines))
-	for i, line := range lines {
-		masked[i], text = string(text[:len(line)]), text[min(len(line)+1, len(text)):]
-	}
-	return masked
-}
-
-func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
-	const mostCitations = 20
-	views := make([]Credit, len(credits))
-	for i, c := range credits {
-		if _, seen := v.sessions[c.Session]; !seen {
-			v.sessions[c.Session] = v.sessionView(v.g, c.Session)
-		}
-		views[i] = Credit{Session: v.sessions[c.Session], LineCount: c.Lines}
-		for _, cited := range c.Citations[:min(len(c.Citations), mostCitations)] {
-			views[i].Citations = append(views[i].Citations, v.citation(cited))
-		}
-	}
-	return views
-}
-
-func (v *blameViewer) citation(cited attribution.Citation) Citation {
-	const requestLength = 200
-	c, seen := v.calls[cited.Call]
-	if seen {
-		return c
-	}
-	id, call := v.g.Event(cited.Call)
-	c = Citation{Event: id, Result: v.g.Record(cited.Result).ID, Timestamp: timeOf(call.Time), Call: v.callLine(call)}
-	if doc, ok := requestBefore(v.g, cited.Session, cited.Call); ok {
-		id, request := v.g.Event(doc)
-		c.Request, c.RequestID = excerpt.Head(v.plainText(request), requestLength), &id
-	}
-	v.calls[cited.Call] = c
-	return c
-}
-
-// requestBefore returns the request that a call answers. A sub-agent whose brief
-// is not on record answers the one that its parent had at the time.
-func requestBefore(g *core.Generation, session uint64, call uint32) (best uint32, found bool) {
-	for range 4 {
-		for events := g.EventsOf(session).Iterator(); events.HasNext(); {
-			doc := events.Next()
-			if !g.Class(doc).IsRequest() || found && g.Sequence(doc) < g.Sequence(best) {
-				continue
-			}
-			if own := session == g.SessionKey(call); own && g.Sequence(doc) < g.Sequence(call) || !own && g.Time(doc) <= g.Time(call) {
-				best, found = doc, true
-			}
-		}
-		s := g.Session(session)
-		if found || s == nil || s.Parent == "" {
-			break
-		}
-		session = record.SessionID(s.Provider, s.Parent).Key()
-	}
-	return best, found
 }

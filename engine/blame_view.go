@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ctx/attribution"
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/secret"
+)
+
+// A blameViewer describes each session and call of an answer once.
+type blameViewer struct {
+	*Engine
+	g        *core.Generation
+	sessions map[uint64]Session
+	calls    map[uint32]Citation
+	turns    map[uint64][]uint32 // each session's requests, in order
+	requests map[uint32]Citation // with only the request set
+}
+
+func (e *Engine) newBlameViewer(g *core.Generation) *blameViewer {
+	return &blameViewer{e, g, map[uint64]Session{}, map[uint32]Citation{}, map[uint64][]uint32{}, map[uint32]Citation{}}
+}
+
+func (v *blameViewer) view(a *attribution.Answer) Blame {
+	blame := Blame{Outcome: a.Outcome, Reason: a.Reason, Path: a.Path, Matches: make([]BlameMatch, 0, len(a.Matches))}
+	if p := a.Pull; p != nil {
+		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
+	}
+	var lines []string
+	for _, m := range a.Matches {
+		lines = append(lines, m.Text...)
+	}
+	lines = v.maskLines(lines)
+	for _, m := range a.Matches {
+		match := BlameMatch{
+			From: m.From, To: m.To, Lines: lines[:len(m.Text)], Commit: m.Commit, Subject: v.mask(m.Subject), Outcome: m.Outcome,
+			Reason: m.Reason, WrittenBy: v.credits(m.WrittenBy), CommittedBy: v.credits(m.CommittedBy), Candidates: v.credits(m.Candidates),
+		}
+		if lines = lines[len(m.Text):]; m.Time != 0 {
+			match.Date = timeOf(m.Time * 1000)
+		}
+		for _, r := range m.Rewrites {
+			match.Rewrites = append(match.Rewrites, Rewrite{r.Commit, v.credits(r.By)})
+		}
+		blame.Matches = append(blame.Matches, match)
+	}
+	return blame
+}
+
+// maskLines masks a file's lines together, since a private key spans many, and keeps their number.
+func (e *Engine) maskLines(lines []string) []string {
+	if e.opts.Reveal {
+		return lines
+	}
+	text := []byte(strings.Join(lines, "\n"))
+	secret.MaskInPlace(text)
+	masked := make([]string, len(lines))
+	for i, line := range lines {
+		masked[i], text = string(text[:len(line)]), text[min(len(line)+1, len(text)):]
+	}
+	return masked
+}
+
+func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
+	const mostCitations = 5
+	views := make([]Credit, len(credits))
+	for i, c := range credits {
+		if _, seen := v.sessions[c.Session]; !seen {
+			v.sessions[c.Session] = v.sessionView(v.g, c.Session)
+		}
+		views[i] = Credit{Session: v.sessions[c.Session], LineCount: c.Lines}
+		for _, cited := range c.Citations[:min(len(c.Citations), mostCitations)] {
+			views[i].Citations = append(views[i].Citations, v.citation(cited))
+		}
+	}
+	return views
+}
+
+func (v *blameViewer) citation(cited attribution.Citation) Citation {
+	const requestLength = 200
+	c, seen := v.calls[cited.Call]
+	if seen {
+		return c
+	}
+	if doc, ok := v.requestBefore(cited); ok {
+		if c, seen = v.requests[doc]; !seen {
+			id, request := v.g.Event(doc)
+			c.Request, c.RequestID = excerpt.Head(v.plainText(request), requestLength), &id
+			v.requests[doc] = c
+		}
+	}
+	id, call := v.g.Event(cited.Call)
+	c.Event, c.Result, c.Timestamp, c.Call = id, v.g.Record(cited.Result).ID, timeOf(call.Time), v.callLine(call)
+	v.calls[cited.Call] = c
+	return c
+}
+
+// requestBefore returns the request that a call answers. A sub-agent whose brief
+// is not on record answers the one that its parent had at the time.
+func (v *blameViewer) requestBefore(cited attribution.Citation) (uint32, bool) {
+	g := v.g
+	for _, doc := range slices.Backward(v.turnsOf(cited.Session)) {
+		if g.Sequence(doc) < g.Sequence(cited.Call) {
+			return doc, true
+		}
+	}
+	if parent := v.sessions[cited.Session].Parent; parent != nil {
+		for _, doc := range slices.Backward(v.turnsOf(parent.Key())) {
+			if g.Time(doc) <= g.Time(cited.Call) {
+				return doc, true
+			}
+		}
+	}
+	return 0, false
+}
+
+func (v *blameViewer) turnsOf(session uint64) []uint32 {
+	turns, seen := v.turns[session]
+	if !seen {
+		turns = slices.DeleteFunc(v.g.EventsOf(session).ToArray(), func(doc uint32) bool { return !v.g.Class(doc).IsRequest() })
+		slices.SortFunc(turns, func(a, b uint32) int { return cmp.Compare(v.g.Sequence(a), v.g.Sequence(b)) })
+		v.turns[session] = turns
+	}
+	return turns
+}
