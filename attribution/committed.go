@@ -18,7 +18,14 @@ type making struct {
 const noMaker = "no session's command made this commit"
 
 // during reports whether a time of Git's, in whole seconds, lies in a call.
-func (f *fact) during(seconds int64) bool { return f.start/1000 <= seconds && seconds <= f.end/1000 }
+// A call that seems to have taken no time was dated by its end.
+func (f *fact) during(seconds int64) bool {
+	start := f.start
+	if start == f.end {
+		start -= loggedLate
+	}
+	return start/1000 <= seconds && seconds <= f.end/1000
+}
 
 // around returns the commit facts of the calls that were running at a time.
 func (q *Query) around(seconds int64) []*fact {
@@ -52,10 +59,9 @@ func (q *Query) makingOf(c *commit) *making {
 func (q *Query) findMaker(c *commit) *making {
 	// A slow hook or a result that is logged late can put a commit a little outside its call.
 	const slack = 600
-	subject := lineOf(c.subject)
 	printed := slices.DeleteFunc(q.announced(c.id), func(f *fact) bool {
-		near := f.start/1000-slack <= c.committed && c.committed <= f.end/1000+slack
-		return !f.during(c.committed) && (!q.sameSubject(f, c) || !f.is(alone) && (!f.is(asked) || !near))
+		about := f.start/1000-slack <= c.committed && c.committed <= f.end/1000+slack
+		return !f.during(c.committed) && (!q.sameSubject(f, c) || !f.is(alone) && (!f.is(asked) || !about))
 	})
 	if len(printed) > 0 {
 		return decide(printed, Proven, "Git printed this id for the session's own command")
@@ -64,9 +70,9 @@ func (q *Query) findMaker(c *commit) *making {
 	for _, f := range q.around(c.committed) {
 		switch {
 		case f.name != "" || !q.within(f.folder) || q.strayed(f.Session, f.folder):
-		case f.subject != 0 && (f.subject == subject || q.sameSubject(f, c)):
+		case f.subject != 0 && q.sameSubject(f, c) && (f.is(amended) || f.during(c.authored)):
 			named = append(named, f)
-		case f.subject == 0 && q.fits(f, c):
+		case f.subject == 0 && f.start != f.end && q.fits(f, c):
 			unnamed = append(unnamed, f)
 		}
 	}
@@ -119,7 +125,8 @@ func decide(facts []*fact, outcome Outcome, reason string) *making {
 // keep the author's time, and but for an amend the subject.
 func (q *Query) rewrites(c *commit) (from []Rewrite) {
 	for _, f := range q.around(c.authored) {
-		if f.name != "" && strings.HasPrefix(c.id, f.name) || f.name == "" && f.during(c.committed) {
+		itself := f.name != "" && strings.HasPrefix(c.id, f.name) || f.name == "" && f.during(c.committed)
+		if itself || c.authored == c.committed {
 			continue
 		}
 		if f.subject != 0 && q.sameSubject(f, c) {

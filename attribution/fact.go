@@ -120,7 +120,11 @@ func numberKey(n uint64) key      { return keyOf("p", strconv.FormatUint(n, 10))
 func hourKey(ms int64) key        { return keyOf("t", strconv.FormatInt(ms/hour, 10)) }
 func sessionKey(id uint64) key    { return key(id) }
 
-const hour = 3_600_000
+const (
+	hour = 3_600_000
+	// loggedLate allows for agents that date a call by its end.
+	loggedLate = 5000
+)
 
 func (f *fact) keys() []key {
 	switch f.kind {
@@ -132,7 +136,7 @@ func (f *fact) keys() []key {
 	case moved:
 		return []key{fileKey(f.path)}
 	case committed:
-		keys := []key{folderKey(f.folder), sessionKey(f.Session), hourKey(f.start), hourKey(f.end)}
+		keys := []key{folderKey(f.folder), sessionKey(f.Session), hourKey(f.start - loggedLate), hourKey(f.end)}
 		if f.name != "" {
 			keys = append(keys, commitKey(f.name))
 		}

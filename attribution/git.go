@@ -30,6 +30,7 @@ type repository struct {
 	remotes  []string
 	switches []string
 	commits  map[string]*commit
+	paths    map[string]bool
 
 	reader  *exec.Cmd // git cat-file --batch, started on first use
 	ask     io.WriteCloser
@@ -38,7 +39,7 @@ type repository struct {
 }
 
 func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
-	r := &repository{ctx: ctx, top: dir, commits: map[string]*commit{}}
+	r := &repository{ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}}
 	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
 		r.switches = append(r.switches, "-c", setting)
 	}
@@ -163,13 +164,15 @@ func (r *repository) file(commit, path string) (content string, ok bool) {
 
 // has reports whether the working tree has a file or folder, following no link out of it.
 func (r *repository) has(path string) bool {
-	root, err := os.OpenRoot(r.top)
-	if err != nil {
-		return false
+	has, asked := r.paths[path]
+	if !asked {
+		if root, err := os.OpenRoot(r.top); err == nil {
+			_, err = root.Lstat(filepath.FromSlash(path))
+			has = errors.Join(err, root.Close()) == nil
+		}
+		r.paths[path] = has
 	}
-	defer root.Close()
-	_, err = root.Lstat(filepath.FromSlash(path))
-	return err == nil
+	return has
 }
 
 // A commit's times are Unix seconds.

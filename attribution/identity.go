@@ -167,12 +167,12 @@ type place struct {
 
 // wasTop decides between readings: /a/docs/README.md may be README.md or docs/README.md.
 func (q *Query) wasTop(at place) bool {
-	if slices.Contains(q.tops, at.top) {
-		return true
-	}
 	if q.holds(at.top) {
+		if slices.Contains(q.tops, at.top) {
+			return true
+		}
 		for outer := path.Dir(at.top); path.Dir(outer) != outer; outer = path.Dir(outer) {
-			if inside, _ := under(at.top, outer); !slices.Contains(q.tops, at.top) && q.repo.has(inside+"/"+at.name) &&
+			if inside, _ := under(at.top, outer); q.repo.has(inside+"/"+at.name) &&
 				!strings.Contains(inside, "worktrees/") && q.holds(outer) {
 				return false
 			}

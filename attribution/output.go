@@ -35,7 +35,7 @@ func (x *extractor) repository(steps []step) {
 		case "git log", "git show", "git rev-parse", "git push", "git remote":
 			lookers = append(lookers, s)
 		case "git worktree":
-			if branch, _ := s.option("b", "-B"); len(operands) > 1 && operands[0] == "add" && !x.Failed {
+			if branch := s.option("b", "-B"); len(operands) > 1 && operands[0] == "add" && !x.Failed {
 				if operands[1] == branch {
 					operands = operands[1:]
 				}
@@ -88,10 +88,10 @@ func (s *step) subject() line {
 	if s.program() != "git commit" && s.program() != "git merge" {
 		return 0
 	}
-	if file, _ := s.option("F", "--file"); file == "-" {
+	if file := s.option("F", "--file"); file == "-" {
 		return subjectOf(s.input)
 	}
-	message, _ := s.option("m", "--message")
+	message := s.option("m", "--message")
 	return subjectOf(message)
 }
 
@@ -244,7 +244,7 @@ func (x *extractor) opened(s *step, others bool) {
 	}
 	for _, url := range urls {
 		repository, number, _ := splitPullURL(url)
-		head, _ := s.option("H", "--head")
+		head := s.option("H", "--head")
 		f := x.emit(opened, s.folder)
 		f.name, f.number, f.branch = strings.Clone(x.index.store.Remote(repository)), number, strings.Clone(cmp.Or(head, x.Branch))
 	}
@@ -262,7 +262,7 @@ func (x *extractor) merged(s *step, operands []string) {
 	}
 	repository, number := splitPull(target)
 	if repository == "" {
-		if repository, _ = s.option("R", "--repo"); strings.Count(repository, "/") == 1 {
+		if repository = s.option("R", "--repo"); strings.Count(repository, "/") == 1 {
 			repository = "github.com/" + repository
 		}
 	}

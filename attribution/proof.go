@@ -26,7 +26,8 @@ type landing struct {
 // A showing is what one run shows of a landing.
 type showing struct {
 	pairs     []pair
-	frame     int  // if the run is a whole hunk, the weight of the lines that it found around it
+	complete  bool // the run is a whole hunk
+	frame     int  // if so, the weight of the lines that it found around it
 	promising bool // it would prove something if all its rows were telling
 
 	weight  int // of the telling rows
@@ -79,7 +80,7 @@ func (t *trial) landings(e *edit) (landings []*landing) {
 				if i < 0 {
 					i, landings = len(landings), append(landings, &landing{edit: e, origin: o})
 				}
-				showings[o] = &showing{frame: frame}
+				showings[o] = &showing{complete: r.complete, frame: frame}
 				landings[i].showings = append(landings[i].showings, showings[o])
 			}
 			s := showings[o]
@@ -230,7 +231,7 @@ func (t *trial) proves(l *landing, s *showing) bool {
 	if s.weight >= provingWeight {
 		return 2*kept > len(l.standing)
 	}
-	return kept >= len(l.standing) && (t.replaces(l.edit, l.origin) || l.is(whole) && l.lines.len() == len(t.rows))
+	return kept >= len(l.standing) && s.complete && (t.replaces(l.edit, l.origin) || s.weight >= 2*slightWeight && t.isFresh(l.edit, l.origin))
 }
 
 // survivors counts the standing lines that are in the file as the origin left it.

@@ -50,24 +50,24 @@ func (s *step) has(options ...string) bool {
 }
 
 // option returns the first value of an option, whose short form may end a cluster such as -am.
-func (s *step) option(short, long string) (string, bool) {
+func (s *step) option(short, long string) string {
 	words := s.arguments()
 	for i, word := range words {
 		if value, ok := strings.CutPrefix(word, long+"="); ok {
-			return value, true
+			return value
 		}
 		value, isShort := "", false
 		if strings.HasPrefix(word, "-") {
 			value, isShort = strings.CutPrefix(strings.TrimLeft(word[1:], "aqsnv"), short)
 		}
 		if isShort && value != "" {
-			return value, true
+			return value
 		}
 		if (isShort || word == long) && i+1 < len(words) {
-			return words[i+1], true
+			return words[i+1]
 		}
 	}
-	return "", false
+	return ""
 }
 
 // A shell follows a script without running it.

@@ -68,9 +68,9 @@ func (w *world) save(file, content string) {
 	w.must(os.WriteFile(filepath.Join(w.dir, file), []byte(content), 0o600))
 }
 
-func (w *world) commit(subject string, options ...string) string {
+func (w *world) commit(subject string) string {
 	w.git("add", "-A")
-	return w.git(append([]string{"commit", "-m", subject}, options...)...)
+	return w.git("commit", "-m", subject)
 }
 
 func (w *world) read(file string) string {
@@ -108,7 +108,9 @@ func (w *world) write(session uint64, file, content string) {
 	w.record(session, Activity{Edits: []Edit{{Path: file, New: content, Whole: true}}, Earlier: func(string) string { return before }})
 }
 
-func (w *world) edit(session uint64, file, old, now string) {
+// edit changes a.go.
+func (w *world) edit(session uint64, old, now string) {
+	const file = "a.go"
 	w.now += 10
 	w.save(file, strings.Replace(w.read(file), old, now, 1))
 	w.record(session, Activity{Edits: []Edit{{Path: file, Old: old, New: now}}})

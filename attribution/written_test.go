@@ -29,7 +29,7 @@ func TestWrittenBy(t *testing.T) {
 			w.commit("Add")
 			w.save("a.go", coupon+voucher)
 			w.commit("Bot")
-			w.edit(1, "a.go", voucher, voucher+"const maximumVoucher = 5000\n")
+			w.edit(1, voucher, voucher+"const maximumVoucher = 5000\n")
 			w.wantWriters("a.go", "1111....1", onlyCarried)
 			w.wantMaker("HEAD", "", None)
 		},
@@ -85,19 +85,42 @@ func TestWrittenBy(t *testing.T) {
 			w.wantWriters("b.go", "1111")
 			w.wantWriters("new/c.go", "2222")
 		},
+		"an edit lands once": func(w *world) {
+			w.write(1, "a.go", coupon+voucher+"var limit = maximumDiscount(customer)\n")
+			w.commit("Add")
+			w.save("a.go", coupon+voucher)
+			w.commit("Drop the limit")
+			w.save("a.go", "var limit = maximumDiscount(customer)\n"+coupon+voucher)
+			w.commit("A limit of my own")
+			w.wantWriters("a.go", ".11111111")
+		},
+		"put aside and brought back": func(w *world) {
+			w.write(1, "a.go", coupon)
+			w.edit(1, coupon, "")
+			w.save("a.go", coupon)
+			w.wantWriters("a.go", "....")
+			w.run(1, "git commit -m Add", w.commit("Add"))
+			w.wantWriters("a.go", "1111")
+		},
+		"a short line, appended": func(w *world) {
+			w.now += 10
+			w.run(1, "echo '- Add VAT' >> README.md", "")
+			w.save("README.md", w.read("README.md")+"- Add VAT\n- Fix tax\n")
+			w.wantWriters("README.md", ".1.")
+		},
 		"part of a line": func(w *world) {
 			w.save("a.go", "if quantity > limit {\n\treject(order)\n}\n")
 			w.commit("Add")
-			w.edit(1, "a.go", ">", ">=")
-			w.edit(2, "a.go", "reject(order)", "refuse(order, quantity)")
+			w.edit(1, ">", ">=")
+			w.edit(2, "reject(order)", "refuse(order, quantity)")
 			w.wantWriters("a.go", "12.")
 			w.save("a.go", strings.Replace(w.read("a.go"), "quantity)", "quantity) // by hand", 1))
 			w.wantWriters("a.go", "1..")
 		},
 		"two sessions with the same text": func(w *world) {
-			w.edit(1, "a.go", "", coupon)
+			w.edit(1, "", coupon)
 			w.save("a.go", "")
-			w.edit(2, "a.go", "", coupon)
+			w.edit(2, "", coupon)
 			w.wantWriters("a.go", "???.")
 			w.copies[2] = true
 			w.wantWriters("a.go", "1111")
@@ -138,7 +161,10 @@ func TestWrittenBy(t *testing.T) {
 			w.wantWriters("docs/a.go", "1111")
 		},
 	} {
-		t.Run(name, func(t *testing.T) { story(newWorld(t)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			story(newWorld(t))
+		})
 	}
 }
 

@@ -57,9 +57,8 @@ func openRecording(t testing.TB, history, repository string) *recording {
 	t.Cleanup(r.Close)
 	_, err = r.Init(t.Context())
 	r.must(err)
-	if _, err := r.Import(t.Context(), ImportRequest{Path: home}); err != nil {
-		t.Skipf("no reader for this agent: %v", err)
-	}
+	_, err = r.Import(t.Context(), ImportRequest{Path: home})
+	r.must(err)
 	r.must(r.Complete(t.Context()))
 	return r
 }

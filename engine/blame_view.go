@@ -66,7 +66,7 @@ func (e *Engine) maskLines(lines []string) []string {
 }
 
 func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
-	const mostCitations = 5
+	const mostCitations = 3
 	views := make([]Credit, len(credits))
 	for i, c := range credits {
 		if _, seen := v.sessions[c.Session]; !seen {

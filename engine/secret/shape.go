@@ -96,7 +96,7 @@ func looksGenerated(value string) bool {
 
 // isPlaceholder reports whether a value stands for a credential without being one.
 func isPlaceholder(value string) bool {
-	if value == "" || strings.IndexByte("*${<%[(-", value[0]) >= 0 && !(value[0] == '-' && looksRandom(value)) {
+	if value == "" || strings.IndexByte("*${<%[(-", value[0]) >= 0 && (value[0] != '-' || !looksRandom(value)) {
 		return true
 	}
 	for _, sign := range [...]string{Marker, "***", "...", "…", `\u003c`, "${", "{{", "xxxx", "XXXX", "your-", "your_", "YOUR_"} {
