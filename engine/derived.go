@@ -42,6 +42,9 @@ func (c Coverage) Complete() bool { return !c.Enabled || c.Problem == "" && c.Co
 // Complete brings everything that is derived up to date with Core.
 func (e *Engine) Complete(ctx context.Context) error {
 	for _, p := range e.products() {
+		if err := e.awaitDaemon(ctx, p); err != nil {
+			return err
+		}
 		if err := p.catchUp(ctx); err != nil {
 			return err
 		}

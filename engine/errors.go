@@ -9,6 +9,7 @@ import (
 	"ctx/engine/activity"
 	"ctx/engine/config"
 	"ctx/engine/core"
+	"ctx/engine/daemon"
 	"ctx/engine/notes"
 	"ctx/engine/semantic"
 	"ctx/segment/blob"
@@ -37,6 +38,9 @@ var (
 	ErrBusy    = shelf.ErrBusy           // another writer holds the store; try again
 	ErrConfig  = config.ErrInvalid       // config.toml cannot be used
 	ErrRefused = notes.ErrRefused        // a file or a text cannot be a note
+
+	ErrRunning  = daemon.ErrRunning  // another daemon owns the root
+	ErrReplaced = daemon.ErrReplaced // the daemon's program has changed, and should be run again
 )
 
 // kindError is a message of its own that still counts as a kind.

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"ctx/engine/ingest"
 	"ctx/engine/provider"
@@ -50,18 +49,11 @@ func providerNamed(name string) (*provider.Provider, error) {
 // Import brings Core up to date with the agents' own files, reading only what
 // is new. Trouble in a source is no error: Status reports it.
 func (e *Engine) Import(ctx context.Context, req ImportRequest) (ImportReport, error) {
-	return e.importUntil(ctx, req, time.Time{})
-}
-
-func (e *Engine) importUntil(ctx context.Context, req ImportRequest, until time.Time) (ImportReport, error) {
 	only, err := providerNamed(req.Provider)
 	if err != nil {
 		return ImportReport{}, err
 	}
-	if _, err := e.settings(); err != nil {
-		return ImportReport{}, err
-	}
-	job := ingest.Job{Complete: req == ImportRequest{}, Until: until, Progress: e.progress("importing", true)}
+	job := ingest.Job{Complete: req == ImportRequest{}}
 	job.Find = func(remembered []record.Root) ([]provider.Source, []record.Root, error) {
 		if req.Path != "" {
 			return findAt(only, e.abs(req.Path))
@@ -69,12 +61,23 @@ func (e *Engine) importUntil(ctx context.Context, req ImportRequest, until time.
 		sources, roots := e.findAll(only, remembered)
 		return sources, roots, nil
 	}
+	return e.runImport(ctx, job)
+}
+
+func (e *Engine) runImport(ctx context.Context, job ingest.Job) (ImportReport, error) {
+	if _, err := e.settings(); err != nil {
+		return ImportReport{}, err
+	}
+	job.Progress = e.progress("importing", true)
 	report, err := ingest.Run(ctx, e.store, job)
 	// An index from another version of ctx is no damage, and a first use should just work.
 	if errors.Is(err, ErrIndex) && errors.Is(err, blob.ErrVersion) {
 		if err = e.Rebuild(ctx, Lexical); err == nil {
-			return ingest.Run(ctx, e.store, job)
+			report, err = ingest.Run(ctx, e.store, job)
 		}
+	}
+	if err == nil && !report.Behind {
+		_ = e.store.Retire(ctx) // the files do no harm where they are, and the next import tries again
 	}
 	return report, err
 }
@@ -98,12 +101,16 @@ func (e *Engine) findAll(only *provider.Provider, remembered []record.Root) (sou
 		for _, path := range e.rootsOf(p, remembered) {
 			found, err := p.Find(path)
 			root := record.Root{Provider: p.Name, Path: path, Problem: problemOf(err)}
-			if len(found) > 0 || err != nil || slices.ContainsFunc(remembered, func(r record.Root) bool { return r.Provider == p.Name && r.Path == path }) {
+			if len(found) > 0 || err != nil || isRemembered(remembered, p, path) {
 				sources, roots = append(sources, found...), append(roots, root)
 			}
 		}
 	}
 	return sources, roots
+}
+
+func isRemembered(remembered []record.Root, p *provider.Provider, path string) bool {
+	return slices.ContainsFunc(remembered, func(r record.Root) bool { return r.Provider == p.Name && r.Path == path })
 }
 
 func problemOf(err error) string {

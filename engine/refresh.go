@@ -5,16 +5,20 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"syscall"
 	"time"
 
 	"ctx/engine/config"
 	"ctx/engine/core"
+	"ctx/engine/daemon"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
 )
 
 // The values of SearchRequest.Refresh.
 const (
-	RefreshBackground = "background" // catch up for a moment, in auto mode; the default
+	RefreshBackground = "background" // in auto mode, rely on the daemon or catch up for a moment; the default
 	RefreshWait       = "wait"       // catch up fully
 	RefreshOff        = "off"        // read what is published, and start nothing
 )
@@ -34,6 +38,7 @@ type Freshness struct {
 // The values of Freshness.State.
 const (
 	Current   = "current"   // it has all that the sources held
+	Watched   = "watched"   // the daemon keeps it within a second or two of them
 	Behind    = "behind"    // some history is still to be imported
 	Unchecked = "unchecked" // the sources were not looked at
 	Stale     = "stale"     // the refresh failed, as it does without write access
@@ -47,14 +52,35 @@ func (f Freshness) of(g *core.Generation) Freshness {
 // refresh catches up before a search. Only a refresh that was waited for can fail one.
 func (e *Engine) refresh(ctx context.Context, mode string, settings config.Config) (Freshness, error) {
 	f := Freshness{Refresh: cmp.Or(mode, RefreshBackground), State: Unchecked}
-	var until time.Time
-	switch {
-	case f.Refresh == RefreshOff, f.Refresh == RefreshBackground && settings.Index.Mode == config.Manual:
+	if f.Refresh == RefreshOff || f.Refresh == RefreshBackground && settings.Index.Mode == config.Manual {
 		return f, nil
-	case f.Refresh == RefreshBackground:
-		until = time.Now().Add(refreshBudget)
 	}
-	report, err := e.importUntil(ctx, ImportRequest{}, until)
+	owner, alive := daemon.Probe(e.root)
+	alive = alive && e.serves(owner)
+	var changed []string // none stands for all
+	var until time.Time
+	if f.Refresh == RefreshBackground {
+		until = time.Now().Add(refreshBudget)
+		var state daemon.State
+		if alive {
+			state = daemon.ReadState(e.root, owner)
+		}
+		if state.Importing() {
+			f.State = Behind
+			return f, nil
+		}
+		if len(state.Places) > 0 && !state.ImportFailed() {
+			if changed = e.placesBeyond(state.Places); len(changed) == 0 {
+				f.State = Watched
+				return f, nil
+			}
+		}
+	}
+	report, err := e.importChanged(ctx, changed, until)
+	// A daemon can repair the index, and nothing else that fails here.
+	if !alive && (err == nil || errors.Is(err, ErrIndex)) && e.WantsDaemon() {
+		_, _ = daemon.Spawn(e.root, e.DaemonCommand()) // in a sandbox it cannot start, and the next search catches up as this one did
+	}
 	switch {
 	case err != nil && f.Refresh == RefreshWait && !isReadOnly(err):
 		return f, err
@@ -62,10 +88,59 @@ func (e *Engine) refresh(ctx context.Context, mode string, settings config.Confi
 		f.State, f.Reason = Stale, err.Error()
 	case report.Behind:
 		f.State = Behind
+	case changed != nil:
+		f.State = Watched
 	default:
 		f.State = Current
 	}
 	return f, nil
+}
+
+// placesBeyond returns the places that exist and that only this caller's
+// environment or folder names. Once they have given history, the daemon knows them too.
+func (e *Engine) placesBeyond(watched []string) (places []string) {
+	for _, p := range agents.All() {
+		for _, place := range p.Roots(e.env) {
+			if place = e.abs(place); !slices.Contains(watched, place) && provider.Exists(place) {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+// Wait returns once all that the sources hold now is in Core and in everything
+// derived. It leaves to the daemon what that is working on, and does the rest itself.
+func (e *Engine) Wait(ctx context.Context) error {
+	if _, err := e.Import(ctx, ImportRequest{}); err != nil {
+		return err
+	}
+	return e.Complete(ctx)
+}
+
+// awaitDaemon returns once no daemon is busy with a product. Two processes that
+// built the same batch would only throw one away.
+func (e *Engine) awaitDaemon(ctx context.Context, p product) error {
+	for {
+		owner, alive := daemon.Probe(e.root)
+		if !alive || !daemon.ReadState(e.root, owner).Busy(deriving(p)) {
+			return nil
+		}
+		var c Coverage
+		err := e.store.View(func(g *core.Generation) error {
+			c = p.coverage(g)
+			return nil
+		})
+		if err != nil || c.Complete() {
+			return err
+		}
+		e.progress(deriving(p), false)(int64(c.Covered), int64(c.Total))
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }
 
 func isReadOnly(err error) bool {

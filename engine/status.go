@@ -18,15 +18,16 @@ import (
 
 // Status is the state of a data root.
 type Status struct {
-	DataRoot    string     `json:"data_root"`
-	Mode        string     `json:"mode"`
-	Generation  uint64     `json:"generation"`
-	PublishedAt time.Time  `json:"published_at"`
-	Sessions    uint64     `json:"sessions"`
-	Events      uint64     `json:"events"`
-	Bytes       int64      `json:"core_bytes"`
-	Refresh     Health     `json:"refresh"`
-	Derived     []Coverage `json:"derived"`
+	DataRoot    string       `json:"data_root"`
+	Mode        string       `json:"mode"`
+	Generation  uint64       `json:"generation"`
+	PublishedAt time.Time    `json:"published_at"`
+	Sessions    uint64       `json:"sessions"`
+	Events      uint64       `json:"events"`
+	Bytes       int64        `json:"core_bytes"`
+	Refresh     Health       `json:"refresh"`
+	Derived     []Coverage   `json:"derived"`
+	Daemon      DaemonStatus `json:"daemon"`
 }
 
 // Health is how the last refresh of each source went.
@@ -72,6 +73,7 @@ func (e *Engine) Status() (status Status, err error) {
 		for _, doc := range append(g.Where(core.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, healthOf(g, doc))
 		}
+		status.Daemon = e.Daemon()
 		for _, p := range e.products() {
 			status.Derived = append(status.Derived, p.coverage(g))
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -20,6 +21,8 @@ import (
 type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+
+	program string // this executable, to run as the daemon; empty for none
 
 	dataRoot, format          string
 	json, quiet, reveal, init bool
@@ -66,7 +69,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		if act.detached {
 			return act.run(cmd.Context(), nil)
 		}
-		e, err := engine.Open(engine.Options{DataRoot: a.dataRoot, Reveal: a.reveal, Progress: a.progress.update})
+		e, err := engine.Open(engine.Options{DataRoot: a.dataRoot, Reveal: a.reveal, Progress: a.progress.update, DaemonCommand: a.daemonCommandLine(), Version: version})
 		if err != nil {
 			return err
 		}
@@ -76,7 +79,10 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 				return err
 			}
 		}
-		return act.run(cmd.Context(), e)
+		began := time.Now()
+		err = act.run(cmd.Context(), e)
+		count(e, cmd, err, time.Since(began))
+		return err
 	}
 	return cmd
 }

@@ -39,6 +39,9 @@ Nothing else in ctx uses the network.`,
 			if err == nil && wait {
 				err = e.Complete(ctx)
 			}
+			if err == nil && !noDaemon && e.WantsDaemon() {
+				_, err = e.StartDaemon(ctx)
+			}
 			if err != nil {
 				return err
 			}
@@ -66,6 +69,9 @@ func (a *app) importCommand() *cobra.Command {
 			report, err := e.Import(ctx, req)
 			if err == nil && all {
 				err = e.Complete(ctx)
+			}
+			if err == nil && !noDaemon && e.WantsDaemon() {
+				_, err = e.StartDaemon(ctx)
 			}
 			if err != nil {
 				return err

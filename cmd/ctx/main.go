@@ -37,6 +37,7 @@ func main() {
 		debug.SetMemoryLimit(heapTarget)
 	}
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
 	os.Exit(a.run(context.Background(), os.Args[1:]))
 }
 
@@ -67,7 +68,9 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.statusCommand(),
 		a.sourcesCommand(),
 		a.notesCommand(),
+		a.statsCommand(),
 		a.indexCommand(),
+		a.daemonCommand(),
 		a.demoCommand(),
 	)
 	return root

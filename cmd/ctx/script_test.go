@@ -21,13 +21,17 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", home)
 			env.Setenv("USERPROFILE", home)
 			env.Setenv("TZ", "UTC")
+			// A script that wants a daemon started for it empties this.
+			env.Setenv("CTX_NO_DAEMON", "1")
+			env.Defer(func() { stopDaemons(env.WorkDir) })
 			return os.MkdirAll(home, 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"sample":  copySample,
-			"capture": capture,
-			"status":  expectStatus,
-			"append":  appendFile,
+			"sample":     copySample,
+			"capture":    capture,
+			"status":     expectStatus,
+			"eventually": eventually,
+			"append":     appendFile,
 		},
 	})
 }

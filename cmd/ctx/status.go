@@ -46,7 +46,7 @@ func (a *app) indexCommand() *cobra.Command {
 	cmd := a.command(&cobra.Command{Use: "index", Short: "Show how complete the indexes are"}, action{
 		run: func(_ context.Context, e *engine.Engine) error { return a.observe(e, (*render.Printer).Index) },
 	})
-	cmd.AddCommand(a.indexModeCommand(), a.indexRebuildCommand())
+	cmd.AddCommand(a.indexModeCommand(), a.indexWaitCommand(), a.indexRebuildCommand())
 	return cmd
 }
 
@@ -62,11 +62,11 @@ func (a *app) indexModeCommand() *cobra.Command {
 			mode = strings.Join(args, "")
 			return nil
 		},
-		run: func(_ context.Context, e *engine.Engine) (err error) {
+		run: func(ctx context.Context, e *engine.Engine) (err error) {
 			if mode == "" {
 				mode, err = e.Mode()
-			} else {
-				err = e.SetMode(mode)
+			} else if err = e.SetMode(mode); err == nil && mode == "manual" {
+				_, err = e.StopDaemon(ctx) // it would stop by itself, but a moment later
 			}
 			if err != nil {
 				return err

@@ -28,6 +28,7 @@ const (
 type Config struct {
 	Index    Index    `toml:"index"`
 	Semantic Semantic `toml:"semantic"`
+	Usage    Usage    `toml:"usage"`
 }
 
 // Index is the [index] table.
@@ -42,6 +43,11 @@ type Semantic struct {
 	QueryPrefix   string  `toml:"query_prefix"`
 	PassagePrefix string  `toml:"passage_prefix"`
 	Weight        float64 `toml:"weight"` // the share of meaning in a hybrid score
+}
+
+// Usage is the [usage] table.
+type Usage struct {
+	Enabled bool `toml:"enabled"` // commands are counted, for `ctx stats`
 }
 
 // Path returns where a root's settings are.
@@ -68,7 +74,7 @@ func read(root string) ([]byte, error) {
 }
 
 func parse(path string, text []byte) (Config, error) {
-	c := Config{Index: Index{Mode: Auto}, Semantic: Semantic{Weight: 0.5}}
+	c := Config{Index: Index{Mode: Auto}, Semantic: Semantic{Weight: 0.5}, Usage: Usage{Enabled: true}}
 	if len(text) == 0 {
 		return c, nil
 	}

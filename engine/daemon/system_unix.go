@@ -5,6 +5,9 @@ package daemon
 import (
 	"errors"
 	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,3 +29,32 @@ func identify(f *os.File) (FileID, error) {
 	err := unix.Fstat(int(f.Fd()), &stat)
 	return FileID{uint64(stat.Dev), stat.Ino}, err //nolint:unconvert // Dev is narrower on macOS
 }
+
+func detach(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// A pipe that this process inherited must not stay open for as long as the daemon lives.
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			syscall.CloseOnExec(fd)
+		}
+	}
+}
+
+// Yield lowers the priority of this whole process, for good.
+func Yield() {
+	const nice = 10
+	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, nice)
+	// Linux gives each thread its own, and first shares the processor out among sessions.
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		id, _ := strconv.Atoi(thread.Name())
+		_ = unix.Setpriority(unix.PRIO_PROCESS, id, nice)
+	}
+	if session, _ := unix.Getsid(0); session == os.Getpid() && len(threads) > 0 {
+		_ = os.WriteFile("/proc/self/autogroup", []byte(strconv.Itoa(nice)), 0)
+	}
+}
+
+// Become replaces this process with a command. The pid stays, as service managers expect.
+func Become(command []string) error { return syscall.Exec(command[0], command, os.Environ()) }

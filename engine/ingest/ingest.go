@@ -28,6 +28,8 @@ type Job struct {
 	Complete bool
 	// Until, if set, is when to stop reading and publish what has been read.
 	Until time.Time
+	// Quick leaves out the merges that take more than milliseconds.
+	Quick bool
 	// Progress is told of bytes read, from any goroutine.
 	Progress func(done, total int64)
 }
@@ -61,7 +63,7 @@ func Run(ctx context.Context, store *core.Store, job Job) (Report, error) {
 		return report, err
 	}
 	effort := core.Thorough
-	if !job.Until.IsZero() {
+	if job.Quick {
 		effort = core.Quick
 	}
 	if report.Read > 0 {

@@ -98,14 +98,21 @@ func sum(days []Day) (sums []Day) {
 		if len(sums) == 0 || order(sums[len(sums)-1], d) != 0 {
 			sums = append(sums, Day{Day: d.Day, Command: d.Command})
 		}
-		sums[len(sums)-1].Add(d)
+		s := &sums[len(sums)-1]
+		s.Calls, s.Failures, s.Micros = s.Calls+d.Calls, s.Failures+d.Failures, s.Micros+d.Micros
 	}
 	return sums
 }
 
-// Add takes in the counts of another Day.
-func (d *Day) Add(more Day) {
-	d.Calls, d.Failures, d.Micros = d.Calls+more.Calls, d.Failures+more.Failures, d.Micros+more.Micros
+// ByCommand adds up all days, and puts the most used command first.
+func ByCommand(days []Day) []Day {
+	days = slices.Clone(days)
+	for i := range days {
+		days[i].Day = ""
+	}
+	days = sum(days)
+	slices.SortStableFunc(days, func(a, b Day) int { return cmp.Compare(b.Calls, a.Calls) })
+	return days
 }
 
 // readOnly waits a moment, since a fold takes a millisecond or two.

@@ -30,7 +30,7 @@ func foldingPath(root string) string { return logPath(root) + ".folding" }
 
 // Day is the totals of one command on one day.
 type Day struct {
-	Day      string `json:"day"`
+	Day      string `json:"day,omitempty"`
 	Command  string `json:"command"`
 	Calls    int64  `json:"calls"`
 	Failures int64  `json:"failures"`

@@ -38,6 +38,7 @@ func Explain(err error) Failure {
 		{engine.ErrVectors, "index_unusable", "run `ctx index rebuild --only semantic`; no history is lost"},
 		{engine.ErrFacts, "index_unusable", "run `ctx index rebuild --only attribution`; no history is lost"},
 		{engine.ErrCorrupt, "corrupt", "`ctx doctor --deep` names the repair"},
+		{engine.ErrRunning, "daemon_running", "`ctx daemon stop` ends it"},
 		{engine.ErrBusy, "busy", ""},
 		{context.Canceled, "interrupted", "run it again to go on"},
 		{syscall.ENOSPC, "disk_full", "free some space and run it again; no history is lost"},

@@ -16,6 +16,7 @@ const problemsShown = 20
 func (p *Printer) Status(s engine.Status) {
 	p.Linef("%s and %s in %s (%s)", Count(s.Sessions, "session"), Count(s.Events, "event"), OneLine(s.DataRoot), Bytes(s.Bytes))
 	p.Index(s)
+	p.Daemon(s.Daemon)
 	p.Linef("sources: %s", humanize.Comma(int64(s.Refresh.Sources)))
 	if s.Refresh.Gone > 0 {
 		p.Linef("gone from disk, and kept here: %s", Count(s.Refresh.Gone, "source"))
@@ -34,6 +35,8 @@ func (p *Printer) Index(s engine.Status) {
 			p.Printf(Alert, "%s: %s; run `ctx index rebuild --only %s`\n", c.Name, c.Problem, c.Name)
 		case c.Complete():
 			p.Linef("%s: %s", c.Name, dotted("complete", c.Detail))
+		case s.Daemon.Running:
+			p.Linef("%s: %s; the daemon is on it, and `ctx index wait` waits", c.Name, dotted(covered(c), c.Detail))
 		default:
 			p.Linef("%s: %s; `ctx import --all` finishes it", c.Name, dotted(covered(c), c.Detail))
 		}

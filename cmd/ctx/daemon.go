@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ctx/cmd/ctx/render"
+	"ctx/engine"
+	"ctx/engine/daemon"
+)
+
+func (a *app) daemonCommandLine() []string {
+	if a.program == "" {
+		return nil
+	}
+	return []string{a.program, "daemon", "run"}
+}
+
+func (a *app) daemonCommand() *cobra.Command {
+	sub := func(use, short string, run func(context.Context, *engine.Engine) error) *cobra.Command {
+		return a.command(&cobra.Command{Use: use, Short: short}, action{run: run})
+	}
+	cmd := group("daemon", "Control the process that keeps ctx up to date",
+		sub("run", "Be the daemon, in the foreground", a.runDaemon),
+		sub("start", "Start the daemon, unless it is running", a.startDaemon),
+		sub("stop", "Stop the daemon", a.stopDaemon),
+		sub("status", "Show what the daemon is doing", a.showDaemon),
+		sub("install", "Have systemd or launchd start the daemon at login", a.installService),
+		sub("uninstall", "Remove the login service", a.uninstallService),
+	)
+	cmd.Long = `Control the process that imports new history, merges and embeds it, and takes snapshots.
+
+In auto mode, setup, import and search start it. CTX_NO_DAEMON=1 keeps them from doing so.`
+	return cmd
+}
+
+func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
+	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer restore()
+	context.AfterFunc(ctx, restore) // a second signal ends it at once
+	daemon.Yield()
+	echo := a.stderr
+	if a.quiet {
+		echo = nil
+	}
+	err := e.RunDaemon(ctx, echo)
+	if errors.Is(err, engine.ErrReplaced) {
+		return daemon.Become(e.DaemonCommand())
+	}
+	return err
+}
+
+func (a *app) startDaemon(ctx context.Context, e *engine.Engine) error {
+	if _, err := e.StartDaemon(ctx); err != nil {
+		return err
+	}
+	return a.showDaemon(ctx, e)
+}
+
+func (a *app) showDaemon(_ context.Context, e *engine.Engine) error {
+	status := e.Daemon()
+	return emit(a, status, func(p *render.Printer) { p.Daemon(status) })
+}
+
+func (a *app) stopDaemon(ctx context.Context, e *engine.Engine) error {
+	pid, err := e.StopDaemon(ctx)
+	if err != nil {
+		return err
+	}
+	return emit(a, struct {
+		Stopped bool `json:"stopped"`
+		PID     int  `json:"pid,omitzero"`
+	}{pid != 0, pid}, func(p *render.Printer) { p.DaemonStopped(pid, e.WantsDaemon()) })
+}
+
+// serviceChange is what install and uninstall print.
+type serviceChange struct {
+	Installed bool   `json:"installed"`
+	Path      string `json:"path,omitempty"`
+}
+
+func (a *app) installService(ctx context.Context, e *engine.Engine) error {
+	path, err := e.InstallService(ctx)
+	if err != nil {
+		return err
+	}
+	return emit(a, serviceChange{true, path}, func(p *render.Printer) {
+		p.Linef("Installed %s. The daemon starts now and at each login.", render.OneLine(path))
+	})
+}
+
+func (a *app) uninstallService(ctx context.Context, e *engine.Engine) error {
+	path, err := e.UninstallService(ctx)
+	if err != nil {
+		return err
+	}
+	return emit(a, serviceChange{false, path}, func(p *render.Printer) {
+		if path == "" {
+			p.Linef("There is no login service.")
+		} else {
+			p.Linef("Removed %s.", render.OneLine(path))
+		}
+	})
+}
+
+func (a *app) indexWaitCommand() *cobra.Command {
+	return a.command(&cobra.Command{
+		Use:   "wait",
+		Short: "Wait until all history is imported and in every index",
+		Long:  "Wait until all history is imported and in every index. What no daemon is working on is done here.",
+	}, action{
+		run: func(ctx context.Context, e *engine.Engine) error {
+			if err := e.Wait(ctx); err != nil {
+				return err
+			}
+			return a.observe(e, (*render.Printer).Index)
+		},
+	})
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"ctx/engine/config"
+	"ctx/engine/daemon"
+)
+
+// DaemonStatus says whether a daemon owns the root, and what it is doing.
+type DaemonStatus struct {
+	Running   bool              `json:"running"`
+	PID       int               `json:"pid,omitzero"`
+	StartedAt time.Time         `json:"started_at,omitzero"`
+	Version   string            `json:"version,omitempty"`
+	Work      []daemon.Activity `json:"work,omitempty"`
+	Problems  []daemon.Problem  `json:"problems,omitempty"`
+	Polled    string            `json:"polled,omitempty"` // why it polls for changes, if it does
+	Log       string            `json:"log"`
+}
+
+// Daemon observes the root's daemon. It needs no write access, nor a sound store.
+func (e *Engine) Daemon() DaemonStatus {
+	status := DaemonStatus{Log: daemon.LogPath(e.root)}
+	if owner, alive := daemon.Probe(e.root); alive {
+		state := daemon.ReadState(e.root, owner)
+		status.Running, status.PID, status.StartedAt, status.Version = true, owner.PID, time.Unix(owner.StartedAt, 0).UTC(), owner.Version
+		status.Work, status.Problems, status.Polled = state.Work, state.Problems, state.Polled
+	}
+	return status
+}
+
+// RunDaemon makes this process the root's daemon, and writes its log to echo
+// too. It returns when ctx ends, the daemon is stopped, the mode turns manual,
+// or with ErrReplaced when the program of Options.DaemonCommand changes.
+func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) error {
+	if err := e.daemonAllowed(); err != nil {
+		return err
+	}
+	// The daemon closes its files when it rests, so it shares none with e's callers.
+	opts := e.opts
+	opts.DataRoot, opts.Progress = e.root, nil
+	own, err := Open(opts)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	c := own.upkeep()
+	if c.Echo = echo; len(opts.DaemonCommand) > 0 {
+		c.Program = opts.DaemonCommand[0]
+	}
+	return daemon.Run(ctx, c)
+}
+
+func (e *Engine) daemonAllowed() error {
+	mode, err := e.Mode()
+	if err == nil && mode == config.Manual {
+		return errors.New("no daemon runs in manual mode; `ctx index mode auto` changes that")
+	}
+	return err
+}
+
+// DaemonCommand returns the command line that runs this root's daemon, or nil.
+func (e *Engine) DaemonCommand() []string {
+	if len(e.opts.DaemonCommand) == 0 {
+		return nil
+	}
+	return append(slices.Clone(e.opts.DaemonCommand), "--data-root", e.root)
+}
+
+// serves reports that a live owner need not be replaced.
+func (e *Engine) serves(owner daemon.Owner) bool {
+	return !owner.GivesWay(e.opts.Version, e.store.Dir())
+}
+
+// StartDaemon returns once a daemon runs, and reports whether it had to start one.
+func (e *Engine) StartDaemon(ctx context.Context) (started bool, err error) {
+	if err := e.daemonAllowed(); err != nil {
+		return false, err
+	}
+	if owner, alive := daemon.Probe(e.root); alive && e.serves(owner) {
+		return false, nil
+	}
+	if e.DaemonCommand() == nil {
+		return false, errors.New("there is no command to start a daemon with")
+	}
+	ended, err := daemon.Spawn(e.root, e.DaemonCommand())
+	if err != nil {
+		return false, err
+	}
+	return true, daemon.Await(ctx, e.root, ended, e.serves)
+}
+
+// WantsDaemon reports that a daemon should be started without being asked for.
+func (e *Engine) WantsDaemon() bool {
+	off := e.opts.Getenv("CTX_NO_DAEMON")
+	return len(e.opts.DaemonCommand) > 0 && (off == "" || off == "0") && e.daemonAllowed() == nil
+}
+
+// StopDaemon returns once the daemon has ended, with its pid, or 0 if none ran.
+func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
+	owner, err := daemon.Stop(ctx, e.root)
+	return owner.PID, err
+}
+
+func (e *Engine) service() (daemon.Service, error) {
+	return daemon.ServiceFor(e.env.GOOS, e.env.Home, e.opts.Getenv("XDG_CONFIG_HOME"), e.root)
+}
+
+// InstallService has the system run the daemon from now on and at each login.
+// It returns the file that it wrote.
+func (e *Engine) InstallService(ctx context.Context) (path string, err error) {
+	service, err := e.service()
+	if err = cmp.Or(e.daemonAllowed(), err); err != nil {
+		return "", err
+	}
+	if e.DaemonCommand() == nil {
+		return "", errors.New("there is no command to start a daemon with")
+	}
+	stopped, err := e.StopDaemon(ctx) // the service's own would be refused
+	if err != nil {
+		return "", err
+	}
+	if err = service.Install(ctx, e.DaemonCommand()); err != nil && stopped != 0 {
+		_, _ = e.StartDaemon(ctx) // leave things as they were
+	}
+	return service.Path, err
+}
+
+// UninstallService undoes InstallService. It returns the file that it removed, if any.
+func (e *Engine) UninstallService(ctx context.Context) (path string, err error) {
+	service, err := e.service()
+	if err != nil {
+		return "", err
+	}
+	if removed, err := service.Uninstall(ctx); !removed {
+		return "", err
+	}
+	return service.Path, nil
+}

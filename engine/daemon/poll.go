@@ -1,0 +1,127 @@
+package daemon
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const (
+	pollEvery = time.Second
+	// hotPaths is how many of a place's newest files and folders are looked at every time.
+	hotPaths = 48
+	// A whole place is walked as often as this share of the time allows.
+	walkShare = 2000
+)
+
+// poller finds the changes in one place by looking. Agents write where they
+// wrote last, so it looks there often and everywhere else seldom.
+type poller struct {
+	place    string
+	seen     map[string]look
+	hot      []string
+	nextWalk time.Time
+}
+
+type look struct {
+	size, modified int64
+	folder         bool
+}
+
+// lookAt returns the zero look for what is not there.
+func lookAt(path string) look {
+	info, err := os.Stat(path)
+	if err != nil {
+		return look{}
+	}
+	return look{info.Size(), info.ModTime().UnixNano(), info.IsDir()}
+}
+
+func newPoller(place string) *poller {
+	p := &poller{place: place}
+	p.walk(func(string) {})
+	return p
+}
+
+func (p *poller) poll(changed func(string)) {
+	for _, path := range p.hot {
+		switch now, before := lookAt(path), p.seen[path]; {
+		case now == before:
+		case now.folder || before.folder: // something came or went
+			p.nextWalk = time.Time{}
+		default:
+			p.seen[path] = now
+			changed(path)
+		}
+	}
+	if len(p.seen) > 0 && time.Now().After(p.nextWalk) || p.nextWalk.IsZero() {
+		p.walk(changed)
+	}
+}
+
+func (p *poller) walk(changed func(string)) {
+	began, before := time.Now(), p.seen
+	p.seen = make(map[string]look, len(before))
+	_ = walk(p.place, func(path string, _, _ bool) error { // it fails only if this does
+		p.seen[path] = lookAt(path)
+		return nil
+	})
+	if wal := lookAt(p.place + walSuffix); wal != (look{}) {
+		p.seen[p.place+walSuffix] = wal
+	}
+	for path, now := range p.seen {
+		if !now.folder && now != before[path] {
+			changed(path)
+		}
+	}
+	for path, was := range before {
+		if _, still := p.seen[path]; !still && was != (look{}) {
+			changed(path)
+		}
+	}
+	newest := slices.SortedFunc(maps.Keys(p.seen), func(a, b string) int { return cmp.Compare(p.seen[b].modified, p.seen[a].modified) })
+	p.hot = append([]string{p.place}, newest[:min(len(newest), hotPaths)]...)
+	p.nextWalk = time.Now().Add(walkShare * time.Since(began))
+}
+
+// walk visits top and all that the import would find under it, each folder
+// before it is listed. It follows links, but not in circles.
+func walk(top string, visit func(path string, folder, link bool) error) error {
+	followed := map[string]bool{}
+	var enter func(path string, kind fs.FileMode) error
+	enter = func(path string, kind fs.FileMode) error {
+		link := kind&fs.ModeSymlink != 0
+		if link {
+			target, err := filepath.EvalSymlinks(path)
+			parent, _ := filepath.EvalSymlinks(filepath.Dir(path))
+			if err != nil || followed[target] || within(target, parent) {
+				return nil
+			}
+			if followed[target] = true; lookAt(target).folder {
+				kind = fs.ModeDir
+			}
+		}
+		if name := filepath.Base(path); name == ".git" || name == "node_modules" {
+			return nil
+		}
+		if err := visit(path, kind.IsDir(), link); err != nil || !kind.IsDir() {
+			return err
+		}
+		entries, _ := os.ReadDir(path) // the import reports what cannot be listed
+		for _, entry := range entries {
+			if err := enter(filepath.Join(path, entry.Name()), entry.Type()); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	info, err := os.Lstat(top)
+	if err != nil {
+		return nil
+	}
+	return enter(top, info.Mode())
+}

@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"ctx/engine/config"
+	"ctx/engine/core"
+	"ctx/engine/daemon"
+	"ctx/engine/ingest"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+	"ctx/segment/blob"
+)
+
+// upkeep is the work that the daemon schedules.
+func (e *Engine) upkeep() daemon.Config {
+	const published = "Core has changed"
+	c := daemon.Config{
+		Root: e.root, Store: e.store.Dir(), Settings: config.Path(e.root), Inputs: []string{e.modelsDir()}, Version: e.opts.Version,
+		Places: e.places,
+		Wanted: func() bool {
+			settings, err := e.settings()
+			return err != nil || settings.Index.Mode == config.Auto // a file that is being edited decides nothing
+		},
+		Rest: func() {
+			e.Close()
+			debug.FreeOSMemory()
+		},
+	}
+	// Only the import repairs the keyword index, so that it is not rebuilt twice at once.
+	lexical := e.repairer(Lexical)
+	c.Import = func(ctx context.Context, changed []string) error {
+		return lexical(ctx, func(ctx context.Context) error {
+			_, err := e.importChanged(ctx, changed, time.Time{})
+			return err
+		})
+	}
+	c.Chores = []daemon.Chore{
+		{Doing: "merging", Why: published, Run: func(ctx context.Context) error { return e.store.Compact(ctx, core.Thorough) }},
+		{Doing: "taking a snapshot", Why: "one is due", Every: min(cmp.Or(e.SnapshotInterval()/4, time.Minute), time.Minute), Run: e.snapshotter()},
+		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return e.FoldUsage() }},
+	}
+	for _, p := range e.products() {
+		repairing := e.repairer(p.name())
+		c.Chores = append(c.Chores, daemon.Chore{Doing: deriving(p), Why: published, Run: func(ctx context.Context) error { return repairing(ctx, p.catchUp) }})
+	}
+	return c
+}
+
+func deriving(p product) string { return "building the " + p.name() + " index" }
+
+// snapshotter takes one snapshot in any case, and then those that are due.
+func (e *Engine) snapshotter() func(context.Context) error {
+	take := e.Snapshot
+	return func(ctx context.Context) error {
+		err := take(ctx)
+		if err == nil {
+			take = e.SnapshotIfDue
+		}
+		return err
+	}
+}
+
+// repairer returns a way to run work that rebuilds a product if work finds it
+// damaged. That loses nothing, but it is costly, and a failing disk would damage
+// the next one too: so it is done once an hour at most.
+func (e *Engine) repairer(product string) func(context.Context, func(context.Context) error) error {
+	var last time.Time
+	return func(ctx context.Context, work func(context.Context) error) error {
+		err := work(ctx)
+		if !e.isDamageIn(product, err) || time.Since(last) < time.Hour {
+			return err
+		}
+		last = time.Now()
+		if err := e.Rebuild(ctx, product); err != nil {
+			return err
+		}
+		return work(ctx)
+	}
+}
+
+func (e *Engine) isDamageIn(product string, err error) bool {
+	switch {
+	case errors.Is(err, ErrIndex):
+		return product == Lexical
+	case errors.Is(err, ErrVectors):
+		return product == Semantic
+	case errors.Is(err, ErrFacts):
+		return product == Attribution
+	}
+	damage, ok := errors.AsType[*blob.CorruptError](err)
+	return ok && product != Lexical && filepath.Dir(damage.Path) == filepath.Join(e.root, "search", product)
+}
+
+// places lists where history may appear.
+func (e *Engine) places() (places []string) {
+	for _, p := range agents.All() {
+		places = append(places, p.Roots(e.env)...)
+	}
+	_ = e.store.View(func(g *core.Generation) error { // the import reports a store that cannot be read
+		for _, root := range ingest.Roots(g) {
+			if p := agents.Named(root.Provider); p != nil {
+				places = append(places, p.Folders(root.Path)...)
+			}
+		}
+		return nil
+	})
+	for i, place := range places {
+		places[i] = e.abs(place)
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
+
+// importChanged reads the sources that a change of those paths may affect, or
+// all if there are none. It leaves long merges to the daemon.
+func (e *Engine) importChanged(ctx context.Context, changed []string, until time.Time) (ImportReport, error) {
+	// Only a look at everything can tell a source that is gone from one that has moved.
+	job := ingest.Job{Complete: len(changed) == 0 || e.lostSource(changed), Until: until, Quick: true}
+	job.Find = func(remembered []record.Root) (sources []provider.Source, roots []record.Root, _ error) {
+		if job.Complete {
+			sources, roots = e.findAll(nil, remembered)
+			return sources, roots, nil
+		}
+		for _, p := range agents.All() {
+			for _, path := range e.rootsOf(p, remembered) {
+				found := p.FindChanged(e.abs(path), changed)
+				if sources = append(sources, found...); len(found) > 0 && !isRemembered(remembered, p, path) {
+					roots = append(roots, record.Root{Provider: p.Name, Path: path})
+				}
+			}
+		}
+		return sources, roots, nil
+	}
+	return e.runImport(ctx, job)
+}
+
+// lostSource reports that one of the paths is gone, and was a source or may have been a folder of them.
+func (e *Engine) lostSource(changed []string) (lost bool) {
+	for _, path := range changed {
+		if _, err := os.Lstat(path); err == nil {
+			continue
+		}
+		_ = e.store.View(func(g *core.Generation) error { // the import reports a store that cannot be read
+			lost = slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool {
+				_, known := g.Find(record.SourceID(p.Name, path).Key())
+				return known
+			})
+			return nil
+		})
+		if lost || filepath.Ext(path) == "" {
+			return true
+		}
+	}
+	return false
+}
