@@ -97,6 +97,11 @@ func read(text string) *arguments {
 
 func (a *arguments) commands() (commands []Command) {
 	scripts := texts(a[keyCommands])
+	for _, item := range a[keyCommands].Array() {
+		if words := texts(item.Get("command")); item.IsObject() && len(words) > 0 {
+			scripts = append(scripts, script(append(words, texts(item.Get("args"))...)))
+		}
+	}
 	if words := texts(a[keyCommand]); len(words) > 0 {
 		scripts = append(scripts, script(words))
 	}

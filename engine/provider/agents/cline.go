@@ -15,11 +15,11 @@ import (
 )
 
 func cline() *provider.Provider {
-	return &provider.Provider{
+	return withTasks(&provider.Provider{
 		Name: "cline", Title: "Cline",
 		ResumeWith: []string{"cline", "--id"},
 		Places: func(env provider.Env) []string {
-			places := append(taskFolders(env, "saoudrizwan.claude-dev"), env.InVar("CLINE_SESSION_DATA_DIR", ""))
+			places := []string{env.InVar("CLINE_SESSION_DATA_DIR", "")}
 			for _, data := range []string{env.InHome(".cline/data"), env.InVar("CLINE_DIR", "data"), env.InVar("CLINE_DATA_DIR", "")} {
 				places = append(places, provider.Under(data, "sessions"), provider.Under(data, "tasks"))
 			}
@@ -33,8 +33,8 @@ func cline() *provider.Provider {
 			Beside: func(path string) []string { return []string{clineManifest(path)} },
 			Copies: true,
 			Reader: provider.Document(readClineSession),
-		}, taskFormat()},
-	}
+		}},
+	}, "saoudrizwan.claude-dev")
 }
 
 // clineManifest returns the file that describes a session. Its sub-agents share its folder.

@@ -14,17 +14,16 @@ import (
 )
 
 func roo() *provider.Provider {
-	return &provider.Provider{
+	return withTasks(&provider.Provider{
 		Name: "roo", Title: "Roo Code", Aliases: []string{"roo-code"},
 		Places: func(env provider.Env) []string {
-			places := append(taskFolders(env, "rooveterinaryinc.roo-cline", "rooveterinaryinc.roo-code-nightly"), env.InHome(".vscode-mock/global-storage/tasks"))
+			places := []string{env.InHome(".vscode-mock/global-storage/tasks")}
 			for _, user := range editorUserFolders(env) {
 				places = append(places, provider.Under(folderSetting(env, provider.Under(user, "settings.json"), "roo-cline.customStoragePath"), "tasks"))
 			}
 			return places
 		},
-		Formats: []provider.Format{taskFormat()},
-	}
+	}, "rooveterinaryinc.roo-cline", "rooveterinaryinc.roo-code-nightly")
 }
 
 // editorUserFolders returns the folders, one for each profile, in which VS Code
@@ -43,21 +42,24 @@ func editorUserFolders(env provider.Env) []string {
 	return folders
 }
 
-func taskFolders(env provider.Env, extensions ...string) (places []string) {
-	for _, user := range editorUserFolders(env) {
-		for _, extension := range extensions {
-			places = append(places, provider.Under(user, "globalStorage/"+extension+"/tasks"))
+// withTasks adds to p the task folders of its editor extensions.
+func withTasks(p *provider.Provider, extensions ...string) *provider.Provider {
+	others := p.Places
+	p.Places = func(env provider.Env) []string {
+		places := others(env)
+		for _, user := range editorUserFolders(env) {
+			for _, extension := range extensions {
+				places = append(places, provider.Under(user, "globalStorage/"+extension+"/tasks"))
+			}
 		}
+		return places
 	}
-	return places
-}
-
-func taskFormat() provider.Format {
-	return provider.Format{
+	p.Formats = append(p.Formats, provider.Format{
 		Files:  []string{"api_conversation_history.json", "claude_messages.json"},
 		Beside: func(path string) []string { return []string{filepath.Join(filepath.Dir(path), "history_item.json")} },
 		Reader: provider.Document(readTask),
-	}
+	})
+	return p
 }
 
 // taskReader reads a list of {role, content} in Anthropic's blocks.

@@ -2,10 +2,10 @@ package agents
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -90,9 +90,7 @@ func markupArguments(body string) string {
 		return strings.TrimSpace(body)
 	}
 	var object strings.Builder
-	encoder := json.NewEncoder(&object)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(arguments) // strings cannot fail
+	_ = excerpt.NewJSONEncoder(&object).Encode(arguments) // strings cannot fail
 	return strings.TrimSpace(object.String())
 }
 
