@@ -65,6 +65,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.blameCommand(),
 		a.listCommand(),
 		a.locateCommand(),
+		a.exportCommand(),
 		a.statusCommand(),
 		a.sourcesCommand(),
 		a.notesCommand(),

@@ -142,8 +142,8 @@ type worker struct {
 	offset   uint64 // of the last checkpoint
 	credited int64  // the task's bytes that progress has counted
 	postpone bool
-	sessions map[string]*core.Session   // open in the batch, by the agent's id
-	waiting  map[string]*record.Session // news of sessions that are not this worker's yet
+	sessions map[name]*core.Session   // open in the batch
+	waiting  map[name]*record.Session // news of sessions that are not this worker's yet
 }
 
 func (w *worker) read(t task) error {
@@ -152,7 +152,7 @@ func (w *worker) read(t task) error {
 		from = *cursor
 	}
 	w.task, w.offset, w.credited, w.postpone = t, from.Offset, 0, false
-	w.sessions, w.waiting = map[string]*core.Session{}, map[string]*record.Session{}
+	w.sessions, w.waiting = map[name]*core.Session{}, map[name]*record.Session{}
 	cursor, err := provider.Read(w.ctx, t.Source, from, w)
 	if err != nil {
 		return err
@@ -216,44 +216,48 @@ func (w *worker) commit() error {
 
 // Session implements provider.Sink.
 func (w *worker) Session(news *record.Session) {
-	if w.sessions[news.Native] != nil || w.waiting[news.Native] == nil && w.run.claim(w, news.ID(), false) {
+	if w.sessions[nameOf(news)] != nil || w.waiting[nameOf(news)] == nil && w.run.claim(w, news.ID(), false) {
 		w.open(news)
 		return
 	}
 	merged := record.Session{}
-	if before := w.waiting[news.Native]; before != nil {
+	if before := w.waiting[nameOf(news)]; before != nil {
 		merged = *before
 	}
 	merged.Update(news)
 	kept := merged.Clone()
-	w.waiting[kept.Native] = kept
+	w.waiting[nameOf(kept)] = kept
 }
 
 func (w *worker) open(news *record.Session) *core.Session {
 	s := w.batch.Session(news)
-	w.sessions[s.Native] = s
+	w.sessions[nameOf(&s.Session)] = s
 	return s
 }
 
 // Event implements provider.Sink.
 func (w *worker) Event(native, key string, e *record.Event) {
-	name := w.task.Provider.Name
-	s := w.sessions[native]
+	agent := w.task.Provider.Name
+	w.add(name{agent, native}, record.EventID(agent, native, key), e)
+}
+
+func (w *worker) add(session name, id record.ID, e *record.Event) {
+	s := w.sessions[session]
 	if s == nil {
-		news := w.waiting[native]
+		news := w.waiting[session]
 		if news == nil {
-			news = &record.Session{Provider: name, Native: native}
+			news = &record.Session{Provider: session.provider, Native: session.native}
 		}
 		if !w.run.claim(w, news.ID(), true) {
 			w.postpone = true
 			return
 		}
-		delete(w.waiting, native)
+		delete(w.waiting, session)
 		s = w.open(news)
 	}
 	stored := *e
 	stored.Source = w.task.id
-	s.Add(record.EventID(name, native, key), &stored)
+	s.Add(id, &stored)
 }
 
 // Raw implements provider.Sink.

@@ -38,6 +38,15 @@ func Log[State any](read func(*State, *Output, JSON)) Reader {
 	}}
 }
 
+// Lines is like [Log] for a file whose lines may come in any order, so that a new
+// one can change what the others mean. It is read from its start whenever it changes.
+func Lines[State any](read func(*State, *Output, JSON)) Reader {
+	return Reader{read: func(o *Output) error {
+		o.restart()
+		return Log(read).read(o)
+	}}
+}
+
 // rewritten reports whether the part of a log that was read may have changed.
 func (o *Output) rewritten(file *textFile) bool {
 	covered := o.memory.Covered

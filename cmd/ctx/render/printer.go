@@ -3,8 +3,6 @@
 package render
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"mvdan.cc/sh/v3/syntax"
@@ -112,26 +109,7 @@ func OneLine(name string) string { return strings.ReplaceAll(name, "\n", `\n`) }
 
 // JSON writes a value on one line. Control characters are all escaped.
 func JSON[T any](w io.Writer, value T) error {
-	var buffer bytes.Buffer
-	encoder := json.NewEncoder(&buffer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	// encoding/json leaves DEL and the C1 controls as they are.
-	rest := buffer.Bytes()
-	for {
-		at := bytes.IndexFunc(rest, func(r rune) bool { return r >= 0x7f && r <= 0x9f })
-		if at < 0 {
-			_, err := w.Write(rest)
-			return err
-		}
-		r, width := utf8.DecodeRune(rest[at:])
-		if _, err := fmt.Fprintf(w, `%s\u%04x`, rest[:at], r); err != nil {
-			return err
-		}
-		rest = rest[at+width:]
-	}
+	return excerpt.NewJSONEncoder(w).Encode(value)
 }
 
 // Count returns a number with its noun, such as "1 event" or "12,345 events".

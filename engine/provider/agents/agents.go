@@ -15,6 +15,7 @@ import (
 	"slices"
 	"sync"
 
+	"ctx/engine/interchange"
 	"ctx/engine/provider"
 )
 
@@ -31,7 +32,6 @@ func All() []*provider.Provider {
 			claude(),
 			codex(),
 			opencode(),
-			kilo(),
 			mimocode(),
 			gemini(),
 			pi(),
@@ -43,6 +43,8 @@ func All() []*provider.Provider {
 			omp(),
 			openclaw(),
 			roo(),
+			withTasks(kilo(), "kilocode.kilo-code"),
+			interchange.Provider(),
 		}
 	})
 	return registry.providers

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ctx/cmd/ctx/render"
+	"ctx/engine"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var req engine.ExportRequest
+	var out string
+	cmd := &cobra.Command{
+		Use:   "export [QUERY...]",
+		Short: "Write history and notes as JSON lines or Markdown",
+		Long: `Write history and notes, or the sessions that match a query, as ctx-history-jsonl-v1 or Markdown.
+
+Credentials are masked. With --reveal, "ctx import --provider custom --path FILE" gives back the same records.`,
+		Example: `  ctx export --reveal --out history.jsonl
+  ctx export --workspace . --since 7d --content-scope transcript --format markdown --out week.md`,
+		Args: cobra.ArbitraryArgs,
+	}
+	flags := cmd.Flags()
+	addFilterFlags(flags, &req.Filter)
+	addRefreshFlag(flags, &req.Refresh)
+	flags.BoolVar(&req.Events, "events", false, "only the events that match the query, not their whole sessions")
+	flags.StringVar(&out, "out", "", "write to this `file`")
+	flags.StringVar(&a.format, "format", "text", "jsonl or markdown")
+	flags.Lookup("format").DefValue = "jsonl" // the variable is every command's
+	return a.command(cmd, action{
+		formats: []string{"markdown", "jsonl"},
+		check: func(args []string) error {
+			if a.format == "text" && flags.Changed("format") {
+				return errors.New(`invalid format: "text" is not one of jsonl, markdown`)
+			}
+			req.Query = strings.Join(args, " ")
+			return req.Validate()
+		},
+		run: func(ctx context.Context, e *engine.Engine) error {
+			if err := a.fill(ctx, e); err != nil {
+				return err
+			}
+			var report engine.ExportReport
+			err := a.replaceFile(out, func(w io.Writer) (err error) {
+				if a.format == "markdown" {
+					report, err = a.exportMarkdown(ctx, e, req, w)
+				} else {
+					report, err = e.Export(ctx, req, w)
+				}
+				return err
+			})
+			if err == nil {
+				a.advise(func(p *render.Printer) { p.Exported(report, out) })
+			}
+			return err
+		},
+	})
+}
+
+func (a *app) exportMarkdown(ctx context.Context, e *engine.Engine, req engine.ExportRequest, to io.Writer) (engine.ExportReport, error) {
+	w := bufio.NewWriterSize(to, 64<<10)
+	if !a.reveal {
+		if err := a.write(w, (*render.Printer).MarkdownMasked); err != nil {
+			return engine.ExportReport{}, err
+		}
+	}
+	report, err := e.ExportViews(ctx, req,
+		func(s engine.Session) error { return a.write(w, func(p *render.Printer) { p.MarkdownHeading(s) }) },
+		func(event engine.Event) error {
+			return a.write(w, func(p *render.Printer) { p.MarkdownEvents([]engine.Event{event}) })
+		})
+	if err != nil {
+		return report, err
+	}
+	return report, w.Flush()
+}
+
+// replaceFile is toFile for output that may be someone's only copy: a failure
+// leaves the file as it was.
+func (a *app) replaceFile(name string, write func(io.Writer) error) error {
+	if name == "" || name == "-" {
+		return write(a.stdout)
+	}
+	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() { // a link, a pipe or a device
+		return a.toFile(name, write)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), name)
+}

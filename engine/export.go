@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/interchange"
+	"ctx/engine/rank"
+)
+
+// ExportRequest says what to export. The zero value is all history and notes.
+type ExportRequest struct {
+	Filter
+	// Query keeps the sessions that a search sorted by time would find.
+	Query string
+	// Events keeps only the events that match Query, not their whole sessions.
+	Events  bool
+	Refresh string
+}
+
+// Validate checks the request without touching storage.
+func (r ExportRequest) Validate() error {
+	if len(r.Query) > MaxQueryBytes {
+		return errorOf(ErrInvalid, "the query has %d bytes, and the limit is %d", len(r.Query), MaxQueryBytes)
+	}
+	return cmp.Or(r.Filter.Validate(), validateRefresh(r.Refresh))
+}
+
+// ExportReport says what an export holds.
+type ExportReport struct {
+	Sessions, Events int
+	Masked           bool
+	Corrections      []rank.Correction // of the query's spelling
+}
+
+// Export writes sessions, the oldest first, as ctx-history-jsonl-v1. It holds one
+// event in memory at a time. If the engine reveals credentials, importing the
+// file gives the same records.
+func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (ExportReport, error) {
+	w := interchange.NewWriter(to, e.mask, !e.opts.Reveal)
+	report, err := e.export(ctx, req,
+		func(g *core.Generation, key uint64) error { return w.Session(g.Session(key)) },
+		func(g *core.Generation, doc uint32) error { return w.Event(g.Event(doc)) })
+	if err != nil {
+		return report, err
+	}
+	return report, w.Flush()
+}
+
+// ExportViews is Export for a caller that writes its own format. Each session
+// comes before its events, and an error from either function ends the export.
+func (e *Engine) ExportViews(ctx context.Context, req ExportRequest, session func(Session) error, event func(Event) error) (ExportReport, error) {
+	return e.export(ctx, req,
+		func(g *core.Generation, key uint64) error { return session(e.sessionView(g, key)) },
+		func(g *core.Generation, doc uint32) error { return event(e.eventView(g, doc)) })
+}
+
+func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*core.Generation, uint64) error, event func(*core.Generation, uint32) error) (ExportReport, error) {
+	const releaseEvery = 1 << 12 // events, after which the pages that were read are given back
+	report := ExportReport{Masked: !e.opts.Reveal}
+	settings, err := e.settings()
+	if err = cmp.Or(req.Validate(), err); err != nil {
+		return report, err
+	}
+	if _, err := e.refresh(ctx, req.Refresh, settings); err != nil {
+		return report, err
+	}
+	err = e.viewSelection(req.Filter, func(s *selection) error {
+		g := s.g
+		sessions, wanted := s.exported(req, &report)
+		for _, key := range sessions {
+			events := g.Timeline(key)
+			if wanted != nil {
+				if events = slices.DeleteFunc(events, func(doc uint32) bool { return !wanted(doc) }); len(events) == 0 {
+					continue
+				}
+			}
+			if err := session(g, key); err != nil {
+				return err
+			}
+			report.Sessions++
+			for _, doc := range events {
+				if err := cmp.Or(ctx.Err(), event(g, doc)); err != nil {
+					return err
+				}
+				if report.Events++; report.Events%releaseEvery == 0 {
+					g.Release()
+				}
+			}
+		}
+		return nil
+	})
+	return report, err
+}
+
+// exported returns the keys of the sessions to export, in order, and which of
+// their events are wanted; nil for all.
+func (s *selection) exported(req ExportRequest, report *ExportReport) (keys []uint64, wanted func(uint32) bool) {
+	g, filter := s.g, s.events()
+	sessions := g.Where(core.Class.IsSession)
+	if s.sessions != nil {
+		sessions.And(s.sessions)
+	}
+	if s.narrowsClass() || s.since != 0 || s.until != math.MaxInt64 {
+		accept := acceptOf(filter)
+		wanted = func(doc uint32) bool { return (filter.Allow == nil || filter.Allow.Contains(doc)) && accept(doc) }
+	}
+	if strings.TrimSpace(req.Query) != "" {
+		query, matches := rank.NewQuery(g.Index, req.Query, nil), roaring.New()
+		hits, _ := rank.Latest(g, rank.Request{Query: query, Filter: filter, Limit: int(g.Records()), Events: req.Events})
+		for _, hit := range hits {
+			matches.Add(hit.Doc)
+		}
+		if sessions.And(s.sessionsOf(matches)); req.Events {
+			wanted = matches.Contains
+		}
+		report.Corrections = query.Corrections
+	}
+	started := map[uint64]int64{}
+	for doc := range roaring.Values(sessions) {
+		if key := g.Key(doc); !slices.Contains(s.excluded, key) {
+			keys, started[key] = append(keys, key), g.Session(key).Started
+		}
+	}
+	slices.SortFunc(keys, func(a, b uint64) int { return cmp.Or(cmp.Compare(started[a], started[b]), cmp.Compare(a, b)) })
+	return keys, wanted
+}
