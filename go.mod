@@ -52,6 +52,7 @@ require github.com/blevesearch/snowballstem v0.9.0
 require (
 	github.com/go-git/gcfg v1.5.1-0.20230307220236-3a3c6141e376 // indirect
 	github.com/go-json-experiment/json v1.27.2 // indirect
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
 	golang.org/x/mod v0.43.0 // indirect
 	gopkg.in/warnings.v0 v0.1.2 // indirect
 )

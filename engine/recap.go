@@ -75,7 +75,7 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 	}
 	err = e.viewSelection(f, func(s *selection) error {
 		if req.Session == "" {
-			e.excludeCaller(s)
+			e.excludeCaller(ctx, s)
 		}
 		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}}
 		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))

@@ -104,7 +104,7 @@ func (e *Engine) Search(ctx context.Context, req SearchRequest) (resp SearchResp
 	req.Limit = cmp.Or(req.Limit, defaultSearchLimit)
 	err = e.viewSelection(req.Filter, func(s *selection) error {
 		if !req.IncludeCurrentSession && req.Session == "" {
-			e.excludeCaller(s)
+			e.excludeCaller(ctx, s)
 		}
 		found, err := e.find(s, req, settings.Semantic)
 		if err == nil {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"maps"
 	"math"
 	"os"
@@ -116,8 +117,18 @@ func (e *Engine) touching(g *core.Generation, file string) *roaring.Bitmap {
 	return calls
 }
 
+type callerKey struct{}
+
+// WithCaller names the agent's session that a call is made for, where the environment does not.
+func WithCaller(ctx context.Context, provider, session string) context.Context {
+	return context.WithValue(ctx, callerKey{}, record.SessionID(provider, session))
+}
+
 // excludeCaller leaves out the session that is running ctx, which already knows what it said.
-func (e *Engine) excludeCaller(s *selection) {
+func (e *Engine) excludeCaller(ctx context.Context, s *selection) {
+	if id, ok := ctx.Value(callerKey{}).(record.ID); ok {
+		s.excluded = append(s.excluded, id.Key())
+	}
 	for _, p := range agents.All() {
 		for _, variable := range p.SessionEnv {
 			if native := e.opts.Getenv(variable); native != "" {

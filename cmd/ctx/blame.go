@@ -3,10 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,14 +19,7 @@ func (a *app) blameCommand() *cobra.Command {
 			run:   func(ctx context.Context, e *engine.Engine) error { return a.blame(ctx, e, req) },
 		})
 	}
-	takeFile := func(argument string) (err error) {
-		req.File = argument
-		if path, suffix := splitLines(argument); suffix != "" && lines == "" {
-			req.File, lines = path, suffix
-		}
-		req.From, req.To, err = parseLines(lines)
-		return err
-	}
+	takeFile := func(argument string) error { return req.SetFile(argument, lines) }
 	blame := command("blame PATH[:LINE]", "Find the session behind a line, a commit or a pull request", takeFile)
 	blame.Long = `Find the session behind a line, a commit or a pull request.
 
@@ -73,31 +62,4 @@ func (a *app) blame(ctx context.Context, e *engine.Engine, req engine.BlameReque
 		return err
 	}
 	return emit(a, blame, func(p *render.Printer) { p.Blame(blame) })
-}
-
-// splitLines parts PATH:10 or PATH:10-40, unless a file has that whole name.
-func splitLines(argument string) (string, string) {
-	if _, err := os.Lstat(argument); err != nil {
-		if _, lines, _ := strings.Cut(argument[len(strings.TrimRight(argument, "0123456789:-,")):], ":"); lines != "" {
-			return strings.TrimSuffix(argument, ":"+lines), lines
-		}
-	}
-	return argument, ""
-}
-
-// parseLines reads 10, 10:40, 10: or :40. A dash or a comma does as well as the colon.
-func parseLines(text string) (from, to int, err error) {
-	first, last := text, text
-	if i := strings.IndexAny(text, ":-,"); i >= 0 {
-		first, last = text[:i], text[i+1:]
-	}
-	number := func(digits string) int {
-		n, bad := strconv.Atoi(digits)
-		if digits != "" && (bad != nil || n < 1) {
-			err = fmt.Errorf("invalid lines: %q is not a line from 1, or a range such as 10:40", text)
-		}
-		return n
-	}
-	from, to = number(first), number(last)
-	return from, to, err
 }

@@ -69,6 +69,8 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.statusCommand(),
 		a.sourcesCommand(),
 		a.notesCommand(),
+		a.mcpCommand(),
+		a.integrationsCommand(),
 		a.statsCommand(),
 		a.indexCommand(),
 		a.daemonCommand(),

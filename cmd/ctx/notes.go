@@ -46,6 +46,7 @@ func (a *app) notesAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer e.SnapshotIfDue(ctx) //nolint:errcheck // the notes are safe, and doctor reports snapshots that are overdue
 			return emit(a, report, func(p *render.Printer) { p.Indexed(req, report, flagOf) })
 		},
 	})

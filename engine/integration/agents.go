@@ -1,0 +1,76 @@
+package integration
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
+)
+
+// agent is where one agent keeps a user's own servers and skills.
+type agent struct {
+	name, title string // name is also its command
+	home        string
+	settings    string
+	skills      string
+	edit        editor
+}
+
+func agentsIn(home string) []agent {
+	in := func(variable string, otherwise ...string) string {
+		return cmp.Or(os.Getenv(variable), filepath.Join(append([]string{home}, otherwise...)...))
+	}
+	claude, codex := in("CLAUDE_CONFIG_DIR", ".claude"), in("CODEX_HOME", ".codex")
+	gemini, cursor := filepath.Join(in("GEMINI_CLI_HOME"), ".gemini"), filepath.Join(home, ".cursor")
+	opencode := filepath.Join(in("XDG_CONFIG_HOME", ".config"), "opencode")
+	opencodeSettings := filepath.Join(opencode, "opencode.jsonc")
+	if !exists(opencodeSettings) {
+		opencodeSettings = filepath.Join(opencode, "opencode.json")
+	}
+	stdio := jsonEntry{parents: []string{"mcpServers"}, kind: "stdio"}.edit
+	return []agent{
+		{"claude", "Claude Code", claude, filepath.Join(in("CLAUDE_CONFIG_DIR"), ".claude.json"), filepath.Join(claude, "skills"), stdio},
+		{"codex", "Codex", codex, filepath.Join(codex, "config.toml"), filepath.Join(codex, "skills"), editTOML},
+		{"gemini", "Gemini CLI", gemini, filepath.Join(gemini, "settings.json"), filepath.Join(gemini, "skills"), jsonEntry{parents: []string{"mcpServers"}}.edit},
+		{"opencode", "OpenCode", opencode, opencodeSettings, filepath.Join(opencode, "skills"), editOpenCode},
+		{"cursor", "Cursor", cursor, filepath.Join(cursor, "mcp.json"), filepath.Join(cursor, "skills"), stdio},
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (a agent) isPresent() bool {
+	_, err := exec.LookPath(a.name)
+	return err == nil || exists(a.home) || exists(a.settings)
+}
+
+// editOpenCode follows the file: version 2 puts servers one level further down, and also reads version 1's form.
+func editOpenCode(text []byte, command []string) ([]byte, error) {
+	entry := jsonEntry{parents: []string{"mcp"}, kind: "local", oneList: true}
+	if mcp := gjson.GetBytes(pretty.Spec(text), "mcp"); mcp.Get("servers").IsObject() && !mcp.Get("servers.type").Exists() && !mcp.Get("ctx").Exists() {
+		entry.parents = append(entry.parents, "servers")
+	}
+	return entry.edit(text, command)
+}
+
+//go:embed SKILL.md
+var skill []byte
+
+func editSkill(text []byte, command []string) ([]byte, error) {
+	switch {
+	case len(text) > 0 && !bytes.Contains(text, []byte("<!-- Written by `ctx integrations install`")):
+		return nil, errForeign
+	case command == nil:
+		return nil, nil
+	default:
+		return skill, nil
+	}
+}
