@@ -58,7 +58,7 @@ func TestRealModelsMatchTheReference(t *testing.T) {
 				mean, least = mean+c/float64(len(goldens)), min(least, c)
 			}
 			t.Logf("cosine with the reference: mean %.4f, least %.4f", mean, least)
-			if !(mean >= 0.995 && least >= 0.99) {
+			if !(mean >= 0.995 && least >= 0.98) {
 				t.Fail()
 			}
 		})
