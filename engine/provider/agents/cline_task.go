@@ -5,7 +5,9 @@ package agents
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,10 +35,11 @@ func editorUserFolders(env provider.Env) []string {
 	for _, editor := range [...]string{"Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"} {
 		folders = append(folders, env.Config(editor+"/User")...)
 	}
+	folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
 	for _, user := range folders {
-		if user != "" {
-			profiles, _ := filepath.Glob(filepath.Join(user, "profiles", "*")) // most have none
-			folders = append(folders, profiles...)
+		profiles, _ := os.ReadDir(provider.Under(user, "profiles")) // most have none
+		for _, profile := range profiles {
+			folders = append(folders, provider.Under(user, "profiles/"+profile.Name()))
 		}
 	}
 	return folders
