@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"ctx/engine/core"
+	"ctx/engine/daemon"
 	"ctx/engine/notes"
 	"ctx/engine/project"
 )
@@ -142,4 +143,17 @@ func (e *Engine) RemoveNotes(ctx context.Context, project, label string) (int, e
 		return 0, errorOf(ErrNotFound, "the label %q is in another project; add --project %s", label, all[at].Project)
 	}
 	return 0, cmp.Or(err, errorOf(ErrNotFound, "no note has the label %q; `ctx notes list` shows the labels", label))
+}
+
+// AfterWrite is the upkeep that follows a change of notes, and that no caller
+// need wait for: a snapshot if one is due, and in auto mode a daemon to embed them.
+// The change is safe without it, and Doctor reports what is overdue.
+func (e *Engine) AfterWrite(ctx context.Context) {
+	_ = e.SnapshotIfDue(ctx)
+	if _, err := e.model(); err != nil {
+		return
+	}
+	if _, alive := daemon.Probe(e.root); !alive && e.WantsDaemon() {
+		_, _ = daemon.Spawn(e.root, e.DaemonCommand())
+	}
 }

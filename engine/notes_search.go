@@ -164,7 +164,7 @@ func (e *Engine) noteHit(g *core.Generation, q *rank.Query, doc uint32, source, 
 	id, event := g.Event(doc)
 	note := cmp.Or(g.Session(g.SessionKey(doc)), new(record.Session))
 	piece := chunk.Chunk{Text: e.plainText(event), Heading: e.mask(event.Heading), Line: int(event.Line)}
-	if strings.Contains(piece.Heading, ", ") {
+	if event.Flags.Has(record.Code) {
 		piece = bestDeclaration(piece, note.Path, q, name)
 	}
 	hit := NoteHit{ID: id, Heading: piece.Heading, Time: timeOf(event.Time)}
@@ -223,14 +223,19 @@ func rarestFirst(marks []excerpt.Mark) []excerpt.Mark {
 func bestDeclaration(whole chunk.Chunk, path string, q *rank.Query, name string) chunk.Chunk {
 	best, most := whole, 0.0
 	name = "." + name[strings.LastIndexByte(name, '.')+1:]
-	for _, piece := range chunk.Declarations(path, whole) {
+	pieces := chunk.Declarations(path, whole)
+	if len(pieces) < 2 {
+		return whole
+	}
+	for _, piece := range pieces {
 		var weight float64
-		for _, text := range []string{piece.Heading, piece.Text} {
-			seen := map[int]bool{}
-			for _, m := range q.Marks(text) {
-				if !seen[m.Term] {
-					seen[m.Term], weight = true, weight+m.Weight
-				}
+		seen := map[int]bool{}
+		for _, m := range q.Marks(piece.Heading + "\n" + piece.Text) {
+			if m.Start < len(piece.Heading) {
+				m.Term = -1 - m.Term // it counts in the heading and again in the text
+			}
+			if !seen[m.Term] {
+				seen[m.Term], weight = true, weight+m.Weight
 			}
 		}
 		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {

@@ -143,7 +143,7 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 			found.retrieval.RequestedMode, found.retrieval.Coverage = Hybrid, &Coverage{Name: Semantic, Enabled: true, Problem: err.Error()}
 		}
 	}
-	found.query = rank.NewQuery(s.g.Index, req.Query, req.Terms)
+	found.query = rank.NewQueryAmong(s.g.Index, s.among, req.Query, req.Terms)
 	search := rank.Request{Query: found.query, Filter: s.events(), Limit: req.Limit, Events: req.Events}
 	if req.ContentScope == "notes" {
 		search.Definition = rank.NameIn(req.text())

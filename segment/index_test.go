@@ -67,7 +67,7 @@ func TestSuggest(t *testing.T) {
 		"useEff": "useEffect", "max_retry_cont": "MAX_RETRY_COUNT", "comit": "commit", "xommit": "commit",
 		"ommit": "commit", "привед": "привет", "cmt": "", "zebra": "", "commit1": "", "": "",
 	} {
-		if got := ix.Suggest(typed); got != want {
+		if got := append(ix.Suggest(typed), "")[0]; got != want {
 			t.Errorf("Suggest(%q) = %q, want %q", typed, got, want)
 		}
 	}

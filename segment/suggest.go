@@ -3,6 +3,7 @@ package segment
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"ctx/segment/analysis"
@@ -90,14 +91,14 @@ func (all suggestions) add(s *Segment, word []byte, e entry, edits int) {
 	all[string(word)].count += e.count
 }
 
-// Suggest returns what was probably meant by a word that is found nowhere, for
-// Query.WithCorrection, or "". That is the most frequent word that it begins or
-// is one edit from, or failing that two edits from, if it is long. An edit adds,
+// Suggest returns what may have been meant by a word that is found nowhere, for
+// Query.WithCorrection, the likeliest first: the words that it begins or is one
+// edit from, then two edits if it is long, each by frequency. An edit adds,
 // drops or changes a letter, or swaps two.
-func (ix *Index) Suggest(word string) string {
+func (ix *Index) Suggest(word string) (words []string) {
 	typed := analysis.AppendFolded(nil, []byte(word))
 	if len(typed) < minCorrectable || !isSuggestible(typed) {
-		return ""
+		return nil
 	}
 	all := suggestions{}
 	for _, s := range ix.segments {
@@ -112,16 +113,12 @@ func (ix *Index) Suggest(word string) string {
 			}
 		}
 	}
-	var best *suggestion
-	for _, s := range all {
-		if best == nil || cmp.Or(s.edits-best.edits, best.count-s.count, cmp.Compare(s.word, best.word)) < 0 {
-			best = s
-		}
+	for _, s := range slices.SortedFunc(maps.Values(all), func(a, b *suggestion) int {
+		return cmp.Or(a.edits-b.edits, b.count-a.count, cmp.Compare(a.word, b.word))
+	}) {
+		words = append(words, spell(s.word, s.spelling))
 	}
-	if best == nil {
-		return ""
-	}
-	return spell(best.word, best.spelling)
+	return words
 }
 
 // addNear adds the near words that have the same first letter as typed.

@@ -27,7 +27,7 @@ type mcpProcess struct {
 
 func ctxAt(home string, args ...string) *exec.Cmd {
 	cmd := exec.Command("ctx", args...)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home}
+	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "CTX_NO_DAEMON=1"}
 	return cmd
 }
 

@@ -46,7 +46,7 @@ func (a *app) notesAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer e.SnapshotIfDue(ctx) //nolint:errcheck // the notes are safe, and doctor reports snapshots that are overdue
+			defer e.AfterWrite(ctx)
 			return emit(a, report, func(p *render.Printer) { p.Indexed(req, report, flagOf) })
 		},
 	})
@@ -106,6 +106,7 @@ func (a *app) notesRemoveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer e.AfterWrite(ctx)
 			return emit(a, struct {
 				Removed int `json:"removed"`
 			}{removed}, func(p *render.Printer) { p.Linef("Removed %s.", render.Count(removed, "note")) })

@@ -5,12 +5,18 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
 )
 
 const (
 	headingWeight  = 1.0 // of a word's IDF, for standing in a chunk's heading
 	maxDefinitions = 20
+	commonWord     = 2000 // documents; a word in so many is no slip, and costly to look for
+	maxTried       = 30   // suggestions
 )
 
 // inHeading is what a chunk earns for the words of the query that its heading has.
@@ -67,6 +73,27 @@ func NameIn(query string) (name string) {
 	}
 	if declared || strings.ContainsAny(name, "._") || strings.ContainsFunc(name, unicode.IsUpper) {
 		return name
+	}
+	return ""
+}
+
+// occursAmong reports whether a word of the index is in one of some documents.
+// A slip that is somewhere in history must still be corrected in a project's notes.
+func occursAmong(ix *segment.Index, among *roaring.Bitmap, word string) bool {
+	if among == nil {
+		return true
+	}
+	q := analysis.Parse(word)
+	q.Terms = slices.DeleteFunc(q.Terms, func(t analysis.Term) bool { return t.Part })
+	plan := ix.Prepare(q)
+	return len(q.Terms) == 0 || plan.Terms[0].Docs > commonWord || !plan.Matches(segment.Filter{Allow: among}).IsEmpty()
+}
+
+func firstAmong(ix *segment.Index, among *roaring.Bitmap, words []string) string {
+	for _, word := range words[:min(len(words), maxTried)] {
+		if occursAmong(ix, among, word) {
+			return word
+		}
 	}
 	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/excerpt"
 	"ctx/segment"
 	"ctx/segment/analysis"
@@ -39,17 +41,22 @@ type word struct {
 
 // NewQuery reads text. Each of alternatives is one more thing that may match.
 func NewQuery(ix *segment.Index, text string, alternatives []string) *Query {
+	return NewQueryAmong(ix, nil, text, alternatives)
+}
+
+// NewQueryAmong is NewQuery that spells by the words of some documents alone, or of all if among is nil.
+func NewQueryAmong(ix *segment.Index, among *roaring.Bitmap, text string, alternatives []string) *Query {
 	parsed := analysis.Parse(strings.Join(append([]string{text}, alternatives...), " "))
 	q := &Query{Plan: ix.Prepare(parsed), whole: -1, anyOf: len(alternatives) > 0}
 	q.words = q.groupWords()
 	for _, w := range q.words {
-		if w.weight > 0 && slices.ContainsFunc(w.whole, q.occurs) {
+		if w.weight > 0 && slices.ContainsFunc(w.whole, q.occurs) && occursAmong(ix, among, w.typed) {
 			continue
 		}
 		// A number or a hash that is one character off is another one, not a slip.
 		meant := ""
 		if !strings.ContainsFunc(w.typed, unicode.IsDigit) && len(q.Corrections)+len(q.Missing) < maxCorrections {
-			meant = ix.Suggest(w.typed)
+			meant = firstAmong(ix, among, ix.Suggest(w.typed))
 		}
 		if meant != "" {
 			parsed, q.Corrections = parsed.WithCorrection(w.position, meant), append(q.Corrections, Correction{w.typed, meant})

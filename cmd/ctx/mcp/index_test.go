@@ -186,7 +186,7 @@ func TestCredentialsStayOut(t *testing.T) {
 	c.index(".").has("from 1 file", "Left out 4, may hold credentials")
 	c.find("jackal").hits(0)
 	c.paste("pasted.txt", strings.Repeat("filler words\n", 80)+key+"hyena\n")
-	c.paste("long.txt", strings.Repeat("filler words\n", 300)+key+"hyena\n")
+	c.paste("markdown", strings.Repeat("filler words\n", 300)+key+"hyena\n")
 	c.find("hyena filler", `"limit":20`, `"reveal":true`).has("hyena").lacks("MIIEow")
 	if runtime.GOOS == "windows" {
 		return

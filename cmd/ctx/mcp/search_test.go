@@ -22,7 +22,7 @@ func TestNoQueryIsASyntaxError(t *testing.T) {
 	for _, query := range []string{"foo-bar", "a.b()", "C#", "AND", `"foo`, `foo" (bar*`} {
 		c.find(query).hits(1)
 	}
-	c.find(":=").lacks("rror")
+	c.find(":=").has("No results")
 	c.paste("loose", "# Pool\npool pool connection connection, the pool of each connection")
 	c.paste("exact", "We once had a connection pool here, among many other things that are long gone.")
 	c.find(`"connection pool"`).hits(2).first().has("exact")

@@ -39,7 +39,16 @@ func Serve(ctx context.Context, e *engine.Engine, version string, in io.Reader, 
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "ctx", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	s.addTools(protocol)
+	// The schemas take longer to make than all the rest of a start, and a greeting needs none.
+	ready := sync.OnceFunc(func() { s.addTools(protocol) })
+	protocol.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if strings.HasPrefix(method, "tools/") {
+				ready()
+			}
+			return next(ctx, method, req)
+		}
+	})
 	stream := newStream(in, out)
 	err := protocol.Run(ctx, &sdk.IOTransport{Reader: stream, Writer: stream, MaxLineLength: -1})
 	done := make(chan struct{})
@@ -91,10 +100,17 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 			if t.quotes {
 				p.Printf(render.Plain, quoted)
 			}
+			began := time.Now()
 			err := call(ctx, req, p)
-			if err == nil && t.writes {
-				s.upkeep.Go(func() { _ = s.engine.SnapshotIfDue(context.WithoutCancel(ctx)) }) // doctor reports snapshots that are overdue
-			}
+			took := time.Since(began)
+			s.upkeep.Go(func() {
+				if t.writes || t.quotes { // those that only observe a root must not change it
+					s.engine.CountUse("mcp "+t.name, err, took)
+				}
+				if t.writes && err == nil {
+					s.engine.AfterWrite(context.WithoutCancel(ctx))
+				}
+			})
 			return reply(p.String(), err), nil
 		})
 }

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
+	"sort"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -86,6 +87,8 @@ func split(name, text string, otherwise func(*cutter)) []Chunk {
 		c.source(languageOf(".sh"), "", declaration{}, c.least())
 	case (strings.HasPrefix(first, "{") || strings.HasPrefix(first, "[")) && json.Valid([]byte(text)):
 		c.json()
+	case ext == ".txt" || ext == ".log":
+		c.plain()
 	default:
 		otherwise(c)
 	}
@@ -98,7 +101,7 @@ type cutter struct {
 	at      int // all before it is in chunks
 	line    int // of at
 	chunks  []Chunk
-	secrets [][2]int // those not yet passed; nil until they are needed
+	secrets [][2]int // where credentials lie; nil until they are needed
 }
 
 func newCutter(text string) *cutter { return &cutter{text: text, line: 1} }
@@ -157,13 +160,11 @@ func (c *cutter) clearOfSecrets(cut int) int {
 	if c.secrets == nil {
 		c.secrets = append([][2]int{}, secret.Spans(c.text)...)
 	}
-	for len(c.secrets) > 0 && c.secrets[0][1] <= cut {
-		c.secrets = c.secrets[1:]
-	}
-	if len(c.secrets) == 0 {
+	next := sort.Search(len(c.secrets), func(i int) bool { return c.secrets[i][1] > cut })
+	if next == len(c.secrets) {
 		return cut
 	}
-	start, end := c.secrets[0][0], c.secrets[0][1]
+	start, end := c.secrets[next][0], c.secrets[next][1]
 	from := max(0, start-lead)
 	from += strings.LastIndexByte(c.text[from:max(from, start-1)], '\n') + 1
 	switch {

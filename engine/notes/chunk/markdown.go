@@ -151,7 +151,7 @@ func (d *document) mayCut(at int) {
 		d.cut(d.gap, d.gapCode)
 	}
 	// A blank line may lie inside a private key.
-	if !d.bare && (at-d.at < proseBytes/8 || d.clearOfSecrets(at) == at) {
+	if !d.bare && d.clearOfSecrets(at) == at {
 		d.gap, d.gapCode, d.code = at, d.code || d.gapCode, false
 	}
 }
