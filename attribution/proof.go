@@ -159,12 +159,21 @@ func (t *trial) weigh(l *landing, s *showing) {
 			if novel {
 				s.revived++
 			}
-		case l.spent && before[source] == 1 && t.counts[source] <= 1 && t.countAfter(o, source) <= 1:
+		case l.spent && before[source] == 1 && t.isSoleHeir(row, source):
 			s.kept += row.weight
 		case novel, s.frame >= provingWeight && t.isFresh(l.edit, o) && t.isAdded(row):
 			s.weight, s.telling = s.weight+row.weight, s.telling+1
 		}
 	}
+}
+
+// isSoleHeir reports whether a row is all that its origin left of a line, and not a copy of it.
+func (t *trial) isSoleHeir(r *row, was line) bool {
+	left := 0 // if the row is a part of the line, wrapped anew
+	if r.line == was {
+		left = 1
+	}
+	return t.counts[was] == left && t.countAfter(r.origin, was) == left
 }
 
 func (t *trial) countAfter(o *origin, l line) int {

@@ -33,9 +33,9 @@ func (t *trial) swapped(e *edit, r row, parts splitter) bool {
 				return false
 			}
 			if t.counts[was] < before[was] || t.counts[was] == 0 && t.known[was] {
-				// A short swap also explains a person's like change long after.
-				parent := t.repo.commit(r.origin.parent)
-				return e.swaps.at(i+1).len() >= provingWeight || parent == nil || e.start/1000 >= parent.committed-24*3600
+				// A swap that an earlier commit took also explains somebody's like change long after.
+				c := r.origin.commit
+				return t.isFresh(e, r.origin) || c != nil && c.authored*1000-e.start < 24*hour
 			}
 		}
 	}

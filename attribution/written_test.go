@@ -94,6 +94,13 @@ func TestWrittenBy(t *testing.T) {
 			w.commit("A limit of my own")
 			w.wantWriters("a.go", ".11111111")
 		},
+		"a person's copy, wrapped anew": func(w *world) {
+			w.write(1, "a.go", "connect(sourceAddress, targetAddress)\n")
+			w.commit("Add")
+			w.save("a.go", w.read("a.go")+"connect(\n\tsourceAddress,\n\ttargetAddress,\n)\n")
+			w.commit("Copy")
+			w.wantWriters("a.go", "1....")
+		},
 		"put aside and brought back": func(w *world) {
 			w.write(1, "a.go", coupon)
 			w.edit(1, coupon, "")

@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,8 +32,8 @@ type blameTruth struct {
 type recording struct {
 	*Engine
 	blameTruth
-	t     testing.TB
-	clone string
+	t           testing.TB
+	home, clone string
 }
 
 func gitIn(t testing.TB, dir string, arguments ...string) string {
@@ -43,8 +45,9 @@ func gitIn(t testing.TB, dir string, arguments ...string) string {
 	return string(out)
 }
 
-func openRecording(t testing.TB, history, repository string) *recording {
-	r, home := &recording{t: t, clone: t.TempDir()}, t.TempDir()
+func newRecording(t testing.TB, history, repository string) *recording {
+	home := t.TempDir()
+	r := &recording{t: t, home: home, clone: t.TempDir()}
 	truth, err := os.ReadFile(testenv.Shared(t, "histories", repository, "truth.json"))
 	r.must(err)
 	r.must(json.Unmarshal(truth, &r.blameTruth))
@@ -57,10 +60,19 @@ func openRecording(t testing.TB, history, repository string) *recording {
 	t.Cleanup(r.Close)
 	_, err = r.Init(t.Context())
 	r.must(err)
-	_, err = r.Import(t.Context(), ImportRequest{Path: home})
-	r.must(err)
-	r.must(r.Complete(t.Context()))
 	return r
+}
+
+func openRecording(t testing.TB, history, repository string) *recording {
+	r := newRecording(t, history, repository)
+	r.catchUp()
+	return r
+}
+
+func (r *recording) catchUp() {
+	_, err := r.Import(r.t.Context(), ImportRequest{Path: r.home})
+	r.must(err)
+	r.must(r.Complete(r.t.Context()))
 }
 
 func (r *recording) must(err error) {
@@ -159,4 +171,41 @@ func TestBlameNamesNobodyInAnotherRepository(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A recording is imported as it grew: each call arrives before its result, and forks before their parents.
+func TestBlameFollowsNewRecords(t *testing.T) {
+	r := newRecording(t, "claude", "claude")
+	files, _ := filepath.Glob(filepath.Join(r.home, ".claude", "projects", "*", "*.jsonl"))
+	whole := map[string][]byte{}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		r.must(err)
+		whole[file] = data
+		cut := bytes.LastIndex(data, []byte(`"name":"Edit"`)) + 1
+		if strings.Contains(file, r.Sessions[1].ID) { // the parent of a fork
+			cut = 0
+		}
+		r.must(os.WriteFile(file, data[:cut+bytes.IndexByte(data[cut:], '\n')+1], 0o600))
+	}
+	r.catchUp()
+	for file, data := range whole {
+		r.must(os.WriteFile(file, data, 0o600))
+	}
+	r.catchUp()
+	r.checkLines(r.makers())
+}
+
+func TestBlameReportsDamageAndARebuildRepairsIt(t *testing.T) {
+	r := openRecording(t, "pi", "pi")
+	files, _ := filepath.Glob(filepath.Join(r.Root(), "search", "attribution", "*.fact"))
+	data, err := os.ReadFile(files[0])
+	r.must(err)
+	data[0]++
+	r.must(errors.Join(os.Remove(files[0]), os.WriteFile(files[0], data, 0o600)))
+	if _, err := r.Blame(t.Context(), BlameRequest{File: r.Lines[0].File}); !errors.Is(err, ErrFacts) {
+		t.Errorf("blame on a damaged index: %v", err)
+	}
+	r.must(r.Rebuild(t.Context(), Attribution))
+	r.checkLines(r.makers())
 }
