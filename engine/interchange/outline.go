@@ -58,8 +58,8 @@ func keyOf(line provider.JSON, field string) sessionKey {
 	return sessionKey{line.Get("source_id").Verbatim(), line.Get(field).Verbatim()}
 }
 
-func indexOf(line provider.JSON, field string) (uint64, bool) {
-	index, err := strconv.ParseUint(line.Get(field).Verbatim(), 10, 64)
+func indexOf(line provider.JSON) (uint64, bool) {
+	index, err := strconv.ParseUint(line.Get("event_index").Verbatim(), 10, 64)
 	return index, err == nil
 }
 
@@ -96,7 +96,7 @@ func survey(lines iter.Seq[provider.JSON]) *outline {
 			}
 		case "event":
 			s := f.session(keyOf(line, "session_id"))
-			index, _ := indexOf(line, "event_index")
+			index, _ := indexOf(line)
 			s.disordered, s.last = s.disordered || index < s.last, index
 			if from := line.Get("copied_from"); from.Exists() {
 				claims = append(claims, claim{s, strings.Clone(from.Get("ancestor_native_session_id").Str()), strings.Clone(from.Get("ancestor_event_id").Str())})
@@ -203,8 +203,8 @@ func (f *outline) gather(lines iter.Seq[provider.JSON]) {
 	}
 	for _, s := range f.sessions {
 		slices.SortStableFunc(s.sorted, func(a, b provider.JSON) int {
-			i, _ := indexOf(a, "event_index")
-			j, _ := indexOf(b, "event_index")
+			i, _ := indexOf(a)
+			j, _ := indexOf(b)
 			return cmp.Compare(i, j)
 		})
 	}

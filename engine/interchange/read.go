@@ -84,7 +84,7 @@ func (r *reader) event(o *provider.Output, s *session, line provider.JSON) {
 		restore(o, s, line)
 		return
 	}
-	index, ok := indexOf(line, "event_index")
+	index, ok := indexOf(line)
 	if !ok {
 		o.Damaged("an event has no event_index", line.Raw())
 		return

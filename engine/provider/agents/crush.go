@@ -43,7 +43,7 @@ func crushDataFolder(home string, project provider.JSON) string {
 	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "/") {
 		folder = provider.Under(project.Get("path").Str(), cmp.Or(folder, ".crush"))
 	}
-	if parts := strings.SplitN(filepath.ToSlash(folder), "/", 4); len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users") {
+	if parts := strings.SplitN(filepath.ToSlash(folder), "/", 4); len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users") && !provider.Exists(folder) {
 		if moved := provider.Under(home, parts[3]); provider.Exists(moved) {
 			return moved
 		}
