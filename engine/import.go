@@ -93,6 +93,15 @@ func (e *Engine) rootsOf(p *provider.Provider, remembered []record.Root) []strin
 	return paths
 }
 
+// own drops what is another agent's from the sources found in a folder that the
+// user named, such as a backup of several machines.
+func (e *Engine) own(p *provider.Provider, root string, found []provider.Source) []provider.Source {
+	if len(found) == 0 || slices.Contains(p.Roots(e.env), root) {
+		return found
+	}
+	return p.Own(agents.All(), root, found)
+}
+
 func (e *Engine) findAll(only *provider.Provider, remembered []record.Root) (sources []provider.Source, roots []record.Root) {
 	for _, p := range agents.All() {
 		if only != nil && p != only {
@@ -100,6 +109,7 @@ func (e *Engine) findAll(only *provider.Provider, remembered []record.Root) (sou
 		}
 		for _, path := range e.rootsOf(p, remembered) {
 			found, err := p.Find(path)
+			found = e.own(p, path, found)
 			root := record.Root{Provider: p.Name, Path: path, Problem: problemOf(err)}
 			if len(found) > 0 || err != nil || isRemembered(remembered, p, path) {
 				sources, roots = append(sources, found...), append(roots, root)

@@ -149,6 +149,7 @@ func (e *Engine) survey(remembered []record.Root, isCurrent func(provider.Source
 		for _, path := range e.rootsOf(p, remembered) {
 			_, err := os.Stat(path)
 			found, _ := p.Find(path) // the last import's trouble is in Skipped
+			found = e.own(p, path, found)
 			root := SourceRoot{Path: path, Exists: err == nil, Sources: len(found)}
 			for _, src := range found {
 				if root.Bytes += src.Size; !isCurrent(src) {

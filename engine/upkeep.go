@@ -132,7 +132,7 @@ func (e *Engine) importChanged(ctx context.Context, changed []string, until time
 		}
 		for _, p := range agents.All() {
 			for _, path := range e.rootsOf(p, remembered) {
-				found := p.FindChanged(e.abs(path), changed)
+				found := e.own(p, path, p.FindChanged(e.abs(path), changed))
 				if sources = append(sources, found...); len(found) > 0 && !isRemembered(remembered, p, path) {
 					roots = append(roots, record.Root{Provider: p.Name, Path: path})
 				}

@@ -1,0 +1,33 @@
+package provider
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Own returns p's sources less those that lie in another provider's own folder
+// below root. Agents that share a format would otherwise each take the other's files.
+func (p *Provider) Own(all []*Provider, root string, sources []Source) []Source {
+	inAny := func(folder string, homes []string) bool {
+		folder = filepath.ToSlash(folder) + "/"
+		return slices.ContainsFunc(homes, func(home string) bool { return strings.Contains(folder, home) })
+	}
+	mine, foreign := p.homeFolders(), map[string]bool{}
+	var theirs []string // listed only if needed
+	return slices.DeleteFunc(sources, func(s Source) bool {
+		folder := filepath.Dir(s.Path)
+		if _, known := foreign[folder]; !known && !inAny(s.Path, mine) {
+			if theirs == nil {
+				theirs = []string{}
+				for _, other := range all {
+					theirs = append(theirs, other.homeFolders()...)
+				}
+				// Whoever names such a folder itself means it.
+				theirs = slices.DeleteFunc(theirs, func(home string) bool { return inAny(root, []string{home}) })
+			}
+			foreign[folder] = inAny(folder, theirs)
+		}
+		return foreign[folder]
+	})
+}
