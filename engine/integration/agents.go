@@ -35,7 +35,7 @@ func agentsIn(home string) []agent {
 	stdio := jsonEntry{parents: []string{"mcpServers"}, kind: "stdio"}.edit
 	return []agent{
 		{"claude", "Claude Code", claude, filepath.Join(in("CLAUDE_CONFIG_DIR"), ".claude.json"), filepath.Join(claude, "skills"), stdio},
-		{"codex", "Codex", codex, filepath.Join(codex, "config.toml"), filepath.Join(codex, "skills"), editTOML},
+		{"codex", "Codex", codex, filepath.Join(codex, "config.toml"), filepath.Join(home, ".agents", "skills"), editTOML},
 		{"gemini", "Gemini CLI", gemini, filepath.Join(gemini, "settings.json"), filepath.Join(gemini, "skills"), jsonEntry{parents: []string{"mcpServers"}}.edit},
 		{"opencode", "OpenCode", opencode, opencodeSettings, filepath.Join(opencode, "skills"), editOpenCode},
 		{"cursor", "Cursor", cursor, filepath.Join(cursor, "mcp.json"), filepath.Join(cursor, "skills"), stdio},
