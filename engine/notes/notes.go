@@ -220,5 +220,7 @@ func retire(note *core.Session, first uint64) {
 	for n := note.Events; n > first; n-- {
 		note.Add(chunkID(note, n), &record.Event{Type: record.Note, Flags: record.Retired, Time: now})
 	}
-	note.Events, note.Stamp, note.Digest = first, 0, 0
+	if note.Events, note.Stamp, note.Digest = first, 0, 0; first == 0 {
+		note.Labels = "" // or one that the user removes meanwhile would come back with the file
+	}
 }

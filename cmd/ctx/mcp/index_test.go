@@ -87,7 +87,7 @@ func TestEncodingsGiveTheSameChunks(t *testing.T) {
 	const text = "# Café\n\nA naïve façade.\n\nSecond\n------\nCrème brûlée “costs” 5 €.\n"
 	var want string
 	for i, data := range []string{
-		text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), must(charmap.Windows1252.NewEncoder().String(text)),
+		text, "\ufeff" + text, text + "\x00", strings.ReplaceAll(text, "\n", "\r\n"), must(charmap.Windows1252.NewEncoder().String(text)),
 		must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
 		must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)),
 	} {

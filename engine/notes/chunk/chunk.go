@@ -14,7 +14,6 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -52,19 +51,24 @@ type Chunk struct {
 // byte order mark decides; otherwise what is not UTF-8 is Windows-1252. The
 // text may share memory with data.
 func Decode(data []byte) (text string, ok bool) {
-	if valid := utf8.Valid(data); !valid || bytes.HasPrefix(data, []byte("\ufeff")) {
-		var unmarked encoding.Encoding = charmap.Windows1252
-		data, _, _ = transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data) // bad bytes become U+FFFD
+	if !utf8.Valid(data) || bytes.HasPrefix(data, []byte("\ufeff")) {
+		data, _, _ = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data) // bad bytes become U+FFFD
 	}
 	text = unsafe.String(unsafe.SliceData(data), len(data)) // saves a copy of a large file
-	if IsBinary(text) {
+	if isBinary(text[:min(len(text), 8000)]) {
 		return "", false
 	}
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), true
+	for _, pair := range [...][2]string{{"\r\n", "\n"}, {"\r", "\n"}, {"\x00", " "}} {
+		text = strings.ReplaceAll(text, pair[0], pair[1])
+	}
+	return text, true
 }
 
-// IsBinary judges a text by its start, as Git does. A log with a hole further on is still text.
-func IsBinary(text string) bool { return strings.Contains(text[:min(len(text), 8000)], "\x00") }
+// isBinary judges by NULs, as Git does, but lets pass the stray one that exports and logs have.
+func isBinary(start string) bool {
+	nuls := strings.Count(start, "\x00")
+	return nuls > 1+len(start)/1000 || nuls > 0 && strings.ContainsFunc(start, func(r rune) bool { return r > 0 && r < '\a' || r > '\r' && r < '\x1b' })
+}
 
 // File cuts the text of a file, in the way that its name calls for.
 func File(name, text string) []Chunk { return split(name, text, (*cutter).plain) }
