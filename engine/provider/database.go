@@ -51,6 +51,10 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 			o.retry = strings.Contains(db.err.Error(), "locked")
 			return fmt.Errorf("cannot read the database: %w", db.err)
 		}
+		// SQLite reads a last page that is cut short as if zeros filled it.
+		if info, err := os.Stat(o.Path); err == nil && info.Size()%max(1, db.Row(`PRAGMA page_size`).Int("page_size")) != 0 {
+			return errors.New("the database is cut off")
+		}
 		remember(o, state)
 		// Problems lie before the offset, and so outlast later reads.
 		for _, problem := range o.cursor.Problems {
@@ -170,6 +174,14 @@ func hasTables(path string, tables []string) bool {
 	}
 	defer db.close()
 	return len(tables) > 0 && db.missing(tables) == ""
+}
+
+// ReadDatabase lets read look into a side database, such as an index, if it opens.
+func ReadDatabase(path string, read func(*DB)) {
+	if db, err := openDatabase(path); err == nil {
+		defer db.close()
+		read(db)
+	}
 }
 
 func (db *DB) missing(tables []string) string {

@@ -1,10 +1,7 @@
 package provider
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 )
 
 // maxDocument is the largest file that is read into memory at once.
@@ -36,39 +33,6 @@ func Document(read func(*Output, JSON)) Reader {
 			o.Damaged("damaged or half-written JSON", text)
 		}
 	})
-}
-
-// List is like Document for a JSON array of any size, such as an export. It holds
-// one item in memory at a time, and damage costs only the items from there on.
-func List(read func(o *Output, item JSON)) Reader {
-	return Reader{read: func(o *Output) error {
-		o.restart()
-		file, err := openText(o.Path)
-		if err != nil {
-			return err
-		}
-		defer file.close()
-		limited := &io.LimitedReader{R: file.from(0), N: maxDocument}
-		decoder := json.NewDecoder(limited)
-		if first, err := decoder.Token(); errors.Is(err, io.EOF) {
-			return nil
-		} else if first != json.Delim('[') {
-			return errors.New("not a JSON list")
-		}
-		var item json.RawMessage
-		for ; decoder.More() && !o.stopped(); o.Position++ {
-			limited.N = maxDocument
-			if decoder.Decode(&item) != nil {
-				return fmt.Errorf("item %d is damaged or larger than %d MB", o.Position+1, maxDocument>>20)
-			}
-			text := string(item)
-			o.guard(text, func() { read(o, o.parser.parse(text)) })
-		}
-		if _, err := decoder.Token(); err != nil {
-			return errors.New("damaged or half-written JSON")
-		}
-		return nil
-	}}
 }
 
 // ReadJSON returns the content of a small side file, such as a manifest. The

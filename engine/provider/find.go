@@ -86,7 +86,7 @@ func (p *Provider) mayBeBeside(path string) bool {
 }
 
 func (p *Provider) findIn(root string, paths []string) ([]Source, error) {
-	return search(paths, func(file *candidate) (*Provider, *Format) {
+	return search(paths, p.Narrow, func(file *candidate) (*Provider, *Format) {
 		file.chosen = file.chosen && (file.path == root || slices.Contains(p.rootsIn(root), file.path))
 		format := p.named(file)
 		if format == nil {
@@ -115,7 +115,7 @@ func Detect(providers []*Provider, root string) ([]Source, error) {
 	for i, p := range providers {
 		homes[i] = p.homeFolders()
 	}
-	return search([]string{root}, func(file *candidate) (owner *Provider, format *Format) {
+	return search([]string{root}, nil, func(file *candidate) (owner *Provider, format *Format) {
 		best := 0
 		for i, p := range providers {
 			if f, score := p.claim(file, homes[i]); score > best {
@@ -139,10 +139,14 @@ func (p *Provider) homeFolders() []string {
 
 func (p *Provider) claim(file *candidate, homes []string) (format *Format, score int) {
 	format = p.named(file)
-	if format != nil && slices.ContainsFunc(homes, func(home string) bool { return strings.Contains(file.slashed+"/", home) }) {
-		return format, 4
+	for _, home := range homes {
+		if format != nil && strings.Contains(file.slashed+"/", home) {
+			score = max(score, 4+len(home)) // one agent's folder may hold a likeness of another's
+		}
 	}
 	switch {
+	case score > 0:
+		return format, score
 	case format == nil:
 		if format = p.sniffed(file); format != nil {
 			return format, 2
@@ -185,6 +189,9 @@ func (f *Format) recognises(file *candidate) bool {
 	if f.Reader.tables != nil {
 		return strings.HasPrefix(file.start(), sqliteMagic) && hasTables(file.path, f.Reader.tables)
 	}
+	if f.Reader.zipped != "" && strings.HasPrefix(file.start(), zipMagic) {
+		return f.Sniff(zipHead(file.path, f.Reader.zipped))
+	}
 	return f.Sniff != nil && f.Sniff(file.start())
 }
 
@@ -225,22 +232,26 @@ func (c *candidate) start() string {
 		c.head = new(string)
 		if file, err := openText(c.path); err == nil {
 			defer file.close()
-			var head strings.Builder
-			_, _ = io.CopyN(&head, file.from(0), 64<<10) // what was read is enough to judge by
-			*c.head = head.String()
+			*c.head = headOf(file.from(0))
 		}
 	}
 	return *c.head
 }
 
+func headOf(text io.Reader) string {
+	var head strings.Builder
+	_, _ = io.CopyN(&head, text, 64<<10) // what was read is enough to judge by
+	return head.String()
+}
+
 // search walks roots and returns the files that claim gives a format, in the
 // order of their paths.
-func search(roots []string, claim func(*candidate) (*Provider, *Format)) ([]Source, error) {
+func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provider, *Format)) ([]Source, error) {
 	var sources []Source
 	var file candidate
-	w := walker{visit: func(path string, chosen bool) {
+	w := walker{narrow: narrow, visit: func(path string, chosen bool) {
 		file = candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
-		if p, format := claim(&file); format != nil {
+		if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
 			sources = append(sources, Source{Provider: p, Format: format, Path: path})
 		}
 	}}

@@ -282,8 +282,8 @@ func TestDocumentsSurviveBeingHalfWritten(t *testing.T) {
 	s.becomes(`{"say":"a lon`).has("a", 1, map[string]uint64{"damaged or half-written JSON": 1})
 	s.becomes("\ufeff"+`{"say":"longer"}`).has("longer", 2, nil)
 
-	s = newSource(t, toy(provider.List(say)))
-	s.becomes(`[{"say":"a"},{"say":"b`).has("a", 1, map[string]uint64{"item 2 is damaged or larger than 256 MB": 1})
+	s = newSource(t, toy(provider.Export("*.json", say)))
+	s.becomes(`[{"say":"a"},{"say":"b`).has("a", 1, map[string]uint64{"item 2 is damaged, cut off or larger than 256 MB": 1})
 	s.becomes(`[{"say":"a"},{"say":"b"}]`).has("a b", 3, nil)
 	s.becomes(`{}`).has("a b", 3, map[string]uint64{"not a JSON list": 1})
 }

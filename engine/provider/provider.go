@@ -5,7 +5,7 @@
 // their content to events, wrapped in one of three kinds of [Reader]:
 //
 //   - [Log], for JSON lines that are appended;
-//   - [Document], [List] and [Text], for files that are rewritten;
+//   - [Document], [Export] and [Text], for files that are rewritten;
 //   - [Database], for SQLite.
 //
 // The kinds deal with cursors, encodings, damage and limits. The function only
@@ -33,10 +33,16 @@ type Provider struct {
 	// Places returns the folders and files where history may be: the defaults
 	// and the overrides too. Empty strings are ignored.
 	Places func(Env) []string
+	// Narrow keeps a search out of what else an agent stores in its places.
+	Narrow []Narrowing
 	// ResumeWith is the command that reopens a session, less the session's id.
 	ResumeWith []string
 	Formats    []Format
 }
+
+// Narrowing says that in a root whose path ends like Root, history lies only in
+// what matches To. Both are patterns, as in Format.Files.
+type Narrowing struct{ Root, To string }
 
 // Format is one shape of file.
 type Format struct {
@@ -49,6 +55,9 @@ type Format struct {
 	Sniff func(head string) bool
 	// Beside names other files whose change calls for another read of path.
 	Beside func(path string) []string
+	// Superseded reports that a better source holds the same history as path,
+	// which is then read only if the user names it.
+	Superseded func(path string) bool
 	// Version is raised when the reader would give other records for the same
 	// bytes. Sources that still exist are then read again.
 	Version uint64

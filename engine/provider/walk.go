@@ -13,6 +13,7 @@ import (
 // walker visits regular files only, so that nothing ever waits on a pipe.
 type walker struct {
 	visit   func(path string, chosen bool)
+	narrow  []Narrowing
 	entered []string // the real paths of the roots and linked folders
 	errs    []error
 }
@@ -32,10 +33,48 @@ func (w *walker) follow(path string, root bool) {
 		}
 		if !slices.ContainsFunc(w.entered, func(seen string) bool { return within(seen, target) || !root && within(target, seen) }) {
 			w.entered = append(w.entered, target)
-			w.list(path)
+			w.enter(path)
 		}
 	case root:
 		w.failed(fmt.Errorf("%s: %w", path, errIrregular))
+	}
+}
+
+// enter lists a root or a linked folder, or only its parts that can hold history.
+func (w *walker) enter(folder string) {
+	narrowed := false
+	for _, n := range w.narrow {
+		if endsLike(n.Root, filepath.ToSlash(folder)) {
+			narrowed = true
+			w.descend(folder, n.To)
+		}
+	}
+	if !narrowed {
+		w.list(folder)
+	}
+}
+
+// descend visits what matches a pattern in a folder. Only a wildcard costs a listing.
+func (w *walker) descend(path, pattern string) {
+	switch element, rest, _ := strings.Cut(pattern, "/"); {
+	case pattern == "":
+		if info, err := os.Stat(path); err != nil {
+			w.failed(err)
+		} else if info.IsDir() {
+			w.list(path)
+		} else if info.Mode().IsRegular() {
+			w.visit(path, false)
+		}
+	case strings.Contains(element, "*"):
+		entries, err := os.ReadDir(path)
+		w.failed(err)
+		for _, entry := range entries {
+			if elementLike(element, entry.Name()) && (rest == "" || !entry.Type().IsRegular()) {
+				w.descend(filepath.Join(path, entry.Name()), rest)
+			}
+		}
+	default:
+		w.descend(filepath.Join(path, element), rest)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -137,8 +138,11 @@ func checkCuts(t *testing.T, source provider.Source, random *rand.Rand) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	now := time.Now() // some formats have no time but the file's
 	read := func(a *Archive, size int) *Archive {
-		Write(t, "", source.Path, string(content[:size]))
+		if err := os.Chtimes(Write(t, "", source.Path, string(content[:size])), now, now); err != nil {
+			t.Fatal(err)
+		}
 		a.Import(source.Provider, source.Path)
 		if a.Problems()[provider.ReaderFailed] > 0 {
 			t.Errorf("%s cut at byte %d: the reader panicked", source.Path, size)
