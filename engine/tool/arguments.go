@@ -43,9 +43,10 @@ func keyOf(name string) key {
 	case "path", "filepath", "file", "filename", "targetfile", "absolutepath", "notebookpath", "relativeworkspacepath",
 		"paths", "filepaths", "files":
 		return keyPath
-	case "oldstring", "oldstr", "oldtext", "targetcontent", "search":
+	case "oldstring", "oldstr", "oldtext", "targetcontent", "search", "before":
 		return keyOld
-	case "newstring", "newstr", "newtext", "newsource", "replacementcontent", "replace", "inserttext":
+	case "newstring", "newstr", "newtext", "newsource", "replacementcontent", "replace", "inserttext",
+		"after", "code", "codeedit":
 		return keyNew
 	case "content", "contents", "filetext", "codecontent", "text":
 		return keyContent
@@ -172,10 +173,14 @@ func (a *arguments) edits() (list []Edit) {
 			list = append(list, changed(name.Str, change)...)
 			return true
 		})
-	case a[keyEdits].IsArray():
-		for _, item := range a[keyEdits].Array() {
+	case a[keyEdits].IsArray(), a[keyChanges].IsArray():
+		for _, item := range append(a[keyEdits].Array(), a[keyChanges].Array()...) {
 			part := read(item.Raw)
-			list = append(list, Edit{Path: cmp.Or(part[keyPath].Str, file), Old: part[keyOld].Str, New: part[keyNew].Str})
+			e := Edit{Path: cmp.Or(part[keyPath].Str, file), Old: part[keyOld].Str, New: part[keyNew].Str}
+			if part[keyContent].Exists() && !part[keyOld].Exists() && !part[keyNew].Exists() {
+				e.Kind, e.New = Write, part[keyContent].Str
+			}
+			list = append(list, e)
 		}
 	case a[keyNew].Type == gjson.String:
 		list = []Edit{{Path: file, Old: a[keyOld].Str, New: a[keyNew].Str}}
