@@ -1,0 +1,222 @@
+package agents
+
+// Aider was checked against a real history and a hand-written one. It appends to
+// one Markdown file in each repository:
+//
+//	# aider chat started at 2026-05-25 18:26:45
+//	#### what the person typed␣␣
+//	the model's answer, with its edits in fences
+//	> what Aider itself printed␣␣
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+const (
+	aiderFile   = ".aider.chat.history.md"
+	aiderHeader = "# aider chat started at "
+)
+
+func aider() *provider.Provider {
+	return &provider.Provider{
+		Name: "aider", Title: "Aider",
+		Places: aiderPlaces,
+		Formats: []provider.Format{{
+			Files:  []string{aiderFile},
+			Sniff:  func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), aiderHeader) },
+			Reader: provider.Text(readAider),
+		}},
+	}
+}
+
+// aiderPlaces guesses, as Aider keeps no list: the working folder, those above it,
+// and the projects in the usual folders for them. Without a working folder it names
+// none of these, so that a home folder given to import is searched whole.
+func aiderPlaces(env provider.Env) []string {
+	places := []string{env.InVar("AIDER_CHAT_HISTORY_FILE", "")}
+	if env.Cwd == "" {
+		return places
+	}
+	folders := []string{env.Home}
+	for folder := env.Cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		folders = append(folders, folder)
+	}
+	// Names come from a listing, so that a disk that ignores case gives each once.
+	entries, _ := os.ReadDir(env.Home)
+	for _, entry := range entries {
+		switch strings.ToLower(entry.Name()) {
+		case "projects", "src", "code", "dev", "developer", "repos", "git", "work", "workspace":
+			projects, _ := os.ReadDir(env.InHome(entry.Name()))
+			for _, project := range projects {
+				folders = append(folders, env.InHome(entry.Name()+"/"+project.Name()))
+			}
+		}
+	}
+	for _, folder := range folders {
+		if path := provider.Under(folder, aiderFile); provider.Exists(path) {
+			places = append(places, path)
+		}
+	}
+	return places
+}
+
+func readAider(o *provider.Output, text string) {
+	text = "\n" + strings.ReplaceAll(text, "\r\n", "\n")
+	for n, session := range strings.Split(text, "\n"+aiderHeader)[1:] {
+		o.Position = uint64(n)
+		started, body, _ := strings.Cut(session, "\n")
+		readAiderSession(o, strings.TrimSpace(started), aiderTurns(body))
+	}
+}
+
+// aiderTurn is a run of lines from one speaker, Tool being Aider itself.
+type aiderTurn struct {
+	role  record.Role
+	lines []string
+}
+
+// aiderTurns tells markers from the model's own headings and quotes by the two
+// spaces that end them. Where an editor has trimmed those, it goes by what is around.
+func aiderTurns(body string) (turns []aiderTurn) {
+	first, _, _ := strings.Cut(strings.TrimLeft(body, "\n"), "\n")
+	spaced := strings.HasSuffix(first, "  ")
+	var role record.Role
+	var last string // the last line that was not blank
+	var fenced, printing, gap bool
+	for line := range strings.SplitSeq(body, "\n") {
+		ended := strings.HasSuffix(line, "  ")
+		switch {
+		case printing: // only the first line of a long message is marked, and only its last is ended
+		case strings.HasPrefix(line, "#### ") && (ended || !spaced && !fenced && (role != record.Assistant || !strings.HasSuffix(last, ":"))):
+			role, line = record.User, line[len("#### "):]
+		case strings.HasPrefix(line, "> ") && (!fenced && (ended || !spaced || role == record.Tool) || strings.HasPrefix(line, "> Tokens: ")),
+			line == ">" && role == record.Tool:
+			role, line = record.Tool, strings.TrimPrefix(line[1:], " ")
+		case line == "" && role != record.Assistant:
+			gap = true
+			continue
+		default:
+			role = record.Assistant
+			fenced = fenced != strings.HasPrefix(line, "```")
+		}
+		if printing = role == record.Tool && spaced && !ended && line != ""; role != record.Assistant {
+			fenced, line = false, strings.TrimSuffix(line, "  ")
+		}
+		if len(turns) == 0 || turns[len(turns)-1].role != role || role == record.User && gap {
+			turns = append(turns, aiderTurn{role: role})
+		}
+		turn := &turns[len(turns)-1]
+		turn.lines, last, gap = append(turn.lines, line), cmp.Or(line, last), false
+	}
+	return turns
+}
+
+func readAiderSession(o *provider.Output, started string, turns []aiderTurn) {
+	if len(turns) == 0 || len(turns) == 1 && turns[0].role == record.Tool {
+		return // nothing was asked
+	}
+	base := record.Event{Cwd: filepath.Dir(o.Path)}
+	if t, err := time.ParseInLocation(time.DateTime, started, time.Local); err == nil {
+		base.Time = t.UnixMilli()
+	}
+	// The folder's name, unlike its path, is the same after a move.
+	s := record.Session{Native: strings.ReplaceAll(started, " ", "T") + "-" + provider.Hash(filepath.Base(base.Cwd)), Cwd: base.Cwd, Started: base.Time}
+	o.Session(s)
+	var edits map[string]fileEdit
+	for n, turn := range turns {
+		key, text := strconv.Itoa(n)+"/"+turn.role.String(), strings.TrimSpace(strings.Join(turn.lines, "\n"))
+		switch turn.role {
+		case record.User:
+			if edits = nil; text != "<blank>" {
+				o.Event(key, provider.Said(base, record.User, record.Message, text))
+			}
+		case record.Assistant:
+			if rest, ok := strings.CutPrefix(text, "<thinking-content-"); ok {
+				tag, _, _ := strings.Cut(rest, ">")
+				thinking, answer, _ := strings.Cut(strings.TrimPrefix(rest, tag+">"), "</thinking-content-"+tag+">")
+				o.Event(key+"/thinking", provider.Said(base, record.Assistant, record.Reasoning, strings.TrimSpace(thinking)))
+				text = strings.TrimSpace(answer)
+			}
+			o.Event(key, provider.Said(base, record.Assistant, record.Message, text))
+			edits = aiderEdits(text)
+		default:
+			aiderOutput(o, key, base, turn.lines, edits)
+		}
+	}
+}
+
+// aiderOutput adds what Aider printed, and a call for each edit that it applied.
+func aiderOutput(o *provider.Output, key string, base record.Event, lines []string, edits map[string]fileEdit) {
+	var rest []string
+	for _, line := range lines {
+		path, applied := strings.CutPrefix(line, "Applied edit to ")
+		if !applied {
+			if version, ok := strings.CutPrefix(line, "Aider v"); ok {
+				o.Session(record.Session{Version: version})
+			} else if model, ok := strings.CutPrefix(strings.Replace(line, "Main model: ", "Model: ", 1), "Model: "); ok {
+				model, _, _ = strings.Cut(model, " ")
+				o.Session(record.Session{Model: model})
+			}
+			rest = append(rest, line)
+			continue
+		}
+		id, edit := key+"/"+path, edits[path]
+		edit.Path = path
+		o.Event(id, provider.Call(base, "edit", id, asArguments(edit)))
+		o.Event(id+"/result", provider.Result(base, id, line, record.OK))
+	}
+	if rest != nil {
+		base.Tool = "aider"
+		o.Event(key, provider.Result(base, "", strings.Join(rest, "\n"), 0))
+	}
+}
+
+// aiderEdits finds each file's edit in an answer. A fence holds a unified diff,
+// SEARCH/REPLACE blocks or the whole file, whose name is before it or first in it.
+func aiderEdits(answer string) map[string]fileEdit {
+	edits := map[string]fileEdit{}
+	var name, fence string
+	var body strings.Builder
+	searching := false
+	for line := range strings.Lines(answer) {
+		trimmed := strings.TrimSpace(line)
+		switch {
+		case fence == "" && strings.HasPrefix(line, "```"):
+			fence = line[:len(line)-len(strings.TrimLeft(line, "`"))]
+			body.Reset()
+		case fence == "" && trimmed != "":
+			name = strings.Trim(trimmed, "#*`: ")
+		case fence == "":
+		case trimmed != fence || searching:
+			searching = trimmed == "<<<<<<< SEARCH" || searching && trimmed != ">>>>>>> REPLACE"
+			body.WriteString(line)
+		default:
+			fence = ""
+			addAiderEdit(edits, name, body.String())
+		}
+	}
+	return edits
+}
+
+func addAiderEdit(edits map[string]fileEdit, name, text string) {
+	first, rest, _ := strings.Cut(text, "\n")
+	switch {
+	case strings.HasPrefix(first, "--- ") && strings.HasPrefix(rest, "+++ "):
+		name, _, _ = strings.Cut(rest[len("+++ "):], "\n")
+		name = strings.TrimPrefix(name, "b/")
+	case strings.HasPrefix(rest, "<<<<<<< SEARCH"):
+		name, text = strings.TrimSpace(first), rest
+	case first != "<<<<<<< SEARCH":
+		edits[name] = fileEdit{Content: text}
+		return
+	}
+	edits[name] = fileEdit{Diff: edits[name].Diff + text}
+}

@@ -1,0 +1,92 @@
+package agents
+
+// Amp was checked only against a description of its files.
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func amp() *provider.Provider {
+	return &provider.Provider{
+		Name: "amp", Title: "Amp",
+		ResumeWith: []string{"amp", "threads", "continue"},
+		Places: func(env provider.Env) []string {
+			places := env.XDG("amp/threads")
+			if env.GOOS == "windows" {
+				places = append(places, env.Config("amp/threads")...)
+			}
+			return places
+		},
+		Formats: []provider.Format{{
+			Files: []string{"threads/T-*.json"},
+			Sniff: func(head string) bool {
+				return strings.HasPrefix(gjson.Get(head, "id").Str, "T-") && gjson.Get(head, "messages").IsArray()
+			},
+			Reader: provider.Document(readAmp),
+		}},
+	}
+}
+
+func readAmp(o *provider.Output, thread provider.JSON) {
+	if !thread.Get("messages").IsArray() {
+		o.Damaged("not a thread", thread.Raw())
+		return
+	}
+	tree := thread.Get("env.initial.trees.0")
+	s := record.Session{
+		Native: thread.Get("id").Str(), Title: thread.Get("title").Str(), Started: thread.Get("created").Time(), Cwd: editorPath(tree.Get("uri")),
+		Remote: tree.Get("repository.url").Str(), Commit: tree.Get("repository.sha").Str(),
+		Branch: strings.TrimPrefix(tree.Get("repository.ref").Str(), "refs/heads/"),
+	}
+	if s.Parent = thread.Get("mainThreadID").Str(); s.Parent != "" {
+		s.Relation = record.Subagent
+	}
+	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, byContent{}
+	for n, message := range thread.Get("messages").Items() {
+		if message.Get("state.type").Str() == "streaming" {
+			continue
+		}
+		o.Position, s.Model = uint64(n), message.Get("usage.model").Str()
+		o.Session(s)
+		base.Role = speaker(message.Get("role").Str())
+		base.Time = cmp.Or(message.Get("meta.sentAt").Time(), message.Get("usage.timestamp").Time(), base.Time)
+		for _, block := range message.Get("content").Items() {
+			switch run := block.Get("run"); {
+			case run.Exists():
+				if e := ampResult(base, block.Get("toolUseID").Str(), run); e.Status != 0 {
+					seen.add(o, e)
+				}
+			case block.Get("type").Str() == "summary":
+				seen.add(o, provider.Said(base, record.System, record.Summary, cmp.Or(block.Get("summary.summary"), block.Get("summary")).Str()))
+			default:
+				for _, e := range o.Blocks("", base, block) {
+					seen.add(o, e)
+				}
+			}
+		}
+	}
+}
+
+// ampResult gives no status to a call that has not ended.
+func ampResult(base record.Event, id string, run provider.JSON) record.Event {
+	e, result := provider.Result(base, id, "", 0), run.Get("result")
+	e.Text, e.Omitted = provider.Flatten(cmp.Or(result.Get("output"), result.Get("diff"), result.Get("content"), result, run.Get("error.message")))
+	if result.Get("isImage").Bool() {
+		e.Text, e.Omitted = "", provider.Omit(nil, provider.Image, len(e.Text))
+	}
+	switch run.Get("status").Str() {
+	case "done", "":
+		provider.SetExit(&e, result.Get("exitCode").Int())
+	case "error":
+		e.Status = record.Failed
+	case "cancelled", "rejected-by-user":
+		e.Status, e.Flags = record.Failed, record.Interrupted
+	}
+	return e
+}

@@ -1,0 +1,196 @@
+package agents
+
+// Cursor's transcripts were checked against one real file and hand-written
+// samples; its chat stores only against descriptions of them.
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+	"ctx/engine/tool"
+)
+
+func cursor() *provider.Provider {
+	return &provider.Provider{
+		Name: "cursor", Title: "Cursor CLI", Aliases: []string{"cursor-cli", "cursor-agent"},
+		ResumeWith: []string{"cursor-agent", "--resume"},
+		Places: func(env provider.Env) []string {
+			return []string{
+				env.InHome(".cursor/projects"), env.InVar("CURSOR_DATA_DIR", "projects"),
+				env.InHome(".cursor/chats"), env.InHome(".config/cursor/chats"), env.InVar("XDG_CONFIG_HOME", "cursor/chats"),
+			}
+		},
+		Narrow: []provider.Narrowing{{Root: ".cursor/projects", To: "*/agent-transcripts"}},
+		Formats: []provider.Format{{
+			Files: []string{"agent-transcripts/*.jsonl", "agent-transcripts/*/*.jsonl", "agent-transcripts/*/subagents/*.jsonl"},
+			Sniff: func(head string) bool {
+				return gjson.Get(head, "role").Str == "user" && gjson.Get(head, "message.content").IsArray()
+			},
+			Reader: provider.Log((*cursorLog).read),
+		}, {
+			Files:      []string{"chats/*/*/store.db"},
+			Superseded: hasCursorTranscript,
+			Reader:     provider.Database([]string{"meta", "blobs"}, readCursorStore),
+		}},
+	}
+}
+
+// cursorLog reads lines of {role, message}, which as a rule have no ids and no times.
+type cursorLog struct {
+	Lines int    `json:"lines"` // with a message
+	Time  int64  `json:"time,omitempty"`
+	Cwd   string `json:"cwd,omitempty"`
+
+	project string // the name of the project's folder
+}
+
+func (c *cursorLog) read(o *provider.Output, line provider.JSON) {
+	role := line.Get("role").Str()
+	if role == "" {
+		return
+	}
+	if c.project == "" {
+		c.enter(o, line)
+	}
+	c.message(o, role, line.Get("timestamp").Time(), line.Get("message.content"))
+}
+
+func (c *cursorLog) enter(o *provider.Output, line provider.JSON) {
+	project, _, _ := strings.Cut(filepath.ToSlash(o.Path), "/agent-transcripts/")
+	if c.project = filepath.Base(project); c.Cwd == "" {
+		c.Cwd = cmp.Or(provider.ReadJSON(project+"/.workspace-trusted").Get("workspacePath").Str(), folderOfSlug(c.project))
+	}
+	s := record.Session{Cwd: c.Cwd}
+	s.Started = cmp.Or(line.Get("timestamp").Time(), cursorTime(line.Get("message.content.0.text").Str()), changedAt(o.Path))
+	if folder := filepath.Dir(o.Path); filepath.Base(folder) == "subagents" {
+		s.Parent, s.Relation = filepath.Base(filepath.Dir(folder)), record.Subagent
+	}
+	o.Session(s)
+}
+
+func (c *cursorLog) message(o *provider.Output, role string, at int64, content provider.JSON) {
+	c.Lines++
+	c.Time = cmp.Or(at, c.Time)
+	for n, item := range content.Items() {
+		for _, e := range cursorBlock(o, record.Event{Role: speaker(role)}, item) {
+			if e.Role == record.User {
+				c.Time = cmp.Or(at, cursorTime(e.Text), c.Time)
+			}
+			if e.Type == record.ToolCall && c.Cwd == "" {
+				c.findFolder(o, &e)
+			}
+			e.Time, e.Cwd = c.Time, c.Cwd
+			// With the content in it, a key is not given again after a rewind.
+			addCursorEvent(o, provider.Part(strconv.Itoa(c.Lines), n), e)
+		}
+	}
+}
+
+func addCursorEvent(o *provider.Output, place string, e record.Event) {
+	if e.Role == record.Assistant {
+		// It stands where reasoning was taken out.
+		e.Text = strings.TrimSpace(strings.TrimSuffix(e.Text, "[REDACTED]"))
+	}
+	key := place + "/" + provider.Hash(e.Text+e.Tool)
+	if before, rest, found := strings.Cut(e.Text, "<user_query>"); found && e.Role == record.User {
+		query, after, _ := strings.Cut(rest, "</user_query>")
+		e.Text = strings.TrimSpace(query)
+		if cursorTime(before) != 0 {
+			start, rest, _ := strings.Cut(before, "<timestamp>")
+			_, rest, _ = strings.Cut(rest, "</timestamp>")
+			before = start + rest
+		}
+		o.Event(key+"/context", attached(e, strings.TrimSpace(before+after)))
+	}
+	o.Event(key, e)
+}
+
+// cursorBlock reads a block in Anthropic's shape, or in that of a chat store.
+func cursorBlock(o *provider.Output, base record.Event, b provider.JSON) (events []record.Event) {
+	switch b.Get("type").Str() {
+	case "reasoning":
+		return append(events, provider.Said(base, record.Assistant, record.Reasoning, b.Get("text").Str()))
+	case "redacted-reasoning":
+	case "tool-call":
+		return append(events, provider.Call(base, b.Get("toolName").Str(), b.Get("toolCallId").Str(), cmp.Or(b.Get("args"), b.Get("input")).Verbatim()))
+	case "tool-result":
+		return append(events, provider.Result(base, b.Get("toolCallId").Str(), b.Get("result").Verbatim(), 0))
+	default:
+		for _, e := range o.Blocks("", base, b) {
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+// cursorTime reads the time that newer versions put before a prompt, such as
+// "Tuesday, Jun 2, 2026, 9:15 AM (UTC+5:30)".
+func cursorTime(prompt string) int64 {
+	prompt, _, _ = strings.Cut(prompt, "<user_query>")
+	stamp, _ := provider.Between(prompt, "timestamp")
+	local, zone, _ := strings.Cut(stamp, " (UTC")
+	t, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", local)
+	if err != nil {
+		return 0
+	}
+	hours, minutes, _ := strings.Cut(strings.TrimSuffix(zone, ")"), ":")
+	offset, _ := time.ParseDuration(hours + "h" + cmp.Or(minutes, "0") + "m") // plain UTC has none
+	return t.Add(-offset).UnixMilli()
+}
+
+// slugOf returns a path as Cursor names a project's folder after it.
+func slugOf(path string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(path), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), "-")
+}
+
+// folderOfSlug finds the folder on this machine that a slug stands for.
+func folderOfSlug(slug string) string {
+	slug = slugOf(slug)
+	if drive, rest, _ := strings.Cut(slug, "-"); filepath.Separator == '\\' && len(drive) == 1 {
+		return slugIn(strings.ToUpper(drive)+`:\`, rest)
+	}
+	return slugIn("/", slug)
+}
+
+func slugIn(folder, slug string) string {
+	entries, _ := os.ReadDir(folder) // what cannot be listed is not it
+	for _, entry := range entries {
+		name := slugOf(entry.Name())
+		if entry.Type().IsRegular() || name == "" {
+			continue
+		}
+		if name == slug {
+			return filepath.Join(folder, entry.Name())
+		}
+		if rest, ok := strings.CutPrefix(slug, name+"-"); ok {
+			if found := slugIn(filepath.Join(folder, entry.Name()), rest); found != "" {
+				return found
+			}
+		}
+	}
+	return ""
+}
+
+// findFolder looks among a call's paths for a project that is no longer on the disk.
+func (c *cursorLog) findFolder(o *provider.Output, call *record.Event) {
+	project := slugOf(c.project)
+	for _, path := range tool.Paths(call.Tool, call.Arguments) {
+		for end := len(path); end > 0 && len(path) < 4096; end = strings.LastIndexAny(path[:end], `/\`) {
+			if slugOf(path[:end]) == project && project != "" {
+				c.Cwd = strings.TrimRight(path[:end], `/\`)
+				o.Session(record.Session{Cwd: c.Cwd})
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package agents
+
+import (
+	"cmp"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// hasCursorTranscript reports whether the session of a chat store has a
+// transcript too, as those of newer versions do.
+func hasCursorTranscript(store string) bool {
+	id := filepath.Base(filepath.Dir(store))
+	projects := filepath.Join(store, "../../../../projects")
+	if filepath.Base(filepath.Dir(projects)) != ".cursor" {
+		projects = filepath.Join(projects, "../../../.cursor/projects")
+	}
+	// The store's folder is named by a hash of the project's, which cannot be undone.
+	entries, _ := os.ReadDir(projects)
+	for _, project := range entries {
+		if path := filepath.Join(projects, project.Name(), "agent-transcripts", id); provider.Exists(path) || provider.Exists(path+".jsonl") {
+			return true
+		}
+	}
+	return false
+}
+
+// readCursorStore reads a chat store. Its meta row is JSON in hex, and names a
+// protobuf blob whose field 1 lists the hashes of the messages, which are JSON.
+func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
+	blob := func(id string) string { return db.Row(`SELECT data FROM blobs WHERE id = ?`, id).Text("data") }
+	text, _ := hex.DecodeString(db.Row(`SELECT value FROM meta WHERE key = '0'`).Text("value")) // damage shows as JSON
+	meta := o.JSON(string(text))
+	root := proto(blob(meta.Get("latestRootBlobId").Str()))
+	var c cursorLog
+	for hash := range root.all(1) {
+		message := o.JSON(blob(hex.EncodeToString([]byte(hash))))
+		role, content := message.Get("role").Str(), message.Get("content")
+		if role == "" || role == "system" {
+			continue
+		}
+		if info, found := provider.Between(content.Str(), "user_info"); found {
+			_, rest, _ := strings.Cut(info, "Workspace Path: ")
+			c.Cwd, _, _ = strings.Cut(rest, "\n")
+			continue
+		}
+		o.Session(record.Session{
+			Native: cmp.Or(meta.Get("agentId").Str(), filepath.Base(filepath.Dir(o.Path))), Cwd: c.Cwd,
+			Title: strings.TrimPrefix(meta.Get("name").Str(), "New Agent"), Started: meta.Get("createdAt").Time(),
+		})
+		c.message(o, role, 0, content)
+	}
+}
