@@ -38,6 +38,8 @@ var (
 
 const (
 	watchdogEvery = 30 * time.Second
+	// installTime lets an installer finish that removes the program before it writes the new one.
+	installTime = time.Second
 	// rescanEvery is the safety net for changes that no event tells of, as on a network drive.
 	rescanEvery = 10 * time.Minute
 )
@@ -145,6 +147,9 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	lanes.Go(func() { d.watcher.run(ctx) })
 	d.watcher.watch(append([]string{LockPath(d.Root), stopPath(d.Root), d.Settings, d.Store}, d.Inputs...))
+	if d.program != nil {
+		d.watcher.watch([]string{d.Program})
+	}
 	d.backlog.addAll("the daemon has started")
 	lanes.Go(func() { d.importChanges(ctx) })
 
@@ -190,6 +195,8 @@ func (d *daemon) changed(path string) {
 	switch {
 	case path == LockPath(d.Root), path == stopPath(d.Root):
 		d.check()
+	case path == d.Program:
+		time.AfterFunc(installTime, d.check)
 	case path == d.Settings:
 		d.check()
 		d.backlog.addAll("the settings have changed")

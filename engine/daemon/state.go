@@ -133,7 +133,8 @@ func (b *board) finish(doing string, took time.Duration, err error) {
 		b.rest.Reset(restAfter)
 		var before Problem
 		if i := s.problem(doing); i >= 0 {
-			before, s.Problems = s.Problems[i], slices.Delete(s.Problems, i, i+1)
+			before = s.Problems[i]
+			s.Problems = slices.Delete(s.Problems, i, i+1)
 		}
 		switch {
 		case err != nil:
