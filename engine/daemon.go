@@ -57,6 +57,17 @@ func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) error {
 	return daemon.Run(ctx, c)
 }
 
+// Build brings one derived product up to date. The daemon runs its command with
+// --build PRODUCT to have this done in a process of lower priority.
+func (e *Engine) Build(ctx context.Context, product string) error {
+	for _, p := range e.products() {
+		if p.name() == product {
+			return p.catchUp(ctx)
+		}
+	}
+	return errorOf(ErrInvalid, "invalid product: %q", product)
+}
+
 func (e *Engine) daemonAllowed() error {
 	mode, err := e.Mode()
 	if err == nil && mode == config.Manual {
@@ -106,6 +117,18 @@ func (e *Engine) WantsDaemon() bool {
 func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
 	owner, err := daemon.Stop(ctx, e.root)
 	return owner.PID, err
+}
+
+// Wait returns once all that the sources hold now is in Core and in everything
+// derived, and a daemon has done its merges and its snapshot.
+func (e *Engine) Wait(ctx context.Context) error {
+	if _, err := e.Import(ctx, ImportRequest{}); err != nil {
+		return err
+	}
+	if err := e.Complete(ctx); err != nil {
+		return err
+	}
+	return daemon.AwaitDone(ctx, e.root, merging, snapshotting)
 }
 
 func (e *Engine) service() (daemon.Service, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ctx/engine/core"
+	"ctx/engine/daemon"
 )
 
 // The products that are derived from Core.
@@ -41,10 +42,8 @@ func (c Coverage) Complete() bool { return !c.Enabled || c.Problem == "" && c.Co
 
 // Complete brings everything that is derived up to date with Core.
 func (e *Engine) Complete(ctx context.Context) error {
+	defer daemon.Relieve(e.root)()
 	for _, p := range e.products() {
-		if err := e.awaitDaemon(ctx, p); err != nil {
-			return err
-		}
 		if err := p.catchUp(ctx); err != nil {
 			return err
 		}
@@ -71,6 +70,7 @@ func (e *Engine) Rebuild(ctx context.Context, only string) error {
 			return err
 		}
 	}
+	defer daemon.Relieve(e.root)()
 	if only == "" || only == Lexical {
 		if err := e.store.Rebuild(ctx, e.progress("indexing", false)); err != nil {
 			return err

@@ -41,8 +41,8 @@ type Options struct {
 	Progress func(Progress)
 	// FS carries every write. The default is the real filesystem.
 	FS vfs.FS
-	// DaemonCommand is a command line that calls RunDaemon on the folder after a
-	// last flag, --data-root. Without one, the engine starts no daemon.
+	// DaemonCommand is a command line that takes --data-root and calls RunDaemon,
+	// as `ctx daemon run` does. Without one, the engine starts no daemon.
 	DaemonCommand []string
 	// Version is the program's. A daemon gives way to a newer one.
 	Version string

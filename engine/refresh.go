@@ -109,40 +109,6 @@ func (e *Engine) placesBeyond(watched []string) (places []string) {
 	return places
 }
 
-// Wait returns once all that the sources hold now is in Core and in everything
-// derived. It leaves to the daemon what that is working on, and does the rest itself.
-func (e *Engine) Wait(ctx context.Context) error {
-	if _, err := e.Import(ctx, ImportRequest{}); err != nil {
-		return err
-	}
-	return e.Complete(ctx)
-}
-
-// awaitDaemon returns once no daemon is busy with a product. Two processes that
-// built the same batch would only throw one away.
-func (e *Engine) awaitDaemon(ctx context.Context, p product) error {
-	for {
-		owner, alive := daemon.Probe(e.root)
-		if !alive || !daemon.ReadState(e.root, owner).Busy(deriving(p)) {
-			return nil
-		}
-		var c Coverage
-		err := e.store.View(func(g *core.Generation) error {
-			c = p.coverage(g)
-			return nil
-		})
-		if err != nil || c.Complete() {
-			return err
-		}
-		e.progress(deriving(p), false)(int64(c.Covered), int64(c.Total))
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-}
-
 func isReadOnly(err error) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }

@@ -20,6 +20,12 @@ import (
 	"ctx/segment/blob"
 )
 
+// The chores that Wait waits for.
+const (
+	merging      = "merging"
+	snapshotting = "taking a snapshot"
+)
+
 // upkeep is the work that the daemon schedules.
 func (e *Engine) upkeep() daemon.Config {
 	const published = "Core has changed"
@@ -36,7 +42,7 @@ func (e *Engine) upkeep() daemon.Config {
 		},
 	}
 	// Only the import repairs the keyword index, so that it is not rebuilt twice at once.
-	lexical := e.repairer(Lexical)
+	lexical := e.repairer(Lexical, func(ctx context.Context) error { return e.Rebuild(ctx, Lexical) })
 	c.Import = func(ctx context.Context, changed []string) error {
 		return lexical(ctx, func(ctx context.Context) error {
 			_, err := e.importChanged(ctx, changed, time.Time{})
@@ -44,18 +50,40 @@ func (e *Engine) upkeep() daemon.Config {
 		})
 	}
 	c.Chores = []daemon.Chore{
-		{Doing: "merging", Why: published, Run: func(ctx context.Context) error { return e.store.Compact(ctx, core.Thorough) }},
-		{Doing: "taking a snapshot", Why: "one is due", Every: min(cmp.Or(e.SnapshotInterval()/4, time.Minute), time.Minute), Run: e.snapshotter()},
+		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return e.store.Compact(ctx, core.Thorough) }},
+		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(e.SnapshotInterval()/4, time.Minute), time.Minute), Run: e.snapshotter()},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return e.FoldUsage() }},
 	}
 	for _, p := range e.products() {
-		repairing := e.repairer(p.name())
-		c.Chores = append(c.Chores, daemon.Chore{Doing: deriving(p), Why: published, Run: func(ctx context.Context) error { return repairing(ctx, p.catchUp) }})
+		repairing := e.repairer(p.name(), p.clear)
+		c.Chores = append(c.Chores, daemon.Chore{Doing: "building the " + p.name() + " index", Why: published, Run: func(ctx context.Context) error {
+			return daemon.UnlessRelieved(ctx, e.root, func(ctx context.Context) error {
+				return repairing(ctx, func(ctx context.Context) error { return e.derive(ctx, p) })
+			})
+		}})
 	}
 	return c
 }
 
-func deriving(p product) string { return "building the " + p.name() + " index" }
+// derive brings a product up to date, in another process if that is much work.
+func (e *Engine) derive(ctx context.Context, p product) error {
+	const quickRecords = 5000 // some 50 ms of any work but embedding
+	var c Coverage
+	err := e.store.View(func(g *core.Generation) error {
+		c = p.coverage(g)
+		return nil
+	})
+	if err != nil || c.Complete() {
+		return err
+	}
+	if c.Problem == "" && e.DaemonCommand() != nil && (p.name() == Semantic || c.Total-c.Covered > quickRecords) {
+		if err := daemon.RunHeavy(ctx, append(e.DaemonCommand(), "--build", p.name())); err == nil || ctx.Err() != nil {
+			return err
+		}
+		// Trying it here tells what kind of failure it is.
+	}
+	return p.catchUp(ctx)
+}
 
 // snapshotter takes one snapshot in any case, and then those that are due.
 func (e *Engine) snapshotter() func(context.Context) error {
@@ -69,10 +97,10 @@ func (e *Engine) snapshotter() func(context.Context) error {
 	}
 }
 
-// repairer returns a way to run work that rebuilds a product if work finds it
+// repairer returns a way to run work that repairs a product if work finds it
 // damaged. That loses nothing, but it is costly, and a failing disk would damage
 // the next one too: so it is done once an hour at most.
-func (e *Engine) repairer(product string) func(context.Context, func(context.Context) error) error {
+func (e *Engine) repairer(product string, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
 	var last time.Time
 	return func(ctx context.Context, work func(context.Context) error) error {
 		err := work(ctx)
@@ -80,7 +108,7 @@ func (e *Engine) repairer(product string) func(context.Context, func(context.Con
 			return err
 		}
 		last = time.Now()
-		if err := e.Rebuild(ctx, product); err != nil {
+		if err := repair(ctx); err != nil {
 			return err
 		}
 		return work(ctx)

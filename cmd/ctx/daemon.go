@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -25,8 +26,17 @@ func (a *app) daemonCommand() *cobra.Command {
 	sub := func(use, short string, run func(context.Context, *engine.Engine) error) *cobra.Command {
 		return a.command(&cobra.Command{Use: use, Short: short}, action{run: run})
 	}
+	var product string
+	run := sub("run", "Be the daemon, in the foreground", func(ctx context.Context, e *engine.Engine) error {
+		if product != "" {
+			return a.buildForDaemon(ctx, e, product)
+		}
+		return a.runDaemon(ctx, e)
+	})
+	run.Flags().StringVar(&product, "build", "", "only build this product, for a daemon")
+	run.Flags().Lookup("build").Hidden = true
 	cmd := group("daemon", "Control the process that keeps ctx up to date",
-		sub("run", "Be the daemon, in the foreground", a.runDaemon),
+		run,
 		sub("start", "Start the daemon, unless it is running", a.startDaemon),
 		sub("stop", "Stop the daemon", a.stopDaemon),
 		sub("status", "Show what the daemon is doing", a.showDaemon),
@@ -43,7 +53,7 @@ func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
 	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer restore()
 	context.AfterFunc(ctx, restore) // a second signal ends it at once
-	daemon.Yield()
+	daemon.Yield(daemon.Low)
 	echo := a.stderr
 	if a.quiet {
 		echo = nil
@@ -53,6 +63,18 @@ func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
 		return daemon.Become(e.DaemonCommand())
 	}
 	return err
+}
+
+// buildForDaemon ends when the daemon does, which holds the other end of stdin.
+func (a *app) buildForDaemon(ctx context.Context, e *engine.Engine, product string) error {
+	daemon.Yield(daemon.Lowest)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, a.stdin)
+		cancel()
+	}()
+	return e.Build(ctx, product)
 }
 
 func (a *app) startDaemon(ctx context.Context, e *engine.Engine) error {
@@ -112,7 +134,7 @@ func (a *app) indexWaitCommand() *cobra.Command {
 	return a.command(&cobra.Command{
 		Use:   "wait",
 		Short: "Wait until all history is imported and in every index",
-		Long:  "Wait until all history is imported and in every index. What no daemon is working on is done here.",
+		Long:  "Wait until all history is imported and in every index. The work is done here, not at the daemon's low priority.",
 	}, action{
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if err := e.Wait(ctx); err != nil {

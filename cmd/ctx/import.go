@@ -36,11 +36,8 @@ Nothing else in ctx uses the network.`,
 			if err == nil && semantic {
 				err = e.InstallModel(ctx, model)
 			}
-			if err == nil && wait {
-				err = e.Complete(ctx)
-			}
-			if err == nil && !noDaemon && e.WantsDaemon() {
-				_, err = e.StartDaemon(ctx)
+			if err == nil {
+				err = followImport(ctx, e, wait, noDaemon)
 			}
 			if err != nil {
 				return err
@@ -67,11 +64,8 @@ func (a *app) importCommand() *cobra.Command {
 		check: func([]string) error { return req.Validate() },
 		run: func(ctx context.Context, e *engine.Engine) error {
 			report, err := e.Import(ctx, req)
-			if err == nil && all {
-				err = e.Complete(ctx)
-			}
-			if err == nil && !noDaemon && e.WantsDaemon() {
-				_, err = e.StartDaemon(ctx)
+			if err == nil {
+				err = followImport(ctx, e, all, noDaemon)
 			}
 			if err != nil {
 				return err
@@ -84,6 +78,17 @@ func (a *app) importCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&all, "all", false, "also finish vectors and attribution")
 	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
 	return cmd
+}
+
+// followImport sees to what is derived: here if complete is set, and from then on by the daemon.
+func followImport(ctx context.Context, e *engine.Engine, complete, noDaemon bool) (err error) {
+	if complete {
+		err = e.Complete(ctx)
+	}
+	if err == nil && !noDaemon && e.WantsDaemon() {
+		_, err = e.StartDaemon(ctx)
+	}
+	return err
 }
 
 func (a *app) reportImport(e *engine.Engine, report engine.ImportReport) error {

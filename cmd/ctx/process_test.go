@@ -21,6 +21,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/daemon"
+	"ctx/vector/modeltest"
 )
 
 var crowdLines = flag.Int("crowd", 24, "how many lines TestCrowd appends")
@@ -269,5 +270,18 @@ func TestSearchThatCannotWriteSaysHowFreshItIs(t *testing.T) {
 	u.say(1)
 	if hits, fresh := u.search(0, "wait"); hits != 1 || fresh.State != engine.Stale || fresh.PublishedAt.IsZero() {
 		t.Errorf("%d hits, %+v", hits, fresh)
+	}
+}
+
+func TestDaemonEmbedsOnceThereIsAModel(t *testing.T) {
+	u := newUser(t)
+	u.run("setup")
+	u.owner()
+	u.run("setup", "--semantic", "--model", modeltest.Tiny(t, 1), "--no-daemon")
+	u.say(1)
+	u.awaitWord(1)
+	u.eventually("the vectors", func() bool { return bytes.Contains(u.run("index"), []byte("semantic: complete")) })
+	if u.logged("ERROR") > 0 {
+		t.Error("an error was logged")
 	}
 }

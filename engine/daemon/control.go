@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -67,6 +68,22 @@ func Await(ctx context.Context, root string, ended <-chan error, good func(Owner
 			if now.After(deadline) {
 				failure = os.ErrDeadlineExceeded
 			}
+		}
+	}
+}
+
+// AwaitDone returns once no daemon is starting or is doing any of those things.
+func AwaitDone(ctx context.Context, root string, doing ...string) error {
+	for {
+		owner, alive := Probe(root)
+		state := ReadState(root, owner)
+		// One that says nothing for long cannot write, or is of another version.
+		starting := len(state.Places) == 0 && time.Since(time.Unix(owner.StartedAt, 0)) < patience
+		if !alive || !starting && !slices.ContainsFunc(doing, state.Busy) {
+			return nil
+		}
+		if !sleep(ctx, 4*probeEvery) {
+			return ctx.Err()
 		}
 	}
 }

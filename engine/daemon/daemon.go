@@ -136,8 +136,9 @@ func (d *daemon) serve(ctx context.Context) error {
 
 	var lanes sync.WaitGroup
 	defer lanes.Wait()
-	// Another process may have made Core remember a new place.
-	chores := append(slices.Clone(d.Chores), Chore{Doing: "looking for agents", Why: "Core has changed", Run: d.watchPlaces})
+	chores := append(slices.Clone(d.Chores),
+		Chore{Doing: "looking for places", Why: "Core may remember a new one", Run: d.watchPlaces},
+		Chore{Doing: "looking for agents", Why: "some list their own places", Every: time.Minute, Run: d.watchPlaces})
 	for _, chore := range chores {
 		due := newSignal()
 		if chore.Every == 0 {

@@ -303,3 +303,26 @@ func TestServiceFilesKeepPathsAsText(t *testing.T) {
 		t.Error(job)
 	}
 }
+
+func TestRelievedWorkPausesAndResumes(t *testing.T) {
+	w := newWorld(t)
+	var attempts, running atomic.Int32
+	w.Chores = []Chore{{Doing: "embedding", Run: func(ctx context.Context) error {
+		return UnlessRelieved(ctx, w.Root, func(ctx context.Context) error {
+			attempts.Add(1)
+			running.Add(1)
+			defer running.Add(-1)
+			<-ctx.Done()
+			return ctx.Err()
+		})
+	}}}
+	w.start()
+	eventually(t, "the work", func() bool { return running.Load() == 1 })
+	done := Relieve(w.Root)
+	eventually(t, "the pause", func() bool { return running.Load() == 0 })
+	if time.Sleep(2 * reliefEvery); attempts.Load() != 1 {
+		t.Error("it went on while relieved")
+	}
+	done()
+	eventually(t, "the resumption", func() bool { return running.Load() == 1 })
+}

@@ -14,7 +14,7 @@ import (
 // State is what daemon.state holds, as JSON.
 type State struct {
 	PID int `json:"pid"`
-	// Work leaves out what has only just begun.
+	// Work leaves out what has only just begun, other than a chore's first run.
 	Work     []Activity `json:"work,omitempty"`
 	Problems []Problem  `json:"problems,omitempty"`
 	// Polled is why some places are polled and not watched, if they are.
@@ -74,15 +74,15 @@ type board struct {
 	log        *slog.Logger
 	show, rest *time.Timer
 
-	mu       sync.Mutex
-	state    State
-	imported bool // once at least
-	written  []byte
-	closed   bool
+	mu      sync.Mutex
+	state   State
+	done    map[string]bool // once at least
+	written []byte
+	closed  bool
 }
 
 func newBoard(root string, pid int, log *slog.Logger, rest func()) *board {
-	b := &board{path: statePath(root), log: log, state: State{PID: pid}}
+	b := &board{path: statePath(root), log: log, state: State{PID: pid}, done: map[string]bool{}}
 	b.show = time.AfterFunc(showAfter, func() { b.change(func() {}) })
 	b.rest = time.AfterFunc(restAfter, func() {
 		b.change(func() {
@@ -102,11 +102,13 @@ func (b *board) change(edit func()) {
 	}
 	edit()
 	shown := b.state
-	shown.Work = slices.DeleteFunc(slices.Clone(shown.Work), func(a Activity) bool { return time.Since(a.Since) < showAfter })
+	shown.Work = slices.DeleteFunc(slices.Clone(shown.Work), func(a Activity) bool {
+		return time.Since(a.Since) < showAfter && (b.done[a.Doing] || a.Doing == importing)
+	})
 	if len(shown.Work) < len(b.state.Work) {
 		b.show.Reset(showAfter / 2)
 	}
-	if !b.imported {
+	if !b.done[importing] {
 		shown.Places = nil
 	}
 	text, _ := json.Marshal(shown) // plain data cannot fail
@@ -129,7 +131,7 @@ func (b *board) finish(doing string, took time.Duration, err error) {
 	b.change(func() {
 		s := &b.state
 		s.Work = slices.DeleteFunc(s.Work, func(a Activity) bool { return a.Doing == doing })
-		b.imported = b.imported || doing == importing
+		b.done[doing] = true
 		b.rest.Reset(restAfter)
 		var before Problem
 		if i := s.problem(doing); i >= 0 {

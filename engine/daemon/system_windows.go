@@ -35,8 +35,12 @@ func detach(cmd *exec.Cmd) {
 }
 
 // Yield lowers the priority of this whole process, for good.
-func Yield() {
-	_ = windows.SetPriorityClass(windows.CurrentProcess(), windows.BELOW_NORMAL_PRIORITY_CLASS)
+func Yield(to Priority) {
+	class := uint32(windows.BELOW_NORMAL_PRIORITY_CLASS)
+	if to == Lowest {
+		class = windows.IDLE_PRIORITY_CLASS
+	}
+	_ = windows.SetPriorityClass(windows.CurrentProcess(), class)
 }
 
 // Become starts a command to take over from this process, which should then end.

@@ -104,13 +104,17 @@ func makePlan(g *core.Generation, job Job) (*plan, error) {
 	}
 	p := &plan{roots: slices.DeleteFunc(roots, func(r record.Root) bool { return slices.Contains(remembered, r) })}
 	seen := make(map[uint64]bool, len(sources))
+	var stamps map[uint64]uint64
+	if job.Complete {
+		stamps = stampsOf(g)
+	}
 	for _, src := range sources {
 		t := task{src, record.SourceID(src.Provider.Name, src.Path), src.Size}
 		if seen[t.id.Key()] { // roots may overlap
 			continue
 		}
 		seen[t.id.Key()] = true
-		if isCurrent(g, t.id, src) {
+		if job.Complete && stamps[t.id.Key()] == src.Stamp || !job.Complete && isCurrent(g, t.id, src) {
 			continue
 		}
 		if cursor := g.Cursor(t.id.Key()); cursor != nil && int64(cursor.Offset) <= src.Size {
@@ -125,6 +129,17 @@ func makePlan(g *core.Generation, job Job) (*plan, error) {
 		p.gone = findGone(g, seen)
 	}
 	return p, nil
+}
+
+// stampsOf returns each source's stamp by its key. One pass over the cursors
+// is far cheaper than looking each one up among all records.
+func stampsOf(g *core.Generation) map[uint64]uint64 {
+	cursors := g.Where(core.Class.IsSource)
+	stamps := make(map[uint64]uint64, cursors.GetCardinality())
+	for doc := range roaring.Values(cursors) {
+		stamps[g.Key(doc)] = g.Stamp(doc)
+	}
+	return stamps
 }
 
 // IsCurrent reports that Core has all that a source holds.

@@ -45,49 +45,25 @@ func (p *Provider) Find(root string) ([]Source, error) {
 	if _, err := os.Lstat(root); errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	return p.findIn(root, p.Folders(root))
+	folders := p.Folders(root)
+	return p.findIn(root, folders, folders)
 }
 
 // Folders returns what Find searches of root: of a home folder, only the agent's own part.
 func (p *Provider) Folders(root string) []string {
+	if !Exists(root) { // as most do not, and listing their places is slow
+		return []string{root}
+	}
 	if folders := slices.DeleteFunc(p.rootsIn(root), func(path string) bool { return !Exists(path) }); len(folders) > 0 {
 		return folders
 	}
 	return []string{root}
 }
 
-// FindChanged is Find for only those sources that a change of some files or
-// folders may affect. All paths are absolute.
-func (p *Provider) FindChanged(root string, changed []string) (sources []Source) {
-	var folders []string
-	for _, path := range changed {
-		if path = strings.TrimSuffix(path, "-wal"); !within(root, path) {
-			continue
-		}
-		if folders == nil {
-			folders = p.Folders(root)
-		}
-		if !slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) }) {
-			continue
-		}
-		found, _ := p.findIn(root, []string{path}) // Find reports what cannot be listed
-		if len(found) == 0 && p.mayBeBeside(path) {
-			sources, _ = p.findIn(root, folders)
-			return sources
-		}
-		sources = append(sources, found...)
-	}
-	return sources
-}
-
-// mayBeBeside reports that a file which is no source may belong to one.
-func (p *Provider) mayBeBeside(path string) bool {
-	return !strings.HasSuffix(path, "-shm") && slices.ContainsFunc(p.Formats, func(f Format) bool { return f.Beside != nil })
-}
-
-func (p *Provider) findIn(root string, paths []string) ([]Source, error) {
+// findIn searches some paths within the Folders of root.
+func (p *Provider) findIn(root string, folders, paths []string) ([]Source, error) {
 	return search(paths, p.Narrow, func(file *candidate) (*Provider, *Format) {
-		file.chosen = file.chosen && (file.path == root || slices.Contains(p.rootsIn(root), file.path))
+		file.chosen = file.chosen && (file.path == root || slices.Contains(folders, file.path))
 		format := p.named(file)
 		if format == nil {
 			format = p.sniffed(file)
