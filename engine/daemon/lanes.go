@@ -96,7 +96,7 @@ func (b *backlog) take() (paths []string, why string) {
 }
 
 // importChanges pauses after each batch in proportion to what it cost. That
-// keeps busy agents to a small share of a core, and their lines to about a
+// keeps busy agents to a small share of a core, and their lines to under a
 // second's wait.
 func (d *daemon) importChanges(ctx context.Context) {
 	for d.backlog.due.wait(ctx, nil) && sleep(ctx, settle) {
@@ -113,7 +113,7 @@ func (d *daemon) importChanges(ctx context.Context) {
 			}
 			return d.Import(ctx, changed)
 		}})
-		sleep(ctx, min(100*took, time.Second))
+		sleep(ctx, min(50*took, time.Second/2))
 	}
 }
 
@@ -127,7 +127,7 @@ func (d *daemon) repeat(ctx context.Context, chore Chore, due signal) {
 		case d.board.failed(chore.Doing):
 			timer = time.After(retryAfter)
 		}
-		if chore.Every == 0 && !sleep(ctx, min(300*took, 5*time.Second)) || !due.wait(ctx, timer) {
+		if chore.Every == 0 && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
 			return
 		}
 	}
