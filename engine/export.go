@@ -13,6 +13,7 @@ import (
 	"ctx/engine/core"
 	"ctx/engine/interchange"
 	"ctx/engine/rank"
+	"ctx/engine/record"
 )
 
 // ExportRequest says what to export. The zero value is all history and notes.
@@ -78,9 +79,11 @@ func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*co
 		for _, key := range sessions {
 			events := g.Timeline(key)
 			if wanted != nil {
-				if events = slices.DeleteFunc(events, func(doc uint32) bool { return !wanted(doc) }); len(events) == 0 {
-					continue
-				}
+				events = slices.DeleteFunc(events, func(doc uint32) bool { return !wanted(doc) })
+			}
+			// A note without chunks was removed.
+			if len(events) == 0 && (wanted != nil || g.Session(key).Provider == record.NotesProvider) {
+				continue
 			}
 			if err := session(g, key); err != nil {
 				return err

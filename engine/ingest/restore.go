@@ -11,6 +11,12 @@ func nameOf(s *record.Session) name { return name{s.Provider, s.Native} }
 // export may be masked, or older.
 func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	base := w.batch.Base()
+	if s.Provider == record.NotesProvider {
+		// Another version of a note has other chunks, which must not be mixed with these.
+		if kept := base.Session(s.ID().Key()); kept != nil && kept.Source != w.task.id {
+			return
+		}
+	}
 	if e != nil {
 		if _, known := base.Find(id.Key()); known {
 			return
@@ -23,5 +29,8 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	}
 	if e != nil {
 		w.add(nameOf(s), id, e)
+	}
+	if note := w.sessions[nameOf(s)]; note != nil && note.Labels == "" {
+		note.Labels = s.Labels
 	}
 }

@@ -132,6 +132,9 @@ func (s *session) declare(line provider.JSON) {
 		Cwd: line.Get("cwd").Str(), Started: line.Get("started_at").Time(), Parent: text("parent"), Title: text("title"),
 		Branch: text("branch"), Remote: text("remote"), Commit: text("commit"), Model: text("model"), Version: text("version"), Path: text("path"),
 	}
+	for _, l := range metadata.Get("labels").Items() {
+		s.Labels += record.JoinLabels([]record.Label{{Name: l.Get("name").Str(), File: l.Get("file").Str()}})
+	}
 	_ = s.Relation.UnmarshalText([]byte(text("relation"))) // metadata is open, so another value is no error
 	s.declared, s.nativeID = s.key.id != "", line.Get("native_session_id").Str()
 	if parent := line.Get("parent_session_id").Verbatim(); parent != "" {
@@ -156,7 +159,7 @@ func (f *outline) name(s *session) {
 	}
 	// Of the three parts only the last may hold a slash, so no two sessions share a name.
 	prefix := from.provider + "/" + strings.NewReplacer("%", "%25", "/", "%2F").Replace(s.key.source) + "/"
-	s.Native, s.Parent, s.Relation, s.Path = prefix+s.key.id, "", 0, ""
+	s.Native, s.Parent, s.Relation, s.Path, s.Labels = prefix+s.key.id, "", 0, "", ""
 	if s.parent != "" && s.parent != s.key.id {
 		s.Parent, s.Relation = prefix+s.parent, record.Fork
 	}

@@ -68,6 +68,12 @@ type sessionMetadata struct {
 	Model    string          `json:"model,omitempty"`
 	Version  string          `json:"version,omitempty"`
 	Path     string          `json:"path,omitempty"`
+	Labels   []label         `json:"labels,omitempty"`
+}
+
+type label struct {
+	Name string `json:"name"`
+	File string `json:"file,omitempty"`
 }
 
 type eventLine struct {
@@ -101,6 +107,7 @@ type eventMetadata struct {
 	Branch  string       `json:"branch,omitempty"`
 	Heading string       `json:"heading,omitempty"`
 	Line    uint64       `json:"line,omitzero"`
+	Defines string       `json:"defines,omitempty"`
 	Omitted []omission   `json:"omitted,omitempty"`
 }
 
@@ -146,6 +153,9 @@ func (w *Writer) Session(s *record.Session) error {
 			Commit: s.Commit, Model: w.mask(s.Model), Version: s.Version, Path: w.mask(s.Path),
 		},
 	}
+	for _, l := range s.Labels.All() {
+		w.session.Metadata.Labels = append(w.session.Metadata.Labels, label{w.mask(l.Name), w.mask(l.File)})
+	}
 	relationship := "forked"
 	if s.Relation == record.Subagent {
 		w.session.Scope, relationship = "subagent", "delegated"
@@ -162,7 +172,7 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 		Type: "event", Source: w.session.Source, Session: w.session.Session, Index: max(e.Sequence, 1) - 1, ID: id,
 		EventType: e.Type.String(), Role: e.Role, Time: timestamp(e.Time),
 		Payload:  payload{w.mask(e.Text), e.Tool, e.CallID, w.mask(e.Arguments), w.mask(e.Result), e.Status, e.ExitCode},
-		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: w.mask(e.Cwd), Branch: w.mask(e.Branch), Heading: w.mask(e.Heading), Line: e.Line},
+		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: w.mask(e.Cwd), Branch: w.mask(e.Branch), Heading: w.mask(e.Heading), Line: e.Line, Defines: w.mask(e.Defines)},
 	}
 	if e.Type == record.Reasoning || e.Type == record.Note {
 		line.EventType, line.Metadata.Type = "artifact", e.Type
