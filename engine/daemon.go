@@ -115,6 +115,9 @@ func (e *Engine) WantsDaemon() bool {
 
 // StopDaemon returns once the daemon has ended, with its pid, or 0 if none ran.
 func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
+	if err := e.store.Check(); errors.Is(err, ErrForeign) {
+		return 0, err
+	}
 	owner, err := daemon.Stop(ctx, e.root)
 	return owner.PID, err
 }

@@ -32,6 +32,9 @@ func (e *Engine) upkeep() daemon.Config {
 	c := daemon.Config{
 		Root: e.root, Store: e.store.Dir(), Settings: config.Path(e.root), Inputs: []string{e.modelsDir()}, Version: e.opts.Version,
 		Places: e.places,
+		Skip: func(place, folder string) bool {
+			return slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool { return p.Skips(place, folder) })
+		},
 		Wanted: func() bool {
 			settings, err := e.settings()
 			return err != nil || settings.Index.Mode == config.Auto // a file that is being edited decides nothing

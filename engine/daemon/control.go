@@ -23,7 +23,7 @@ const probeEvery = 5 * time.Millisecond
 func (o Owner) GivesWay(version, store string) bool {
 	canonical := func(v string) string { return "v" + strings.TrimPrefix(v, "v") }
 	newer := semver.IsValid(canonical(o.Version)) && semver.Compare(canonical(version), canonical(o.Version)) > 0
-	return newer || o.Store != FileID{} && o.Drifted(store)
+	return o.Store != FileID{} && (newer || o.Drifted(store)) // without a Store it is no daemon of ours
 }
 
 // Spawn runs a command that becomes root's daemon, and does not wait for it.

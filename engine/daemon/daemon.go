@@ -57,6 +57,8 @@ type Config struct {
 	Wanted func() bool
 	// Places lists the files and folders where history may appear. They need not exist.
 	Places func() []string
+	// Skip reports a folder in a place that holds no history and leads to none.
+	Skip func(place, folder string) bool
 	// Import reads the sources at the paths that changed, or all if there are none.
 	Import func(ctx context.Context, changed []string) error
 	Chores []Chore
@@ -132,7 +134,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.board = newBoard(d.Root, d.me.PID, d.log, d.Rest)
 	defer d.board.close()
 	d.backlog.due = newSignal()
-	d.watcher = newWatcher(d.changed, d.backlog.addAll, d.board.setPolled, cmp.Or(d.maxWatches, maxWatches))
+	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.board.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
+	d.watcher.open()
 
 	var lanes sync.WaitGroup
 	defer lanes.Wait()

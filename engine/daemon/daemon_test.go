@@ -58,6 +58,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{t: t, place: filepath.Join(home, "agent", "sessions")}
 	w.Config = Config{
 		Root: root, Store: filepath.Join(root, "store"), Settings: filepath.Join(root, "settings"), Version: "1.0.0",
+		Skip:   func(_, _ string) bool { return false },
 		Wanted: func() bool { return true }, Rest: func() {}, Places: func() []string { return []string{w.place} },
 		Import: func(_ context.Context, changed []string) error {
 			w.mu.Lock()

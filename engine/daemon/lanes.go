@@ -141,7 +141,10 @@ func (d *daemon) do(ctx context.Context, chore Chore) (took time.Duration) {
 	began := time.Now()
 	d.board.begin(Activity{Doing: chore.Doing, Why: chore.Why, Since: began})
 	err := chore.Run(ctx)
-	if ctx.Err() != nil || err != nil && !d.ownsStore() { // the reason for stopping says it all
+	if ctx.Err() != nil {
+		return 0
+	}
+	if err != nil && !d.ownsStore() { // the watchdog's warning says it all
 		err = nil
 	}
 	took = time.Since(began)

@@ -22,6 +22,7 @@ const (
 // wrote last, so it looks there often and everywhere else seldom.
 type poller struct {
 	place    string
+	skip     func(folder string) bool
 	seen     map[string]look
 	hot      []string
 	nextWalk time.Time
@@ -41,8 +42,8 @@ func lookAt(path string) look {
 	return look{info.Size(), info.ModTime().UnixNano(), info.IsDir()}
 }
 
-func newPoller(place string) *poller {
-	p := &poller{place: place}
+func newPoller(place string, skip func(string) bool) *poller {
+	p := &poller{place: place, skip: skip}
 	p.walk(func(string) {})
 	return p
 }
@@ -66,7 +67,7 @@ func (p *poller) poll(changed func(string)) {
 func (p *poller) walk(changed func(string)) {
 	began, before := time.Now(), p.seen
 	p.seen = make(map[string]look, len(before))
-	_ = walk(p.place, func(path string, _, _ bool) error { // it fails only if this does
+	_ = walk(p.place, p.skip, func(path string, _, _ bool) error { // it fails only if this does
 		p.seen[path] = lookAt(path)
 		return nil
 	})
@@ -90,7 +91,7 @@ func (p *poller) walk(changed func(string)) {
 
 // walk visits top and all that the import would find under it, each folder
 // before it is listed. It follows links, but not in circles.
-func walk(top string, visit func(path string, folder, link bool) error) error {
+func walk(top string, skip func(folder string) bool, visit func(path string, folder, link bool) error) error {
 	followed := map[string]bool{}
 	var enter func(path string, kind fs.FileMode) error
 	enter = func(path string, kind fs.FileMode) error {
@@ -105,7 +106,7 @@ func walk(top string, visit func(path string, folder, link bool) error) error {
 				kind = fs.ModeDir
 			}
 		}
-		if name := filepath.Base(path); name == ".git" || name == "node_modules" {
+		if name := filepath.Base(path); name == ".git" || name == "node_modules" || kind.IsDir() && skip(path) {
 			return nil
 		}
 		if err := visit(path, kind.IsDir(), link); err != nil || !kind.IsDir() {

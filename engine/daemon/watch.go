@@ -31,9 +31,10 @@ type watcher struct {
 	changed func(path string)
 	lost    func(why string) // some changes went untold
 	polling func(why error)
+	skip    func(place, folder string) bool
 	limit   int
-	due     signal
 
+	due     signal
 	mu      sync.Mutex
 	notify  *fsnotify.Watcher
 	refusal error // why notify is nil
@@ -42,15 +43,14 @@ type watcher struct {
 	polled  map[string]*poller
 }
 
-func newWatcher(changed, lost func(string), polling func(error), limit int) *watcher {
-	w := &watcher{changed: changed, lost: lost, polling: polling, limit: limit, due: newSignal(), watched: map[string]bool{}, polled: map[string]*poller{}}
+func (w *watcher) open() {
+	w.due, w.watched, w.polled = newSignal(), map[string]bool{}, map[string]*poller{}
 	if runtime.GOOS == "linux" {
 		w.notify, w.refusal = fsnotify.NewWatcher()
 	} else {
 		// kqueue opens every file in a watched folder, and Windows then cannot rename the folders above.
 		w.refusal = errors.New("this system has no inotify")
 	}
-	return w
 }
 
 // watch adds places, and tells of each new one as changed.
@@ -76,7 +76,7 @@ func (w *watcher) arm(place string) {
 		err = w.add(above)
 	}
 	if err == nil {
-		err = w.addTree(place)
+		err = w.addTree(place, place)
 	}
 	w.pollIf(err, place)
 }
@@ -94,8 +94,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (w *watcher) addTree(top string) error {
-	return walk(top, func(path string, folder, link bool) error {
+func (w *watcher) skipIn(place string) func(string) bool {
+	return func(folder string) bool { return within(place, folder) && w.skip(place, folder) }
+}
+
+func (w *watcher) addTree(place, top string) error {
+	return walk(top, w.skipIn(place), func(path string, folder, link bool) error {
 		if folder || link { // a linked file changes in another folder
 			return w.add(path)
 		}
@@ -137,7 +141,7 @@ func (w *watcher) pollIf(err error, place string) {
 	if !slices.ContainsFunc(w.places, func(p string) bool { return p != place && (within(p, place) || within(place, p)) }) {
 		w.drop(place)
 	}
-	w.polled[place] = newPoller(place)
+	w.polled[place] = newPoller(place, w.skipIn(place))
 	w.polling(err)
 	w.due.raise()
 }
@@ -204,7 +208,7 @@ func (w *watcher) handle(event fsnotify.Event) {
 			w.changed(place)
 		case within(place, path), strings.TrimSuffix(path, walSuffix) == place:
 			if !event.Has(fsnotify.Write) && w.polled[place] == nil {
-				w.pollIf(w.addTree(path), place)
+				w.pollIf(w.addTree(place, path), place)
 			}
 			w.changed(path)
 		}

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -20,17 +21,52 @@ func (p *Provider) FindChanged(root string, changed []string) (sources []Source)
 		if folders == nil {
 			folders = p.Folders(root)
 		}
-		if !slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) }) {
+		at := slices.IndexFunc(folders, func(folder string) bool { return within(folder, path) })
+		if at < 0 {
 			continue
 		}
-		found, _ := p.findIn(root, folders, []string{path}) // Find reports what cannot be listed
-		if len(found) == 0 && p.mayBeBeside(path) {
+		var found []Source
+		inside, above := p.reach(folders[at], path)
+		if inside {
+			found, _ = p.findIn(root, folders, []string{path}) // Find reports what cannot be listed
+		}
+		if len(found) == 0 && (above || p.mayBeBeside(path)) {
 			sources, _ = p.findIn(root, folders, folders)
 			return sources
 		}
 		sources = append(sources, found...)
 	}
 	return sources
+}
+
+// Skips reports that Find, in a root that it narrows, never enters that folder.
+func (p *Provider) Skips(root, folder string) bool {
+	inside, above := p.reach(root, folder)
+	return !inside && !above
+}
+
+// reach tells whether a path under root is inside what Find searches, or else on the way to it.
+func (p *Provider) reach(root, path string) (inside, above bool) {
+	inside = true
+	for _, n := range p.Narrow {
+		if !endsLike(n.Root, filepath.ToSlash(root)) {
+			continue
+		}
+		pattern, rest := n.To, strings.TrimPrefix(filepath.ToSlash(path[len(root):]), "/")
+		for pattern != "" && rest != "" {
+			element, morePattern, _ := strings.Cut(pattern, "/")
+			name, moreRest, _ := strings.Cut(rest, "/")
+			if !elementLike(element, name) {
+				break
+			}
+			pattern, rest = morePattern, moreRest
+		}
+		if pattern == "" {
+			return true, false
+		}
+		inside, above = false, above || rest == ""
+	}
+	return inside, above
 }
 
 func isFile(path string) bool {
