@@ -14,7 +14,7 @@ const (
 	// matchesWeighed is how many of a session's best events decide its best exchanges.
 	matchesWeighed = 40
 	// exchangeRoom is the fewest characters that make an exchange worth showing.
-	exchangeRoom = 800
+	exchangeRoom = 700
 	// exchangesUnbounded is how many are shown when there is no budget.
 	exchangesUnbounded = 10
 )
@@ -139,7 +139,7 @@ func fit(events []Event, weights []int, budget int, find func(string) []excerpt.
 		order[i], total = i, total+weights[i]
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(len(events[a].Text)*weights[b], len(events[b].Text)*weights[a]) })
-	budget -= len(events) * eventFrame
+	budget -= (len(events) + 3) * eventFrame // three lines open and close a transcript
 	for _, i := range order {
 		events[i].cut(find, max(80, budget*weights[i]/total))
 		budget, total = budget-(events[i].size()-eventFrame), total-weights[i]

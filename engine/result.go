@@ -48,28 +48,28 @@ type Result struct {
 // Quote is a part of an event.
 type Quote struct {
 	EventID record.ID `json:"ctx_event_id"`
-	Text    string    `json:"text"`
+	Text    string    `json:"text,omitempty"`
 }
 
 const (
 	fullSnippet = 320
-	gistWords   = 5
-	// resultFrame is about what a printed result takes besides its quotes.
+	gistWords   = 4
+	// resultFrame is about what a printed result takes besides its quotes and the gist.
 	resultFrame = 150
-	leastQuotes = 110
+	leastQuotes = 80
 )
 
 // quoteLength shares out a budget. A reader seldom gets past the first results, so they get most.
-func quoteLength(req SearchRequest, place, results int) int {
-	if req.MaxChars == 0 {
-		return 2 * fullSnippet
+func quoteLength(budget, frame, place, results int) int {
+	if budget == 0 {
+		return 3 * fullSnippet
 	}
 	var sum float64
 	for i := range results {
 		sum += 1 / float64(i+1)
 	}
-	spare := max(0, req.MaxChars-results*(resultFrame+leastQuotes))
-	return min(2*fullSnippet, leastQuotes+int(float64(spare)/float64(place+1)/sum))
+	spare := max(0, budget-results*(frame+leastQuotes))
+	return min(3*fullSnippet, leastQuotes+int(float64(spare)/float64(place+1)/sum))
 }
 
 func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) SearchResponse {
@@ -84,7 +84,7 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 	resp.Partial = len(found.hits) > 0 && found.retrieval.EffectiveMode != Semantic &&
 		!slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Complete })
 	for i, hit := range found.hits {
-		resp.Results[i] = e.result(g, q, hit, quoteLength(req, i, len(found.hits)))
+		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
 		resp.Results[i].Rank = i + 1
 		if req.Explain {
 			resp.Results[i].Explain = &hit.Parts
@@ -111,14 +111,16 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 	if call, result := pairOf(g, hit.Doc, event); call != nil {
 		r.Call, r.Status = e.callLine(call), result.Status
 	}
+	if answer, ok := lastWord(g, hit); ok {
+		r.LastWord = &Quote{EventID: g.Record(answer).ID}
+		if room >= 3*leastQuotes { // with less room it is only pointed to
+			r.LastWord, room = e.quote(g, q, answer, room/3), room-room/3
+		}
+	}
 	if event.Type == record.Note {
 		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.mask(event.Heading)
 	} else if answer, ok := g.Conclusion(hit.Doc); ok {
-		room /= 2
-		r.Outcome = e.quote(g, q, answer, room)
-	}
-	if answer, ok := lastWord(g, hit); ok {
-		r.LastWord = e.quote(g, q, answer, min(room, fullSnippet)/2)
+		r.Outcome, room = e.quote(g, q, answer, min(room*2/5, fullSnippet)), room-room*2/5
 	}
 	text := e.plainText(event)
 	// A hit by meaning shows the window that matched. Its range is of the masked text.

@@ -26,7 +26,8 @@ func (s *search) foldCopies() (events []*candidate) {
 	return events
 }
 
-// scale maps the best of some scores to 1, and the one at depth to 0.
+// scale maps the mean of the ten best scores to 1, and the score at depth to 0.
+// Against the best score alone, a side with one clear winner keeps its lead.
 type scale struct{ floor, top float64 }
 
 func scaleOf(scores []float64) scale {
@@ -36,32 +37,33 @@ func scaleOf(scores []float64) scale {
 	slices.Sort(scores)
 	sc := scale{min(0, scores[0]), scores[len(scores)-1]}
 	if len(scores) >= depth {
-		sc.floor = scores[len(scores)-depth]
+		sc = scale{floor: scores[len(scores)-depth]}
+		for _, score := range scores[len(scores)-10:] {
+			sc.top += score / 10
+		}
 	}
 	// Scores that are all alike say little, and must not be spread from 0 to 1.
 	sc.floor = min(sc.floor, sc.top-max(0.05*math.Abs(sc.top), 1e-9))
 	return sc
 }
 
-func (sc scale) of(score float64) float64 {
-	return max(-floorSlack, (score-sc.floor)/(sc.top-sc.floor))
-}
+func (sc scale) of(score float64) float64 { return max(0, (score-sc.floor)/(sc.top-sc.floor)) }
 
-// fuse gives each event a score from 0 to 1.
+// fuse gives each event its own score, which is about 1 for the best.
 func (s *search) fuse(events []*candidate) {
 	var keywords []float64
 	for _, c := range events {
 		keywords = append(keywords, c.keyword)
 	}
 	byKeyword := scaleOf(keywords)
-	if s.Meaning == nil || s.Meaning.Weight == 0 {
+	if !s.byMeaning() {
 		byKeyword.floor = 0
 	}
 	for _, c := range events {
 		c.Parts.Keyword = byKeyword.of(c.keyword)
 		c.Score = c.Parts.Keyword
 	}
-	if s.Meaning == nil || s.Meaning.Weight == 0 {
+	if !s.byMeaning() {
 		return
 	}
 	s.weighMeaning(events)
@@ -126,5 +128,6 @@ func (s *search) adjust(events []*candidate) {
 		days := float64(newest-s.g.Time(c.Doc)) / (24 * 60 * 60 * 1000)
 		p.Recency = 1 + recencyNudge/(1+days/recencyDays)
 		c.Score *= p.Repeat * p.Recency
+		s.exactBonus = max(s.exactBonus, 2*c.Score) // more than a session can add
 	}
 }

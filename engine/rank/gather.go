@@ -17,6 +17,8 @@ const depth = 100
 
 func (s *search) byKeyword() bool { return s.Meaning == nil || s.Meaning.Weight < 1 }
 
+func (s *search) byMeaning() bool { return s.Meaning != nil && s.Meaning.Weight > 0 }
+
 func (s *search) add(doc uint32) *candidate {
 	c := s.candidates[doc]
 	if c == nil {
@@ -94,7 +96,7 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 			}
 		}
 	}
-	if m := s.Meaning; m != nil && m.Weight > 0 {
+	if m := s.Meaning; s.byMeaning() {
 		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: func(doc uint32) bool { return Passes(f, doc) }, Exact: m.Exact})
 		for _, h := range hits {
 			s.add(h.Doc).setCosine(h)

@@ -7,15 +7,15 @@ import (
 )
 
 // lift puts an exact match above all others.
-func lift(h Hit) Hit {
+func (s *search) lift(h Hit) Hit {
 	if h.Parts.Exact {
-		h.Score += exactBonus
+		h.Score += s.exactBonus
 	}
 	return h
 }
 
 func (s *search) sorted(events []*candidate) []*candidate {
-	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(lift(a.Hit), lift(b.Hit)) })
+	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(s.lift(a.Hit), s.lift(b.Hit)) })
 	return events
 }
 
@@ -27,7 +27,7 @@ func (s *search) eachEvent(events []*candidate) (hits []Hit) {
 			continue
 		}
 		if pair := s.pairKey(c); !taken[pair] {
-			taken[pair], hits = true, append(hits, lift(c.Hit))
+			taken[pair], hits = true, append(hits, s.lift(c.Hit))
 		}
 	}
 	return s.spreadNotes(hits)
@@ -60,7 +60,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 		hit.Others = append(hit.Others, c.Hit)
 		if text := s.g.TextKey(c.Doc); !slices.Contains(texts, text) && share > 0.001 {
 			texts = append(texts, text)
-			hit.Parts.Session, share = hit.Parts.Session+share*min(c.Score, best.Score), share*shareDecay
+			hit.Parts.Session, share = hit.Parts.Session+share*min(c.Score, best.Score), share/2
 		}
 		for i, weight := range c.words {
 			elsewhere[i] = max(elsewhere[i], weight*c.Parts.Kind)
@@ -82,7 +82,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 		hit.Parts.Session *= 0.1
 	}
 	hit.Score, hit.More = hit.Score+hit.Parts.Session, len(hit.Others)
-	return lift(hit)
+	return s.lift(hit)
 }
 
 // spreadNotes sorts hits, and keeps a large folder of notes from drowning history.

@@ -1,31 +1,20 @@
 package rank
 
 import (
-	"cmp"
-	"maps"
 	"math"
 	"slices"
 
-	"ctx/engine/core"
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/analysis"
 )
 
-const (
-	// lenders is how many of the best messages lend to their neighbours.
-	lenders = 40
-	// neighbourReach is how many events may lie between neighbouring messages.
-	neighbourReach = 40
-)
-
-// inspect gives each candidate its keyword score.
-func (s *search) inspect() {
-	if !s.byKeyword() {
-		return
+// inspect gives candidates their keyword scores.
+func (s *search) inspect(docs []uint32) {
+	if s.byKeyword() {
+		slices.Sort(docs)
+		s.Query.Inspect(docs, s.weigh)
 	}
-	s.Query.Inspect(slices.Sorted(maps.Keys(s.candidates)), s.weigh)
-	s.borrow()
 }
 
 func (s *search) weigh(ev segment.Evidence) {
@@ -50,8 +39,8 @@ func (s *search) weigh(ev segment.Evidence) {
 	}
 	// The first stage lifts a quoted phrase far above the rest. Here Exact does that.
 	p.Phrases = min(float64(ev.Score-ev.BM25), p.BM25) * phraseShare
-	p.Phrases += s.inHeading(c, places)
-	c.keyword = (p.BM25 + p.Phrases + p.Nearness) * p.Kind
+	p.Lead = s.lead(c, places)
+	c.keyword = (p.BM25 + p.Phrases + p.Nearness + p.Lead) * p.Kind
 }
 
 func (q *Query) isExact(ev segment.Evidence) bool {
@@ -75,12 +64,29 @@ func (q *Query) isExact(ev segment.Evidence) bool {
 	}
 }
 
+// lead rewards the words that come early, where a text says what it is about.
+// Those in the heading of a note's chunk count most.
+func (s *search) lead(c *candidate, places [][]uint32) (sum float64) {
+	var heading uint32
+	if c.class.Type() == record.Note {
+		heading = s.g.HeadingWords(c.Doc)
+	}
+	for i, at := range places {
+		if len(at) > 0 && at[0] < heading {
+			sum += headingWeight * c.words[i]
+		} else if len(at) > 0 {
+			sum += leadWeight * c.words[i] / (1 + float64(at[0])/leadReach)
+		}
+	}
+	return sum
+}
+
 // nearness rewards each word of the query for standing by the next two as it does in the query.
 func (q *Query) nearness(places [][]uint32) (sum float64) {
 	for i, a := range q.words {
 		for j := i + 1; j < min(i+3, len(q.words)); j++ {
 			b := q.words[j]
-			if off := displacement(places[i], places[j], b.position-a.position); off <= int(nearReach) {
+			if off := displacement(places[i], places[j], b.position-a.position); off <= nearReach {
 				sum += nearWeight * min(a.weight, b.weight) / float64((1+off)*(j-i))
 			}
 		}
@@ -100,50 +106,4 @@ func displacement(first, second []uint32, gap int) int {
 		}
 	}
 	return best
-}
-
-// borrow lets a message share the score of the one before or after it, since an
-// answer seldom repeats its question. The neighbours of the best become candidates.
-func (s *search) borrow() {
-	var best []*candidate
-	for _, c := range s.candidates {
-		if c.class.IsSaid() && c.keyword > 0 {
-			best = append(best, c)
-		}
-	}
-	slices.SortFunc(best, func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.keyword, a.keyword), s.compare(a.Hit, b.Hit)) })
-	var added []uint32
-	for _, lender := range best[:min(len(best), lenders)] {
-		for _, way := range []core.Direction{core.Earlier, core.Later} {
-			doc, ok := s.neighbour(lender.Doc, way)
-			if !ok || !Passes(s.Filter, doc) {
-				continue
-			}
-			if s.candidates[doc] == nil {
-				added = append(added, doc)
-			}
-			c := s.add(doc)
-			c.Parts.Neighbour = max(c.Parts.Neighbour, neighbourShare*lender.keyword)
-		}
-	}
-	slices.Sort(added)
-	s.Query.Inspect(added, s.weigh)
-	for doc, c := range s.candidates {
-		if c.keyword == 0 && !c.embedded { // a keyword hit has at least one of the words
-			delete(s.candidates, doc)
-		}
-		c.keyword += c.Parts.Neighbour
-	}
-}
-
-func (s *search) neighbour(doc uint32, way core.Direction) (uint32, bool) {
-	steps := 0
-	for next := range s.g.Walk(doc, way) {
-		if class := s.g.Class(next); class.IsSaid() {
-			return next, true
-		} else if steps++; steps == neighbourReach || class.Type() == record.Note {
-			break
-		}
-	}
-	return 0, false
 }

@@ -7,31 +7,16 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/analysis"
 )
 
 const (
-	headingWeight  = 1.0 // of a word's IDF, for standing in a chunk's heading
+	headingWeight  = 1.3 // of a word's IDF, for standing in a chunk's heading
 	maxDefinitions = 20
 	commonWord     = 2000 // documents; a word in so many is no slip, and costly to look for
 	maxTried       = 30   // suggestions
 )
-
-// inHeading is what a chunk earns for the words of the query that its heading has.
-func (s *search) inHeading(c *candidate, places [][]uint32) (sum float64) {
-	if c.class.Type() != record.Note {
-		return 0
-	}
-	words := s.g.HeadingWords(c.Doc)
-	for i, at := range places {
-		if len(at) > 0 && at[0] < words {
-			sum += headingWeight * c.words[i]
-		}
-	}
-	return sum
-}
 
 // liftDefinitions puts the chunks that declare the name asked for above all that use it.
 func (s *search) liftDefinitions() {
@@ -42,8 +27,7 @@ func (s *search) liftDefinitions() {
 	for _, h := range s.Query.Top(maxDefinitions, narrowed(s.Filter, s.g.Defining(s.Definition)), &s.stats) {
 		docs = append(docs, s.add(h.Doc).Doc)
 	}
-	slices.Sort(docs)
-	s.Query.Inspect(docs, s.weigh)
+	s.inspect(docs)
 	var best float64
 	for _, c := range s.candidates {
 		best = max(best, c.keyword)

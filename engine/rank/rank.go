@@ -4,9 +4,9 @@
 // widened until it holds enough sessions. The second scores each candidate from
 // the index alone, without reading any text:
 //
-//	keyword = (BM25 + phrases + nearness) × kind + a share of the neighbouring turn
-//	event   = keyword and meaning, each scaled to its own top, then weighted;
-//	          × a penalty if it repeats earlier output, × a nudge for recency
+//	keyword = (BM25 + phrases + nearness + lead) × kind
+//	own     = keyword and meaning, each scaled to its own top, then weighted
+//	event   = (own + shares of its neighbour's and its session's best) × repeat × recency
 //	session = its best event + diminishing shares of its other events
 //
 // An exact match of a quoted phrase, an identifier or a long string comes
@@ -15,6 +15,8 @@ package rank
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -64,11 +66,13 @@ type Parts struct {
 	BM25      float64 `json:"bm25"`
 	Phrases   float64 `json:"phrases"`
 	Nearness  float64 `json:"nearness"`
-	Kind      float64 `json:"kind"` // a factor
-	Neighbour float64 `json:"neighbour"`
+	Lead      float64 `json:"lead"`
+	Kind      float64 `json:"kind"`    // a factor
 	Keyword   float64 `json:"keyword"` // the above together, scaled
 	Cosine    float64 `json:"cosine"`
 	Meaning   float64 `json:"meaning"` // the cosine scaled, or an estimate for text without a vector
+	Neighbour float64 `json:"neighbour"`
+	Context   float64 `json:"context"` // from the best event of its session
 	Repeat    float64 `json:"repeat"`  // a factor
 	Recency   float64 `json:"recency"` // a factor
 	Session   float64 `json:"session"` // added for the session's other matches
@@ -87,15 +91,17 @@ type Work struct {
 type candidate struct {
 	Hit
 	class    core.Class
-	keyword  float64   // before scaling
-	words    []float64 // for each word of the query, the weight that the event has of it
-	embedded bool      // Parts.Cosine is known
+	lenders  []*candidate // the neighbours that it borrows from
+	keyword  float64      // before scaling
+	words    []float64    // for each word of the query, the weight that the event has of it
+	embedded bool         // Parts.Cosine is known
 }
 
 type search struct {
 	Request
 	g          *core.Generation
 	candidates map[uint32]*candidate
+	exactBonus float64
 	work       Work
 	stats      segment.Stats
 }
@@ -104,10 +110,12 @@ type search struct {
 func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) {
 	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
 	s.gather()
-	s.inspect()
+	s.inspect(slices.Collect(maps.Keys(s.candidates)))
+	s.link()
 	s.liftDefinitions()
 	events := s.foldCopies()
 	s.fuse(events)
+	s.borrow(events)
 	s.adjust(events)
 	if req.Events {
 		hits = s.eachEvent(events)

@@ -58,9 +58,9 @@ func scopeOf(f engine.Filter) string {
 }
 
 func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string) {
-	title := 44
-	if r.Rank <= 3 || req.MaxChars == 0 {
-		title = 70
+	title := 36
+	if r.Rank <= 2 || req.MaxChars == 0 {
+		title = 60
 	}
 	p.Printf(Bold, "%d. %s", r.Rank, excerpt.Head(cmp.Or(r.Title, "Untitled"), title))
 	p.Printf(Dim, " · %s\n", dotted(r.Provider, r.Project, Date(r.Timestamp)))
@@ -82,7 +82,7 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 	if r.Outcome != nil {
 		p.Linef("   ended: %s", r.Outcome.Text)
 	}
-	if r.LastWord != nil && r.Rank <= 3 {
+	if r.LastWord != nil && r.LastWord.Text != "" {
 		p.Linef("   later (event %s): %s", r.LastWord.EventID.Short(), r.LastWord.Text)
 	} else if r.LastWord != nil {
 		p.Linef("   later: event %s", r.LastWord.EventID.Short())
@@ -93,9 +93,9 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 		p.Printf(Dim, "   %s\n", p.spell("show session", r.SessionID.Short(), Option{"query", gist}))
 	}
 	if x := r.Explain; x != nil {
-		p.Printf(Dim, "   score %.3f: exact %t, keyword %.3f = (bm25 %.2f + phrases %.2f + nearness %.2f) × kind %.2f + neighbour %.2f, scaled; "+
-			"meaning %.3f (cosine %.3f); × repeat %.2f × recency %.3f + session %.3f\n",
-			r.Score, x.Exact, x.Keyword, x.BM25, x.Phrases, x.Nearness, x.Kind, x.Neighbour, x.Meaning, x.Cosine, x.Repeat, x.Recency, x.Session)
+		p.Printf(Dim, "   score %.3f, exact %t: keyword %.3f from (bm25 %.2f + phrases %.2f + nearness %.2f + lead %.2f) × kind %.2f; "+
+			"meaning %.3f from cosine %.3f; + neighbour %.3f + context %.3f; × repeat %.2f × recency %.3f; + session %.3f\n",
+			r.Score, x.Exact, x.Keyword, x.BM25, x.Phrases, x.Nearness, x.Lead, x.Kind, x.Meaning, x.Cosine, x.Neighbour, x.Context, x.Repeat, x.Recency, x.Session)
 	}
 }
 
