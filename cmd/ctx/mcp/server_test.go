@@ -128,3 +128,10 @@ func TestServersShareAStore(t *testing.T) {
 	plain.paste("top", "auk")
 	c.serverIn("plain/sub").find("auk gannet").hits(1)
 }
+
+func TestABusyStoreAsksForARetry(t *testing.T) {
+	result := reply("", fmt.Errorf("writing: %w", engine.ErrBusy))
+	if text := result.Content[0].(*sdk.TextContent).Text; !result.IsError || !strings.Contains(text, "call again") {
+		t.Errorf("the reply is %q", text)
+	}
+}

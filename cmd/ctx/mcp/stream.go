@@ -79,7 +79,8 @@ func (s *stream) take(line []byte, size int) {
 		if gjson.GetBytes(line, "id").Exists() && gjson.GetBytes(line, "method").Exists() {
 			s.owed.Add(1)
 		}
-		s.pending = append(line, '\n')
+		line = append(line, '\n')
+		s.pending = line
 	}
 }
 
