@@ -6,6 +6,7 @@ import (
 	"ctx/attribution"
 	"ctx/engine/activity"
 	"ctx/engine/core"
+	"ctx/engine/record"
 	"ctx/engine/semantic"
 )
 
@@ -34,5 +35,12 @@ func (f facts) coverage(g *core.Generation) Coverage {
 }
 
 func factCoverage(g *core.Generation, x *attribution.Index) Coverage {
-	return Coverage{Name: Attribution, Enabled: true, Covered: uint64(min(x.Records, g.Records())), Total: uint64(g.Records())}
+	covered := min(x.Records, g.Records())
+	if covered < g.Records() { // notes hold no facts, so adding some leaves nothing to catch up with
+		history := g.Where(func(c core.Class) bool { return c.IsEvent() && c.Type() != record.Note })
+		if history.IsEmpty() || history.Maximum() < covered {
+			covered = g.Records()
+		}
+	}
+	return Coverage{Name: Attribution, Enabled: true, Covered: uint64(covered), Total: uint64(g.Records())}
 }
