@@ -9,6 +9,7 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/rank"
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // Result is one hit: an event, and unless single events were asked for, the best of its session.
@@ -83,13 +84,13 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 	}
 	resp.Partial = len(found.hits) > 0 && found.retrieval.EffectiveMode != Semantic &&
 		!slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Complete })
-	for i, hit := range found.hits {
-		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
-		resp.Results[i].Rank = i + 1
-		if req.Explain {
-			resp.Results[i].Explain = &hit.Parts
+	// Reading the hits' text is a third of a search, and each hit stands alone.
+	blob.Each(len(found.hits), core.Workers(), func(i int) {
+		resp.Results[i] = e.result(g, q, found.hits[i], quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
+		if resp.Results[i].Rank = i + 1; req.Explain {
+			resp.Results[i].Explain = &found.hits[i].Parts
 		}
-	}
+	})
 	if req.Explain {
 		resp.Work = &found.work
 	}

@@ -3,6 +3,7 @@ package segment
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 	"sort"
 	"strconv"
@@ -74,6 +75,29 @@ func (c *column) at(i int) valued {
 	return valued{c.value(doc), doc}
 }
 
+// search returns the first place in the order whose value is at least target.
+//
+// Each probe touches a page of values at random, which a fresh process must map
+// and check. Most sorted columns hold hashes, which are evenly spread, so a
+// guess from the value takes about 5 probes where halving takes 17.
+func (c *column) search(target uint64) int {
+	const guesses = 8 // then it halves, so that no spread is slow
+	from, to := 0, c.ordered()
+	low, high := 0.0, math.Ldexp(1, 8*c.width)
+	for probe := 0; from < to; probe++ {
+		i := from + (to-from)/2
+		if probe < guesses && high > low {
+			i = from + min(int(min((float64(target)-low)/(high-low), 1)*float64(to-from)), to-from-1)
+		}
+		if value := c.at(i).value; value < target {
+			from, low = i+1, float64(value)
+		} else {
+			to, high = i, float64(value)
+		}
+	}
+	return from
+}
+
 // sortColumn returns the order section for a column's values.
 func sortColumn(values []byte, width int) []uint32 {
 	pairs := make([]valued, 0, len(values)/width)
@@ -102,8 +126,7 @@ func (ix *Index) Between(column int, lo, hi uint64) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for s, segment := range ix.segments {
 			c := &segment.columns[column]
-			first := sort.Search(c.ordered(), func(i int) bool { return c.at(i).value >= lo })
-			for i := first; i < c.ordered() && c.at(i).value <= hi; i++ {
+			for i := c.search(lo); i < c.ordered() && c.at(i).value <= hi; i++ {
 				if !yield(ix.bases[s] + c.at(i).doc) {
 					return
 				}

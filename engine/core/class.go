@@ -79,6 +79,9 @@ func (c Class) IsSaid() bool {
 	return c.Type() == record.Message && !c.Has(record.Injected) && (c.Role() == record.User || c.Role() == record.Assistant)
 }
 
+// IsProse reports what was said, or summed up.
+func (c Class) IsProse() bool { return c.IsSaid() || c.Type() == record.Summary }
+
 // IsRequest reports a message that starts a turn.
 func (c Class) IsRequest() bool { return c.IsSaid() && c.Role() == record.User }
 

@@ -22,7 +22,7 @@ const (
 	colID       = iota // the first 64 bits of the id
 	colSession         // likewise, of its session's id
 	colOrigin          // likewise, of an event's origin
-	colDigest          // the record's digest; for a cursor, its stamp
+	colDigest          // the record's digest; for a cursor, its stamp; for a session, when it began
 	colTime            // an event's time, or a session's latest; at least 1
 	colClass           // Class
 	colSequence        // an event's place in its session; a session's count of events
@@ -48,6 +48,7 @@ func columns() []segment.Column {
 // A tag is one of these letters and a value.
 const (
 	tagClass    = "c" // any record: its Class
+	tagProse    = "m" // a message or a summary; it has no value
 	tagSession  = "s" // an event: its session's key
 	tagFile     = "f" // a tool call: a file's base name, NUL, its path
 	tagProvider = "p" // a session, cursor or root
@@ -132,6 +133,9 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 	if e.Flags.Has(record.Recalled) {
 		return
 	}
+	if classOf(e).IsProse() {
+		d.Tags = append(d.Tags, tagProse)
+	}
 	if e.Heading != "" {
 		d.Text = append(append(d.Text, e.Heading...), '\n')
 	}
@@ -148,6 +152,7 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 
 func describeSession(d *segment.Doc, s *record.Session) {
 	d.Values[colSession], d.Values[colTime] = s.ID().Key(), uint64(max(s.Updated, s.Started, 1))
+	d.Values[colDigest] = uint64(s.Started)
 	if s.Events == 0 {
 		return
 	}

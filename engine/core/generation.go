@@ -29,7 +29,6 @@ type Generation struct {
 	pins     atomic.Int32
 	segments []*segment.Segment
 	firsts   []uint32 // the number of each pack's first record
-	starts   sync.Map // by key, when the sessions that share copies began
 
 	mu    sync.Mutex
 	packs []*pack
@@ -113,7 +112,6 @@ func (g *Generation) Release() {
 	for _, p := range g.packs {
 		if p != nil {
 			p.Release()
-			p.last.Store(nil)
 		}
 	}
 }

@@ -176,15 +176,10 @@ func (g *Generation) ComparePrecedence(a, b uint32) int {
 }
 
 func (g *Generation) started(session uint64) int64 {
-	if at, ok := g.starts.Load(session); ok {
-		return at.(int64)
+	if doc, ok := g.Find(session); ok {
+		return int64(g.Index.Value(colDigest, doc))
 	}
-	var at int64
-	if s := g.Session(session); s != nil {
-		at = s.Started
-	}
-	g.starts.Store(session, at)
-	return at
+	return 0
 }
 
 // Parent returns the session that s came from. A fork that never names its

@@ -70,7 +70,9 @@ func (g *Generation) WithKeys(lo, hi uint64, limit int, is func(Class) bool) (do
 
 func (g *Generation) current(tags ...string) *roaring.Bitmap {
 	docs := g.Index.Tagged(tags...)
-	docs.AndNot(g.Dead)
+	if docs.Intersects(g.Dead) { // else AndNot would unpack every run for nothing
+		docs.AndNot(g.Dead)
+	}
 	return docs
 }
 
@@ -84,6 +86,9 @@ func (g *Generation) Where(is func(Class) bool) *roaring.Bitmap {
 	}
 	return g.current(tags...)
 }
+
+// Prose returns the events that pass Class.IsProse, superseded ones too.
+func (g *Generation) Prose() *roaring.Bitmap { return g.Index.Tagged(tagProse) }
 
 func keyTags(tag string, keys []uint64) []string {
 	tags := make([]string, len(keys))

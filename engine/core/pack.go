@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
-	"sync/atomic"
-	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 
+	"ctx/engine/record"
 	"ctx/segment/blob"
 	"ctx/segment/vfs"
 )
@@ -50,6 +49,7 @@ type packWriter struct {
 	ends              []uint64
 	counts            []uint32
 	records           uint32
+	sessions          int // bytes of session records in block
 }
 
 func newPackWriter(fs vfs.FS, dir string) *packWriter {
@@ -65,7 +65,11 @@ func (w *packWriter) add(stored []byte) {
 	}
 	w.block = append(binary.AppendUvarint(w.block, uint64(len(stored))), stored...)
 	w.records++
-	if len(w.block) >= blockSize {
+	if record.Kind(stored[0]) == record.KindSession {
+		w.sessions += len(stored)
+	}
+	// Sessions come in runs, and each result reads one for its title.
+	if len(w.block) >= blockSize || w.sessions >= blockSize/8 {
 		w.flush()
 	}
 }
@@ -77,7 +81,7 @@ func (w *packWriter) flush() {
 	w.compressed = compressor().EncodeAll(w.block, w.compressed[:0])
 	w.out.Append(w.compressed)
 	w.ends, w.counts = append(w.ends, uint64(w.out.Len())), append(w.counts, w.records)
-	w.block = w.block[:0]
+	w.block, w.sessions = w.block[:0], 0
 }
 
 func (w *packWriter) finish() (blob.Draft, error) {
@@ -88,17 +92,7 @@ func (w *packWriter) finish() (blob.Draft, error) {
 }
 
 // pack reads a pack, inside a blob.Guard.
-type pack struct {
-	*blob.File
-	last atomic.Pointer[block] // neighbours are usually read together
-}
-
-// block is decompressed into memory of its own, which is never changed, so the
-// records read from it outlive the pack.
-type block struct {
-	first   uint32
-	records []string
-}
+type pack struct{ *blob.File }
 
 // openPack opens the pack that a manifest describes as part.
 func openPack(path string, part Part) (*pack, error) {
@@ -144,37 +138,59 @@ func checkPack(path string, part Part, depth Depth) error {
 	return p.Verify()
 }
 
-// stored returns the stored form of the pack's record i.
-func (p *pack) stored(i uint32) string {
-	b := p.last.Load()
-	if b == nil || i-b.first >= uint32(len(b.records)) {
-		b = p.blockOf(i)
-		p.last.Store(b)
-	}
-	return b.records[i-b.first]
+// block is a decompressed block of a pack.
+type block struct {
+	pack    *pack
+	first   uint32
+	data    []byte
+	records [][]byte
 }
 
-func (p *pack) blockOf(i uint32) *block {
+// recentBlocks is the last few blocks that a goroutine read, the latest first.
+// Neighbours are usually read together, and reusing the memory spares a search
+// a third of its page faults.
+type recentBlocks [3]block
+
+var recent = sync.Pool{New: func() any { return new(recentBlocks) }}
+
+// stored returns a copy of the stored form of the pack's record i.
+func (p *pack) stored(i uint32) string {
+	blocks := recent.Get().(*recentBlocks)
+	at := slices.IndexFunc(blocks[:], func(b block) bool { return b.pack == p && i-b.first < uint32(len(b.records)) })
+	if at < 0 {
+		at = len(blocks) - 1
+		p.read(i, &blocks[at])
+	}
+	b := blocks[at]
+	copy(blocks[1:], blocks[:at])
+	blocks[0] = b
+	stored := string(b.records[i-b.first])
+	recent.Put(blocks)
+	return stored
+}
+
+// read fills b with the block that holds record i.
+func (p *pack) read(i uint32, b *block) {
 	section, ends := p.Section("counts"), p.Section("ends")
 	counts := blob.Slice[uint32](section, 0, section.Len()/4)
 	n, _ := slices.BinarySearch(counts, i+1)
-	b, start, end := new(block), 0, int(blob.At[uint64](ends, n))
+	*b = block{pack: p, data: slices.Grow(b.data[:0], 2*blockSize), records: b.records[:0]}
+	start, end := 0, int(blob.At[uint64](ends, n))
 	if n > 0 {
 		b.first, start = counts[n-1], int(blob.At[uint64](ends, n-1))
 	}
-	data, err := decompressor().DecodeAll(p.Section("blocks").Bytes(start, end-start), nil)
-	if err != nil {
+	var err error
+	if b.data, err = decompressor().DecodeAll(p.Section("blocks").Bytes(start, end-start), b.data); err != nil {
 		p.Fail("a block does not decompress")
 	}
-	for len(data) > 0 {
+	for data := b.data; len(data) > 0; {
 		size, width := binary.Uvarint(data)
 		if width <= 0 || size == 0 || size > uint64(len(data)-width) {
 			p.Fail("a record overruns its block")
 		}
-		b.records, data = append(b.records, unsafe.String(&data[width], size)), data[width+int(size):]
+		b.records, data = append(b.records, data[width:][:size]), data[width+int(size):]
 	}
 	if i-b.first >= uint32(len(b.records)) {
 		p.Fail("a block has too few records")
 	}
-	return b
 }

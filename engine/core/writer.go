@@ -87,7 +87,7 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 	var digest uint64
 	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: body})
 	if !inBatch && digest != before.digest {
-		// Only now is the record worth reading. A cursor's digest is not in the index.
+		// Only now is the record worth reading. The index has no digest of a cursor or a session.
 		var r record.Record
 		r, before.digest = w.base.decode(doc)
 		before.revision = r.Revision

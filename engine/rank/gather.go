@@ -6,7 +6,6 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/core"
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/vector"
@@ -85,13 +84,13 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 		hits := s.Query.Top(k, f, &s.stats)
 		said := 0
 		for _, h := range hits {
-			if isProse(s.add(h.Doc).class) {
+			if s.add(h.Doc).class.IsProse() {
 				said++
 			}
 		}
 		// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
 		if exhausted = len(hits) < k; !exhausted && said < k/2 {
-			for _, h := range s.Query.Top(k/2, narrowed(f, s.prose()), &s.stats) {
+			for _, h := range s.Query.Top(k/2, narrowed(f, s.g.Prose()), &s.stats) {
 				s.add(h.Doc)
 			}
 		}
@@ -105,10 +104,6 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 	}
 	return exhausted
 }
-
-func isProse(c core.Class) bool { return c.IsSaid() || c.Type() == record.Summary }
-
-func (s *search) prose() *roaring.Bitmap { return s.g.Where(isProse) }
 
 func narrowed(f segment.Filter, docs *roaring.Bitmap) segment.Filter {
 	if f.Allow != nil {

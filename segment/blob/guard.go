@@ -1,9 +1,11 @@
 package blob
 
 import (
+	"cmp"
 	"errors"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -53,6 +55,30 @@ func Guard(read func() error) (err error) {
 		}
 	}()
 	return read()
+}
+
+// Each calls read for 0 to n-1, on the caller's goroutine and enough others to
+// make up workers. It runs inside a Guard, which gets the damage that any of them met.
+func Each(n, workers int, read func(i int)) {
+	var next atomic.Int64
+	errs := make([]error, max(1, min(workers, n)))
+	work := func(worker int) {
+		errs[worker] = Guard(func() error {
+			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+				read(int(i))
+			}
+			return nil
+		})
+	}
+	var others sync.WaitGroup
+	for worker := 1; worker < len(errs); worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		Abort(err)
+	}
 }
 
 // open lets Guard name the file behind a faulting address.
