@@ -187,7 +187,7 @@ func (d *daemon) check() {
 	case d.program == nil:
 	case errors.Is(err, os.ErrNotExist):
 		d.end(errProgramGone)
-	case err == nil && !(os.SameFile(program, d.program) && program.ModTime().Equal(d.program.ModTime())):
+	case err == nil && (!os.SameFile(program, d.program) || !program.ModTime().Equal(d.program.ModTime())):
 		d.end(ErrReplaced)
 	}
 }
