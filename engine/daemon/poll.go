@@ -13,9 +13,11 @@ import (
 const (
 	pollEvery = time.Second
 	// hotPaths is how many of a place's newest files and folders are looked at every time.
-	hotPaths = 48
+	hotPaths = 32
 	// A whole place is walked as often as this share of the time allows.
-	walkShare = 2000
+	walkShare = 4000
+	// missingEvery is how often a place that does not exist is looked for, if the folder above it seems unchanged.
+	missingEvery = 30 * time.Second
 )
 
 // poller finds the changes in one place by looking. Agents write where they
@@ -26,6 +28,9 @@ type poller struct {
 	seen     map[string]look
 	hot      []string
 	nextWalk time.Time
+	// Most places do not exist, and share the folder that is nearest above them.
+	above    string
+	aboveWas look
 }
 
 type look struct {
@@ -48,7 +53,16 @@ func newPoller(place string, skip func(string) bool) *poller {
 	return p
 }
 
-func (p *poller) poll(changed func(string)) {
+// poll shares its looks at the folders above places with the round's other pollers.
+func (p *poller) poll(above map[string]look, changed func(string)) {
+	if len(p.seen) == 0 {
+		if _, known := above[p.above]; !known {
+			above[p.above] = lookAt(p.above)
+		}
+		if above[p.above] != p.aboveWas {
+			p.nextWalk = time.Time{}
+		}
+	}
 	for _, path := range p.hot {
 		switch now, before := lookAt(path), p.seen[path]; {
 		case now == before:
@@ -59,13 +73,15 @@ func (p *poller) poll(changed func(string)) {
 			changed(path)
 		}
 	}
-	if len(p.seen) > 0 && time.Now().After(p.nextWalk) || p.nextWalk.IsZero() {
+	if time.Now().After(p.nextWalk) {
 		p.walk(changed)
 	}
 }
 
 func (p *poller) walk(changed func(string)) {
 	began, before := time.Now(), p.seen
+	p.above = nearestAbove(p.place)
+	p.aboveWas = lookAt(p.above)
 	p.seen = make(map[string]look, len(before))
 	_ = walk(p.place, p.skip, func(path string, _, _ bool) error { // it fails only if this does
 		p.seen[path] = lookAt(path)
@@ -83,6 +99,10 @@ func (p *poller) walk(changed func(string)) {
 		if _, still := p.seen[path]; !still && was != (look{}) {
 			changed(path)
 		}
+	}
+	if len(p.seen) == 0 {
+		p.hot, p.nextWalk = nil, time.Now().Add(missingEvery)
+		return
 	}
 	newest := slices.SortedFunc(maps.Keys(p.seen), func(a, b string) int { return cmp.Compare(p.seen[b].modified, p.seen[a].modified) })
 	p.hot = append([]string{p.place}, newest[:min(len(newest), hotPaths)]...)

@@ -172,8 +172,9 @@ func (w *watcher) run(ctx context.Context) {
 			tick = time.Tick(pollEvery)
 		case <-tick:
 			w.locked(func() {
+				above := map[string]look{}
 				for _, p := range w.polled {
-					p.poll(w.changed)
+					p.poll(above, w.changed)
 				}
 			})
 		}
