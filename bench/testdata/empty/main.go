@@ -1,0 +1,4 @@
+// Empty is the baseline of a whole process: what any Go program costs.
+package main
+
+func main() {}
