@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -27,15 +26,8 @@ const (
 	exitUsage   = 64
 )
 
-// heapTarget paces the collector. Below it a short command never collects at
-// all, and an import stays near it.
-const heapTarget = 256 << 20
-
 func main() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(heapTarget)
-	}
+	paceCollector()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
 	os.Exit(a.run(context.Background(), os.Args[1:]))

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// paceCollector lets the heap grow by about 32 MB between collections, or by a
+// quarter if that is more. So a search never collects, and an import's large
+// buffers are not doubled. A fixed memory limit would thrash on a large input.
+func paceCollector() {
+	const headroom, smallestHeap = 32 << 20, 4 << 20
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	var pace func(live uint64)
+	pace = func(live uint64) {
+		debug.SetGCPercent(int(max(25, 100*headroom/max(live, smallestHeap))))
+		// The cleanup of an unreachable object runs after the next collection.
+		runtime.AddCleanup(new([64]byte), func(struct{}) {
+			sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+			metrics.Read(sample)
+			pace(sample[0].Value.Uint64())
+		}, struct{}{})
+	}
+	pace(0)
+}
