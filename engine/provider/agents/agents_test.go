@@ -103,6 +103,7 @@ func TestResume(t *testing.T) {
 // FuzzReaders gives any bytes to every format but the databases.
 func FuzzReaders(f *testing.F) {
 	for _, seed := range []string{
+		chatgptSample, claudeExportSample, `{"kind":2,"k":["requests",-1,{}],"i":-1,"v":7}`, aiderHeader + "x\n> \n>\n#### ",
 		claudeSample, codexSample, opencodeExport, claudeSample[:700] + codexSample[200:], "\x00\x00{}", "\xff\xfe{", `[{"type":[]}]`,
 		`{"type":"user","message":{"content":[{"type":"tool_result","content":"<persisted-output>"},7,null]}}`,
 		`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"McpToolCall"}}}`,
