@@ -104,11 +104,8 @@ func (a *antigravityLog) enter(o *provider.Output, started int64) {
 				a.Cwd = provider.LocalPath(gjson.Get(history[strings.LastIndexByte(history[:at], '\n')+1:], "workspace").Str)
 			}
 		}
-	} else {
+	} else if o.Position == 0 {
 		s.Native = o.Native() + "-" + strconv.FormatInt(started, 10) // all copies have one name
-		if o.Position > 0 {
-			s.Native = ""
-		}
 	}
 	s.Cwd = a.Cwd
 	o.Session(s)

@@ -36,9 +36,8 @@ func cursor() *provider.Provider {
 			},
 			Reader: provider.Log((*cursorLog).read),
 		}, {
-			Files:      []string{"chats/*/*/store.db"},
-			Superseded: hasCursorTranscript,
-			Reader:     provider.Database([]string{"meta", "blobs"}, readCursorStore),
+			Files:  []string{"chats/*/*/store.db"},
+			Reader: provider.Database([]string{"meta", "blobs"}, readCursorStore),
 		}},
 	}
 }
@@ -77,9 +76,12 @@ func (c *cursorLog) enter(o *provider.Output, line provider.JSON) {
 }
 
 func (c *cursorLog) message(o *provider.Output, role string, at int64, content provider.JSON) {
-	c.Lines++
+	if role != "tool" { // as only a chat store has those
+		c.Lines++
+	}
+	seen := byContent{}
 	c.Time = cmp.Or(at, c.Time)
-	for n, item := range content.Items() {
+	for _, item := range content.Items() {
 		for _, e := range cursorBlock(o, record.Event{Role: speaker(role)}, item) {
 			if e.Role == record.User {
 				c.Time = cmp.Or(at, cursorTime(e.Text), c.Time)
@@ -88,18 +90,19 @@ func (c *cursorLog) message(o *provider.Output, role string, at int64, content p
 				c.findFolder(o, &e)
 			}
 			e.Time, e.Cwd = c.Time, c.Cwd
-			// With the content in it, a key is not given again after a rewind.
-			addCursorEvent(o, provider.Part(strconv.Itoa(c.Lines), n), e)
+			c.add(o, seen, e)
 		}
 	}
 }
 
-func addCursorEvent(o *provider.Output, place string, e record.Event) {
+// add keys an event by its line and its text, so that it is the same in a
+// transcript and a chat store, and its key is not given again after a rewind.
+func (c *cursorLog) add(o *provider.Output, seen byContent, e record.Event) {
+	var context string
 	if e.Role == record.Assistant {
 		// It stands where reasoning was taken out.
 		e.Text = strings.TrimSpace(strings.TrimSuffix(e.Text, "[REDACTED]"))
 	}
-	key := place + "/" + provider.Hash(e.Text+e.Tool)
 	if before, rest, found := strings.Cut(e.Text, "<user_query>"); found && e.Role == record.User {
 		query, after, _ := strings.Cut(rest, "</user_query>")
 		e.Text = strings.TrimSpace(query)
@@ -108,7 +111,15 @@ func addCursorEvent(o *provider.Output, place string, e record.Event) {
 			_, rest, _ = strings.Cut(rest, "</timestamp>")
 			before = start + rest
 		}
-		o.Event(key+"/context", attached(e, strings.TrimSpace(before+after)))
+		context = strings.TrimSpace(before + after)
+	}
+	sum := provider.Hash(e.Text + e.Tool)
+	if e.Type == record.ToolOutput {
+		sum = provider.Hash(e.CallID + e.Text)
+	}
+	key := provider.Part(strconv.Itoa(c.Lines)+"/"+e.Type.String()+"/"+sum, seen[sum])
+	if seen[sum]++; context != "" {
+		o.Event(key+"/context", attached(e, context))
 	}
 	o.Event(key, e)
 }

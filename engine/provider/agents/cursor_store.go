@@ -32,6 +32,9 @@ func hasCursorTranscript(store string) bool {
 // readCursorStore reads a chat store. Its meta row is JSON in hex, and names a
 // protobuf blob whose field 1 lists the hashes of the messages, which are JSON.
 func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
+	if hasCursorTranscript(o.Path) { // too slow to ask of every store on every search
+		return
+	}
 	blob := func(id string) string { return db.Row(`SELECT data FROM blobs WHERE id = ?`, id).Text("data") }
 	text, _ := hex.DecodeString(db.Row(`SELECT value FROM meta WHERE key = '0'`).Text("value")) // damage shows as JSON
 	meta := o.JSON(string(text))

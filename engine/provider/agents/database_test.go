@@ -1,10 +1,10 @@
 package agents
 
 import (
+	"encoding/binary"
 	"fmt"
+	"strings"
 	"testing"
-
-	"google.golang.org/protobuf/encoding/protowire"
 
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
@@ -110,12 +110,9 @@ func BenchmarkChangedRow(b *testing.B) {
 }
 
 // field returns a protobuf field that holds some bytes.
-func field(tag protowire.Number, parts ...string) string {
-	var content []byte
-	for _, part := range parts {
-		content = append(content, part...)
-	}
-	return string(protowire.AppendBytes(protowire.AppendTag(nil, tag, protowire.BytesType), content))
+func field(tag uint64, parts ...string) string {
+	content := strings.Join(parts, "")
+	return string(binary.AppendUvarint(binary.AppendUvarint(nil, tag<<3|2), uint64(len(content)))) + content
 }
 
 // loadStore imports a database of one of the liveStores, after write has filled it.
@@ -211,9 +208,12 @@ func TestCursorStoreGivesWayToATranscript(t *testing.T) {
 	if a.One("Fix it").Text != "Fix it" || a.One("built").CallID != "c" || a.Sessions["s"].Cwd != "/w" {
 		t.Error(a.Listing("cursor"))
 	}
-	providertest.Write(t, home, ".cursor/projects/w/agent-transcripts/s/s.jsonl", "")
-	if sources, _ := Named("cursor").Find(home); len(sources) != 1 || sources[0].Format.Reader.IsDatabase() {
-		t.Errorf("found %v", sources)
+	providertest.Write(t, home, ".cursor/projects/w/agent-transcripts/s/s.jsonl", `{"role":"user","message":{"content":"Fix it"}}`)
+	if a.Import(Named("cursor"), home); len(a.Events) != 2 {
+		t.Error(a.Listing("cursor"))
+	}
+	if fresh := providertest.New(t).Import(Named("cursor"), home); fresh.Sent != 1 {
+		t.Error(fresh.Listing("cursor"))
 	}
 }
 

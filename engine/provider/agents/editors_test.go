@@ -98,7 +98,7 @@ func TestOnlyChatsAreLookedAtInAnEditorsStorage(t *testing.T) {
 	if err != nil || len(found) != 2 || found[0].Path != want || found[1].Path != want {
 		t.Errorf("found %v, %v", found, err)
 	}
-	if !p.Ignores(root, filepath.Dir(other)) || p.Ignores(root, filepath.Join(root, "2")) || p.Ignores(root, root) {
+	if !p.Skips(root, filepath.Dir(other)) || p.Skips(root, filepath.Join(root, "2")) || p.Skips(root, root) {
 		t.Error("the wrong folders are ignored")
 	}
 }

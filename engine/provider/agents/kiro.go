@@ -138,7 +138,7 @@ func (q *qDatabase) read(o *provider.Output, db *provider.DB) {
 	}
 	if newer {
 		for row := range db.Rows(`SELECT rowid AS n, * FROM conversations_v2 WHERE rowid IN (
-			SELECT rowid FROM conversations_v2 WHERE rowid > ? UNION SELECT rowid FROM conversations_v2 WHERE updated_at >= ?)`,
+			SELECT rowid FROM conversations_v2 WHERE rowid > ? UNION ALL SELECT rowid FROM conversations_v2 WHERE updated_at >= ?)`,
 			q.Newer.Advance(db, "conversations_v2", "conversation_id"), q.Updated*1000) {
 			q.Updated = laterSecond(q.Updated, row.Time("updated_at"))
 			readQConversation(o, row)

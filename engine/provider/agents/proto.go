@@ -4,7 +4,7 @@ import (
 	"iter"
 	"unsafe"
 
-	"google.golang.org/protobuf/encoding/protowire"
+	"github.com/VictoriaMetrics/easyproto"
 )
 
 // proto is a protobuf message, or the bytes of one of its fields. Asking for a
@@ -22,26 +22,20 @@ func (p proto) fields() iter.Seq2[int, protoField] {
 	return func(yield func(int, protoField) bool) {
 		// The library only reads, and a copy at each level would cost more than the rest.
 		data := unsafe.Slice(unsafe.StringData(string(p)), len(p))
-		for at := 0; at < len(data); {
-			tag, kind, size := protowire.ConsumeField(data[at:])
-			if size < 0 {
+		for len(data) > 0 {
+			var next easyproto.FieldContext
+			var err error
+			if data, err = next.NextField(data); err != nil {
 				yield(0, protoField{})
 				return
 			}
-			_, _, head := protowire.ConsumeTag(data[at:])
-			value := data[at+head : at+size]
-			at += size
 			var field protoField
-			switch kind {
-			case protowire.BytesType:
-				content, _ := protowire.ConsumeBytes(value)
-				field.bytes = p[at-len(content) : at]
-			case protowire.VarintType:
-				field.number, _ = protowire.ConsumeVarint(value)
-			case protowire.Fixed64Type:
-				field.number, _ = protowire.ConsumeFixed64(value)
+			if text, ok := next.String(); ok {
+				field.bytes = proto(text)
+			} else if field.number, ok = next.Uint64(); !ok {
+				field.number, _ = next.Fixed64()
 			}
-			if !yield(int(tag), field) {
+			if !yield(int(next.FieldNum), field) {
 				return
 			}
 		}
