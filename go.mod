@@ -57,6 +57,10 @@ require (
 	github.com/russross/blackfriday/v2 v2.1.0 // indirect
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	github.com/goccy/go-yaml v1.19.2 // indirect
+	github.com/philhofer/fwd v1.2.0 // indirect
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f // indirect
+	github.com/tinylib/msgp v1.6.5 // indirect
 	golang.org/x/mod v0.43.0 // indirect
 	gopkg.in/warnings.v0 v0.1.2 // indirect
 )

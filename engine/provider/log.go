@@ -34,12 +34,18 @@ func Log[State any](read func(*State, *Output, JSON)) Reader {
 			read: func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
 			save: func() { remember(o, state) },
 		}
-		return log.run()
+		err = log.run()
+		if ender, ok := any(state).(interface{ End(*Output) }); ok {
+			ender.End(o)
+		}
+		return err
 	}}
 }
 
 // Lines is like [Log] for a file whose lines may come in any order, so that a new
 // one can change what the others mean. It is read from its start whenever it changes.
+// If State has a method End(*Output), that is called after the last line, to add
+// what was held back.
 func Lines[State any](read func(*State, *Output, JSON)) Reader {
 	return Reader{read: func(o *Output) error {
 		o.restart()

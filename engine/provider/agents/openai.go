@@ -92,7 +92,7 @@ func (m *chatMessage) sum() string {
 func (m *chatMessage) add(o *provider.Output, key string, base record.Event, tags ...string) {
 	with := func(suffix string, e record.Event) (string, record.Event) {
 		if m.copied {
-			e.Origin = o.Origin(key + suffix)
+			e.Origin = copyOrigin(o, key+suffix, &e)
 		}
 		return key + suffix, e
 	}

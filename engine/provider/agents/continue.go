@@ -1,0 +1,91 @@
+package agents
+
+// Continue was checked against the types in its source, and a sample written from them.
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func continueDev() *provider.Provider {
+	return &provider.Provider{
+		Name: "continue", Title: "Continue",
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".continue/sessions"), env.InHome(".pearai/sessions"), env.InVar("CONTINUE_GLOBAL_DIR", "sessions")}
+		},
+		Formats: []provider.Format{{
+			Files:  []string{"sessions/*.json"},
+			Sniff:  mentions(`"sessionId"`, `"workspaceDirectory"`, `"history"`),
+			Quiet:  true, // the index has the same pattern
+			Reader: provider.Document(readContinue),
+		}},
+	}
+}
+
+func readContinue(o *provider.Output, file provider.JSON) {
+	if file.IsArray() {
+		return
+	} else if !file.Get("history").IsArray() {
+		o.Problem("unknown schema: no history")
+		return
+	}
+	s := record.Session{
+		Native: cmp.Or(file.Get("sessionId").Str(), o.Native()), Title: file.Get("title").Str(),
+		Cwd: provider.LocalPath(file.Get("workspaceDirectory").Str()), Model: file.Get("chatModelTitle").Str(),
+	}
+	s.Started = cmp.Or(indexEntry(nextTo(o.Path, "sessions.json"), s.Native).Get("dateCreated").Time(), changedAt(o.Path))
+	if s.Title == "New Session" || s.Title == "Untitled Session" {
+		s.Title = ""
+	}
+	o.Session(s)
+	c := continueSession{base: record.Event{Time: s.Started, Cwd: s.Cwd}, seen: repeats{}, answered: map[string]bool{}}
+	for _, item := range file.Get("history").Items() {
+		c.item(o, item)
+	}
+}
+
+type continueSession struct {
+	base     record.Event
+	seen     repeats
+	answered map[string]bool // the calls whose result came with them, and may come again as a message
+}
+
+func (c *continueSession) item(o *provider.Output, item provider.JSON) {
+	m := parseChat(item.Get("message"))
+	if m.role == "tool" && c.answered[m.callID] {
+		return
+	}
+	states := cmp.Or(item.Get("toolCallStates"), item.Get("toolCallState"))
+	for _, state := range states.Items() {
+		if id := state.Get("toolCallId").Str(); !slices.ContainsFunc(m.calls, func(call chatCall) bool { return call.id == id }) {
+			m.setCalls(state.Get("toolCall"))
+		}
+	}
+	key := c.seen.key(m.sum())
+	if m.reasoning = cmp.Or(m.reasoning, item.Get("reasoning.text").Str()); m.role == "thinking" {
+		m.role, m.text, m.reasoning = "assistant", "", m.text
+	}
+	m.add(o, key, c.base)
+	if m.role == "user" {
+		o.Event(key+"/context", attached(c.base, continueItems(item.Get("contextItems"))))
+	}
+	for n, state := range states.Items() {
+		status, id := state.Get("status").Str(), state.Get("toolCallId").Str()
+		text := continueItems(state.Get("output"))
+		if c.answered[id] = text != ""; text != "" || status == "errored" || status == "canceled" {
+			o.Event(key+"/result/"+strconv.Itoa(n), provider.Result(c.base, id, text, provider.StatusOf(status != "errored" && status != "canceled")))
+		}
+	}
+	o.Event(key+"/summary", provider.Said(c.base, record.Assistant, record.Summary, item.Get("conversationSummary").Str()))
+}
+
+func continueItems(items provider.JSON) (text string) {
+	for _, item := range items.Items() {
+		text = provider.Join(text, item.Get("content").Str())
+	}
+	return text
+}

@@ -1,0 +1,112 @@
+package agents
+
+// ForgeCode was checked against a hand-written sample and its source.
+
+import (
+	"cmp"
+	"strings"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func forge() *provider.Provider {
+	return &provider.Provider{
+		Name: "forgecode", Title: "ForgeCode", Aliases: []string{"forge"},
+		ResumeWith: []string{"forge", "--conversation-id"},
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".forge/.forge.db"), env.InHome("forge/.forge.db"), env.InVar("FORGE_CONFIG", ".forge.db")}
+		},
+		Formats: []provider.Format{{
+			Files:  []string{".forge.db"},
+			Reader: provider.Database([]string{"conversations"}, readForge),
+		}},
+	}
+}
+
+func readForge(rows *rewrittenRows, o *provider.Output, db *provider.DB) {
+	for row := range rows.changed(o, db, "conversations", "conversation_id", "context IS NOT NULL") {
+		context := o.JSON(row.Text("context"))
+		if !context.Exists() {
+			continue
+		}
+		s := record.Session{Native: row.Text("conversation_id"), Title: row.Text("title"), Started: row.Time("created_at")}
+		o.Session(s)
+		f := forgeSession{id: s.Native, base: record.Event{Time: s.Started}, seen: repeats{}}
+		for _, entry := range context.Get("messages").Items() {
+			f.message(o, cmp.Or(entry.Get("message"), entry))
+		}
+		for _, child := range f.children {
+			o.Session(record.Session{Native: child, Parent: s.Native, Relation: record.Subagent})
+		}
+	}
+}
+
+type forgeSession struct {
+	id       string
+	base     record.Event
+	seen     repeats
+	children []string
+}
+
+func (f *forgeSession) message(o *provider.Output, message provider.JSON) {
+	var m chatMessage
+	base := f.base
+	switch text := message.Get("text"); {
+	case text.Exists():
+		m = f.text(o, text)
+		if m.role == "user" && text.Get("droppable").Bool() {
+			base.Flags |= record.Injected
+		} else if strings.HasPrefix(m.text, "Use the following summary frames") {
+			base.Type = record.Summary
+		}
+	case message.Get("tool").Exists():
+		m = f.result(message.Get("tool"))
+	case message.Get("image").Exists():
+		m = chatMessage{role: "user", omitted: provider.Omit(nil, provider.Image, len(message.Raw()))}
+	default:
+		o.Unknown("message", "", message.Raw())
+		return
+	}
+	m.add(o, f.seen.key(m.sum()), base, "system_date")
+}
+
+func (f *forgeSession) text(o *provider.Output, text provider.JSON) chatMessage {
+	m := parseChat(text)
+	if m.role = strings.ToLower(m.role); f.base.Cwd == "" && m.role != "assistant" {
+		if _, rest, found := strings.Cut(m.text, "<current_working_directory>"); found {
+			f.base.Cwd, _, _ = strings.Cut(rest, "<")
+		}
+	}
+	o.Session(record.Session{Cwd: f.base.Cwd, Model: text.Get("model").Str()})
+	if m.role == "user" { // the content is the prompt inside a template
+		m.text = cmp.Or(text.Get("raw_content.Text").Str(), m.text)
+	}
+	for _, detail := range text.Get("reasoning_details").Items() {
+		m.reasoning = provider.Join(m.reasoning, detail.Get("text").Str())
+		m.signature += len(detail.Get("signature").Str()) + len(detail.Get("data").Str())
+	}
+	return m
+}
+
+func (f *forgeSession) result(tool provider.JSON) chatMessage {
+	m := chatMessage{
+		role: "tool", tool: tool.Get("name").Str(), callID: tool.Get("call_id").Str(),
+		status: provider.StatusOf(!tool.Get("output.is_error").Bool()),
+	}
+	for _, value := range tool.Get("output.values").Items() {
+		agent := cmp.Or(value.Get("aI"), value.Get("ai"))
+		if child := agent.Get("conversation_id").Str(); child != "" && child != f.id {
+			f.children = append(f.children, child)
+		}
+		m.text = provider.Join(m.text, cmp.Or(value.Get("text"), value.Get("markdown"), value.Get("pair.0.text"), agent.Get("value")).Str())
+		m.omitted = provider.Omit(m.omitted, provider.Image, len(value.Get("image").Raw()))
+	}
+	if strings.HasPrefix(m.text, "<shell_output") {
+		_, rest, _ := strings.Cut(m.text, ` exit_code="`)
+		code, _, _ := strings.Cut(rest, `"`)
+		m.exit = provider.ParseJSON(code).Int()
+		m.status = max(m.status, provider.StatusOf(m.exit == 0))
+	}
+	return m
+}

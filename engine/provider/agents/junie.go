@@ -1,0 +1,138 @@
+package agents
+
+// Junie was checked against a hand-written sample, and a published list of its events.
+
+import (
+	"cmp"
+	"strings"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func junie() *provider.Provider {
+	return &provider.Provider{
+		Name: "junie", Title: "Junie",
+		ResumeWith: []string{"junie", "--session-id"},
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".junie/sessions"), env.InVar("JUNIE_HOME", "sessions")}
+		},
+		Formats: []provider.Format{{
+			Files:  []string{"sessions/*/events.jsonl"},
+			Sniff:  mentions(`{"kind":"UserPromptEvent"`),
+			Reader: provider.Lines((*junieLog).read),
+		}},
+	}
+}
+
+// junieLog reads updates of the screen, where a block comes again as it fills in.
+// Most others are status, and some hold the whole environment, so none is kept.
+type junieLog struct {
+	base   record.Event
+	blocks []junieBlock   // of this turn, each as it last was
+	places map[string]int // in blocks, by key; -1 for those of earlier turns
+}
+
+type junieBlock struct {
+	key      string
+	position uint64
+	base     record.Event
+	value    provider.JSON
+}
+
+func (j *junieLog) read(o *provider.Output, line provider.JSON) {
+	if j.places == nil {
+		id := folderName(o.Path)
+		entry := indexEntry(nextTo(o.Path, "../index.jsonl"), id)
+		j.base, j.places = record.Event{Time: entry.Get("createdAt").Time(), Cwd: entry.Get("projectDir").Str()}, map[string]int{}
+		o.Session(record.Session{Native: id, Title: entry.Get("taskName").Str(), Cwd: j.base.Cwd, Started: j.base.Time})
+	}
+	j.base.Time = cmp.Or(line.Get("timestampMs").Time(), line.Get("timestamp").Time(), j.base.Time)
+	event := cmp.Or(line.Get("event.agentEvent"), line)
+	switch kind := event.Get("kind").Str(); kind {
+	case "UserPromptEvent", "UserResponseEvent":
+		j.End(o)
+		o.Event(o.Key(0, "prompt"), provider.Said(j.base, record.User, record.Message, event.Get("prompt").Str()))
+	case "SessionTitleSetEvent", "AgentTaskNameUpdatedEvent":
+		o.Session(record.Session{Title: event.Get("name").Str()})
+	case "CurrentDirectoryUpdatedEvent":
+		j.base.Cwd = cmp.Or(event.Get("currentDirectory").Str(), j.base.Cwd)
+		o.Session(record.Session{Cwd: j.base.Cwd})
+	case "LlmResponseMetadataEvent":
+		o.Session(record.Session{Model: event.Get("modelUsage.0.model").Str()})
+	default:
+		if strings.HasSuffix(kind, "BlockUpdatedEvent") || kind == "AgentFailureEvent" || kind == "CancelAgentEvent" {
+			j.hold(o, strings.TrimSuffix(kind, "BlockUpdatedEvent"), event)
+		}
+	}
+}
+
+func (j *junieLog) hold(o *provider.Output, kind string, event provider.JSON) {
+	key := kind + "/" + event.Get("stepId").Str()
+	if strings.HasSuffix(key, "/") {
+		key = o.Key(0, kind)
+	}
+	if place, held := j.places[key]; held && place >= 0 {
+		j.blocks[place].value = event
+		return
+	} else if held {
+		key = o.Key(0, key) // a later turn has used the id again
+	}
+	j.places[kind+"/"+event.Get("stepId").Str()] = len(j.blocks)
+	j.blocks = append(j.blocks, junieBlock{key, o.Position, j.base, event})
+}
+
+// End adds the turn's blocks.
+func (j *junieLog) End(o *provider.Output) {
+	position := o.Position
+	for _, block := range j.blocks {
+		o.Position = block.position
+		block.add(o)
+	}
+	for key := range j.places {
+		j.places[key] = -1
+	}
+	o.Position, j.blocks = position, nil
+}
+
+func (b *junieBlock) add(o *provider.Output) {
+	text := func(name string) string { return b.value.Get(name).Str() }
+	output := cmp.Or(text("output"), text("details"))
+	switch kind := strings.TrimSuffix(text("kind"), "BlockUpdatedEvent"); kind {
+	case "Result", "Markdown":
+		o.Event(b.key, provider.Said(b.base, record.Assistant, record.Message, cmp.Or(text("result"), text("text"))))
+	case "AgentThought":
+		o.Event(b.key, provider.Said(b.base, record.Assistant, record.Reasoning, text("text")))
+	case "AgentFailureEvent":
+		o.Event(b.key, provider.Said(b.base, record.System, record.Notice, text("message")))
+	case "CancelAgentEvent":
+		o.Event(b.key, interrupted(b.base))
+	case "Terminal":
+		b.tool(o, b.key, "terminal", provider.Command(text("command")), output)
+	case "FileChanges":
+		for n, change := range b.value.Get("changes").Items() {
+			path := cmp.Or(change.Get("afterRelativePath").Str(), change.Get("beforeRelativePath").Str())
+			edit := editBetween(path, change.Get("beforeContent.text").Str(), change.Get("afterContent.text").Str())
+			b.tool(o, provider.Part(b.key, n), "edit", asArguments(edit), "")
+		}
+	default:
+		b.tool(o, b.key, cmp.Or(text("toolName"), kind, "tool"), b.value.Without("kind", "stepId", "status", "agent", "details", "output", "toolName"), output)
+	}
+}
+
+func (b *junieBlock) tool(o *provider.Output, key, name, arguments, output string) {
+	o.Event(key, provider.Call(b.base, name, key, arguments))
+	result := provider.Result(b.base, key, output, 0)
+	switch b.value.Get("status").Str() {
+	case "COMPLETED", "FINISHED":
+		result.Status = record.OK
+	case "FAILED", "CANCELED", "REJECTED":
+		result.Status = record.Failed
+	}
+	if code := b.value.Get("exitCode"); code.IsNumber() {
+		provider.SetExit(&result, code.Int())
+	}
+	if result.Status != 0 || output != "" {
+		o.Event(key+"/result", result)
+	}
+}

@@ -1,0 +1,148 @@
+package agents
+
+// Mux was checked against a hand-written sample and the schema in its source.
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func mux() *provider.Provider {
+	return &provider.Provider{
+		Name: "mux", Title: "Mux",
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".mux/sessions"), env.InHome(".cmux/sessions"), env.InVar("MUX_ROOT", "sessions")}
+		},
+		// A message keeps its id, and so its keys, as it moves from one file to the next.
+		Formats: []provider.Format{{
+			Files:  []string{"chat.jsonl", "chat-archive.jsonl"},
+			Sniff:  mentions(`"parts":`, `"historySequence":`, `"workspaceId":`),
+			Reader: provider.Lines((*muxLog).read), // lines are updated in place
+		}, {
+			Files:  []string{"sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
+			Quiet:  true,
+			Reader: provider.Document(readMuxPartial),
+		}},
+	}
+}
+
+// readMuxPartial reads the message being streamed, unless the log has as much of it.
+func readMuxPartial(o *provider.Output, partial provider.JSON) {
+	size := len(partial.Get("parts").Raw())
+	for line := range strings.Lines(string(provider.ReadTail(nextTo(o.Path, "chat.jsonl"), int64(size)+1<<20))) {
+		if strings.Contains(line, partial.Get("id").Raw()) {
+			if logged := provider.ParseJSON(line); logged.Get("id").Raw() == partial.Get("id").Raw() && len(logged.Get("parts").Raw()) >= size {
+				return
+			}
+		}
+	}
+	new(muxLog).read(o, partial)
+}
+
+type muxLog struct {
+	entered bool
+	cwd     string
+}
+
+func muxSession(path string) record.Session {
+	meta, home := provider.ReadJSON(nextTo(path, "metadata.json")), nextTo(path, "../..")
+	s := record.Session{Native: folderName(path), Title: cmp.Or(meta.Get("title").Str(), meta.Get("name").Str()), Cwd: meta.Get("projectPath").Str()}
+	if filepath.Base(nextTo(path, "..")) == "subagent-transcripts" {
+		s.Parent, home = filepath.Base(home), provider.Under(home, "../..")
+	}
+	for _, project := range provider.ReadJSON(filepath.Join(home, "config.json")).Get("projects").Items() {
+		for _, workspace := range project.Get("1.workspaces").Items() {
+			if workspace.Get("id").Str() == s.Native {
+				s.Title = cmp.Or(workspace.Get("title").Str(), workspace.Get("name").Str(), s.Title)
+				s.Cwd = cmp.Or(workspace.Get("path").Str(), s.Cwd, project.Get("0").Str())
+				s.Parent, s.Started = cmp.Or(workspace.Get("parentWorkspaceId").Str(), s.Parent), workspace.Get("createdAt").Time()
+			}
+		}
+	}
+	if s.Parent != "" {
+		s.Relation = record.Subagent
+	}
+	return s
+}
+
+func (l *muxLog) read(o *provider.Output, message provider.JSON) {
+	if !l.entered {
+		s := muxSession(o.Path)
+		o.Session(s)
+		l.entered, l.cwd = true, s.Cwd
+	}
+	meta := message.Get("metadata")
+	o.Session(record.Session{Model: meta.Get("model").Str()})
+	base := record.Event{
+		Role: speaker(message.Get("role").Str()), Type: record.Message, Cwd: l.cwd,
+		Time: cmp.Or(meta.Get("timestamp").Time(), message.Get("createdAt").Time()),
+	}
+	if meta.Get("synthetic").Bool() {
+		base.Flags |= record.Injected
+	}
+	if compacted := meta.Get("compacted"); compacted.Bool() || compacted.IsString() {
+		base.Type = record.Summary
+	}
+	id := cmp.Or(message.Get("id").Str(), provider.Hash(message.Raw()))
+	addMuxParts(o, id, base, message.Get("parts"))
+	o.Event(id+"/error", provider.Said(base, record.System, record.Notice, meta.Get("error").Str()))
+}
+
+// addMuxParts joins neighbouring parts of one type, which are pieces of a stream.
+func addMuxParts(o *provider.Output, id string, base record.Event, parts provider.JSON) {
+	var text strings.Builder
+	last, seen := "", repeats{}
+	flush := func() {
+		if e := base; text.Len() > 0 {
+			if e.Text = text.String(); last == "reasoning" {
+				e.Type = record.Reasoning
+			}
+			addCopyable(o, seen.key(id+"/"+last), e)
+		}
+		text.Reset()
+	}
+	for _, part := range parts.Items() {
+		if kind := part.Get("type").Str(); kind != last {
+			flush()
+			last, base.Time = kind, cmp.Or(part.Get("timestamp").Time(), base.Time)
+		}
+		switch last {
+		case "text", "reasoning":
+			text.WriteString(part.Get("text").Str())
+		case "file", "image":
+			e := base
+			e.Omitted = omitMedia(nil, part.Get("mediaType").Str(), len(part.Raw()))
+			addCopyable(o, seen.key(id+"/file"), e)
+		case "dynamic-tool":
+			addMuxTool(o, seen.key(id+"/tool"), base, part)
+		default:
+			o.Unknown("part", last, part.Raw())
+		}
+	}
+	flush()
+}
+
+func addMuxTool(o *provider.Output, key string, base record.Event, part provider.JSON) {
+	id, output := part.Get("toolCallId").Str(), part.Get("output")
+	addCopyable(o, key, provider.Call(base, cmp.Or(part.Get("toolName").Str(), "tool"), id, part.Get("input").Verbatim()))
+	for n, nested := range part.Get("nestedCalls").Items() {
+		addMuxTool(o, provider.Part(key+"/nested", n), base, nested)
+	}
+	if output.IsNull() {
+		return
+	}
+	if output.Get("type").Exists() && output.Get("value").Exists() {
+		output = output.Get("value")
+	}
+	m := chatMessage{role: "tool", callID: id, copied: true}
+	if m.setOutcome(output); output.Get("success").Exists() && cmp.Or(output.Get("output"), output.Get("content")).IsString() {
+		m.text = provider.Join(cmp.Or(output.Get("output"), output.Get("content")).Str(), output.Get("error").Str())
+	} else {
+		m.setContent(output)
+	}
+	m.add(o, key+"/result", base)
+}

@@ -1,0 +1,108 @@
+package agents
+
+// Rovo Dev was checked against a hand-written sample. Real files are said to hold
+// Pydantic AI's messages, which it reads too.
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func rovodev() *provider.Provider {
+	return &provider.Provider{
+		Name: "rovodev", Title: "Rovo Dev",
+		ResumeWith: []string{"acli", "rovodev", "run", "--restore"},
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".rovodev/sessions"), rovodevFolder(env)}
+		},
+		Formats: []provider.Format{{
+			Files:  []string{"session_context.json"},
+			Beside: sideFile("metadata.json"),
+			Reader: provider.Document(readRovodev),
+		}},
+	}
+}
+
+// rovodevFolder returns the folder that the settings name for sessions, if any.
+func rovodevFolder(env provider.Env) string {
+	var config struct {
+		Sessions struct {
+			Folder string `yaml:"persistenceDir"`
+		} `yaml:"sessions"`
+	}
+	text, err := provider.ReadText(env.InHome(".rovodev/config.yml"), 1<<20)
+	if err != nil || yaml.Unmarshal([]byte(text), &config) != nil {
+		return ""
+	}
+	if rest, ok := strings.CutPrefix(config.Sessions.Folder, "~/"); ok {
+		return env.InHome(rest)
+	} else if filepath.IsAbs(rest) {
+		return rest
+	}
+	return ""
+}
+
+func readRovodev(o *provider.Output, file provider.JSON) {
+	meta := provider.ReadJSON(nextTo(o.Path, "metadata.json"))
+	s := record.Session{
+		Native: folderName(o.Path), Title: meta.Get("title").Str(), Started: meta.Get("created_at").Time(),
+		Cwd: cmp.Or(meta.Get("workspace_path").Str(), file.Get("workspace_path").Str()),
+	}
+	for name, value := range meta.Fields() {
+		// What the key is called is not published.
+		if (strings.HasPrefix(name, "parent") || strings.HasPrefix(name, "forked_from")) && !strings.Contains(name, "title") && value.Str() != "" {
+			s.Parent, s.Relation = value.Str(), record.Fork
+		}
+	}
+	o.Session(s)
+	base := record.Event{Time: s.Started, Cwd: s.Cwd}
+	for _, message := range file.Get("message_history").Items() {
+		o.Session(record.Session{Model: message.Get("model_name").Str()})
+		base.Time = cmp.Or(message.Get("timestamp").Time(), message.Get("created_at").Time(), base.Time)
+		for _, part := range cmp.Or(message.Get("parts"), message.Get("content")).Items() {
+			base.Time = cmp.Or(part.Get("timestamp").Time(), base.Time)
+			if m, known := rovodevPart(cmp.Or(message.Get("role").Str(), "assistant"), part); known {
+				m.copied = base.Time != 0
+				m.add(o, o.Key(base.Time, m.sum()), base)
+			} else {
+				o.Unknown("part", part.Get("part_kind").Str(), part.Raw())
+			}
+		}
+	}
+}
+
+func rovodevPart(role string, part provider.JSON) (m chatMessage, known bool) {
+	name := cmp.Or(part.Get("tool_name").Str(), part.Get("name").Str())
+	id := cmp.Or(part.Get("tool_call_id").Str(), part.Get("tool_use_id").Str(), part.Get("id").Str())
+	content := cmp.Or(part.Get("content"), part.Get("text"), part)
+	switch kind := strings.TrimPrefix(cmp.Or(part.Get("part_kind"), part.Get("kind"), part.Get("type")).Str(), "builtin-"); kind {
+	case "system-prompt":
+		return chatMessage{role: "system"}, true
+	case "thinking":
+		return chatMessage{role: "assistant", reasoning: content.Str(), signature: len(part.Get("signature").Str())}, true
+	case "tool-call", "tool_use":
+		return chatMessage{role: "assistant", calls: []chatCall{{cmp.Or(name, "tool"), id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()}}}, true
+	case "tool-return", "tool_result", "retry-prompt":
+		m = chatMessage{role: "tool", tool: name, callID: id, status: provider.StatusOf(kind != "retry-prompt" && !part.Get("is_error").Bool())}
+	case "user-prompt":
+		m.role = "user"
+	case "text", "":
+		m.role = role
+	default:
+		return m, false
+	}
+	for _, item := range content.Items() {
+		if item.Get("kind").Str() == "binary" {
+			m.omitted = omitMedia(m.omitted, item.Get("media_type").Str(), len(item.Raw()))
+		} else {
+			m.setContent(item)
+		}
+	}
+	return m, true
+}

@@ -1,0 +1,42 @@
+package agents
+
+import (
+	"iter"
+	"time"
+
+	"ctx/engine/provider"
+)
+
+// rewrittenRows follows a table that has a row for each session, which is
+// rewritten whole at every turn.
+type rewrittenRows struct {
+	Tail   provider.Tail `json:"tail"`
+	Latest string        `json:"latest,omitempty"` // the latest updated_at seen, as the table spells it
+}
+
+// changed yields the rows that are new or were updated. Filter is the condition
+// of the table's index of updated_at, which spares a walk through every row.
+func (r *rewrittenRows) changed(o *provider.Output, db *provider.DB, table, key, filter string) iter.Seq[provider.Row] {
+	return func(yield func(provider.Row) bool) {
+		for row := range db.Rows(`SELECT rowid AS n, CAST(updated_at AS TEXT) AS stamp, * FROM `+table+` WHERE rowid IN (
+			SELECT rowid FROM `+table+` WHERE rowid > ?1 UNION ALL
+			SELECT rowid FROM `+table+` WHERE ?1 > 0 AND (?2 = '' OR updated_at >= ?2) AND `+filter+`) ORDER BY rowid`,
+			r.Tail.Advance(db, table, key), r.Latest) {
+			// A time in the future would hide every change until then.
+			if updated := row.Time("stamp"); updated > provider.ParseTime(r.Latest) && updated <= time.Now().UnixMilli() {
+				r.Latest = row.Text("stamp")
+			}
+			if o.Position = uint64(row.Int("n")); !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// retitle passes on the titles of the newest sessions, which agents write some
+// time after the first messages. The query selects id and title.
+func retitle(o *provider.Output, db *provider.DB, query string) {
+	for row := range db.Rows(query + ` ORDER BY rowid DESC LIMIT 32`) {
+		o.Title(row.Text("id"), row.Text("title"))
+	}
+}
