@@ -26,6 +26,7 @@ const (
 	keyPatch
 	keyChanges
 	keyMovedTo
+	keyAnchor // where content is inserted
 	keyDryRun
 	keySubject
 	keyCount
@@ -43,14 +44,14 @@ func keyOf(name string) key {
 	case "path", "filepath", "file", "filename", "targetfile", "absolutepath", "notebookpath", "relativeworkspacepath",
 		"paths", "filepaths", "files":
 		return keyPath
-	case "oldstring", "oldstr", "oldtext", "targetcontent", "search", "before":
+	case "oldstring", "oldstr", "oldtext", "targetcontent", "search", "before", "old", "find":
 		return keyOld
 	case "newstring", "newstr", "newtext", "newsource", "replacementcontent", "replace", "inserttext",
-		"after", "code", "codeedit":
+		"after", "code", "codeedit", "new":
 		return keyNew
-	case "content", "contents", "filetext", "codecontent", "text":
+	case "content", "contents", "filetext", "codecontent", "text", "filecontent", "initialcontent":
 		return keyContent
-	case "edits", "replacements", "replacementchunks":
+	case "edits", "replacements", "replacementchunks", "edit", "patches", "strreplaceentries", "insertlineentries":
 		return keyEdits
 	case "patch", "patchtext", "input", "diff", "unifieddiff":
 		return keyPatch
@@ -58,6 +59,8 @@ func keyOf(name string) key {
 		return keyChanges
 	case "movepath":
 		return keyMovedTo
+	case "insertbefore", "insertafter", "lineoffset":
+		return keyAnchor
 	case "dryrun":
 		return keyDryRun
 	case "pattern", "query", "url":
@@ -84,6 +87,7 @@ func read(text string) *arguments {
 	if object.Type == gjson.String {
 		return read(object.Str)
 	}
+	var pairs []string // edits whose keys are numbered: old_str_1, new_str_1, …
 	object.ForEach(func(name, value gjson.Result) bool {
 		k := keyOf(name.Str)
 		if k == keyOther && value.IsObject() && strings.ContainsAny(name.Str, `/\`) {
@@ -91,8 +95,14 @@ func read(text string) *arguments {
 			return false
 		}
 		a[k] = value
+		if n, numbered := strings.CutPrefix(name.Str, "new_str_"); numbered {
+			pairs = append(pairs, `{"old":`+cmp.Or(object.Get("old_str_"+n).Raw, `""`)+`,"new":`+value.Raw+"}")
+		}
 		return true
 	})
+	if pairs != nil {
+		a[keyEdits] = gjson.Parse("[" + strings.Join(pairs, ",") + "]")
+	}
 	return &a
 }
 
@@ -173,7 +183,7 @@ func (a *arguments) edits() (list []Edit) {
 			list = append(list, changed(name.Str, change)...)
 			return true
 		})
-	case a[keyEdits].IsArray(), a[keyChanges].IsArray():
+	case a[keyEdits].IsArray(), a[keyEdits].IsObject(), a[keyChanges].IsArray():
 		for _, item := range append(a[keyEdits].Array(), a[keyChanges].Array()...) {
 			part := read(item.Raw)
 			e := Edit{Path: cmp.Or(part[keyPath].Str, file), Old: part[keyOld].Str, New: part[keyNew].Str}
@@ -184,6 +194,12 @@ func (a *arguments) edits() (list []Edit) {
 		}
 	case a[keyNew].Type == gjson.String:
 		list = []Edit{{Path: file, Old: a[keyOld].Str, New: a[keyNew].Str}}
+	case a[keyChanges].Type == gjson.String:
+		list = []Edit{{Path: file, New: a[keyChanges].Str}}
+	case strings.HasPrefix(strings.TrimLeft(a[keyContent].Str, "`\n"), "<<<<<<< SEARCH\n"):
+		list = parseBlocks(file, a[keyContent].Str)
+	case a[keyContent].Type == gjson.String && (a[keyOld].Exists() || a[keyAnchor].Exists()):
+		list = []Edit{{Path: file, Old: a[keyOld].Str, New: a[keyContent].Str}}
 	case a[keyContent].Type == gjson.String:
 		list = []Edit{{Kind: Write, Path: file, New: a[keyContent].Str}}
 	default:
