@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -225,9 +226,16 @@ func headOf(text io.Reader) string {
 func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provider, *Format)) ([]Source, error) {
 	var sources []Source
 	var file candidate
+	folders := map[string]bool{} // those that are sources
 	w := walker{narrow: narrow, visit: func(path string, chosen bool) {
 		file = candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
 		if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
+			if format.Reader.folder {
+				if path = filepath.Dir(path); folders[path] {
+					return
+				}
+				folders[path] = true
+			}
 			sources = append(sources, Source{Provider: p, Format: format, Path: path})
 		}
 	}}
@@ -259,7 +267,15 @@ func (s *Source) stamp() {
 		sum = binary.AppendVarint(binary.AppendVarint(sum, info.Size()), info.ModTime().UnixNano())
 		return info.Size()
 	}
-	s.Size = add(s.Path)
+	if s.Format.Reader.folder {
+		files, _ := s.members() // reading it will tell what is wrong
+		s.Size, sum = 0, binary.AppendUvarint(sum, markOf(files, math.MaxInt64).Sum)
+		for _, file := range files {
+			s.Size += file.Size()
+		}
+	} else {
+		s.Size = add(s.Path)
+	}
 	if s.Format.Reader.tables != nil {
 		s.Size += add(s.Path + "-wal")
 	}

@@ -24,13 +24,14 @@ type Sink interface {
 	Checkpoint(record.Cursor) error
 }
 
-// Reader is a way to read a source. [Log], [Document], [Export], [Text] and
+// Reader is a way to read a source. [Log], [Document], [Export], [Text], [Folder] and
 // [Database] make one.
 type Reader struct {
 	read   func(*Output) error // the error is trouble with the source as a whole
 	tables []string            // what a database must have; nil for the other kinds
 	zipped string              // the pattern for an export's files inside a zip
 	log    bool
+	folder bool // a source is the folder of the files that match
 }
 
 // IsLog reports whether sources grow only at their end.

@@ -1,6 +1,6 @@
 package agents
 
-// Deep Agents was checked against a hand-written sample.
+// Deep Agents was checked against a hand-written sample and its source.
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ import (
 func deepagents() *provider.Provider {
 	return &provider.Provider{
 		Name: "deepagents", Title: "Deep Agents",
-		ResumeWith: []string{"deepagents", "--resume"},
+		ResumeWith: []string{"dcode", "--resume"},
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".deepagents/.state/sessions.db"), env.InHome(".deepagents/sessions.db")}
 		},
@@ -65,6 +65,14 @@ func addLangchainMessage(o *provider.Output, key string, base record.Event, mess
 	}
 	if message.Get("additional_kwargs.lc_source").Str() == "summarization" {
 		base.Type = record.Summary
+	}
+	if m.role == "tool" {
+		var ended record.Event
+		if exitAfter(&ended, m.text, "with exit code ", "]"); ended.Status != 0 {
+			m.status, m.exit = ended.Status, ended.ExitCode
+		}
+	} else if strings.HasPrefix(m.text, "[SYSTEM]") {
+		base.Flags |= record.Injected
 	}
 	m.reasoning = cmp.Or(m.reasoning, message.Get("additional_kwargs.reasoning_content").Str())
 	o.Session(record.Session{Model: message.Get("response_metadata.model_name").Str()})

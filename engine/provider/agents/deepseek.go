@@ -14,6 +14,7 @@ func deepseek() *provider.Provider {
 	return &provider.Provider{
 		Name: "deepseek-harness", Title: "DeepSeek Harness", Aliases: []string{"dsh"},
 		SessionEnv: []string{"DSH_SESSION_ID"},
+		ResumeWith: []string{"dsh", "--profile", "tui", "--resume"},
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".dsh/sessions"), env.InVar("DSH_HOME", "sessions")}
 		},

@@ -13,7 +13,7 @@ import (
 func junie() *provider.Provider {
 	return &provider.Provider{
 		Name: "junie", Title: "Junie",
-		ResumeWith: []string{"junie", "--session-id"},
+		ResumeWith: []string{"junie", "--resume", "--session-id"},
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".junie/sessions"), env.InVar("JUNIE_HOME", "sessions")}
 		},

@@ -1,10 +1,12 @@
 package agents
 
 // Kimi Code was checked against a recording, a hand-written sample and its source.
-// The earlier Kimi CLI was checked against a description of its format alone.
+// The earlier Kimi CLI was checked against its source alone.
 
 import (
 	"cmp"
+	"crypto/md5"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -164,8 +166,14 @@ type kimiCLILog struct {
 
 func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 	if !k.entered {
-		s := record.Session{Native: folderName(o.Path)}
-		if folderName(nextTo(o.Path, "")) == "subagents" {
+		s := record.Session{Native: folderName(o.Path), Title: provider.ReadJSON(nextTo(o.Path, "state.json")).Get("custom_title").Str()}
+		// The folder above is named by a hash of the working folder.
+		for _, folder := range provider.ReadJSON(nextTo(o.Path, "../../../kimi.json")).Get("work_dirs").Items() {
+			if path := folder.Get("path").Str(); fmt.Sprintf("%x", md5.Sum([]byte(path))) == filepath.Base(nextTo(o.Path, "..")) {
+				s.Cwd = path
+			}
+		}
+		if filepath.Base(nextTo(o.Path, "..")) == "subagents" {
 			s.Parent, s.Relation = filepath.Base(nextTo(o.Path, "../..")), record.Subagent
 		}
 		o.Session(s)

@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -17,35 +18,45 @@ func mux() *provider.Provider {
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".mux/sessions"), env.InHome(".cmux/sessions"), env.InVar("MUX_ROOT", "sessions")}
 		},
-		// A message keeps its id, and so its keys, as it moves from one file to the next.
 		Formats: []provider.Format{{
-			Files:  []string{"chat.jsonl", "chat-archive.jsonl"},
+			Files:  []string{"chat.jsonl", "chat-archive.jsonl", "sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
 			Sniff:  mentions(`"parts":`, `"historySequence":`, `"workspaceId":`),
-			Reader: provider.Lines((*muxLog).read), // lines are updated in place
-		}, {
-			Files:  []string{"sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
-			Quiet:  true,
-			Reader: provider.Document(readMuxPartial),
+			Reader: provider.Folder(readMux),
 		}},
 	}
 }
 
-// readMuxPartial reads the message being streamed, unless the log has as much of it.
-func readMuxPartial(o *provider.Output, partial provider.JSON) {
-	size := len(partial.Get("parts").Raw())
-	for line := range strings.Lines(string(provider.ReadTail(nextTo(o.Path, "chat.jsonl"), int64(size)+1<<20))) {
-		if strings.Contains(line, partial.Get("id").Raw()) {
-			if logged := provider.ParseJSON(line); logged.Get("id").Raw() == partial.Get("id").Raw() && len(logged.Get("parts").Raw()) >= size {
-				return
+// readMux reads the archive, the chat and the message being streamed. A message
+// keeps its id, and so its keys, as it moves from one file to the next.
+func readMux(o *provider.Output, files iter.Seq2[string, string]) {
+	s := muxSession(filepath.Join(o.Path, "chat.jsonl"))
+	for path, text := range files {
+		if filepath.Base(path) != "partial.json" {
+			for line := range strings.Lines(text) {
+				// A last line with no end may still be being written.
+				if message := provider.ParseJSON(line); message.Exists() {
+					addMuxMessage(o, s, message)
+				} else if strings.HasSuffix(line, "\n") && strings.TrimSpace(line) != "" {
+					o.Damaged("damaged line", line)
+				}
+			}
+		} else if partial := o.JSON(text); partial.Exists() && !muxLogged(nextTo(path, "chat.jsonl"), partial) {
+			addMuxMessage(o, s, partial)
+		}
+	}
+}
+
+// muxLogged reports whether the chat has as much of a message as its partial form.
+func muxLogged(chat string, partial provider.JSON) bool {
+	id, size := partial.Get("id").Raw(), len(partial.Get("parts").Raw())
+	for line := range strings.Lines(string(provider.ReadTail(chat, int64(size)+1<<20))) {
+		if strings.Contains(line, id) {
+			if logged := provider.ParseJSON(line); logged.Get("id").Raw() == id && len(logged.Get("parts").Raw()) >= size {
+				return true
 			}
 		}
 	}
-	new(muxLog).read(o, partial)
-}
-
-type muxLog struct {
-	entered bool
-	cwd     string
+	return false
 }
 
 func muxSession(path string) record.Session {
@@ -69,16 +80,12 @@ func muxSession(path string) record.Session {
 	return s
 }
 
-func (l *muxLog) read(o *provider.Output, message provider.JSON) {
-	if !l.entered {
-		s := muxSession(o.Path)
-		o.Session(s)
-		l.entered, l.cwd = true, s.Cwd
-	}
+func addMuxMessage(o *provider.Output, s record.Session, message provider.JSON) {
 	meta := message.Get("metadata")
-	o.Session(record.Session{Model: meta.Get("model").Str()})
+	s.Model = meta.Get("model").Str()
+	o.Session(s)
 	base := record.Event{
-		Role: speaker(message.Get("role").Str()), Type: record.Message, Cwd: l.cwd,
+		Role: speaker(message.Get("role").Str()), Type: record.Message, Cwd: s.Cwd,
 		Time: cmp.Or(meta.Get("timestamp").Time(), message.Get("createdAt").Time()),
 	}
 	if meta.Get("synthetic").Bool() {
@@ -87,7 +94,10 @@ func (l *muxLog) read(o *provider.Output, message provider.JSON) {
 	if compacted := meta.Get("compacted"); compacted.Bool() || compacted.IsString() {
 		base.Type = record.Summary
 	}
-	id := cmp.Or(message.Get("id").Str(), provider.Hash(message.Raw()))
+	id := message.Get("id").Str()
+	if id == "" {
+		id = provider.Hash(message.Raw())
+	}
 	addMuxParts(o, id, base, message.Get("parts"))
 	o.Event(id+"/error", provider.Said(base, record.System, record.Notice, meta.Get("error").Str()))
 }

@@ -1,10 +1,12 @@
 package agents
 
-// OpenHands was checked against a recording of its CLI.
+// OpenHands was checked against a recording of its CLI and its source.
 
 import (
 	"cmp"
+	"iter"
 	"path/filepath"
+	"slices"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -24,16 +26,34 @@ func openhands() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"events/event-*.json", "v1_conversations/*/*.json"},
-			Quiet:  true, // a file is one event
-			Reader: provider.Document(readOpenhands),
+			Reader: provider.Folder(readOpenhands),
 		}},
 	}
 }
 
-func readOpenhands(o *provider.Output, event provider.JSON) {
-	kind, key, folder := event.Get("kind").Str(), cmp.Or(event.Get("id").Verbatim(), o.Native()), filepath.Dir(o.Path)
-	if filepath.Base(folder) == "events" {
-		folder = filepath.Dir(folder)
+// readOpenhands reads a folder with a file for each event.
+func readOpenhands(o *provider.Output, files iter.Seq2[string, string]) {
+	if filepath.Base(o.Path) == "events" {
+		for _, text := range files {
+			addOpenhandsEvent(o, filepath.Dir(o.Path), o.JSON(text))
+		}
+		return
+	}
+	// The server names its files by id, not by number.
+	var events []provider.JSON
+	for _, text := range files {
+		events = append(events, o.JSON(text))
+	}
+	slices.SortStableFunc(events, func(a, b provider.JSON) int { return cmp.Compare(a.Get("timestamp").Str(), b.Get("timestamp").Str()) })
+	for _, event := range events {
+		addOpenhandsEvent(o, o.Path, event)
+	}
+}
+
+func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
+	kind, key := event.Get("kind").Str(), event.Get("id").Verbatim()
+	if key == "" {
+		key = provider.Hash(event.Raw())
 	}
 	base := record.Event{Time: localTime(event.Get("timestamp")), Cwd: event.Get("observation.metadata.working_dir").Str()}
 	s := record.Session{Native: filepath.Base(folder), Cwd: base.Cwd}
@@ -60,12 +80,21 @@ func readOpenhands(o *provider.Output, event provider.JSON) {
 		}
 	case "AgentErrorEvent", "UserRejectObservation":
 		m.text = cmp.Or(event.Get("error").Str(), event.Get("rejection_reason").Str())
+	case "ACPToolCallEvent": // by another agent, which OpenHands drives
+		o.Session(s)
+		key = cmp.Or(m.callID, key) // it comes again as it ends
+		o.Event(key+"/call", provider.Call(base, cmp.Or(event.Get("tool_kind").Str(), "tool"), m.callID, event.Get("raw_input").Verbatim()))
+		if m.setContent(event.Get("raw_output")); event.Get("status").Str() == "completed" && !event.Get("is_error").Bool() {
+			m.status = record.OK
+		} else if event.Get("status").Str() != "failed" && !event.Get("is_error").Bool() {
+			return
+		}
 	case "Condensation":
 		m.role, m.text, base.Type = "assistant", event.Get("summary").Str(), record.Summary
 	case "ConversationErrorEvent":
 		m.role, m.text, base.Type = "assistant", event.Get("detail").Str(), record.Notice
 	case "SystemPromptEvent", "ConversationStateUpdateEvent", "CondensationRequest", "CondensationSummaryEvent", "PauseEvent",
-		"TokenEvent", "LLMCompletionLogEvent", "HookExecutionEvent":
+		"TokenEvent", "LLMCompletionLogEvent", "HookExecutionEvent", "StreamingDeltaEvent", "InterruptEvent":
 		return
 	default:
 		if kind != "" || event.Get("source").Exists() { // the server keeps its settings among the events

@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -38,7 +39,7 @@ func (v *vibeLog) enter(o *provider.Output) {
 		Title: meta.Get("title").Str(), Cwd: meta.Get("environment.working_directory").Str(), Started: meta.Get("start_time").Time(),
 		Branch: meta.Get("git_branch").Str(), Commit: meta.Get("git_commit").Str(), Model: meta.Get("config.active_model").Str(),
 	}
-	if folderName(nextTo(o.Path, "")) == "agents" {
+	if filepath.Base(nextTo(o.Path, "..")) == "agents" {
 		s.Parent, s.Relation = cmp.Or(provider.ReadJSON(nextTo(o.Path, "../../meta.json")).Get("session_id").Str(), s.Parent), record.Subagent
 	} else if s.Parent != "" {
 		s.Relation = record.Fork

@@ -74,7 +74,17 @@ func Check(t *testing.T, p *provider.Provider, all []*provider.Provider, sample 
 	sources, _ := p.Find(home)
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, source := range sources {
-		checkCuts(t, source, random)
+		files, _ := os.ReadDir(source.Path) // it is seldom a folder
+		if files == nil {
+			checkCuts(t, source, random)
+		}
+		for _, file := range files {
+			part := source
+			part.Path = filepath.Join(source.Path, file.Name())
+			if found, _ := provider.Detect([]*provider.Provider{p}, part.Path); len(found) > 0 && !file.IsDir() {
+				checkCuts(t, part, random)
+			}
+		}
 	}
 }
 
