@@ -41,7 +41,7 @@ func (c *claude) request(text string) {
 }
 
 func (c *claude) inject(text string) {
-	c.record("attachment", `"attachment":{"type":"edited_text_file","filename":"`+c.s.cwd+`/main.go","snippet":"`+text+`"}`)
+	c.record("attachment", `"attachment":{"type":"skill_listing","content":"`+text+`"}`)
 }
 
 func (c *claude) think(text string) {

@@ -101,7 +101,7 @@ func (s *session) nextCall() call {
 	file := s.popular(projectFiles)
 	c := call{id: noise(s.r, 24), path: pathOf(file)}
 	file += s.project * projectFiles
-	line, size := 20*s.r.IntN(10), spread{550, 6000, 80e3}.draw(s.r)
+	line, size := 20*s.r.IntN(3), spread{550, 6000, 80e3}.draw(s.r)
 	switch s.r.IntN(5) {
 	case 0:
 		c.old, c.whole = code(file, line, 300), code(file, 0, spread{6000, 22e3, 1e6}.draw(s.r))

@@ -26,15 +26,17 @@ var commonWords = strings.Fields(`the to a and in is of for it that this with on
 	retry lock handler response query parse load save log output input command package module version
 	database connection migration rejected missing expected invalid empty default option field status`)
 
-// word draws from the vocabulary. Frequency falls as 1/rank for the first 1,500
+func word(r *rand.Rand) string { return spell(drawRank(r)) }
+
+// drawRank draws from a vocabulary. Frequency falls as 1/rank for the first 1,000
 // ranks and as rank^-1.7 after them, so that distinct words grow as N^0.58.
-func word(r *rand.Rand) string {
-	const head, headShare = 1500, 0.84
+func drawRank(r *rand.Rand) int {
+	const head, headShare = 1000, 0.92
 	u := r.Float64()
 	if u < headShare {
-		return spell(int(math.Exp(u/headShare*math.Log(head))) - 1)
+		return int(math.Exp(u/headShare*math.Log(head))) - 1
 	}
-	return spell(int(min(1e12, head*math.Pow((1-u)/(1-headShare), -1/0.7))))
+	return int(min(1e9, head*math.Pow((1-u)/(1-headShare), -1/0.7)))
 }
 
 func spell(rank int) string {
@@ -72,9 +74,11 @@ func prose(r *rand.Rand, size int) string {
 	return text.String()
 }
 
+// identifier draws from a vocabulary of pairs of words.
 func identifier(r *rand.Rand) string {
-	first, second := word(r), word(r)
-	if r.IntN(4) == 0 {
+	rank := drawRank(r)
+	first, second := spell(30+rank*7%101), spell(30+rank*13%997)
+	if rank%4 == 0 {
 		return first + "_" + second
 	}
 	return first + strings.ToUpper(second[:1]) + second[1:]
