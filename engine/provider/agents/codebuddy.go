@@ -23,6 +23,7 @@ func codebuddy() *provider.Provider {
 			}
 			return places
 		},
+		Narrow: []provider.Narrowing{{Root: "history", To: "*/*/index.json"}},
 		Formats: []provider.Format{{
 			Files:  []string{"projects/*/*.jsonl", "subagents/*.jsonl"},
 			Sniff:  mentions(`"type":"message"`, `"input_text"`, `"sessionId":`, `"providerData":`),

@@ -50,6 +50,9 @@ func BenchmarkAppendedMessage(b *testing.B) {
 			`[{"type":"text","data":{"text":"` + text + `"}}]`,
 		},
 		{
+			"hermes", "state.db", hermesSchema, `INSERT INTO messages (session_id, role, content) SELECT i / 500, 'user', ?3 FROM n`, text,
+		},
+		{
 			"openclaw", "openclaw-agent.sqlite", openclawSchema, `INSERT INTO transcript_events (session_id, seq, event_json) SELECT 's', i, ?3 FROM n`,
 			`{"type":"message","id":"1","message":{"role":"user","content":"` + text + `"}}`,
 		},

@@ -28,6 +28,7 @@ func hermes() *provider.Provider {
 			}
 			return places
 		},
+		Narrow: []provider.Narrowing{{Root: "sessions", To: "session_*.json"}, {Root: "sessions", To: "*.jsonl"}},
 		// All three key a message by its content, so a session that is in two does not double.
 		Formats: []provider.Format{
 			{Files: []string{"state.db"}, Reader: provider.Database([]string{"sessions", "messages"}, (*hermesDatabase).read)},

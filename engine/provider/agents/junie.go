@@ -17,6 +17,7 @@ func junie() *provider.Provider {
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".junie/sessions"), env.InVar("JUNIE_HOME", "sessions")}
 		},
+		Narrow: []provider.Narrowing{{Root: "sessions", To: "*/events.jsonl"}},
 		Formats: []provider.Format{{
 			Files:  []string{"sessions/*/events.jsonl"},
 			Sniff:  mentions(`{"kind":"UserPromptEvent"`),

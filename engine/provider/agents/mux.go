@@ -18,6 +18,9 @@ func mux() *provider.Provider {
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".mux/sessions"), env.InHome(".cmux/sessions"), env.InVar("MUX_ROOT", "sessions")}
 		},
+		Narrow: []provider.Narrowing{
+			{Root: "sessions", To: "*/chat*.jsonl"}, {Root: "sessions", To: "*/partial.json"}, {Root: "sessions", To: "*/subagent-transcripts"},
+		},
 		Formats: []provider.Format{{
 			Files:  []string{"chat.jsonl", "chat-archive.jsonl", "sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
 			Sniff:  mentions(`"parts":`, `"historySequence":`, `"workspaceId":`),
