@@ -28,7 +28,9 @@ const (
 func aider() *provider.Provider {
 	return &provider.Provider{
 		Name: "aider", Title: "Aider",
-		Places: aiderPlaces,
+		Places: func(env provider.Env) []string {
+			return append(inProjects(env, aiderFile), env.InVar("AIDER_CHAT_HISTORY_FILE", ""))
+		},
 		Formats: []provider.Format{{
 			Files:  []string{aiderFile},
 			Sniff:  func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), aiderHeader) },
@@ -37,13 +39,13 @@ func aider() *provider.Provider {
 	}
 }
 
-// aiderPlaces guesses, as Aider keeps no list: the working folder, those above it,
-// and the projects in the usual folders for them. Without a working folder it names
-// none of these, so that a home folder given to import is searched whole.
-func aiderPlaces(env provider.Env) []string {
-	places := []string{env.InVar("AIDER_CHAT_HISTORY_FILE", "")}
+// inProjects guesses where a file is that an agent keeps in each project, with no
+// list of them: the working folder, those above it, and the projects in the usual
+// folders for them. Without a working folder it names none of these, so that a home
+// folder given to import is searched whole.
+func inProjects(env provider.Env, file string) (places []string) {
 	if env.Cwd == "" {
-		return places
+		return nil
 	}
 	folders := []string{env.Home}
 	for folder := env.Cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
@@ -61,7 +63,7 @@ func aiderPlaces(env provider.Env) []string {
 		}
 	}
 	for _, folder := range folders {
-		if path := provider.Under(folder, aiderFile); provider.Exists(path) {
+		if path := provider.Under(folder, file); provider.Exists(path) {
 			places = append(places, path)
 		}
 	}

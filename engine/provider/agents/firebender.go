@@ -13,7 +13,7 @@ func firebender() *provider.Provider {
 	return &provider.Provider{
 		Name: "firebender", Title: "Firebender",
 		Places: func(env provider.Env) []string {
-			return []string{provider.Under(env.Cwd, ".idea/firebender/chat_history.db")}
+			return inProjects(env, ".idea/firebender/chat_history.db")
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"firebender/chat_history.db"},
