@@ -47,7 +47,7 @@ func readAmp(o *provider.Output, thread provider.JSON) {
 	if s.Parent = thread.Get("mainThreadID").Str(); s.Parent != "" {
 		s.Relation = record.Subagent
 	}
-	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, byContent{}
+	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, repeats{}
 	for n, message := range thread.Get("messages").Items() {
 		if message.Get("state.type").Str() == "streaming" {
 			continue

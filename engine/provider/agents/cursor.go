@@ -1,7 +1,7 @@
 package agents
 
 // Cursor's transcripts were checked against one real file and hand-written
-// samples; its chat stores only against descriptions of them.
+// samples; its older text files and its chat stores only against descriptions of them.
 
 import (
 	"cmp"
@@ -35,6 +35,13 @@ func cursor() *provider.Provider {
 				return gjson.Get(head, "role").Str == "user" && gjson.Get(head, "message.content").IsArray()
 			},
 			Reader: provider.Log((*cursorLog).read),
+		}, {
+			Files: []string{"agent-transcripts/*.txt"},
+			Superseded: func(path string) bool {
+				id := strings.TrimSuffix(path, ".txt")
+				return provider.Exists(id+".jsonl") || provider.Exists(filepath.Join(id, filepath.Base(id)+".jsonl"))
+			},
+			Reader: provider.Text(readCursorText),
 		}, {
 			Files:  []string{"chats/*/*/store.db"},
 			Reader: provider.Database([]string{"meta", "blobs"}, readCursorStore),
@@ -79,7 +86,7 @@ func (c *cursorLog) message(o *provider.Output, role string, at int64, content p
 	if role != "tool" { // as only a chat store has those
 		c.Lines++
 	}
-	seen := byContent{}
+	seen := repeats{}
 	c.Time = cmp.Or(at, c.Time)
 	for _, item := range content.Items() {
 		for _, e := range cursorBlock(o, record.Event{Role: speaker(role)}, item) {
@@ -97,7 +104,7 @@ func (c *cursorLog) message(o *provider.Output, role string, at int64, content p
 
 // add keys an event by its line and its text, so that it is the same in a
 // transcript and a chat store, and its key is not given again after a rewind.
-func (c *cursorLog) add(o *provider.Output, seen byContent, e record.Event) {
+func (c *cursorLog) add(o *provider.Output, seen repeats, e record.Event) {
 	var context string
 	if e.Role == record.Assistant {
 		// It stands where reasoning was taken out.
@@ -117,8 +124,8 @@ func (c *cursorLog) add(o *provider.Output, seen byContent, e record.Event) {
 	if e.Type == record.ToolOutput {
 		sum = provider.Hash(e.CallID + e.Text)
 	}
-	key := provider.Part(strconv.Itoa(c.Lines)+"/"+e.Type.String()+"/"+sum, seen[sum])
-	if seen[sum]++; context != "" {
+	key := seen.key(strconv.Itoa(c.Lines) + "/" + e.Type.String() + "/" + sum)
+	if context != "" {
 		o.Event(key+"/context", attached(e, context))
 	}
 	o.Event(key, e)

@@ -58,3 +58,38 @@ func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
 		c.message(o, role, 0, content)
 	}
 }
+
+// readCursorText reads the transcript of early versions, in which a line "user:"
+// or "assistant:" opens a turn, and a label in brackets opens a part of one.
+func readCursorText(o *provider.Output, text string) {
+	c, seen := cursorLog{}, repeats{}
+	c.enter(o, provider.JSON{})
+	e := record.Event{Cwd: c.Cwd}
+	var body strings.Builder
+	begin := func(role record.Role, kind record.Type, tool string) {
+		if e.Text = strings.TrimSpace(body.String()); e.Role != 0 && (e.Text != "" || e.Type == record.ToolCall) {
+			c.add(o, seen, e)
+		}
+		body.Reset()
+		e.Role, e.Type, e.Tool = role, kind, strings.TrimSpace(tool)
+	}
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r\n", "\n")) {
+		switch label, rest, _ := strings.Cut(line, "]"); {
+		case line == "user:\n", line == "assistant:\n":
+			begin(speaker(strings.TrimSuffix(line, ":\n")), record.Message, "")
+			c.Lines++
+		case e.Role == record.User:
+			body.WriteString(line)
+		case label == "[Thinking":
+			begin(record.Assistant, record.Reasoning, "")
+			body.WriteString(rest)
+		case label == "[Tool call":
+			begin(record.Assistant, record.ToolCall, cmp.Or(strings.TrimSpace(rest), "tool"))
+		case label == "[Tool result":
+			begin(record.Tool, record.ToolOutput, rest)
+		default:
+			body.WriteString(line)
+		}
+	}
+	begin(0, 0, "")
+}

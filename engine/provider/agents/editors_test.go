@@ -138,3 +138,11 @@ func TestAmpKeepsWhatARewindTakesOut(t *testing.T) {
 		t.Error(a.Listing("amp"))
 	}
 }
+
+func TestCursorTextTranscript(t *testing.T) {
+	a := load(t, "cursor", map[string]string{".cursor/projects/p/agent-transcripts/s.txt": "user:\n<user_query>\nRead it\n</user_query>\n\n" +
+		"assistant:\n[Thinking] Hmm.\n[Tool call] Read\n  path: a.go\n\n[Tool result] Read\n\nassistant:\nDone.\n"})
+	if a.One("Read it").Role != record.User || a.One("Hmm.").Type != record.Reasoning || a.One("a.go").Tool != "Read" || len(a.Events) != 4 {
+		t.Error(a.Listing("cursor"))
+	}
+}

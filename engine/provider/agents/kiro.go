@@ -155,7 +155,7 @@ func readQConversation(o *provider.Output, row provider.Row) {
 		return
 	}
 	s := record.Session{Native: id, Cwd: row.Text("key"), Model: cmp.Or(state.Get("model_info.model_id"), state.Get("model")).Str()}
-	base, seen := record.Event{}, byContent{}
+	base, seen := record.Event{}, repeats{}
 	for _, turn := range state.Get("history").Items() {
 		// At first a turn was a list of two.
 		user, assistant := cmp.Or(turn.Get("user"), turn.Get("0")), cmp.Or(turn.Get("assistant"), turn.Get("1"))

@@ -12,15 +12,9 @@ import (
 	"ctx/engine/record"
 )
 
-// byContent keys the events of a session that is rewritten whole and has no ids.
-// Keyed by their place, the turns after a rewind would replace those before it.
-type byContent map[string]int
-
-func (seen byContent) add(o *provider.Output, e record.Event) {
-	key := contentKey(&e)
-	o.Event(provider.Part(key, seen[key]), e)
-	seen[key]++
-}
+// add keys by its content an event of a session that is rewritten whole and has no
+// ids. Keyed by their place, the turns after a rewind would replace those before it.
+func (r repeats) add(o *provider.Output, e record.Event) { o.Event(r.key(contentKey(&e)), e) }
 
 func contentKey(e *record.Event) string {
 	kind := e.Role.String() + "/" + e.Type.String()

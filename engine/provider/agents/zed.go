@@ -57,7 +57,7 @@ func (z *zedDatabase) read(o *provider.Output, db *provider.DB) {
 type zedThread struct {
 	o    *provider.Output
 	cwd  string
-	seen byContent
+	seen repeats
 }
 
 func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
@@ -75,7 +75,7 @@ func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
 		s.Relation = record.Subagent
 	}
 	o.Session(s)
-	t := zedThread{o, s.Cwd, byContent{}}
+	t := zedThread{o, s.Cwd, repeats{}}
 	for _, message := range thread.Get("messages").Items() {
 		switch {
 		case message.IsString(): // "Resume"
