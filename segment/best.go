@@ -1,9 +1,20 @@
 package segment
 
+import "slices"
+
 // best keeps the k highest of the documents added to it.
 type best struct {
 	k    int
 	heap []uint64 // points<<32 | document, with the least at the root
+}
+
+func newBest(k int) best { return best{k, make([]uint64, 0, min(k, 512))} }
+
+// sorted returns the keys, highest first. Nothing may be added afterwards.
+func (b *best) sorted() []uint64 {
+	slices.Sort(b.heap)
+	slices.Reverse(b.heap)
+	return b.heap
 }
 
 func rankKey(doc, points uint32) uint64 { return uint64(points)<<32 | uint64(doc) }

@@ -10,7 +10,7 @@ const maxBits = 56
 
 // loadBits returns at least maxBits bits of b from bit number at, lowest first.
 // It needs slack bytes after the last bit that matters.
-func loadBits(b []byte, at uint) uint64 { return le.Uint64(b[at/8:]) >> (at % 8) }
+func loadBits(b []byte, at uint) uint64 { return le.Uint64(b[at/8:at/8+8]) >> (at % 8) }
 
 func lowBits(n uint) uint64 { return 1<<(n&63) - 1 }
 
@@ -99,20 +99,26 @@ func (w *bitWriter) putPositions(positions []uint32, base uint32, length byte) {
 	w.putZeros(end - w.size)
 }
 
-// appendPositions decodes the n positions at bit number at of b.
-func appendPositions(out []uint32, b []byte, at uint, n uint32, length byte) []uint32 {
-	low, _ := positionsLayout(n, length)
-	var high uint
-	for range n {
-		if n > maxPlain {
-			for loadBits(b, at)&lowBits(maxBits) == 0 {
-				at, high = at+maxBits, high+maxBits
-			}
-			rise := uint(bits.TrailingZeros64(loadBits(b, at)))
-			at, high = at+rise+1, high+rise
+// readPositions fills out with the positions at bit number at of b.
+func readPositions(out []uint32, b []byte, at uint, length byte) {
+	low, _ := positionsLayout(uint32(len(out)), length)
+	mask, high := lowBits(low), uint(0)
+	if len(out) <= maxPlain {
+		for i := range out {
+			out[i] = uint32(loadBits(b, at+uint(i)*low) & mask)
 		}
-		out = append(out, uint32(high<<(low&31))|uint32(loadBits(b, at)&lowBits(low)))
-		at += low
+		return
 	}
-	return out
+	// After this many zeros, one load may not reach the end of the low bits.
+	const longRise = maxBits - 32
+	for i := range out {
+		word := loadBits(b, at)
+		for word&lowBits(longRise) == 0 {
+			at, high = at+longRise, high+longRise
+			word = loadBits(b, at)
+		}
+		rise := uint(bits.TrailingZeros64(word))
+		at, high = at+rise+1+low, high+rise
+		out[i] = uint32(high<<(low&31)) | uint32(word>>(rise&63)>>1&mask)
+	}
 }

@@ -56,7 +56,7 @@ const noDoc = math.MaxUint32
 
 // cursor walks a roaring bitmap in place, counting ranks as it goes.
 //
-// A new cursor stands on the first document. It only moves forward: seek goes to
+// A new cursor stands on the first document. Only jump moves it back: seek goes to
 // the first document at or after its target, and stays put if it is already
 // there. At the end doc is noDoc, rank is the number of documents, and further
 // moves do nothing. A copy moves on its own.
@@ -127,13 +127,15 @@ func (c *cursor) seek(target uint32) bool {
 	return c.doc == target
 }
 
-// peek reports whether doc is in the set, if one bit of the current container
-// can tell. That is cheaper than seek, which must count its way there.
-func (c *cursor) peek(doc uint32) (has, known bool) {
-	if c.isArray() || doc&^0xffff != c.high {
-		return false, false
+// jump goes to a document whose rank is known, in either direction.
+func (c *cursor) jump(doc uint32, rank int) {
+	if rank < c.first {
+		*c = newCursor(c.bitmap)
 	}
-	return c.data[uint16(doc)/8]>>(doc%8)&1 != 0, true
+	for rank >= c.end {
+		c.nextContainer()
+	}
+	c.doc, c.rank = doc, rank
 }
 
 func (c *cursor) advance(target uint32) {

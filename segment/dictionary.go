@@ -9,7 +9,7 @@ import (
 	"ctx/segment/blob"
 )
 
-// A dictionary maps sorted keys to a count and a value. It has three sections:
+// A dictionary maps sorted keys to a count and a value. It has four sections:
 //
 //	NAME        groups of up to 32 keys, then 8 zero bytes. A group is:
 //	              the values longer than 32 bytes, one after another
@@ -22,10 +22,12 @@ import (
 //	NAME top    for each group: u64 offset and u32 length of its table,
 //	            u32 end of its first key in the next section
 //	NAME keys   the groups' first keys
+//	NAME heads  for each group: u64 the first 8 bytes of that key, the first highest
 //
-// A look-up searches the small top level and reads one table. Values lie beside
+// A look-up searches the heads, and the keys only among equal heads, then
+// reads one table. Values lie beside
 // their table, so that the same page fault usually brings both.
-type dictionary struct{ data, top, keys blob.Section }
+type dictionary struct{ data, top, keys, heads blob.Section }
 
 const (
 	groupSize = 32
@@ -36,7 +38,7 @@ const (
 )
 
 func openDictionary(file *blob.File, name string) dictionary {
-	return dictionary{file.Section(name), file.Section(name + " top"), file.Section(name + " keys")}
+	return dictionary{file.Section(name), file.Section(name + " top"), file.Section(name + " keys"), file.Section(name + " heads")}
 }
 
 // entry is what a dictionary holds for a key. A missing key has count 0.
@@ -48,24 +50,45 @@ func (d *dictionary) groups() int { return d.top.Len() / topSize }
 
 // groupOf returns the last group that starts at or before key, or the first.
 func (d *dictionary) groupOf(key []byte) int {
+	want := orderedHead(key)
 	return sort.Search(d.groups()-1, func(i int) bool {
+		if head := le.Uint64(d.heads.Bytes(8*(i+1), 8)); head != want {
+			return head > want
+		}
 		pair := d.top.Bytes(i*topSize, 2*topSize)
 		start, end := int(le.Uint32(pair[12:])), int(le.Uint32(pair[topSize+12:]))
 		return bytes.Compare(d.keys.Bytes(start, end-start), key) > 0
 	})
 }
 
+// lookup never spells out the keys that it passes. One that shares more with the
+// key before it than that did with ours is still too low, and one that shares less is too high.
 func (d *dictionary) lookup(key []byte) entry {
-	var buffer [64]byte
 	r := dictionaryReader{dictionary: d, group: d.groupOf(key)}
-	for at, ok := r.next(buffer[:0]); ok; at, ok = r.next(at) {
-		if order := bytes.Compare(at, key); order == 0 {
-			return r.entry
-		} else if order > 0 || len(r.table) == 0 {
+	if !r.load() {
+		return entry{}
+	}
+	for matched := 0; len(r.table) > 0; {
+		shared, rest := r.step()
+		if shared < matched {
 			break
+		} else if shared == matched {
+			n := commonPrefix(rest, key[matched:])
+			if matched += n; n == len(rest) && matched == len(key) {
+				return r.entry
+			} else if n < len(rest) && (matched == len(key) || rest[n] > key[matched]) {
+				break
+			}
 		}
 	}
 	return entry{}
+}
+
+func commonPrefix(a, b []byte) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // dictionaryReader reads entries in order.
@@ -81,19 +104,31 @@ type dictionaryReader struct {
 // next reads an entry. It takes the key before it and returns the entry's own,
 // in the same buffer.
 func (r *dictionaryReader) next(key []byte) ([]byte, bool) {
-	if len(r.table) == 0 {
-		if r.group >= r.groups() {
-			return key, false
-		}
-		top := r.top.Bytes(r.group*topSize, topSize)
-		at, size := int(le.Uint64(top)), int(le.Uint32(top[8:]))
-		spilled, table := uvarint(r.data.Bytes(at, size))
-		r.group, r.table, r.tableEnd, r.spill = r.group+1, table, at+size, at-spilled
+	if len(r.table) == 0 && !r.load() {
+		return key, false
 	}
+	shared, rest := r.step()
+	return append(key[:shared], rest...), true
+}
+
+// load starts on the next group, if there is one.
+func (r *dictionaryReader) load() bool {
+	if r.group >= r.groups() {
+		return false
+	}
+	top := r.top.Bytes(r.group*topSize, topSize)
+	at, size := int(le.Uint64(top)), int(le.Uint32(top[8:]))
+	spilled, table := uvarint(r.data.Bytes(at, size))
+	r.group, r.table, r.tableEnd, r.spill = r.group+1, table, at+size, at-spilled
+	return true
+}
+
+// step reads an entry of the group, and returns its key as it is stored.
+func (r *dictionaryReader) step() (shared int, rest []byte) {
 	shared, b := uvarint(r.table)
-	rest, b := uvarint(b)
-	key = append(key[:shared], b[:rest]...)
-	r.count, b = uvarint(b[rest:])
+	n, b := uvarint(b)
+	rest = b[:n]
+	r.count, b = uvarint(b[n:])
 	r.size, b = uvarint(b)
 	if r.size <= maxInline {
 		r.at, r.table = r.tableEnd-len(b), b[r.size:]
@@ -101,7 +136,7 @@ func (r *dictionaryReader) next(key []byte) ([]byte, bool) {
 		r.at, r.table = r.spill, b
 		r.spill += r.size
 	}
-	return key, true
+	return shared, rest
 }
 
 // uvarint decodes the number that b starts with and returns what follows.
@@ -173,6 +208,7 @@ type dictionaryWriter struct {
 	inGroup, spilled int
 	previous         []byte
 	table, top, keys []byte
+	heads            []byte
 }
 
 func newDictionaryWriter(out *blob.Writer, name string) *dictionaryWriter {
@@ -182,12 +218,9 @@ func newDictionaryWriter(out *blob.Writer, name string) *dictionaryWriter {
 
 func (w *dictionaryWriter) add(key []byte, count int, value []byte) {
 	if w.inGroup == 0 {
-		w.keys = append(w.keys, key...)
+		w.keys, w.heads = append(w.keys, key...), le.AppendUint64(w.heads, orderedHead(key))
 	}
-	shared := 0
-	for shared < min(len(key), len(w.previous)) && key[shared] == w.previous[shared] {
-		shared++
-	}
+	shared := commonPrefix(key, w.previous)
 	w.previous = append(w.previous[:shared], key[shared:]...)
 	w.table = append(appendUvarints(w.table, shared, len(key)-shared), key[shared:]...)
 	w.table = appendUvarints(w.table, count, len(value))
@@ -218,6 +251,7 @@ func (w *dictionaryWriter) finish() {
 	w.out.Append(make([]byte, slack))
 	w.out.Put(w.name+" top", w.top)
 	w.out.Put(w.name+" keys", w.keys)
+	w.out.Put(w.name+" heads", w.heads)
 }
 
 func appendUvarints(out []byte, values ...int) []byte {

@@ -36,16 +36,17 @@ func TestBytesOfAMiniature(t *testing.T) {
 			"00 03 636174 02 03 01 03 02" +
 			// go: once in 0 and three times in 1; position 1, then the rises 0, 2 and 1.
 			"00 02 676f 02 04 01 02 03 53" + pad,
-		"terms top":  "0000000000000000 15000000 03000000",
-		"terms keys": "636174",
-		"tags":       "00  00 01 74 02 02 00 01" + pad,
-		"words":      "00  00 03 636174 01 00  03 01 73 01 00" + pad,
-		"values 0":   "09000000 05000000",
-		"order 0":    "01000000 00000000",
-		"values 1":   "01 02",
-		"order 2":    "",
-		"lengths":    "02 04",
-		"meta":       "0200000000000000 0600000000000000 74696d65 00 04 01 6b696e64 00 01 00 6964 00 08 01",
+		"terms top":   "0000000000000000 15000000 03000000",
+		"terms keys":  "636174",
+		"terms heads": "0000000000746163",
+		"tags":        "00  00 01 74 02 02 00 01" + pad,
+		"words":       "00  00 03 636174 01 00  03 01 73 01 00" + pad,
+		"values 0":    "09000000 05000000",
+		"order 0":     "01000000 00000000",
+		"values 1":    "01 02",
+		"order 2":     "",
+		"lengths":     "02 04",
+		"meta":        "0200000000000000 0600000000000000 74696d65 00 04 01 6b696e64 00 01 00 6964 00 08 01",
 	} {
 		checkBytes(t, name, s.file.Section(name).All(), want)
 	}
@@ -55,7 +56,7 @@ func TestBytesOfTheLongForm(t *testing.T) {
 	p := postings{docs: []uint32{1, 2}, frequencies: []uint32{1, 4}}
 	checkBytes(t, "long form", p.appendLong(nil, []byte{0, 32, 32}, new(bitWriter)), "14000000 01000000"+
 		// One block. Its least costs are 1/4, 7/64 and 19/256, and its frequencies two bits wide.
-		"02000000 00000000 00000000 803e e03d 983d 02"+
+		"02000000 00000000 18000000 18000000 18000000 18000000 803e e03d 983d 02"+
 		"3a300000 01000000 0000 0100 10000000 0100 0200"+ // one array container
 		"0c")
 }
@@ -125,7 +126,8 @@ func TestPositionsRoundTrip(t *testing.T) {
 		w.putPositions([]uint32{4}, 0, 5)
 		w.putPositions(want, 0, length)
 		_, size := positionsLayout(uint32(len(want)), length)
-		if got := appendPositions(nil, w.buffer, 3, uint32(len(want)), length); !slices.Equal(got, want) || w.size != 3+size {
+		got := make([]uint32, len(want))
+		if readPositions(got, w.buffer, 3, length); !slices.Equal(got, want) || w.size != 3+size {
 			t.Fatalf("got %v in %d bits, want %d", got, w.size-3, size)
 		}
 	})

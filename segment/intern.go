@@ -58,6 +58,9 @@ func head(key []byte) uint64 {
 	return le.Uint64(padded[:])
 }
 
+// orderedHead is a head that never orders two keys the wrong way round.
+func orderedHead(key []byte) uint64 { return bits.ReverseBytes64(head(key)) }
+
 func (t *interner) home(digest uint64) int {
 	high, low := bits.Mul64(digest, 0x9e3779b97f4a7c15)
 	return int(high^low>>32) & (len(t.slots) - 1)
@@ -105,7 +108,7 @@ func (t *interner) sorted(keep func(key []byte) bool) []uint32 {
 	pairs := make([]valued, 0, t.len())
 	for id := range uint32(t.len()) {
 		if key := t.key(id); keep == nil || keep(key) {
-			pairs = append(pairs, valued{bits.ReverseBytes64(head(key)), id})
+			pairs = append(pairs, valued{orderedHead(key), id})
 		}
 	}
 	slices.SortFunc(pairs, func(a, b valued) int {

@@ -83,6 +83,10 @@ func (w *postingsWriter) copyFrom(s *Segment, e entry, base uint32) {
 	var size uint
 	if e.count <= maxShort {
 		positions = w.readShort(value, e.count, base)
+		for i := first; i < len(w.docs); i++ {
+			_, n := positionsLayout(w.frequencies[i], w.lengths[w.docs[i]])
+			size += n
+		}
 	} else {
 		l := s.openList(e)
 		var run run
@@ -92,12 +96,7 @@ func (w *postingsWriter) copyFrom(s *Segment, e entry, base uint32) {
 				w.add(base+doc, frequencies[i])
 			}
 		}
-		last := l.blockCount() - 1
-		positions, size, first = value[l.positionsAt-e.at:], l.block(last).positionsAt(), first+last*blockSize
-	}
-	for i := first; i < len(w.docs); i++ {
-		_, n := positionsLayout(w.frequencies[i], w.lengths[w.docs[i]])
-		size += n
+		positions, size = value[l.positionsAt-e.at:], l.positionsEnd(l.count-1)
 	}
 	w.positions.copyBits(positions, size)
 }

@@ -1,41 +1,56 @@
 package segment
 
-import (
-	"slices"
-
-	"ctx/segment/analysis"
-)
+import "slices"
 
 // phraseMatcher tests the documents of one segment for a phrase, in ascending order.
 type phraseMatcher struct {
-	words         []phraseWord // rarest first
-	starts, other []uint32
+	words  []phraseWord // rarest first
+	all    mask         // the documents of the window that have all the words
+	starts []uint32
 }
 
 type phraseWord struct {
-	reader
-	offset uint32
+	*reader
+	offset int
 }
 
-// newPhraseMatcher returns nil if the segment lacks one of the words.
-func (p *Plan) newPhraseMatcher(phrase analysis.Phrase, segment int) *phraseMatcher {
-	for _, term := range phrase.Words {
-		if p.source(term).entries[segment].count == 0 {
-			return nil
+func (p *Plan) newMatchers(readers []reader) []phraseMatcher {
+	matchers := make([]phraseMatcher, len(p.phrases))
+	for i, sources := range p.phrases {
+		words := make([]phraseWord, len(sources))
+		for offset, source := range sources {
+			words[offset] = phraseWord{&readers[source], offset}
+		}
+		slices.SortFunc(words, func(a, b phraseWord) int { return a.source.docs - b.source.docs })
+		matchers[i].words = words
+	}
+	return matchers
+}
+
+// least is the fewest postings that any of the words has in the segment.
+func (m *phraseMatcher) least() int {
+	return slices.MinFunc(m.words, func(a, b phraseWord) int { return a.count() - b.count() }).count()
+}
+
+// intersect sets all for a window, and reports whether it has any document.
+func (m *phraseMatcher) intersect(start uint32) bool {
+	rarest := m.words[0]
+	if rarest.seek(start); rarest.doc-start >= windowSize {
+		return false
+	}
+	m.all = rarest.viewAt(start).bits
+	for _, w := range m.words[1:] {
+		if !m.all.and(&w.viewAt(start).bits) {
+			return false
 		}
 	}
-	m := &phraseMatcher{words: make([]phraseWord, len(phrase.Words))}
-	for i, term := range phrase.Words {
-		m.words[i] = phraseWord{newReader(p.list(term, segment)), uint32(i)}
-	}
-	slices.SortFunc(m.words, func(a, b phraseWord) int { return a.list.count - b.list.count })
-	return m
+	return true
 }
 
 // hasWords reports whether doc has all the words, in any order.
 func (m *phraseMatcher) hasWords(doc uint32) bool {
-	for i := range m.words {
-		if !m.words[i].seek(doc) {
+	for _, w := range m.words {
+		if _, ok := w.find(doc); !ok {
 			return false
 		}
 	}
@@ -43,55 +58,23 @@ func (m *phraseMatcher) hasWords(doc uint32) bool {
 }
 
 func (m *phraseMatcher) matches(doc uint32) bool {
-	if !m.hasWords(doc) {
-		return false
+	starts := m.words[0].positionsIn(doc)
+	for i := 1; i < len(m.words) && len(starts) > 0; i++ {
+		m.starts = appendFollowed(m.starts[:0], starts, m.words[i].positionsIn(doc), m.words[i].offset-m.words[0].offset)
+		starts = m.starts
 	}
-	m.starts = m.words[0].appendPositions(m.starts[:0])
-	for i := 1; i < len(m.words) && len(m.starts) > 0; i++ {
-		m.other = m.words[i].appendPositions(m.other[:0])
-		m.starts = keepFollowed(m.starts, m.other, int(m.words[i].offset)-int(m.words[0].offset))
-	}
-	return len(m.starts) > 0
+	return len(starts) > 0
 }
 
-// keepFollowed keeps the starts that have one of other at this distance.
-func keepFollowed(starts, other []uint32, distance int) []uint32 {
-	kept := starts[:0]
-	for _, start := range starts {
-		for len(other) > 0 && int(other[0]) < int(start)+distance {
-			other = other[1:]
+// appendFollowed appends the starts that have one of other at this distance.
+// They may share their memory with kept.
+func appendFollowed(kept, starts, other []uint32, distance int) []uint32 {
+	for i, j := 0, 0; i < len(starts) && j < len(other); {
+		want, got := int(starts[i])+distance, int(other[j])
+		if want == got {
+			kept = append(kept, starts[i])
 		}
-		if len(other) > 0 && int(other[0]) == int(start)+distance {
-			kept = append(kept, start)
-		}
+		i, j = i+count(want <= got), j+count(got <= want)
 	}
 	return kept
-}
-
-// conjunction walks the documents that have all of a phrase's words.
-type conjunction []cursor
-
-func (m *phraseMatcher) conjunction() conjunction {
-	all := make(conjunction, len(m.words))
-	for i := range all {
-		all[i] = m.words[i].cursor
-	}
-	return all
-}
-
-// seek returns the first such document from target on, or noDoc.
-func (all conjunction) seek(target uint32) uint32 {
-	for i := 0; i < len(all) && target != noDoc; {
-		switch has, known := all[i].peek(target); {
-		case has:
-			i++
-		case known && i > 0:
-			target, i = target+1, 0
-		case all[i].seek(target):
-			i++
-		default:
-			target, i = all[i].doc, 0
-		}
-	}
-	return target
 }

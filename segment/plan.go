@@ -26,7 +26,8 @@ type Plan struct {
 	unit    float32   // the worth of one point of a whole-number score
 	weights []float32 // each term's highest score, in points
 	bonuses []uint32  // what each phrase earns, in points
-	sources map[string]*source
+	sources []source  // of each term, then of the words that only phrases have
+	phrases [][]int   // the sources of each phrase's words
 }
 
 // TermStats describes a term across the whole index.
@@ -37,19 +38,26 @@ type TermStats struct {
 
 // source is where a term's postings are, in each segment.
 type source struct {
-	docs    int
-	entries []entry
-	lists   []*list // opened on first use
+	term     string
+	docs     int
+	segments []*Segment
+	entries  []entry
+	lists    []list // opened on first use
 }
 
 // Prepare looks up the terms of q.
 func (ix *Index) Prepare(q analysis.Query) *Plan {
-	p := &Plan{Query: q, index: ix, scorer: newScorer(ix.totals), sources: map[string]*source{}}
+	n := len(q.Terms)
+	p := &Plan{
+		Query: q, Terms: make([]TermStats, n), index: ix, scorer: ix.scorer,
+		weights: make([]float32, n), sources: make([]source, n),
+	}
 	var unquoted float32 // the most that a document can score without quoted phrases
-	for _, t := range q.Terms {
-		docs := p.source(t.Text).docs
+	for i, t := range q.Terms {
+		p.sources[i] = ix.lookup(t.Text)
+		docs := p.sources[i].docs
 		stats := TermStats{docs, idf(docs, ix.totals.texts)}
-		p.Terms, p.weights = append(p.Terms, stats), append(p.weights, stats.IDF*(bm25K1+1))
+		p.Terms[i], p.weights[i] = stats, stats.IDF*(bm25K1+1)
 		if docs > 0 {
 			unquoted += stats.IDF * (bm25K1 + 1)
 		}
@@ -62,6 +70,10 @@ func (ix *Index) Prepare(q analysis.Query) *Plan {
 			}
 		}
 		unquoted += bonuses[i]
+		p.phrases = append(p.phrases, make([]int, len(phrase.Words)))
+		for j, term := range phrase.Words {
+			p.phrases[i][j] = p.sourceOf(term)
+		}
 	}
 	for i, phrase := range q.Phrases {
 		if phrase.Kind == analysis.Quoted {
@@ -79,28 +91,35 @@ func (ix *Index) Prepare(q analysis.Query) *Plan {
 	return p
 }
 
-func (p *Plan) source(term string) *source {
-	src := p.sources[term]
-	if src == nil {
-		segments := p.index.segments
-		src = &source{entries: make([]entry, len(segments)), lists: make([]*list, len(segments))}
-		for i, s := range segments {
-			src.entries[i] = s.terms.lookup([]byte(term))
-			src.docs += src.entries[i].count
+// sourceOf returns the number of a word's source, which it adds if need be.
+func (p *Plan) sourceOf(term string) int {
+	for i := range p.sources {
+		if p.sources[i].term == term {
+			return i
 		}
-		p.sources[term] = src
+	}
+	p.sources = append(p.sources, p.index.lookup(term))
+	return len(p.sources) - 1
+}
+
+func (ix *Index) lookup(term string) source {
+	src, key := source{term: term, segments: ix.segments, entries: make([]entry, len(ix.segments))}, []byte(term)
+	for i, s := range src.segments {
+		src.entries[i] = s.terms.lookup(key)
+		src.docs += src.entries[i].count
 	}
 	return src
 }
 
-// list returns a term's postings in a segment, or nil if it has none.
-func (p *Plan) list(term string, segment int) *list {
-	src := p.source(term)
-	if src.lists[segment] == nil && src.entries[segment].count > 0 {
-		l := p.index.segments[segment].openList(src.entries[segment])
-		src.lists[segment] = &l
+// list returns the postings in a segment that has some.
+func (src *source) list(segment int) *list {
+	if src.lists == nil {
+		src.lists = make([]list, len(src.entries))
 	}
-	return src.lists[segment]
+	if src.lists[segment].count == 0 {
+		src.lists[segment] = src.segments[segment].openList(src.entries[segment])
+	}
+	return &src.lists[segment]
 }
 
 // Filter limits a search. The zero Filter lets everything through.
@@ -111,17 +130,13 @@ type Filter struct {
 	Accept func(doc uint32) bool
 }
 
-func (f *Filter) passes(doc uint32) bool {
-	return (f.Allow == nil || f.Allow.Contains(doc)) && (f.Deny == nil || !f.Deny.Contains(doc))
-}
-
 // Matches returns the documents that have any term and pass f. The caller owns it.
 func (p *Plan) Matches(f Filter) *roaring.Bitmap {
 	docs := roaring.New()
 	for i, s := range p.index.segments {
-		for _, t := range p.Query.Terms {
-			if l := p.list(t.Text, i); l != nil {
-				docs.Or(s.readBitmap(l.docs, p.index.bases[i]))
+		for term := range p.Terms {
+			if src := &p.sources[term]; src.entries[i].count > 0 {
+				docs.Or(s.readBitmap(src.list(i).docs, p.index.bases[i]))
 			}
 		}
 	}
@@ -151,32 +166,25 @@ type Evidence struct {
 
 // Inspect calls visit for each of docs, which ascend and need not match.
 func (p *Plan) Inspect(docs []uint32, visit func(Evidence)) {
-	terms, phrases := p.Query.Terms, p.Query.Phrases
-	e := Evidence{Positions: make([][]uint32, len(terms)), Phrases: make([]bool, len(phrases))}
-	readers, matchers := make([]reader, len(terms)), make([]*phraseMatcher, len(phrases))
+	e := Evidence{Positions: make([][]uint32, len(p.Terms)), Phrases: make([]bool, len(p.phrases))}
+	readers := p.newReaders()
+	matchers := p.newMatchers(readers)
 	for len(docs) > 0 {
 		s := p.index.segmentOf(docs[0])
-		for i, t := range terms {
-			readers[i] = reader{cursor: cursor{doc: noDoc}}
-			if l := p.list(t.Text, s); l != nil {
-				readers[i] = newReader(l)
-			}
-		}
-		for i, phrase := range phrases {
-			matchers[i] = p.newPhraseMatcher(phrase, s)
+		for i := range readers {
+			readers[i].enter(s)
 		}
 		for ; len(docs) > 0 && docs[0] < p.index.bases[s+1]; docs = docs[1:] {
 			doc := docs[0] - p.index.bases[s]
 			length := p.index.segments[s].lengths.Bytes(int(doc), 1)[0]
 			var points, bonus uint32
-			for i := range readers {
-				if e.Positions[i] = e.Positions[i][:0]; readers[i].seek(doc) {
-					e.Positions[i] = readers[i].appendPositions(e.Positions[i])
+			for i := range p.Terms {
+				if e.Positions[i] = readers[i].positionsIn(doc); len(e.Positions[i]) > 0 {
 					points += p.scorer.score(p.weights[i], uint32(len(e.Positions[i])), length)
 				}
 			}
-			for i, m := range matchers {
-				if e.Phrases[i] = m != nil && m.matches(doc); e.Phrases[i] {
+			for i := range matchers {
+				if e.Phrases[i] = matchers[i].hasWords(doc) && matchers[i].matches(doc); e.Phrases[i] {
 					bonus += p.bonuses[i]
 				}
 			}

@@ -18,29 +18,29 @@ import (
 //	for each block of 128 postings:
 //	    u32      last document
 //	    u32      offset of its frequencies, in bytes
-//	    u32      offset of its positions, in bits
+//	    4 * u32  where the positions of each stretch of 32 postings end, in bits
 //	    3 * u16  leastCosts, as the high halves of floats
 //	    u8       bits in each of its frequencies
 //	documents    a roaring bitmap in the portable format, without run containers
 //	frequencies  each less 1
 //	positions    (bits.go)
 const (
-	maxShort   = 64
-	blockSize  = 128
-	blockBytes = 19
-	longHeader = 8
+	maxShort    = 64
+	blockSize   = 128
+	stretchSize = 32
+	blockBytes  = 31
+	longHeader  = 8
 )
 
 // block is one block's entry in the long form.
-type block []byte
+type block [blockBytes]byte
 
-func (b block) last() uint32         { return le.Uint32(b) }
-func (b block) frequenciesAt() uint  { return uint(le.Uint32(b[4:])) }
-func (b block) positionsAt() uint    { return uint(le.Uint32(b[8:])) }
-func (b block) frequencyWidth() uint { return uint(b[18]) }
+func (b *block) last() uint32         { return le.Uint32(b[:]) }
+func (b *block) frequenciesAt() uint  { return uint(le.Uint32(b[4:])) }
+func (b *block) frequencyWidth() uint { return uint(b[30]) }
 
-func (b block) cost(i int) float32 {
-	return math.Float32frombits(uint32(le.Uint16(b[12+2*i:])) << 16)
+func (b *block) cost(i int) float32 {
+	return math.Float32frombits(uint32(le.Uint16(b[24+2*i:])) << 16)
 }
 
 // postings is a term's list, decoded.
@@ -80,18 +80,22 @@ func (p *postings) appendShort(out []byte) []byte {
 
 // appendLong appends the long form, up to the positions.
 func (p *postings) appendLong(out, lengths []byte, frequencies *bitWriter) []byte {
-	start, positionsAt := len(out), uint(0)
+	start, positionsEnd := len(out), uint(0)
 	out = le.AppendUint64(out, 0)
 	frequencies.reset()
 	for first := 0; first < len(p.docs); first += blockSize {
 		end := min(first+blockSize, len(p.docs))
 		out = le.AppendUint32(out, p.docs[end-1])
-		out = le.AppendUint32(le.AppendUint32(out, uint32(frequencies.size/8)), uint32(positionsAt))
-		costs, width, size := measure(p.docs[first:end], p.frequencies[first:end], lengths)
+		out = le.AppendUint32(out, uint32(frequencies.size/8))
+		costs, width, sizes := measure(p.docs[first:end], p.frequencies[first:end], lengths)
+		for _, size := range sizes {
+			positionsEnd += size
+			out = le.AppendUint32(out, uint32(positionsEnd))
+		}
 		for _, cost := range costs {
 			out = le.AppendUint16(out, uint16(cost>>16))
 		}
-		out, positionsAt = append(out, byte(width)), positionsAt+size
+		out = append(out, byte(width))
 		frequencies.reserve(uint(end-first) * width)
 		for _, f := range p.frequencies[first:end] {
 			frequencies.put(uint64(f-1), width)
@@ -105,8 +109,8 @@ func (p *postings) appendLong(out, lengths []byte, frequencies *bitWriter) []byt
 }
 
 // measure returns a block's least costs, the width of its frequencies and the
-// size of its positions. Costs come as their bits, which order as they do.
-func measure(docs, frequencies []uint32, lengths []byte) (costs [3]uint32, width, size uint) {
+// size of each stretch's positions. Costs come as their bits, which order as they do.
+func measure(docs, frequencies []uint32, lengths []byte) (costs [3]uint32, width uint, sizes [blockSize / stretchSize]uint) {
 	averages := referenceAverages()
 	a, b, c, all := ^uint32(0), ^uint32(0), ^uint32(0), uint32(0)
 	for i, doc := range docs {
@@ -116,9 +120,10 @@ func measure(docs, frequencies []uint32, lengths []byte) (costs [3]uint32, width
 		b = min(b, math.Float32bits(lengthCost(length, averages[1])*share))
 		c = min(c, math.Float32bits(lengthCost(length, averages[2])*share))
 		_, n := positionsLayout(f, length)
-		all, size = all|(f-1), size+n
+		all |= f - 1
+		sizes[i/stretchSize] += n
 	}
-	return [3]uint32{a, b, c}, uint(bits.Len32(all)), size
+	return [3]uint32{a, b, c}, uint(bits.Len32(all)), sizes
 }
 
 // postingsWriter collects one term's postings at a time, and encodes them.
@@ -178,11 +183,27 @@ func (s *Segment) openList(e entry) list {
 
 func (l *list) blockCount() int { return (l.count + blockSize - 1) / blockSize }
 
-func (l *list) block(i int) block { return l.blocks[i*blockBytes:][:blockBytes] }
+func (l *list) block(i int) *block { return (*block)(l.blocks[i*blockBytes:]) }
 
 // frequency returns that of the posting with this rank.
 func (l *list) frequency(rank int) uint32 {
 	b := l.block(int(uint(rank) / blockSize))
 	width := b.frequencyWidth()
 	return uint32(loadBits(l.frequencies, b.frequenciesAt()*8+uint(rank)%blockSize*width)&lowBits(width)) + 1
+}
+
+// unpack fills out with the frequencies from this rank on, within one block.
+func (l *list) unpack(rank int, out []uint32) {
+	b := l.block(rank / blockSize)
+	packed, width := l.frequencies[b.frequenciesAt():], b.frequencyWidth()
+	at, mask := uint(rank)%blockSize*width, lowBits(width)
+	for i := range out {
+		out[i] = uint32(loadBits(packed, at)&mask) + 1
+		at += width
+	}
+}
+
+// positionsEnd returns the bit at which the stretch that holds this rank ends.
+func (l *list) positionsEnd(rank int) uint {
+	return uint(le.Uint32(l.block(rank / blockSize)[8+4*(rank%blockSize/stretchSize):]))
 }

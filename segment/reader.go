@@ -1,80 +1,126 @@
 package segment
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // run holds consecutive postings of one block.
 type run struct{ docs, frequencies [blockSize]uint32 }
 
 // read takes postings of l from c, which stands before limit, as take does.
 func (r *run) read(l *list, c *cursor, limit uint32) (docs, frequencies []uint32) {
-	b, inBlock := l.block(c.rank/blockSize), uint(c.rank)%blockSize
-	docs = c.take(r.docs[:blockSize-inBlock], limit)
+	rank := c.rank
+	docs = c.take(r.docs[rank%blockSize:], limit)
 	frequencies = r.frequencies[:len(docs)]
-	packed, width := l.frequencies[b.frequenciesAt():], b.frequencyWidth()
-	at, mask := inBlock*width, lowBits(width)
-	for i := range frequencies {
-		frequencies[i] = uint32(loadBits(packed, at)&mask) + 1
-		at += width
-	}
+	l.unpack(rank, frequencies)
 	return docs, frequencies
 }
 
-// reader is a cursor over a list that can also decode positions.
+// reader reads one term in one segment at a time, for documents that ascend.
+// A term's clause and all the phrases that have it share one reader, and so its work.
 type reader struct {
+	source  *source
+	segment int
+	list    *list // nil until open, since a stop word's list is large and seldom needed
 	cursor
-	list *list
-	// mark is at or behind the cursor, on a posting whose positions start at markAt.
-	mark   cursor
-	markAt uint
+	view view
+
+	positions []uint32 // of the posting with rank decoded
+	decoded   int
+	// starts has where the positions start of the ranks up to measured, within a stretch.
+	starts   [stretchSize]uint32
+	measured int
 }
 
-func newReader(l *list) reader {
-	c := newCursor(l.docs)
-	return reader{cursor: c, list: l, mark: c}
+func (p *Plan) newReaders() []reader {
+	readers := make([]reader, len(p.sources))
+	for i := range readers {
+		readers[i].source = &p.sources[i]
+	}
+	return readers
 }
 
-// appendPositions appends the term's positions in the current document.
-func (r *reader) appendPositions(out []uint32) []uint32 {
-	r.moveMark()
+// enter moves r to the start of a segment.
+func (r *reader) enter(segment int) {
+	r.segment, r.list, r.view.start, r.decoded, r.measured = segment, nil, noDoc, -1, 0
+}
+
+// count is the number of postings.
+func (r *reader) count() int { return r.source.entries[r.segment].count }
+
+// open readies the list and the cursor. The term must have postings.
+func (r *reader) open() {
+	if r.list == nil {
+		r.list = r.source.list(r.segment)
+		r.cursor = newCursor(r.list.docs)
+	}
+}
+
+// viewAt returns the postings in a window. The cursor must not have read any.
+func (r *reader) viewAt(start uint32) *view {
+	if r.view.start != start {
+		r.open()
+		r.seek(start)
+		r.view.load(&r.cursor, start)
+	}
+	return &r.view
+}
+
+// find returns the rank of doc's posting, if it has one.
+func (r *reader) find(doc uint32) (rank int, ok bool) {
+	if doc&^(windowSize-1) == r.view.start {
+		return r.view.rank(doc), r.view.bits.bit(doc) != 0
+	}
+	if r.count() == 0 {
+		return 0, false
+	}
+	r.open()
+	ok = r.seek(doc)
+	return r.rank, ok
+}
+
+// positionsIn returns the term's positions in doc, valid until the next document.
+func (r *reader) positionsIn(doc uint32) []uint32 {
+	rank, ok := r.find(doc)
+	if !ok {
+		return nil
+	}
+	if rank == r.decoded {
+		return r.positions
+	}
+	if rank >= r.measured {
+		r.measure(doc, rank)
+	}
 	l := r.list
-	n, length := l.frequency(r.rank), l.lengths[r.doc]
+	n, length, at := l.frequency(rank), l.lengths[doc], uint(r.starts[rank%stretchSize])
 	_, size := positionsLayout(n, length)
-	b := l.segment.terms.data.Bytes(l.positionsAt+int(r.markAt/8), int((r.markAt%8+size)/8)+slack)
-	return appendPositions(out, b, r.markAt%8, n, length)
+	b := l.segment.terms.data.Bytes(l.positionsAt+int(at/8), int((at%8+size)/8)+slack)
+	r.decoded, r.positions = rank, slices.Grow(r.positions[:0], int(n))[:n]
+	readPositions(r.positions, b, at%8, length)
+	return r.positions
 }
 
-// moveMark brings the mark to the cursor, measuring from the nearest known
-// place: the old mark, or either end of the block.
-func (r *reader) moveMark() {
-	l, b := r.list, r.rank/blockSize
-	first := b * blockSize
-	if b+1 < l.blockCount() && first+blockSize-r.rank < r.rank-max(first, r.mark.rank) {
-		ahead := r.cursor
-		r.mark, r.markAt = r.cursor, l.block(b+1).positionsAt()-l.skip(&ahead, l.block(b).last()+1)
-		return
+// measure fills starts from a posting on, counting back from the end of its stretch.
+func (r *reader) measure(doc uint32, rank int) {
+	l, c, first := r.list, r.cursor, rank%stretchSize
+	r.measured = min(rank-first+stretchSize, l.count)
+	var buffer [stretchSize]uint32
+	docs, starts := buffer[:r.measured-rank], r.starts[first:][:r.measured-rank]
+	for c.jump(doc, rank); c.rank < r.measured; {
+		c.take(docs[c.rank-rank:], noDoc)
 	}
-	if r.mark.rank < first {
-		r.mark.seek(l.block(b-1).last() + 1)
-		r.markAt = l.block(b).positionsAt()
-	}
-	r.markAt += l.skip(&r.mark, r.doc)
-}
-
-// skip moves c up to limit, and returns the bits of the positions that it passed.
-func (l *list) skip(c *cursor, limit uint32) (bits uint) {
-	var run run
-	for sizes := commonSizes(); c.doc < limit; {
-		docs, frequencies := run.read(l, c, limit)
-		for i, doc := range docs {
-			if n, length := frequencies[i], l.lengths[doc]; n < uint32(len(sizes)) {
-				bits += uint(sizes[n][length])
-			} else {
-				_, size := positionsLayout(n, length)
-				bits += size
-			}
+	l.unpack(rank, starts) // each frequency then gives way to its start
+	at, sizes, lengths := l.positionsEnd(rank), commonSizes(), l.lengths
+	for i := len(docs) - 1; i >= 0; i-- {
+		if n, length := starts[i], lengths[docs[i]]; n < uint32(len(sizes)) {
+			at -= uint(sizes[n][length])
+		} else {
+			_, size := positionsLayout(n, length)
+			at -= size
 		}
+		starts[i] = uint32(at)
 	}
-	return bits
 }
 
 // commonSizes is positionsLayout's size for low frequencies. Computing each one

@@ -3,6 +3,7 @@ package segment
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // BM25 gives a term that occurs f times in a document of length l the score
@@ -90,15 +91,27 @@ func (s *scorer) score(weight float32, frequency uint32, length byte) uint32 {
 	return uint32(weight*f/(f+s.norms[length])) + 1
 }
 
-// scoreAll replaces the frequencies of docs with their scores.
-func (s *scorer) scoreAll(weight float32, docs, frequencies []uint32, lengths []byte) {
-	for i, doc := range docs[:len(frequencies)] {
-		frequencies[i] = s.score(weight, frequencies[i], lengths[doc])
+// appendScoring appends those of docs that earn need points.
+func (s *scorer) appendScoring(kept []candidate, need uint32, weight float32, docs, frequencies []uint32, lengths []byte) []candidate {
+	n := len(kept)
+	kept, frequencies = slices.Grow(kept, len(docs))[:n+len(docs)], frequencies[:len(docs)]
+	for i, doc := range docs {
+		points := s.score(weight, frequencies[i], lengths[doc])
+		kept[n] = candidate{doc, points}
+		n += count(points >= need)
 	}
+	return kept[:n]
 }
 
-// bound is at least the score of any posting in a block, rounding included.
-func (s *scorer) bound(weight float32, b block) uint32 {
-	cost := s.blend[0]*b.cost(0) + s.blend[1]*b.cost(1) + s.blend[2]*b.cost(2)
-	return uint32(weight*1.00001/(1+bm25K1*cost)) + 2
+// leastCost is at most the cost of any posting in a block.
+func (s *scorer) leastCost(b *block) float32 {
+	return s.blend[0]*b.cost(0) + s.blend[1]*b.cost(1) + s.blend[2]*b.cost(2)
 }
+
+// lesser is min for costs, which are positive and so order as their bits do.
+func lesser(a, b float32) float32 {
+	return math.Float32frombits(min(math.Float32bits(a), math.Float32bits(b)))
+}
+
+// bound is at least the score of a posting that costs no less, rounding included.
+func bound(weight, cost float32) uint32 { return uint32(weight*1.00001/(1+bm25K1*cost)) + 2 }

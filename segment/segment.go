@@ -32,7 +32,7 @@ import (
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 1}
+var Format = blob.Format{Kind: "segm", Version: 2}
 
 var le = binary.LittleEndian
 
@@ -117,6 +117,7 @@ type Index struct {
 	segments []*Segment
 	bases    []uint32 // each segment's first document, then the number of documents
 	totals   totals
+	scorer   *scorer
 }
 
 // NewIndex returns the index of segments, which stay the caller's to close.
@@ -126,6 +127,7 @@ func NewIndex(segments []*Segment) *Index {
 		ix.bases[i+1] = ix.bases[i] + uint32(s.Len())
 		ix.totals.add(s.totals)
 	}
+	ix.scorer = newScorer(ix.totals)
 	return ix
 }
 

@@ -191,6 +191,10 @@ func (d plainDoc) has(phrase analysis.Phrase) bool {
 	})
 }
 
+func passes(f Filter, doc uint32) bool {
+	return (f.Allow == nil || f.Allow.Contains(doc)) && (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc))
+}
+
 // exhaustive is the plain twin of Top: it scores every document.
 func exhaustive(p *Plan, docs []plainDoc, f Filter) []Hit {
 	var hits []Hit
@@ -206,7 +210,7 @@ func exhaustive(p *Plan, docs []plainDoc, f Filter) []Hit {
 				points += p.bonuses[i]
 			}
 		}
-		if points > 0 && f.passes(uint32(doc)) && (f.Accept == nil || f.Accept(uint32(doc))) {
+		if points > 0 && passes(f, uint32(doc)) {
 			hits = append(hits, Hit{uint32(doc), float32(points) * p.unit})
 		}
 	}

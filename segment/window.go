@@ -1,28 +1,103 @@
 package segment
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
 
-const windowSize = 64 * 64
+// windowSearch finds the best documents for several clauses by MaxScore (Turtle
+// and Flood, 1995) with block maxima (Ding and Suel, 2011), a window at a time:
+//
+//  1. Every clause, a term or a phrase, gets a bound on what it can add.
+//  2. Weak clauses with many postings, which together cannot reach the k'th
+//     best score so far, are set aside. The others are read and give candidates.
+//  3. The weak clauses are probed, one by one, for those candidates that can
+//     still get there.
+//  4. So far a phrase has counted wherever all its words are. Positions are
+//     checked last, for the few candidates left.
+type windowSearch struct {
+	*search
+	readers  []reader
+	matchers []phraseMatcher
 
-// window is the part of a segment that a search is at.
-type window struct {
+	base    uint32 // of the segment
+	clauses []clause
+
 	start, end            uint32
-	strong, weak, phrases []*clause // of those that may match here
-	run                   run
-	candidates            []candidate // ascending
-
+	strong, weak, phrases []*clause   // of those that may match in the window
+	candidates            []candidate // in no order
+	found                 []uint16    // indexes of candidates
 	// With several strong clauses, points are first added up by document.
-	points  *[windowSize]uint32
-	touched [64]uint64
-	rows    uint64 // which words of touched are not zero
+	sums *[windowSize]uint32
 }
 
 type candidate struct{ doc, points uint32 }
 
-func (s *search) searchWindow() {
+// clause is a term or a phrase in one segment.
+type clause struct {
+	*reader         // of the term, or of the phrase's rarest word
+	weight  float32 // the most that it adds anywhere
+	worth   float32 // weight for each posting that must be read
+	bound   uint32  // the most that it adds in the window
+
+	phrase   *phraseMatcher
+	shallow  int // the first block that reaches the window
+	lastRead int // the last block that was read through
+}
+
+func (s *search) byWindows() {
+	w := windowSearch{search: s, readers: s.plan.newReaders(), clauses: make([]clause, 0, len(s.plan.weights)+len(s.plan.bonuses))}
+	w.matchers = s.plan.newMatchers(w.readers)
+	// Later segments go first, since they win ties.
+	for i, segment := range slices.Backward(s.plan.index.segments) {
+		w.base = s.plan.index.bases[i]
+		size := uint32(segment.Len())
+		if !s.allowed.anyIn(w.base, w.base+size) {
+			continue
+		}
+		w.enter(i)
+		for w.start = w.nextStart(0); w.start < size; w.start = w.nextStart(w.start + windowSize) {
+			if w.end = min(w.start+windowSize, size); s.allowed.anyIn(w.base+w.start, w.base+w.end) {
+				w.searchWindow()
+			}
+		}
+	}
+}
+
+// enter makes the clauses of a segment.
+func (s *windowSearch) enter(segment int) {
+	for i := range s.readers {
+		s.readers[i].enter(segment)
+	}
+	s.clauses = s.clauses[:0]
+	for i, weight := range s.plan.weights {
+		if r := &s.readers[i]; r.count() > 0 {
+			r.open()
+			s.clauses = append(s.clauses, clause{reader: r, weight: weight, worth: weight / float32(r.count()), lastRead: -1})
+			s.work.BlocksSkipped += r.list.blockCount()
+		}
+	}
+	for i, bonus := range s.plan.bonuses {
+		if m := &s.matchers[i]; bonus > 0 && m.least() > 0 {
+			m.words[0].open()
+			s.clauses = append(s.clauses, clause{reader: m.words[0].reader, weight: float32(bonus), worth: float32(bonus) / float32(m.least()), phrase: m})
+		}
+	}
+	// Dense and weak clauses are the first to be set aside.
+	slices.SortFunc(s.clauses, func(a, b clause) int { return cmp.Compare(a.worth, b.worth) })
+}
+
+// nextStart returns the first window from start on that may have a hit.
+func (s *windowSearch) nextStart(start uint32) uint32 {
+	first := uint32(noDoc)
+	for i := range s.clauses {
+		first = min(first, s.clauses[i].doc)
+	}
+	return max(start, first&^(windowSize-1))
+}
+
+func (s *windowSearch) searchWindow() {
 	var total, rest uint32 // the bounds of all clauses, and of the weak ones
 	floor := s.best.floor()
 	s.strong, s.weak, s.phrases = s.strong[:0], s.weak[:0], s.phrases[:0]
@@ -47,78 +122,75 @@ func (s *search) searchWindow() {
 		} else {
 			s.readTerm(c, floor-min(floor, total-c.bound))
 		}
-		if len(s.strong) > 1 {
-			s.scatter()
-		}
 	}
-	s.gather(floor - rest)
-	for _, c := range slices.Backward(s.weak) {
-		rest -= c.bound
-		s.probe(c, floor-rest)
+	if len(s.strong) > 1 {
+		s.addUp(floor - rest)
+	}
+	if s.allowed != nil {
+		s.keepAllowed()
+	}
+	for i := len(s.weak) - 1; i >= 0 && len(s.candidates) > 0; i-- {
+		rest -= s.weak[i].bound
+		s.probe(s.weak[i], floor-rest)
+	}
+	if len(s.phrases) > 0 {
+		slices.SortFunc(s.candidates, func(a, b candidate) int { return int(a.doc) - int(b.doc) })
 	}
 	for _, c := range s.candidates {
-		s.offer(c.doc, c.points)
+		s.settle(c.doc, c.points)
 	}
 }
 
 // bound returns the most that c can add in the window.
-func (s *search) bound(c *clause) uint32 {
-	if c.phrase != nil {
-		if c.doc < s.end {
-			c.doc = c.words.seek(max(c.doc, s.start))
-		}
-		if c.doc >= s.end {
-			return 0
-		}
-		return c.bonus
-	}
+func (s *windowSearch) bound(c *clause) uint32 {
 	if c.doc >= s.end {
 		return 0
 	}
-	l, bound := c.list, uint32(0)
-	for c.shallow < l.blockCount() && l.block(c.shallow).last() < s.start {
-		c.shallow++
+	if c.phrase != nil {
+		return uint32(c.weight) * uint32(count(c.phrase.intersect(s.start)))
 	}
-	if c.shallow == l.blockCount() {
-		c.doc = noDoc
-	}
-	for i := c.shallow; i < l.blockCount(); i++ {
-		if bound = max(bound, s.plan.scorer.bound(c.weight, l.block(i))); l.block(i).last() >= s.end-1 {
-			break
+	l, scorer := c.list, s.plan.scorer
+	for l.block(c.shallow).last() < s.start {
+		if c.shallow++; c.shallow == l.blockCount() {
+			c.seek(noDoc)
+			return 0
 		}
 	}
-	return bound
+	cost := scorer.leastCost(l.block(c.shallow))
+	for i := c.shallow + 1; i < l.blockCount() && l.block(i-1).last() < s.end-1; i++ {
+		cost = lesser(cost, scorer.leastCost(l.block(i)))
+	}
+	return bound(c.weight, cost)
 }
 
 // readTerm makes candidates of the postings in the window that earn need points.
 // The other documents are lost, whatever else they have.
-func (s *search) readTerm(c *clause, need uint32) {
+func (s *windowSearch) readTerm(c *clause, need uint32) {
 	l, scorer, from := c.list, s.plan.scorer, s.start
 	for i := c.shallow; i < l.blockCount() && from < s.end; i++ {
 		b := l.block(i)
 		limit := min(s.end, b.last()+1)
-		if scorer.bound(c.weight, b) >= need {
+		if need == 0 || bound(c.weight, scorer.leastCost(b)) >= need {
 			s.work.BlocksSkipped -= count(c.lastRead != i)
 			c.lastRead = i
 			for c.seek(from); c.doc < limit; {
 				docs, frequencies := s.run.read(l, &c.cursor, limit)
-				scorer.scoreAll(c.weight, docs, frequencies, l.lengths)
-				s.keep(docs, frequencies, need)
+				s.work.Scored += len(docs)
+				s.candidates = scorer.appendScoring(s.candidates, need, c.weight, docs, frequencies, l.lengths)
 			}
 		}
 		from = limit
 	}
 }
 
-func (s *search) keep(docs, points []uint32, need uint32) {
-	s.work.Scored += len(docs)
-	n := len(s.candidates)
-	kept := slices.Grow(s.candidates, len(docs))[:n+len(docs)]
-	for i, p := range points[:len(docs)] {
-		kept[n] = candidate{docs[i], p}
-		n += count(p >= need)
+func (s *windowSearch) readPhrase(c *clause) {
+	kept, bonus := s.candidates, uint32(c.weight)
+	for i, word := range &c.phrase.all {
+		for ; word != 0; word &= word - 1 {
+			kept = append(kept, candidate{s.start + uint32(64*i+bits.TrailingZeros64(word)), bonus})
+		}
 	}
-	s.candidates = kept[:n]
+	s.candidates = kept
 }
 
 // count lets a loop keep an element without a branch that it cannot predict.
@@ -129,61 +201,73 @@ func count(keep bool) int {
 	return 0
 }
 
-func (s *search) readPhrase(c *clause) {
-	for ; c.doc < s.end; c.doc = c.words.seek(c.doc + 1) {
-		s.candidates = append(s.candidates, candidate{c.doc, c.bonus})
+// addUp joins the candidates of each document, and keeps those with need points.
+func (s *windowSearch) addUp(need uint32) {
+	if s.sums == nil {
+		s.sums = new([windowSize]uint32)
 	}
+	sums, candidates, n := s.sums, s.candidates, 0
+	for _, c := range candidates {
+		sums[c.doc%windowSize] += c.points
+	}
+	for _, c := range candidates {
+		c.points, sums[c.doc%windowSize] = sums[c.doc%windowSize], 0
+		candidates[n] = c
+		n += count(c.points >= need)
+	}
+	s.candidates = candidates[:n]
 }
 
-// scatter moves the candidates' points to their documents' sums.
-func (w *window) scatter() {
-	if w.points == nil {
-		w.points = new([windowSize]uint32)
+func (s *windowSearch) keepAllowed() {
+	n, candidates := 0, s.candidates
+	for _, c := range candidates {
+		candidates[n] = c
+		n += count(s.allowed.has(s.base + c.doc))
 	}
-	points, rows, start := w.points, w.rows, w.start
-	for _, c := range w.candidates {
-		at := (c.doc - start) % windowSize
-		points[at] += c.points
-		w.touched[at/64] |= 1 << (at % 64)
-		rows |= 1 << (at / 64)
-	}
-	w.rows, w.candidates = rows, w.candidates[:0]
-}
-
-// gather makes candidates of the sums of need points, and clears all sums.
-func (w *window) gather(need uint32) {
-	points, kept := w.points, w.candidates
-	for ; w.rows != 0; w.rows &= w.rows - 1 {
-		row, n := uint32(bits.TrailingZeros64(w.rows))%64, len(kept)
-		kept = slices.Grow(kept, 64)[:n+64]
-		for word := w.touched[row]; word != 0; word &= word - 1 {
-			at := row*64 + uint32(bits.TrailingZeros64(word))%64
-			sum := points[at]
-			kept[n], points[at] = candidate{w.start + at, sum}, 0
-			n += count(sum >= need)
-		}
-		w.touched[row], kept = 0, kept[:n]
-	}
-	w.candidates = kept
+	s.candidates = candidates[:n]
 }
 
 // probe adds a weak clause to the candidates, and keeps those with need points.
-func (s *search) probe(c *clause, need uint32) {
+func (s *windowSearch) probe(c *clause, need uint32) {
 	n, candidates := 0, s.candidates
 	s.work.Scored += len(candidates)
-	for i := range candidates {
-		doc := candidates[i].doc
-		if c.phrase != nil {
-			if c.doc = c.words.seek(max(c.doc, doc)); c.doc == doc {
-				candidates[i].points += c.bonus
-			}
-		} else if has, known := c.peek(doc); (has || !known) && c.seek(doc) {
-			candidates[i].points += s.plan.scorer.score(c.weight, c.list.frequency(c.rank), c.list.lengths[doc])
+	if c.phrase != nil {
+		for i := range candidates {
+			candidates[i].points += uint32(c.weight) * uint32(c.phrase.all.bit(candidates[i].doc))
 		}
+	} else {
+		s.addTerm(c)
 	}
 	for _, c := range candidates {
 		candidates[n] = c
 		n += count(c.points >= need)
 	}
 	s.candidates = candidates[:n]
+}
+
+func (s *windowSearch) addTerm(c *clause) {
+	s.found = slices.Grow(s.found[:0], len(s.candidates))
+	v, found, candidates, n := c.viewAt(s.start), s.found[:len(s.candidates)], s.candidates, 0
+	for i, candidate := range candidates {
+		found[n] = uint16(i)
+		n += v.bits.bit(candidate.doc)
+	}
+	l, scorer, weight := c.list, s.plan.scorer, c.weight
+	for _, i := range found[:n] {
+		doc := candidates[i].doc
+		candidates[i].points += scorer.score(weight, l.frequency(v.rank(doc)), l.lengths[doc])
+	}
+}
+
+// settle takes back the bonuses that doc has not earned, and offers it.
+func (s *windowSearch) settle(doc, points uint32) {
+	for _, c := range slices.Backward(s.phrases) {
+		if !s.best.admits(s.base+doc, points) {
+			return
+		}
+		if c.phrase.all.bit(doc) != 0 && !c.phrase.matches(doc) {
+			points -= uint32(c.weight)
+		}
+	}
+	s.offer(s.base+doc, points)
 }

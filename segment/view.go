@@ -1,0 +1,68 @@
+package segment
+
+import "math/bits"
+
+// A window is a run of documents that starts at a multiple of windowSize, and so
+// lies within one container.
+const (
+	windowRows = 64
+	windowSize = 64 * windowRows
+)
+
+// mask has a bit for each document of a window.
+type mask [windowRows]uint64
+
+func row(doc uint32) uint32 { return doc / 64 % windowRows }
+
+func (m *mask) bit(doc uint32) int { return int(m[row(doc)] >> (doc % 64) & 1) }
+
+// and keeps the documents that other has too, and reports whether any are left.
+func (m *mask) and(other *mask) bool {
+	var left uint64
+	for i := range m {
+		m[i] &= other[i]
+		left |= m[i]
+	}
+	return left != 0
+}
+
+// view is a list's part of one window. It finds a document and its rank in any
+// order and without a branch, where a cursor would mispredict several.
+type view struct {
+	start uint32
+	bits  mask
+	ends  [windowRows]uint32 // the rank after each row that has documents
+}
+
+// load reads the window at start from c, which has just sought there.
+func (v *view) load(c *cursor, start uint32) {
+	v.start = start
+	switch rank := uint32(c.rank); {
+	case c.doc-start >= windowSize:
+		v.bits = mask{}
+	case c.isArray():
+		v.bits = mask{}
+		window, data := uint32(uint16(start))/windowSize, c.data[2*(c.rank-c.first):]
+		for at := 0; at+1 < len(data); at += 2 {
+			doc := uint32(data[at]) | uint32(data[at+1])<<8
+			if doc/windowSize != window {
+				break
+			}
+			rank++
+			v.bits[row(doc)] |= 1 << (doc % 64)
+			v.ends[row(doc)] = rank
+		}
+	default:
+		data := (*[windowSize / 8]byte)(c.data[uint16(start)/8:])
+		for i := range v.bits {
+			word := le.Uint64(data[8*i:])
+			rank += uint32(bits.OnesCount64(word))
+			v.bits[i], v.ends[i] = word, rank
+		}
+	}
+}
+
+// rank returns that of a document that v has.
+func (v *view) rank(doc uint32) int {
+	return int(v.ends[row(doc)]) - bits.OnesCount64(v.bits[row(doc)]>>(doc%64))
+}
