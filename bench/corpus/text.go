@@ -31,7 +31,7 @@ func word(r *rand.Rand) string { return spell(drawRank(r)) }
 // drawRank draws from a vocabulary. Frequency falls as 1/rank for the first 1,000
 // ranks and as rank^-1.7 after them, so that distinct words grow as N^0.58.
 func drawRank(r *rand.Rand) int {
-	const head, headShare = 1000, 0.92
+	const head, headShare = 1000, 0.86
 	u := r.Float64()
 	if u < headShare {
 		return int(math.Exp(u/headShare*math.Log(head))) - 1
