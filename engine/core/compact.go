@@ -53,6 +53,9 @@ func pick(tiers shelf.Tiers, parts []Part) (from, to int) {
 
 // mergeOnce publishes at most one merge of packs and one of segments.
 func (s *Store) mergeOnce(ctx context.Context, g *Generation, effort Effort) (due bool, err error) {
+	if g.Erasing() {
+		return false, nil
+	}
 	packFrom, packTo := pick(packTiers, g.Packs)
 	from, to := pick(smallSegmentTiers, g.Segments)
 	if from == to && effort == Thorough {

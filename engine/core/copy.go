@@ -110,7 +110,7 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth De
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if _, err := os.Lstat(to.Path(part.Name)); err == nil || share(to, part, peers, depth) {
+			if holds(to, part) || share(to, part, peers, depth) {
 				continue
 			}
 			if err := copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part); err != nil {

@@ -34,16 +34,23 @@ type Generation struct {
 	packs []*pack
 }
 
+func newGeneration(s shelf.Shelf, m Manifest) *Generation {
+	g := &Generation{Manifest: m, shelf: s, packs: make([]*pack, len(m.Packs))}
+	g.pins.Store(1)
+	first := uint32(0)
+	for _, p := range m.Packs {
+		g.firsts, first = append(g.firsts, first), first+p.Records
+	}
+	return g
+}
+
 // openGeneration opens at once the files that a merge may remove. Sealed packs
 // wait until they are needed, so that opening costs the same for any store.
 func openGeneration(s shelf.Shelf, m Manifest, withIndex bool) (*Generation, error) {
-	g := &Generation{Manifest: m, shelf: s, packs: make([]*pack, len(m.Packs))}
-	g.pins.Store(1)
+	g := newGeneration(s, m)
 	var err error
 	g.manifest, err = os.Stat(s.ManifestPath(m.Number))
-	first := uint32(0)
 	for i, p := range m.Packs {
-		g.firsts, first = append(g.firsts, first), first+p.Records
 		if err == nil && p.Size < packTiers.Sealed {
 			g.packs[i], err = openPack(s.Path(p.Name), p)
 		}
@@ -74,6 +81,13 @@ func (g *Generation) openIndex() error {
 	g.Index = segment.NewIndex(g.segments)
 	if g.Index.Len() != int(g.Records()) {
 		return fmt.Errorf("it covers %d of %d records", g.Index.Len(), g.Records())
+	}
+	return nil
+}
+
+func checkSegment(path string) error {
+	if err := blob.Check(path, segment.Format); err != nil {
+		return fmt.Errorf("%w: %w", ErrIndex, err)
 	}
 	return nil
 }
@@ -134,11 +148,7 @@ func (g *Generation) locate(doc uint32) (*pack, uint32) {
 
 func (g *Generation) decode(doc uint32) (record.Record, uint64) {
 	p, i := g.locate(doc)
-	r, digest, err := record.Decode(p.stored(i))
-	if err != nil {
-		p.Fail(fmt.Sprintf("record %d is malformed", i))
-	}
-	return r, digest
+	return p.decode(i, p.stored(i))
 }
 
 // Record returns the record of that number.

@@ -32,9 +32,12 @@ type Manifest struct {
 	Published int64  `json:"published_unix_ms"`
 	// Packs and Segments each cover all records, in order: a record's number is
 	// its place in Packs, and its document has the same number.
-	Packs    []Part `json:"packs"`
-	Indexer  int    `json:"indexer"` // the indexVersion of Segments
-	Segments []Part `json:"segments"`
+	Packs    []Part  `json:"packs"`
+	Indexer  int     `json:"indexer"` // the indexVersion of Segments
+	Segments []Part  `json:"segments"`
+	Forgets  Forgets `json:"forgets,omitzero"`
+	// Excluded holds the workspaces that writers leave out.
+	Excluded []string `json:"excluded,omitempty"`
 	// Partial marks a copy that was saved from damage and may lack records.
 	Partial bool `json:"partial,omitzero"`
 	// Dead holds the records that a later revision supersedes. Like the

@@ -169,6 +169,15 @@ func (p *pack) stored(i uint32) string {
 	return stored
 }
 
+// decode reads the stored form of record i.
+func (p *pack) decode(i uint32, stored string) (record.Record, uint64) {
+	r, digest, err := record.Decode(stored)
+	if err != nil {
+		p.Fail(fmt.Sprintf("record %d is malformed", i))
+	}
+	return r, digest
+}
+
 // read fills b with the block that holds record i.
 func (p *pack) read(i uint32, b *block) {
 	section, ends := p.Section("counts"), p.Section("ends")

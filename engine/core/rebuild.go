@@ -34,12 +34,11 @@ func (s *Store) Rebuild(ctx context.Context, progress func(done, total int64)) e
 	return s.Compact(ctx, Thorough)
 }
 
-func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, total int64)) error {
+// indexAll indexes g on several workers. The caller discards the drafts, after an error too.
+func (s *Store) indexAll(ctx context.Context, g *Generation, progress func(done, total int64)) (all rebuilt, err error) {
 	const leastShare = 10_000 // records that are worth a worker and a segment
 	total := uint64(g.Records())
 	shares := make([]rebuilt, min(uint64(Workers()), 1+total/leastShare))
-	var all rebuilt
-	defer func() { s.shelf.Discard(all.drafts...) }()
 	var done atomic.Int64
 	var workers errgroup.Group
 	for i := range shares {
@@ -50,10 +49,16 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 			})
 		})
 	}
-	err := workers.Wait()
+	err = workers.Wait()
 	for _, share := range shares {
 		all.extend(share)
 	}
+	return all, err
+}
+
+func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, total int64)) error {
+	all, err := s.indexAll(ctx, g, progress)
+	defer func() { s.shelf.Discard(all.drafts...) }()
 	if err != nil {
 		return err
 	}
@@ -61,7 +66,7 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 	// writer cannot keep a rebuild from ending.
 	return s.shelf.Locked(ctx, func() error {
 		return s.ViewPacks(func(latest *Generation) error {
-			if err := latest.writable(&g.Manifest, all.drafts); err != nil {
+			if err := s.writable(&latest.Manifest, &g.Manifest, all.drafts); err != nil {
 				return err
 			}
 			if err := s.index(ctx, latest, g.Records(), latest.Records(), &all, func() {}); err != nil {

@@ -26,6 +26,9 @@ var (
 	ErrLost = errors.New("its history is missing")
 )
 
+// SnapshotsFolder is where a root keeps copies of Core.
+const SnapshotsFolder = "snapshots"
+
 // markName is a file outside search/, written after the first generation. It
 // tells a lost Core from one that was never made.
 const (
@@ -50,7 +53,7 @@ func (s *Store) whyEmpty() error {
 	lexical := namesIn(s.shelf.Dir)
 	isStranger := func(name string) bool { return !shelf.Owns(name) && !strings.HasPrefix(name, ".") }
 	switch {
-	case s.marked() || slices.ContainsFunc(lexical, isPack):
+	case s.marked() || s.hasSnapshots() || slices.ContainsFunc(lexical, isPack):
 		if number, _ := s.shelf.Latest(); number > 0 { // made just now: have Read look again
 			return fs.ErrNotExist
 		}
@@ -89,18 +92,7 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 	if err := s.Check(); !errors.Is(err, ErrNoStore) {
 		return false, err
 	}
-	// A folder that has other uses keeps its mode; what ctx puts in it is private anyway.
-	dedicated := !slices.ContainsFunc(namesIn(s.root), func(name string) bool {
-		return name != "config.toml" && !strings.HasPrefix(name, "work.sqlite")
-	})
-	err = s.shelf.FS.MkdirAll(s.shelf.Dir)
-	if err == nil && dedicated {
-		err = os.Chmod(s.root, 0o700)
-	}
-	if err == nil {
-		err = s.shelf.FS.SyncDir(filepath.Dir(s.shelf.Dir))
-	}
-	if err != nil {
+	if err := s.makeFolders(); err != nil {
 		return false, err
 	}
 	err = s.shelf.Locked(ctx, func() error {
@@ -114,4 +106,25 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 		}, nil)
 	})
 	return made, err
+}
+
+func (s *Store) makeFolders() error {
+	// A folder that has other uses keeps its mode; what ctx puts in it is private anyway.
+	dedicated := !slices.ContainsFunc(namesIn(s.root), func(name string) bool {
+		return name != "config.toml" && !strings.HasPrefix(name, "work.sqlite") && !strings.HasPrefix(name, "snapshots")
+	})
+	err := s.shelf.FS.MkdirAll(s.shelf.Dir)
+	if err == nil && dedicated {
+		err = os.Chmod(s.root, 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	return s.shelf.FS.SyncDir(filepath.Dir(s.shelf.Dir))
+}
+
+// hasSnapshots tells a lost Core even if the mark went with it.
+func (s *Store) hasSnapshots() bool {
+	dir := filepath.Join(s.root, SnapshotsFolder)
+	return slices.ContainsFunc(namesIn(dir), func(name string) bool { return slices.ContainsFunc(namesIn(filepath.Join(dir, name)), isPack) })
 }

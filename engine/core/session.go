@@ -17,10 +17,15 @@ const requestLength = 120
 // which stores it as it then stands.
 type Session struct {
 	record.Session
-	id     record.ID
-	writer *Writer
-	stored bool            // Core may already hold some of its events
-	recall map[string]bool // the batch's calls of ctx itself
+	// Forgotten says that the ledger names the session, so nothing of it is stored.
+	Forgotten bool
+
+	excluded bool // it ran in an excluded workspace
+	added    bool // the batch holds some of its events
+	id       record.ID
+	writer   *Writer
+	stored   bool            // Core may already hold some of its events
+	recall   map[string]bool // the batch's calls of ctx itself
 }
 
 // Session opens the session that news names, and takes the news in.
@@ -38,17 +43,22 @@ func (w *Writer) Session(news *record.Session) *Session {
 	if merged.Update(news); merged != s.Session {
 		s.Session = *merged.Clone()
 	}
+	s.judge()
 	return s
 }
 
 // Add stores an event of the session, unless Core already has the same. It
-// sets the event's Session and Sequence.
+// sets the event's Session and Sequence, and takes forgotten text out of it.
 func (s *Session) Add(id record.ID, e *record.Event) {
 	w := s.writer
 	e.Session, e.Time, s.Source = s.id, cmp.Or(e.Time, s.Started), e.Source
+	if s.refused() || s.excludes(e.Cwd, "") {
+		return
+	}
 	if s.recalls(e) {
 		e.Flags |= record.Recalled
 	}
+	w.ledger.Clean(e)
 	var before version
 	if _, inBatch := w.written[id]; inBatch || s.stored {
 		var changed bool
@@ -65,9 +75,14 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	}
 	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
 	if s.Request == "" && classOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text) {
-		s.Request = strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(e.Text)), requestLength))
+		s.Request = requestOf(e.Text)
 	}
+	s.added = true
 	w.add(record.Record{ID: id, Revision: before.revision + 1, Body: e}, e.Sequence)
+}
+
+func requestOf(text string) string {
+	return strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(text)), requestLength))
 }
 
 // isBareCommand reports a request such as "/clear", which makes a poor title.

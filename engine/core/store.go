@@ -11,6 +11,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -161,7 +163,7 @@ func (s *Store) update(ctx context.Context, base *Manifest, drafts []blob.Draft,
 	defer s.shelf.Discard(drafts...)
 	return s.shelf.Locked(ctx, func() error {
 		return s.View(func(latest *Generation) error {
-			if err := latest.writable(base, drafts); err != nil {
+			if err := s.writable(&latest.Manifest, base, drafts); err != nil {
 				return err
 			}
 			next := latest.successor()
@@ -173,12 +175,32 @@ func (s *Store) update(ctx context.Context, base *Manifest, drafts []blob.Draft,
 	})
 }
 
-// writable checks that drafts which were built on base may follow g.
-func (g *Generation) writable(base *Manifest, drafts []blob.Draft) error {
-	if g.MinWriter > storeVersion {
-		return fmt.Errorf("%s: %w", g.shelf.Dir, ErrNewer)
+// amend is update for work that must not depend on any file but the manifest.
+// With no base, it follows whatever generation is the latest.
+func (s *Store) amend(ctx context.Context, base *Manifest, drafts []blob.Draft, edit func(next *Manifest) error) error {
+	defer s.shelf.Discard(drafts...)
+	return s.shelf.Locked(ctx, func() error {
+		latest, err := s.Manifest()
+		if err != nil {
+			return err
+		}
+		if err := s.writable(&latest, cmp.Or(base, &latest), drafts); err != nil {
+			return err
+		}
+		next := latest.successor()
+		if err := edit(&next); err != nil {
+			return err
+		}
+		return s.publish(&next, drafts)
+	})
+}
+
+// writable checks that drafts which were built on base may follow latest.
+func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
+	if latest.MinWriter > storeVersion {
+		return fmt.Errorf("%s: %w", s.shelf.Dir, ErrNewer)
 	}
-	if g.Store != base.Store {
+	if latest.Store != base.Store || latest.Forgets != base.Forgets || !slices.Equal(latest.Excluded, base.Excluded) {
 		return ErrConflict
 	}
 	for _, d := range drafts {

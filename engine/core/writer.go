@@ -2,8 +2,11 @@ package core
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 
+	"ctx/engine/ledger"
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/blob"
@@ -20,6 +23,11 @@ const batchMemory = 200 << 20
 type Writer struct {
 	store *Store
 	base  *Generation // what the batch is built on
+
+	ledger   *ledger.Ledger
+	excluded []string
+	raws     []*record.Raw // held back until Commit
+	rawBytes int
 
 	pack     *packWriter // nil while the batch is empty
 	indexer  *indexer
@@ -43,29 +51,60 @@ type version struct {
 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
-	base, err := s.Pin()
-	if err != nil {
+	w := &Writer{store: s, indexer: newIndexer(), written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
+	if err := w.rebase(); err != nil {
 		return err
 	}
-	w := &Writer{store: s, base: base, indexer: newIndexer(), written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
 	defer func() {
 		w.reset()
 		w.base.Unpin()
 	}()
-	return markIndexDamage(blob.Guard(func() error { return write(w) }))
+	err := blob.Guard(func() error { return write(w) })
+	if errors.Is(err, fs.ErrNotExist) && errors.Is(s.Unchanged(&w.base.Manifest), ErrConflict) { // a forget took its drafts or its packs
+		return ErrConflict
+	}
+	return markIndexDamage(err)
+}
+
+// rebase moves the Writer to the latest generation.
+func (w *Writer) rebase() error {
+	base, err := w.store.Pin()
+	if err != nil {
+		return err
+	}
+	// Read second, the ledger has at least the entries that base knows of.
+	if w.ledger, err = w.store.Ledger(&base.Manifest); err != nil {
+		base.Unpin()
+		return err
+	}
+	if w.base != nil {
+		w.base.Unpin()
+	}
+	w.base, w.excluded = base, base.Excluded
+	return nil
 }
 
 // Base is the generation that the batch is built on. Commit replaces it.
 func (w *Writer) Base() *Generation { return w.base }
 
 // Full reports that the batch has used its share of memory and should be committed.
-func (w *Writer) Full() bool { return w.indexer.full() }
+func (w *Writer) Full() bool { return w.indexer.full() || w.rawBytes >= batchMemory/8 }
 
 func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(Workers(), 2) }
 
 // Put stores a cursor, root or raw record, unless Core already has the same.
 // Commit fails with ErrConflict if another writer changes it first.
+// Forgotten text is taken out of body.
 func (w *Writer) Put(id record.ID, body record.Body) {
+	w.ledger.Clean(body)
+	if raw, ok := body.(*record.Raw); ok {
+		w.putRaw(raw)
+	} else {
+		w.put(id, body)
+	}
+}
+
+func (w *Writer) put(id record.ID, body record.Body) {
 	w.expected = append(w.expected, id)
 	if before, changed := w.compare(id, body); changed {
 		w.add(record.Record{ID: id, Revision: before.revision + 1, Body: body}, 0)
@@ -112,8 +151,9 @@ func (w *Writer) add(r record.Record, sequence uint64) {
 // Commit publishes the batch, if it holds anything, and starts the next. After
 // an error the Writer must not be used again.
 func (w *Writer) Commit(ctx context.Context) error {
+	w.storeRaws()
 	for _, s := range w.order {
-		w.Put(s.id, &s.Session)
+		s.store()
 	}
 	if w.pack != nil {
 		if err := w.publish(ctx); err != nil {
@@ -121,13 +161,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 		}
 	}
 	w.reset()
-	base, err := w.store.Pin()
-	if err != nil {
-		return err
-	}
-	w.base.Unpin()
-	w.base = base
-	return nil
+	return w.rebase()
 }
 
 func (w *Writer) publish(ctx context.Context) error {
@@ -145,6 +179,7 @@ func (w *Writer) publish(ctx context.Context) error {
 		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
+		next.Excluded = w.excluded
 		next.Packs = append(next.Packs, partOf(pack, records))
 		next.Segments = append(next.Segments, partOf(index, records))
 		return supersede(next, latest.segments, []blob.Draft{index}, w.revised)
@@ -188,6 +223,7 @@ func (w *Writer) reset() {
 		w.indexer.Reset()
 	}
 	w.pack, w.revised, w.expected, w.order = nil, nil, nil, nil
+	w.raws, w.rawBytes = nil, 0
 	clear(w.written)
 	clear(w.sessions)
 }

@@ -61,7 +61,7 @@ type Keeper struct {
 }
 
 // Dir is the folder of the snapshots.
-func (k Keeper) Dir() string { return filepath.Join(k.Root, "snapshots") }
+func (k Keeper) Dir() string { return filepath.Join(k.Root, core.SnapshotsFolder) }
 
 // Locked runs change while no other process makes, changes or removes a copy.
 // It first removes those that a crash left unfinished.

@@ -38,7 +38,8 @@ func (m Manifest) Encode() []byte {
 	return slices.Concat(frame, frame)
 }
 
-func decodeManifest(file []byte) (Manifest, bool) {
+// Decode reads a manifest's file, which does not hold its Generation.
+func Decode(file []byte) (Manifest, bool) {
 	if m, ok := decodeFrame(file); ok {
 		return m, true
 	}

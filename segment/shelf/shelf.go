@@ -111,7 +111,7 @@ func (s Shelf) read(generation uint64, open func(Manifest) error) error {
 	if err != nil {
 		return err
 	}
-	m, ok := decodeManifest(data)
+	m, ok := Decode(data)
 	if !ok {
 		return &blob.CorruptError{Path: s.ManifestPath(generation), Reason: "it fails its checksum"}
 	}
@@ -183,13 +183,24 @@ func (s Shelf) Sweep(m Manifest, draftAge time.Duration) error {
 			continue
 		}
 		if strings.HasPrefix(name, vfs.TempPrefix) {
-			if info, err := os.Lstat(s.Path(name)); err != nil || time.Since(info.ModTime()) < draftAge {
+			if info, err := os.Lstat(s.Path(name)); err != nil || max(time.Since(info.ModTime()), 0) < draftAge {
 				continue
 			}
 		}
-		err = errors.Join(err, s.FS.Remove(s.Path(name)))
+		if failed := s.FS.Remove(s.Path(name)); !errors.Is(failed, fs.ErrNotExist) { // a writer may discard its own draft
+			err = errors.Join(err, failed)
+		}
 	}
 	return err
+}
+
+// Scrub durably removes every file that the current manifest does not name,
+// even the drafts of writers that are still at work. The caller holds the lock.
+func (s Shelf) Scrub() error {
+	if err := s.Read(func(m Manifest) error { return s.Sweep(m, 0) }); err != nil {
+		return err
+	}
+	return s.FS.SyncDir(s.Dir)
 }
 
 // Owns reports whether a shelf could have given a file that name. Other files

@@ -134,7 +134,7 @@ func FuzzManifestSurvivesOneBadByte(f *testing.F) {
 	f.Fuzz(func(t *testing.T, at uint, flip byte) {
 		file := want.Encode()
 		file[at%uint(len(file))] ^= flip
-		if got, ok := decodeManifest(file); !ok || !reflect.DeepEqual(got, want) {
+		if got, ok := Decode(file); !ok || !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, %v", got, ok)
 		}
 	})

@@ -1,0 +1,106 @@
+package core
+
+import (
+	"cmp"
+	"context"
+
+	"ctx/engine/record"
+)
+
+// Absorbed says what Absorb did.
+type Absorbed struct {
+	Added, Revised int   // events
+	Damage         error // some of the copy could not be read
+}
+
+// Absorb adds to the store what a copy has and it lacks. Ids are the same on
+// every machine, so nothing is doubled. Where both have an event, the side
+// whose session went on later wins. It passes over damage, and reports it.
+func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total int64)) (result Absorbed, err error) {
+	sessions, revisions := map[record.ID]*record.Session{}, map[record.ID]uint32{}
+	for _, part := range c.Packs {
+		for _, r := range readPack(c.shelf.Path(part.Name), part, &result.Damage) {
+			if session, ok := r.Body.(*record.Session); ok && r.Revision > revisions[r.ID] {
+				sessions[r.ID], revisions[r.ID] = session.Clone(), r.Revision
+			}
+		}
+	}
+	err = Retry(ctx, func() error {
+		return s.Write(func(w *Writer) error {
+			a := absorber{w, sessions, map[record.ID]int{}}
+			commit := func() error {
+				err := w.Commit(ctx)
+				if err == nil {
+					result.Added, result.Revised = result.Added+w.Added, result.Revised+w.Revised
+					w.Added, w.Revised = 0, 0
+				}
+				return err
+			}
+			for i, part := range c.Packs {
+				for _, r := range readPack(c.shelf.Path(part.Name), part, &result.Damage) {
+					if a.take(r); !w.Full() {
+						continue
+					}
+					if err := commit(); err != nil {
+						return err
+					}
+				}
+				progress(int64(countRecords(c.Packs[:i+1])), int64(c.Records()))
+			}
+			return commit()
+		})
+	})
+	if err != nil {
+		return result, err
+	}
+	return result, s.Compact(ctx, Thorough)
+}
+
+type absorber struct {
+	*Writer
+	theirs map[record.ID]*record.Session
+	lead   map[record.ID]int // by session: above 0 if theirs went on later than ours had
+}
+
+func (a absorber) take(r record.Record) {
+	switch body := r.Body.(type) {
+	case *record.Event:
+		before, changed := a.compare(r.ID, body)
+		if !changed {
+			return
+		}
+		s := a.open(body.Session)
+		// An older form of a note has chunks that ours has dropped.
+		switch lead := a.lead[body.Session]; {
+		case lead > 0, lead == 0 && r.Revision > before.revision, before.revision == 0 && s.Provider != record.NotesProvider:
+			s.Add(r.ID, body)
+		}
+	case *record.Session:
+		a.open(r.ID)
+	case *record.Raw:
+		a.Put(r.ID, body)
+	case *record.Cursor:
+		// Its path tells where events came from. How far it was read is true of another machine's file.
+		if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil {
+			a.Put(r.ID, &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true})
+		}
+	}
+}
+
+func (a absorber) open(id record.ID) *Session {
+	if s := a.sessions[id]; s != nil {
+		return s
+	}
+	ours := a.base.Session(id.Key())
+	theirs := cmp.Or(a.theirs[id], ours, &record.Session{Provider: "recovered", Native: id.String()}) // damage took its record
+	if _, seen := a.lead[id]; !seen {
+		if a.lead[id] = 1; ours != nil && ours.Events > 0 {
+			a.lead[id] = cmp.Compare(theirs.Updated, ours.Updated)
+		}
+	}
+	s := a.Session(theirs)
+	if a.lead[id] <= 0 && ours != nil {
+		s = a.Session(ours)
+	}
+	return s
+}

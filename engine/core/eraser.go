@@ -1,0 +1,279 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/ledger"
+	"ctx/engine/record"
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+)
+
+// readPack yields a pack's records, each with its stored form. One that cannot
+// be read comes as an erased record, and sets *damage.
+func readPack(path string, part Part, damage *error) iter.Seq2[string, record.Record] {
+	const releaseEvery = 1 << 12
+	return func(yield func(string, record.Record) bool) {
+		p, err := openPack(path, part)
+		if err != nil {
+			*damage = err
+		} else {
+			defer p.Close()
+		}
+		for i := range part.Records {
+			stored, r := string(rune(record.KindErased)), record.Record{}
+			if p != nil {
+				err := blob.Guard(func() error {
+					data := p.stored(i)
+					r, _ = p.decode(i, data)
+					stored = data
+					return nil
+				})
+				if err != nil {
+					*damage = err
+				}
+				if i%releaseEvery == releaseEvery-1 {
+					p.Release()
+				}
+			}
+			if !yield(stored, r) {
+				return
+			}
+		}
+	}
+}
+
+// Eraser applies a ledger to packs. It reads no index. It remembers the packs
+// that it has seen, since a store and its copies mostly hold the same ones.
+type Eraser struct {
+	ledger   *ledger.Ledger
+	sessions map[record.ID]bool // all that go, sub-agents of sub-agents included
+	parents  map[record.ID]record.ID
+	// requests maps the start of a changed request to its new start. A session
+	// keeps that start, which may end in the middle of the forgotten text.
+	requests map[string]string
+
+	learnt, clean map[string]bool   // by a pack's name
+	rewritten     map[string]placed // likewise, in copies only
+}
+
+// placed is a pack and the folder that holds it.
+type placed struct {
+	Part
+	dir string
+}
+
+// NewEraser returns an eraser for all that l names.
+func NewEraser(l *ledger.Ledger) *Eraser {
+	return &Eraser{
+		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{},
+		learnt: map[string]bool{}, clean: map[string]bool{}, rewritten: map[string]placed{},
+	}
+}
+
+// learn finds the sessions that go. It must come first, as a session's record follows its events.
+func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
+	known := len(x.sessions)
+	for _, part := range packs {
+		if x.learnt[part.Name] || !x.ledger.NamesSessions() {
+			continue
+		}
+		var damage error
+		for _, r := range readPack(from.Path(part.Name), part, &damage) {
+			if s, ok := r.Body.(*record.Session); ok && x.ledger.Takes(s) {
+				x.sessions[r.ID] = true
+			} else if ok && s.Relation == record.Subagent {
+				x.parents[r.ID] = record.SessionID(s.Provider, s.Parent)
+			}
+		}
+		x.learnt[part.Name] = damage == nil
+	}
+	for grew := true; grew; {
+		grew = false
+		for child, parent := range x.parents {
+			if x.sessions[parent] && !x.sessions[child] {
+				x.sessions[child], grew = true, true
+			}
+		}
+	}
+	if len(x.sessions) > known {
+		clear(x.clean)
+		clear(x.rewritten)
+	}
+}
+
+func (x *Eraser) takes(session record.ID) bool { return x.sessions[session] || x.ledger.Names(session) }
+
+// apply makes r what the ledger leaves of it, and reports whether that is a change.
+func (x *Eraser) apply(r *record.Record) (changed bool) {
+	gone := false
+	switch body := r.Body.(type) {
+	case *record.Event:
+		text := body.Text
+		if gone = x.takes(body.Session); !gone && x.ledger.Clean(body) {
+			if classOf(body).IsRequest() {
+				x.requests[requestOf(text)] = requestOf(body.Text)
+			}
+			changed = true
+		}
+	case *record.Session:
+		if request, ok := x.requests[body.Request]; ok && request != body.Request {
+			body.Request, changed = request, true
+		}
+		gone, changed = x.takes(r.ID), x.ledger.Clean(body) || changed
+	case *record.Raw:
+		gone = x.takes(body.Session) || body.Session.IsZero() && x.ledger.NamesSource(body.Source)
+		if changed = x.ledger.Clean(body); changed {
+			r.ID = body.ID() // the old one is an unsalted hash of the text
+		}
+	default:
+		changed = x.ledger.Clean(body)
+	}
+	if gone {
+		*r = record.Record{}
+	}
+	return gone || changed
+}
+
+// isClean reports a pack that is whole and holds nothing to erase.
+func (x *Eraser) isClean(path string, part Part) bool {
+	if x.ledger.Len() == 0 || x.clean[part.Name] {
+		return true
+	}
+	var damage error
+	for _, r := range readPack(path, part, &damage) {
+		if x.apply(&r) {
+			return false
+		}
+	}
+	x.clean[part.Name] = damage == nil
+	return damage == nil
+}
+
+// erasure is a list of packs with some of them rewritten, record for record.
+type erasure struct {
+	packs   []Part
+	drafts  []blob.Draft
+	changed *roaring.Bitmap
+	damage  error // records that could not be read were erased too
+}
+
+// erase rewrites the packs on one shelf that need it, as drafts on another.
+// The caller discards the drafts, after an error too.
+func (x *Eraser) erase(ctx context.Context, from, to shelf.Shelf, packs []Part) (erasure, error) {
+	x.learn(from, packs)
+	out := erasure{packs: slices.Clone(packs), changed: roaring.New()}
+	for i, part := range packs {
+		if err := ctx.Err(); err != nil {
+			return out, err
+		}
+		if x.isClean(from.Path(part.Name), part) {
+			continue
+		}
+		w, doc := newPackWriter(to.FS, to.Dir), countRecords(packs[:i])
+		var buffer []byte
+		for stored, r := range readPack(from.Path(part.Name), part, &out.damage) {
+			if buffer = append(buffer[:0], stored...); x.apply(&r) {
+				buffer, _ = record.Append(buffer[:0], r)
+				out.changed.Add(doc)
+			}
+			w.add(buffer)
+			doc++
+		}
+		draft, err := w.finish()
+		if err != nil {
+			return out, err
+		}
+		out.packs[i], out.drafts = partOf(draft, part.Records), append(out.drafts, draft)
+	}
+	return out, nil
+}
+
+// Erase applies the ledger to a copy, in place, and gives the copy that
+// ledger. Of a damaged copy, what cannot be read goes too, and it is then Partial.
+func (c *Copy) Erase(ctx context.Context, x *Eraser) error {
+	if err := x.ledger.Save(c.shelf.FS, c.Dir()); err != nil {
+		return err
+	}
+	x.learn(c.shelf, c.Packs)
+	next := c.successor()
+	for i, part := range c.Packs {
+		if done, ok := x.rewritten[part.Name]; ok && (holds(c.shelf, done.Part) || share(c.shelf, done.Part, []string{done.dir}, Shallow)) {
+			next.Packs[i] = done.Part
+		}
+	}
+	out, err := x.erase(ctx, c.shelf, c.shelf, next.Packs)
+	defer c.shelf.Discard(out.drafts...)
+	if err != nil {
+		return err
+	}
+	if out.damage != nil && !errors.Is(out.damage, blob.ErrCorrupt) { // such as no permission, which may pass
+		return out.damage
+	}
+	next.Packs, next.Partial = out.packs, c.Partial || out.damage != nil
+	if err := c.shelf.FS.SyncDir(c.Dir()); err != nil { // the links
+		return err
+	}
+	if err := next.publish(c.shelf, out.drafts); err != nil {
+		return err
+	}
+	for i, part := range c.Packs {
+		if next.Packs[i] != part && out.damage == nil {
+			x.rewritten[part.Name] = placed{next.Packs[i], c.Dir()}
+		}
+	}
+	c.Manifest = next
+	return c.shelf.Scrub()
+}
+
+func holds(on shelf.Shelf, part Part) bool {
+	_, err := os.Lstat(on.Path(part.Name))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Found is what a ledger would take from a store.
+type Found struct {
+	Events   int                // revisions of events
+	Others   int                // titles, unread lines and the like
+	Sessions map[record.ID]bool // that hold any of those
+}
+
+// Survey says what Erase would change in the store.
+func (s *Store) Survey(ctx context.Context, x *Eraser) (found Found, err error) {
+	err = s.read(func(m Manifest) (damage error) {
+		found = Found{Sessions: map[record.ID]bool{}}
+		x.learn(s.shelf, m.Packs)
+		for _, part := range m.Packs {
+			for _, r := range readPack(s.shelf.Path(part.Name), part, &damage) {
+				if before := r; x.apply(&r) {
+					found.add(before)
+				}
+			}
+			if damage = errors.Join(damage, ctx.Err()); damage != nil {
+				break
+			}
+		}
+		return damage
+	})
+	return found, err
+}
+
+func (f *Found) add(r record.Record) {
+	switch body := r.Body.(type) {
+	case *record.Event:
+		f.Events++
+		f.Sessions[body.Session] = true
+	case *record.Session:
+		f.Others++
+		f.Sessions[r.ID] = true
+	default:
+		f.Others++
+	}
+}

@@ -1,0 +1,63 @@
+package ledger
+
+import (
+	"slices"
+	"strings"
+
+	"ctx/engine/record"
+)
+
+// Clean takes forgotten text out of a record, in place, and reports whether there was any.
+// What ids are made from stays: an agent's own name for a session, and a source's path.
+func (l *Ledger) Clean(body record.Body) (changed bool) {
+	if l.Len() == 0 {
+		return false
+	}
+	set := func(field *string, value string) { *field, changed = value, changed || *field != value }
+	redact := func(fields ...*string) {
+		for _, field := range fields {
+			set(field, l.Redact(*field))
+		}
+	}
+	switch b := body.(type) {
+	case *record.Event:
+		if b.Flags.Has(record.Recalled) && b.Type == record.ToolOutput && (l.cited(b.Text) || l.cited(b.Result)) {
+			set(&b.Text, Mark)
+			set(&b.Result, "")
+		}
+		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
+	case *record.Session:
+		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path)
+		// An agent may cut its title from the first request, in the middle of the text.
+		if lead, _, marked := strings.Cut(b.Request, Mark); marked && b.Provider != record.NotesProvider {
+			if rest, ok := strings.CutPrefix(b.Title, lead); ok && rest != "" && !strings.HasPrefix(rest, Mark) {
+				set(&b.Title, "")
+			}
+		}
+	case *record.Raw:
+		redact(&b.Data, &b.Cause)
+	case *record.Cursor:
+		if l.Redact(b.State) != b.State { // without it, a source that changes is read from its start
+			set(&b.State, "")
+		}
+		b.Problems = slices.Clone(b.Problems)
+		for i := range b.Problems {
+			redact(&b.Problems[i].Cause)
+		}
+	}
+	return changed
+}
+
+// cited reports whether something that ctx printed names a forgotten session, and so may quote it.
+func (l *Ledger) cited(output string) bool {
+	const short, whole = 12, 32
+	if len(l.shortIDs) == 0 {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(output, func(r rune) bool { return (r < '0' || r > '9') && (r < 'a' || r > 'f') }) {
+		if (len(word) == short || len(word) == whole) && l.shortIDs[word[:short]] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,147 @@
+// Package ledger is the list of what the user has had ctx forget. It only
+// grows. Writers keep what it names out of Core, and backups carry it.
+//
+// The file forget.ledger is a shelf manifest, and so is checksummed and stored
+// twice over, whose Meta is the entries as a JSON array. It lies outside
+// search/, where it outlives a lost store. It holds hashes, never text.
+package ledger
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"ctx/engine/project"
+	"ctx/engine/record"
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+	"ctx/segment/vfs"
+)
+
+// Entry names one thing to forget.
+type Entry struct {
+	// Session goes with its sub-agents, and with what could not be understood in its Source.
+	Session record.ID `json:"session,omitzero"`
+	Source  record.ID `json:"source,omitzero"`
+	// Folder stands for the sessions that began in or under it up to Before, in Unix milliseconds.
+	Folder record.ID `json:"folder,omitzero"`
+	Before int64     `json:"before,omitzero"`
+	Text   Text      `json:"text,omitzero"`
+}
+
+// FolderID is the Folder of an Entry, given that of a project.Place.
+func FolderID(folder string) record.ID { return record.NewID("", "folder", folder) }
+
+// Ledger is a set of entries, ready to judge records. Goroutines may share it.
+type Ledger struct {
+	entries  []Entry
+	sessions map[record.ID]bool
+	shortIDs map[string]bool
+	sources  map[record.ID]bool
+	folders  map[record.ID]int64
+	texts    *matcher // nil if there are none
+}
+
+// New returns the ledger of those entries, each kept once.
+func New(entries ...Entry) *Ledger {
+	l := &Ledger{sessions: map[record.ID]bool{}, shortIDs: map[string]bool{}, sources: map[record.ID]bool{}, folders: map[record.ID]int64{}}
+	seen := map[Entry]bool{}
+	for _, e := range entries {
+		if seen[e] {
+			continue
+		}
+		seen[e], l.entries = true, append(l.entries, e)
+		if !e.Session.IsZero() {
+			l.sessions[e.Session], l.shortIDs[e.Session.Short()] = true, true
+		}
+		if !e.Source.IsZero() {
+			l.sources[e.Source] = true
+		}
+		if !e.Folder.IsZero() {
+			l.folders[e.Folder] = max(l.folders[e.Folder], e.Before)
+		}
+		if e.Text.Length > 0 {
+			l.texts = l.texts.with(e.Text)
+		}
+	}
+	return l
+}
+
+// Len is the number of entries. As none is ever removed, it is also a version.
+func (l *Ledger) Len() int { return len(l.entries) }
+
+// Unite returns l with the entries of other added.
+func (l *Ledger) Unite(other *Ledger) *Ledger { return New(slices.Concat(l.entries, other.entries)...) }
+
+// Path returns where the ledger of a data root or a backup is.
+func Path(dir string) string { return filepath.Join(dir, "forget.ledger") }
+
+// Load returns the ledger in dir, which is empty if there is none.
+func Load(dir string) (*Ledger, error) {
+	file, err := os.ReadFile(Path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return New(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	l, ok := decode(file)
+	if !ok {
+		return nil, &blob.CorruptError{Path: Path(dir), Reason: "it fails its checksum"}
+	}
+	return l, nil
+}
+
+func decode(file []byte) (*Ledger, bool) {
+	var entries []Entry
+	frame, ok := shelf.Decode(file)
+	if !ok || json.Unmarshal(frame.Meta, &entries) != nil || slices.ContainsFunc(entries, func(e Entry) bool { return !e.Text.valid() }) {
+		return nil, false
+	}
+	return New(entries...), true
+}
+
+// Save makes the ledger durable in dir. An empty one needs no file.
+func (l *Ledger) Save(files vfs.FS, dir string) error {
+	if l.Len() == 0 {
+		return nil
+	}
+	entries, err := json.Marshal(l.entries)
+	if err != nil {
+		return err
+	}
+	return vfs.WriteFile(files, Path(dir), bytes.NewReader(shelf.Manifest{Meta: entries}.Encode()))
+}
+
+// NamesSessions reports whether any entry takes whole sessions.
+func (l *Ledger) NamesSessions() bool { return len(l.sessions)+len(l.folders) > 0 }
+
+// Names reports whether an entry names the session by its id.
+func (l *Ledger) Names(session record.ID) bool { return l.sessions[session] }
+
+// NamesSource reports whether a forgotten session was read from that source.
+func (l *Ledger) NamesSource(source record.ID) bool { return l.sources[source] }
+
+// Takes reports whether a session is forgotten: by its id, its parent's, or its folder.
+func (l *Ledger) Takes(s *record.Session) bool {
+	if !l.NamesSessions() {
+		return false
+	}
+	if l.sessions[s.ID()] || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)] {
+		return true
+	}
+	// A note is added on purpose, whenever its file was written. Forget names those that it takes.
+	if s.Provider == record.NotesProvider {
+		return false
+	}
+	for folder, below := project.PlaceOf(s.Cwd, "").Folder, ""; folder != below; folder, below = path.Dir(folder), folder {
+		if before, ok := l.folders[FolderID(folder)]; ok && s.Started != 0 && s.Started <= before {
+			return true
+		}
+	}
+	return false
+}

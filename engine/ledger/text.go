@@ -1,0 +1,233 @@
+package ledger
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
+
+	"ctx/engine/record"
+)
+
+// Mark stands where forgotten text was.
+const Mark = "[forgotten]"
+
+// The bounds of a text to forget, in bytes.
+const (
+	MinText = window
+	MaxText = 64 << 10
+)
+
+const (
+	window = 4
+	// escapeDepth is how many layers of JSON are looked through: arguments may
+	// hold a command, which may hold a request's body.
+	escapeDepth = 3
+)
+
+// Text recognises a text without holding it.
+//
+// Hashing at every byte would slow an import many times over. So Hint, 16 bits
+// of a hash of the four bytes from At, says where Sum is worth computing. One
+// pass serves all entries.
+type Text struct {
+	Length int       `json:"length"`
+	Salt   record.ID `json:"salt"`
+	Sum    record.ID `json:"sum"` // 128 bits of SHA-256 over Salt and the text
+	At     int       `json:"at"`
+	Hint   uint16    `json:"hint"`
+	// Escapable says that JSON may spell the text in other ways.
+	Escapable bool `json:"escapable,omitzero"`
+}
+
+// CheckText says why a text cannot be forgotten.
+func CheckText(text string) error {
+	switch {
+	case len(text) < MinText || len(text) > MaxText:
+		return fmt.Errorf("the text to forget must have from %d to %d bytes", MinText, MaxText)
+	case strings.Contains(Mark, text):
+		return fmt.Errorf("the text is part of %s, which takes the place of what is forgotten", Mark)
+	}
+	return nil
+}
+
+// TextEntries returns the entries for a text that passes CheckText: one for
+// each way to end its lines.
+func TextEntries(text string) (entries []Entry) {
+	unix := strings.ReplaceAll(text, "\r\n", "\n")
+	for _, form := range slices.Compact([]string{unix, text, strings.ReplaceAll(unix, "\n", "\r\n")}) {
+		if len(form) < window {
+			continue
+		}
+		t := Text{Length: len(form), At: (len(form) - window) / 2}
+		// A run of one character, as in a ruler, would match too often.
+		for t.At > 0 && strings.Count(form[t.At:t.At+window], form[t.At:t.At+1]) > 1 {
+			t.At--
+		}
+		_, _ = rand.Read(t.Salt[:]) // it never fails
+		t.Sum, t.Hint = t.sum(form), hint(bytesOf(form[t.At:]))
+		t.Escapable = strings.ContainsFunc(form, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&'=+`, r) })
+		entries = append(entries, Entry{Text: t})
+	}
+	return entries
+}
+
+func (t Text) valid() bool {
+	return t == Text{} || t.At >= 0 && t.Length >= window && t.Length <= 2*MaxText && t.At <= t.Length-window
+}
+
+func (t Text) sum(text string) record.ID {
+	h := sha256.New()
+	h.Write(t.Salt[:])
+	h.Write(bytesOf(text))
+	var sum [sha256.Size]byte
+	return record.ID(h.Sum(sum[:0]))
+}
+
+// bytesOf spares a copy of all imported text. Nothing writes to the result.
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+func hint(b []byte) uint16 { return uint16(binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> 16) }
+
+type matcher struct {
+	hinted    [1 << 16]bool
+	byHint    map[uint16][]Text
+	escapable bool
+}
+
+func (m *matcher) with(t Text) *matcher {
+	if m == nil {
+		m = &matcher{byHint: map[uint16][]Text{}}
+	}
+	m.hinted[t.Hint], m.byHint[t.Hint], m.escapable = true, append(m.byHint[t.Hint], t), m.escapable || t.Escapable
+	return m
+}
+
+type span struct{ from, to int }
+
+// skip returns how many places at the start of b have no entry's hint.
+func (m *matcher) skip(b []byte) int {
+	rest := b
+	for len(rest) >= window && !m.hinted[hint(rest)] {
+		rest = rest[1:]
+	}
+	return len(b) - len(rest)
+}
+
+// find returns where s holds forgotten text, as it is or under layers of JSON escapes.
+func (m *matcher) find(s string, layers int) (found []span) {
+	b := bytesOf(s)
+	for i := m.skip(b); i+window <= len(b); i += 1 + m.skip(b[i+1:]) {
+		for _, t := range m.byHint[hint(b[i:])] {
+			if from := i - t.At; from >= 0 && from+t.Length <= len(s) && t.sum(s[from:from+t.Length]) == t.Sum {
+				found = append(found, span{escapeStart(s, from), from + t.Length})
+			}
+		}
+	}
+	if layers == 0 || !m.escapable || strings.IndexByte(s, '\\') < 0 {
+		return found
+	}
+	var inner []span
+	if plain := unescape(s, nil); len(plain) < len(s) {
+		inner = m.find(plain, layers-1)
+	}
+	if len(inner) > 0 {
+		var origins []int
+		unescape(s, &origins)
+		for _, at := range inner {
+			found = append(found, span{origins[at.from], origins[at.to]})
+		}
+	}
+	return found
+}
+
+// escapeStart moves a position that is inside an escape to its backslash, so that JSON stays valid.
+func escapeStart(s string, at int) int {
+	if backslashes := at - len(strings.TrimRight(s[:at], `\`)); backslashes%2 == 1 && strings.IndexByte(escapeLetters+"u", s[at]) >= 0 {
+		return at - 1
+	}
+	return at
+}
+
+const escapeLetters, escapeValues = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+
+// unescape undoes the JSON escapes in any text. If asked, it also gives the
+// place in s of each byte of the result, and of its end.
+func unescape(s string, origins *[]int) string {
+	var out strings.Builder
+	out.Grow(len(s))
+	for at := 0; at < len(s); {
+		width, literal := strings.IndexByte(s[at:], '\\'), true
+		if width < 0 {
+			width = len(s) - at
+		}
+		if out.WriteString(s[at : at+width]); width == 0 {
+			var r rune
+			r, width = escapeAt(s[at:])
+			out.WriteRune(r)
+			literal = false
+		}
+		for i := 0; origins != nil && len(*origins) < out.Len(); {
+			if *origins = append(*origins, at+i); literal {
+				i++
+			}
+		}
+		at += width
+	}
+	if origins != nil {
+		*origins = append(*origins, len(s))
+	}
+	return out.String()
+}
+
+// escapeAt reads the escape that s starts with, or else its backslash.
+func escapeAt(s string) (r rune, width int) {
+	if len(s) > 1 {
+		if i := strings.IndexByte(escapeLetters, s[1]); i >= 0 {
+			return rune(escapeValues[i]), 2
+		}
+	}
+	unit := func(s string) (rune, bool) {
+		if len(s) < 6 || s[:2] != `\u` {
+			return 0, false
+		}
+		n, err := strconv.ParseUint(s[2:6], 16, 16)
+		return rune(n), err == nil
+	}
+	r, ok := unit(s)
+	if !ok {
+		return '\\', 1
+	}
+	if low, ok := unit(s[6:]); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
+		return utf16.DecodeRune(r, low), 12
+	}
+	return r, 6
+}
+
+// Redact returns s with Mark in the place of each forgotten text.
+func (l *Ledger) Redact(s string) string {
+	if l.texts == nil {
+		return s
+	}
+	found := l.texts.find(s, escapeDepth)
+	if len(found) == 0 {
+		return s
+	}
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	var out strings.Builder
+	done := 0
+	for _, at := range found {
+		if at.from >= done {
+			out.WriteString(s[done:at.from] + Mark)
+		}
+		done = max(done, at.to)
+	}
+	return out.String() + s[done:]
+}
