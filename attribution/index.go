@@ -39,6 +39,8 @@ type Coverage struct {
 // Store is where an index is kept.
 type Store struct {
 	shelf.Shelf
+	// Admit, if set, may refuse a publication. It runs under the lock.
+	Admit func() error
 	Conventions
 }
 
@@ -206,6 +208,11 @@ func (w *Writer) Publish(ctx context.Context, covered Coverage, current func(Cit
 	return s.Locked(ctx, func() error {
 		if latest, err := s.Latest(); err != nil || latest != before.Generation {
 			return cmp.Or(err, ErrOvertaken)
+		}
+		if s.Admit != nil {
+			if err := s.Admit(); err != nil {
+				return err
+			}
 		}
 		return s.Publish(next, drafts...)
 	})

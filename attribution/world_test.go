@@ -29,7 +29,7 @@ type world struct {
 func newWorld(t testing.TB) *world {
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	w := &world{TB: t, dir: dir, folder: filepath.ToSlash(dir), now: 1_800_000_000, dead: map[uint32]bool{}, copies: map[uint64]bool{}}
-	w.store = Store{shelf.Shelf{FS: vfs.OS{}, Dir: t.TempDir()}, Conventions{
+	w.store = Store{Shelf: shelf.Shelf{FS: vfs.OS{}, Dir: t.TempDir()}, Conventions: Conventions{
 		Remote: func(url string) string { return strings.TrimPrefix(url, "https://") },
 		Patch:  func(string) []Edit { return nil },
 	}}

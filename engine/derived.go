@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/core"
 	"ctx/engine/daemon"
 )
@@ -20,6 +22,8 @@ type product interface {
 	catchUp(ctx context.Context) error
 	// clear drops it without opening it.
 	clear(ctx context.Context) error
+	// purge erases at least what was made from some of a store's records.
+	purge(ctx context.Context, store string, docs *roaring.Bitmap) error
 	coverage(g *core.Generation) Coverage
 	name() string
 }
@@ -42,6 +46,9 @@ func (c Coverage) Complete() bool { return !c.Enabled || c.Problem == "" && c.Co
 
 // Complete brings everything that is derived up to date with Core.
 func (e *Engine) Complete(ctx context.Context) error {
+	if err := e.resumeForget(ctx); err != nil {
+		return err
+	}
 	defer daemon.Relieve(e.root)()
 	for _, p := range e.products() {
 		if err := p.catchUp(ctx); err != nil {
@@ -75,6 +82,9 @@ func (e *Engine) Rebuild(ctx context.Context, only string) error {
 		if err := e.store.Rebuild(ctx, e.progress("indexing", false)); err != nil {
 			return err
 		}
+	}
+	if err := e.resumeForget(ctx); err != nil {
+		return err
 	}
 	for _, p := range e.products() {
 		if only != "" && only != p.name() {

@@ -25,6 +25,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrAmbiguous is a prefix of more than one id.
 	ErrAmbiguous = errors.New("ambiguous id")
+	// ErrBadBackup is a backup that fails its checks.
+	ErrBadBackup = errors.New("damaged backup")
 
 	ErrNoStore = core.ErrNoStore         // the data root has not been set up
 	ErrForeign = core.ErrForeign         // it holds another program's store

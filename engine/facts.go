@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/attribution"
 	"ctx/engine/activity"
 	"ctx/engine/core"
@@ -18,6 +20,10 @@ func (facts) name() string { return Attribution }
 func (f facts) store() attribution.Store { return activity.Store(f.e.opts.FS, f.e.root) }
 
 func (f facts) clear(ctx context.Context) error { return semantic.Clear(ctx, f.store().Shelf) }
+
+func (f facts) purge(ctx context.Context, _ string, _ *roaring.Bitmap) error {
+	return semantic.Wipe(ctx, f.store().Shelf) // it is quick to build again
+}
 
 func (f facts) catchUp(ctx context.Context) error {
 	return activity.CatchUp(ctx, f.store(), f.e.store, f.e.progress("attributing", false))

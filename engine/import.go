@@ -65,15 +65,18 @@ func (e *Engine) Import(ctx context.Context, req ImportRequest) (ImportReport, e
 }
 
 func (e *Engine) runImport(ctx context.Context, job ingest.Job) (ImportReport, error) {
-	if _, err := e.settings(); err != nil {
-		return ImportReport{}, err
-	}
 	job.Progress = e.progress("importing", true)
-	report, err := ingest.Run(ctx, e.store, job)
+	run := func() (ImportReport, error) {
+		if err := e.prepareImport(ctx); err != nil {
+			return ImportReport{}, err
+		}
+		return ingest.Run(ctx, e.store, job)
+	}
+	report, err := run()
 	// An index from another version of ctx is no damage, and a first use should just work.
 	if errors.Is(err, ErrIndex) && errors.Is(err, blob.ErrVersion) {
 		if err = e.Rebuild(ctx, Lexical); err == nil {
-			report, err = ingest.Run(ctx, e.store, job)
+			report, err = run()
 		}
 	}
 	if err == nil && !report.Behind {

@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"time"
 
 	"ctx/engine/config"
+	"ctx/engine/core"
+	"ctx/engine/ledger"
 	"ctx/engine/snapshot"
+	"ctx/engine/usage"
 	"ctx/segment/vfs"
 )
 
@@ -17,11 +22,15 @@ func (e *Engine) keeper() snapshot.Keeper {
 
 // addExtras puts in a copy of Core what else a new machine would miss.
 func (e *Engine) addExtras(dir string) error {
-	err := vfs.CopyFile(e.opts.FS, config.Path(e.root), config.Path(dir))
-	if errors.Is(err, fs.ErrNotExist) {
+	_ = usage.CopyTo(e.root, usage.Path(dir)) // counts are not worth failing a snapshot for
+	if err := vfs.CopyFile(e.opts.FS, config.Path(e.root), config.Path(dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	forgotten, _ := ledger.Load(e.root) // a store that is set aside may have lost it, and the next forget gives it one
+	if forgotten == nil {
 		return nil
 	}
-	return err
+	return forgotten.Save(e.opts.FS, dir)
 }
 
 func (e *Engine) snapshotPolicy() snapshot.Policy {
@@ -51,14 +60,85 @@ func (e *Engine) snapshotIf(ctx context.Context, wanted func() (bool, error)) er
 	if yes, err := wanted(); err != nil || !yes {
 		return err
 	}
-	k := e.keeper()
-	return k.Locked(ctx, func() error {
+	return e.withCopies(ctx, func() error {
+		if err := e.settle(ctx); err != nil {
+			return err
+		}
 		if yes, err := wanted(); err != nil || !yes { // another process may just have taken it
 			return err
 		}
-		if _, err := k.Take(ctx, snapshot.Rolling); err != nil {
+		if _, err := e.keeper().Take(ctx, snapshot.Rolling); err != nil {
 			return err
 		}
-		return k.Rotate(ctx, e.snapshotPolicy().Keep)
+		return e.keeper().Rotate(ctx, e.snapshotPolicy().Keep)
 	})
+}
+
+// Backup is a snapshot, a backup or a store that a restore replaced.
+type Backup struct {
+	snapshot.Entry
+	Records uint32 `json:"records"`
+	Bytes   int64  `json:"bytes"` // some of which other snapshots share
+	Problem string `json:"problem,omitempty"`
+}
+
+func backupOf(entry snapshot.Entry, c *core.Copy) Backup {
+	return Backup{Entry: entry, Records: c.Records(), Bytes: c.Size()}
+}
+
+// Backups lists the root's copies of Core, newest first. It works when Core is damaged or lost.
+func (e *Engine) Backups(ctx context.Context) ([]Backup, error) {
+	if err := e.store.Check(); errors.Is(err, ErrForeign) || errors.Is(err, ErrNoStore) {
+		return nil, err
+	}
+	entries, err := e.keeper().List()
+	all := []Backup{}
+	for _, entry := range entries {
+		c, damage := e.keeper().Open(entry)
+		if damage == nil {
+			damage = c.Verify(ctx, core.Shallow)
+		}
+		b := backupOf(entry, c)
+		b.Problem = problemOf(damage)
+		all = append(all, b)
+	}
+	return all, err
+}
+
+// Backup makes a verified backup and returns its path: in the root if out is
+// empty, inside out if that is a folder, and otherwise at out. It is never rotated away.
+func (e *Engine) Backup(ctx context.Context, out string) (path string, err error) {
+	if err := e.store.Check(); err != nil {
+		return "", err
+	}
+	if out != "" {
+		if path, err = e.backupPath(e.abs(out)); err != nil {
+			return "", err
+		}
+	}
+	err = e.withCopies(ctx, func() error {
+		if err := e.settle(ctx); err != nil {
+			return err
+		}
+		if out != "" {
+			return e.keeper().Export(ctx, path)
+		}
+		path, err = e.keeper().Take(ctx, snapshot.Backup)
+		return err
+	})
+	return path, err
+}
+
+func (e *Engine) backupPath(out string) (string, error) {
+	info, err := os.Stat(out)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return out, e.opts.FS.MkdirAll(filepath.Dir(out))
+	case err != nil:
+		return "", err
+	}
+	if _, err := core.OpenCopy(e.opts.FS, out); !info.IsDir() || !errors.Is(err, core.ErrNoCopy) {
+		return "", errorOf(fs.ErrExist, "%s already exists, and a backup replaces nothing; name a new path, or a folder to put it in", out)
+	}
+	return snapshot.NewPath(out, snapshot.Backup), nil
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/semantic"
@@ -110,6 +112,10 @@ func (vectors) name() string { return Semantic }
 func (v vectors) shelf() shelf.Shelf { return semantic.Shelf(v.e.opts.FS, v.e.root) }
 
 func (v vectors) clear(ctx context.Context) error { return semantic.Clear(ctx, v.shelf()) }
+
+func (v vectors) purge(ctx context.Context, store string, docs *roaring.Bitmap) error {
+	return semantic.Purge(ctx, v.shelf(), store, docs)
+}
 
 func (v vectors) catchUp(ctx context.Context) error {
 	model, err := v.e.model()

@@ -37,7 +37,7 @@ Nothing else in ctx uses the network.`,
 				err = e.InstallModel(ctx, model)
 			}
 			if err == nil {
-				err = followImport(ctx, e, wait, noDaemon)
+				err = a.followImport(ctx, e, wait, noDaemon)
 			}
 			if err != nil {
 				return err
@@ -55,17 +55,27 @@ Nothing else in ctx uses the network.`,
 func (a *app) importCommand() *cobra.Command {
 	var req engine.ImportRequest
 	var all, noDaemon bool
+	var from string
 	cmd := a.command(&cobra.Command{
 		Use:   "import",
 		Short: "Read what is new in your agents' history",
 		Example: `  ctx import --all
-  ctx import --path /mnt/old-laptop/home/.claude`,
+  ctx import --path /mnt/old-laptop/home/.claude
+  ctx import --from /mnt/usb/ctx-march`,
 	}, action{
-		check: func([]string) error { return req.Validate() },
+		check: func([]string) error {
+			if from != "" && req != (engine.ImportRequest{}) {
+				return errors.New("--from merges a whole backup, and takes no --path or --provider")
+			}
+			return req.Validate()
+		},
 		run: func(ctx context.Context, e *engine.Engine) error {
+			if from != "" {
+				return a.importBackup(ctx, e, from, func() error { return a.followImport(ctx, e, all, noDaemon) })
+			}
 			report, err := e.Import(ctx, req)
 			if err == nil {
-				err = followImport(ctx, e, all, noDaemon)
+				err = a.followImport(ctx, e, all, noDaemon)
 			}
 			if err != nil {
 				return err
@@ -75,19 +85,21 @@ func (a *app) importCommand() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&req.Provider, "provider", "", "only this `agent`; `ctx sources --all` lists them")
 	cmd.Flags().StringVar(&req.Path, "path", "", "read this file, or search this folder; it is remembered")
+	cmd.Flags().StringVar(&from, "from", "", "merge this `backup`, such as another machine's")
 	cmd.Flags().BoolVar(&all, "all", false, "also finish vectors and attribution")
 	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
 	return cmd
 }
 
 // followImport sees to what is derived: here if complete is set, and from then on by the daemon.
-func followImport(ctx context.Context, e *engine.Engine, complete, noDaemon bool) (err error) {
+func (a *app) followImport(ctx context.Context, e *engine.Engine, complete, noDaemon bool) (err error) {
 	if complete {
 		err = e.Complete(ctx)
 	}
 	if err == nil && !noDaemon && e.WantsDaemon() {
 		_, err = e.StartDaemon(ctx)
 	}
+	a.snapshotIfDue(ctx, e)
 	return err
 }
 

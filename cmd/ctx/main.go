@@ -66,6 +66,9 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		a.statsCommand(),
 		a.indexCommand(),
 		a.daemonCommand(),
+		a.dbCommand(),
+		a.doctorCommand(),
+		a.forgetCommand(),
 		a.demoCommand(),
 	)
 	return root

@@ -49,6 +49,10 @@ func View(s attribution.Store, g *core.Generation, read func(*attribution.Index)
 func CatchUp(ctx context.Context, s attribution.Store, from *core.Store, progress func(done, total int64)) error {
 	for more := true; more; {
 		err := from.View(func(g *core.Generation) error {
+			if more = !g.Erasing(); !more {
+				return nil
+			}
+			s.Admit = func() error { return from.Unchanged(&g.Manifest) }
 			return View(s, g, func(x *attribution.Index) error {
 				if more = x.Records < g.Records(); !more {
 					return nil
@@ -56,7 +60,7 @@ func CatchUp(ctx context.Context, s attribution.Store, from *core.Store, progres
 				return Records{g}.addBatch(ctx, x, progress)
 			})
 		})
-		if err != nil && !errors.Is(err, attribution.ErrOvertaken) {
+		if err != nil && !errors.Is(err, attribution.ErrOvertaken) && !errors.Is(err, core.ErrConflict) {
 			return err
 		}
 	}

@@ -27,6 +27,7 @@ const (
 // Config is the user's settings.
 type Config struct {
 	Index    Index    `toml:"index"`
+	Import   Import   `toml:"import"`
 	Semantic Semantic `toml:"semantic"`
 	Usage    Usage    `toml:"usage"`
 }
@@ -34,6 +35,11 @@ type Config struct {
 // Index is the [index] table.
 type Index struct {
 	Mode string `toml:"mode"`
+}
+
+// Import is the [import] table.
+type Import struct {
+	Exclude []string `toml:"exclude"` // workspaces to leave out: folders, or projects' names
 }
 
 // Semantic is the [semantic] table. What is empty is left to the model.
@@ -100,6 +106,11 @@ func (c *Config) validate() error {
 	c.Index.Mode = strings.ToLower(strings.TrimSpace(c.Index.Mode))
 	if c.Index.Mode != Auto && c.Index.Mode != Manual {
 		return fmt.Errorf("index.mode is %q, and must be %q or %q", c.Index.Mode, Auto, Manual)
+	}
+	for _, workspace := range c.Import.Exclude {
+		if w := strings.TrimSpace(workspace); strings.Trim(w, "./") == "" || strings.HasPrefix(w, "./") || strings.HasPrefix(w, "../") || strings.ContainsAny(w, "*$") {
+			return fmt.Errorf("import.exclude has %q, and each must be a project's name or a whole path, such as \"~/clients\", which covers all under it", workspace)
+		}
 	}
 	if w := c.Semantic.Weight; !(w >= 0 && w <= 1) {
 		return fmt.Errorf("semantic.weight is %v, and must be from 0 to 1", w)

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"ctx/engine/record"
 )
@@ -76,7 +77,9 @@ func (a absorber) take(r record.Record) {
 			s.Add(r.ID, body)
 		}
 	case *record.Session:
-		a.open(r.ID)
+		if s := a.open(r.ID); s.Provider == record.NotesProvider && a.lead[r.ID] >= 0 && *body == *a.theirs[r.ID] {
+			adoptNote(&s.Session, body)
+		}
 	case *record.Raw:
 		a.Put(r.ID, body)
 	case *record.Cursor:
@@ -94,7 +97,7 @@ func (a absorber) open(id record.ID) *Session {
 	ours := a.base.Session(id.Key())
 	theirs := cmp.Or(a.theirs[id], ours, &record.Session{Provider: "recovered", Native: id.String()}) // damage took its record
 	if _, seen := a.lead[id]; !seen {
-		if a.lead[id] = 1; ours != nil && ours.Events > 0 {
+		if a.lead[id] = 1; ours != nil && ours.Updated > 0 {
 			a.lead[id] = cmp.Compare(theirs.Updated, ours.Updated)
 		}
 	}
@@ -103,4 +106,17 @@ func (a absorber) open(id record.ID) *Session {
 		s = a.Session(ours)
 	}
 	return s
+}
+
+// adoptNote takes in what a note knows besides its chunks.
+func adoptNote(ours, theirs *record.Session) {
+	if ours.Digest != theirs.Digest {
+		ours.Stamp = 0
+	}
+	labels := theirs.Labels.All()
+	if theirs.Events > 0 {
+		own := ours.Labels.All()
+		labels = append(own, slices.DeleteFunc(labels, func(l record.Label) bool { return slices.Contains(own, l) })...)
+	}
+	ours.Events, ours.Digest, ours.Labels = theirs.Events, theirs.Digest, record.JoinLabels(labels)
 }

@@ -61,10 +61,12 @@ func Excludes(workspaces []string, cwd, remote string) bool {
 	})
 }
 
+// Forgot reports whether the ledger keeps a session out.
+func (w *Writer) Forgot(s *record.Session) bool { return w.ledger.Takes(s) }
+
 // judge decides whether the session may be stored, given what is now known of it.
 func (s *Session) judge() {
-	w := s.writer
-	s.Forgotten = s.Forgotten || w.ledger.Takes(&s.Session)
+	s.Forgotten = s.Forgotten || s.writer.Forgot(&s.Session)
 	s.excluded = s.excluded || s.excludes(s.Cwd, s.Remote)
 }
 

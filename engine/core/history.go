@@ -140,6 +140,15 @@ func (g *Generation) Status(doc uint32) record.Status {
 	return g.Class(doc).Status()
 }
 
+// Copies yields the events that share doc's origin, itself among them.
+func (g *Generation) Copies(doc uint32) iter.Seq[uint32] {
+	origin := g.OriginKey(doc)
+	if origin == 0 {
+		return slices.Values([]uint32{doc})
+	}
+	return g.Index.Between(colOrigin, origin, origin)
+}
+
 // Original returns the event that doc is a copy of, or doc itself.
 func (g *Generation) Original(doc uint32) uint32 {
 	origin := g.OriginKey(doc)

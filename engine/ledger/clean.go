@@ -25,9 +25,9 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 			set(&b.Text, Mark)
 			set(&b.Result, "")
 		}
-		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
+		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Defines, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
 	case *record.Session:
-		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path)
+		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path, (*string)(&b.Labels))
 		// An agent may cut its title from the first request, in the middle of the text.
 		if lead, _, marked := strings.Cut(b.Request, Mark); marked && b.Provider != record.NotesProvider {
 			if rest, ok := strings.CutPrefix(b.Title, lead); ok && rest != "" && !strings.HasPrefix(rest, Mark) {

@@ -133,6 +133,9 @@ func (r *run) update(b *batch, t task) error {
 	if reason == "" && t.name != "" && isPrivateKey(text) {
 		reason = Secret
 	}
+	if reason == "" && t.chosen && b.Forgot(t.note) {
+		reason = Forgotten
+	}
 	var change Report
 	switch {
 	case reason == "" && t.chosen:

@@ -115,6 +115,8 @@ func refusal(what string, reason Reason, cause error) error {
 		why = "it is a device, pipe or socket, not a regular file"
 	case Binary:
 		why = "it is binary, or UTF-16 without a byte order mark"
+	case Forgotten:
+		why = "`ctx forget` erased that note for good"
 	case TooLarge:
 		why = fmt.Sprintf("it is larger than the limit of %d MiB; split it", MaxBytes>>20)
 	}
@@ -152,6 +154,9 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 	now := time.Now().UnixMilli()
 	name.Started = now
 	note, digest := b.Session(name), digestOf(text)
+	if note.Forgotten {
+		return note, refusal(cmp.Or(name.Path, "the text"), Forgotten, nil)
+	}
 	addLabel(note, label)
 	if note.Digest == digest {
 		note.Stamp = stamp

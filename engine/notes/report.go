@@ -38,6 +38,7 @@ const (
 	Special     Reason = "not_a_file"
 	Binary      Reason = "binary"
 	TooLarge    Reason = "too_large"
+	Forgotten   Reason = "forgotten"
 	Unreadable  Reason = "unreadable"
 )
 

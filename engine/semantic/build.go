@@ -52,7 +52,7 @@ func (b Builder) CatchUp(ctx context.Context) error {
 	for more := true; more; {
 		err := b.with(func(g *core.Generation, set *Set) error {
 			pending, _ := set.Pending(g)
-			if more = !pending.IsEmpty(); !more {
+			if more = !pending.IsEmpty() && !g.Erasing(); !more {
 				return nil
 			}
 			total := done + int64(pending.GetCardinality())
@@ -80,13 +80,7 @@ func Clear(ctx context.Context, s shelf.Shelf) error {
 	if latest, err := s.Latest(); err != nil || latest == 0 {
 		return err
 	}
-	return s.Locked(ctx, func() error {
-		latest, err := s.Latest()
-		if err != nil {
-			return err
-		}
-		return s.Publish(shelf.Manifest{Generation: latest + 1})
-	})
+	return s.Locked(ctx, func() error { return publishNone(s) })
 }
 
 func (b Builder) with(work func(*core.Generation, *Set) error) error {
@@ -106,7 +100,7 @@ func (b Builder) commit(ctx context.Context, set *Set, publish func() error) err
 		return b.Store.View(func(g *core.Generation) error {
 			if latest, err := b.Shelf.Latest(); err != nil {
 				return err
-			} else if latest != set.number || g.Store != set.binding.Store {
+			} else if latest != set.number || g.Store != set.binding.Store || g.Forgets != set.forgets || g.Erasing() {
 				return core.ErrConflict
 			}
 			return publish()

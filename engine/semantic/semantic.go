@@ -47,6 +47,7 @@ type Set struct {
 	Files   []*vector.File
 
 	binding binding
+	forgets core.Forgets // of the generation that it was opened for
 	number  uint64
 	names   []string
 }
@@ -79,7 +80,7 @@ func Open(s shelf.Shelf, g *core.Generation, model string) (set *Set, err error)
 }
 
 func empty(g *core.Generation, model string, number uint64) *Set {
-	return &Set{Covered: roaring.New(), binding: binding{g.Store, model, vector.Format.Version, g.Number}, number: number}
+	return &Set{Covered: roaring.New(), binding: binding{g.Store, model, vector.Format.Version, g.Number}, forgets: g.Forgets, number: number}
 }
 
 // Close releases the set's files.

@@ -63,10 +63,12 @@ type Keeper struct {
 // Dir is the folder of the snapshots.
 func (k Keeper) Dir() string { return filepath.Join(k.Root, core.SnapshotsFolder) }
 
+func (k Keeper) lockPath() string { return filepath.Join(k.Root, "snapshots.lock") }
+
 // Locked runs change while no other process makes, changes or removes a copy.
 // It first removes those that a crash left unfinished.
 func (k Keeper) Locked(ctx context.Context, change func() error) error {
-	return shelf.Locked(ctx, filepath.Join(k.Root, "snapshots.lock"), func() error {
+	return shelf.Locked(ctx, k.lockPath(), func() error {
 		if err := k.FS.MkdirAll(k.Dir()); err != nil {
 			return err
 		}

@@ -18,17 +18,17 @@ func (k Keeper) Take(ctx context.Context, kind Kind) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var peers []string
-	for _, e := range earlier {
-		peers = append(peers, e.Path)
-	}
 	path := NewPath(k.Dir(), kind)
-	return path, k.build(k.Dir(), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, peers, kind == Backup) })
+	return path, k.build(k.Dir(), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier), kind == Backup) })
 }
 
 // Export writes a backup at path that shares nothing with the root.
 func (k Keeper) Export(ctx context.Context, path string) error {
-	return k.build(filepath.Dir(path), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil, core.Deep) })
+	err := k.build(filepath.Dir(path), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil, core.Deep) })
+	if err != nil {
+		return err
+	}
+	return k.noteExport(path)
 }
 
 // build has fill make a copy in a new folder under scratch, and moves it to path.

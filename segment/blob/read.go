@@ -57,6 +57,7 @@ type File struct {
 }
 
 // Open maps the file at path. Another version of the format is ErrVersion.
+// The zero Format accepts any.
 func Open(path string, format Format) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -91,10 +92,10 @@ func (f *File) readTrailer(format Format) error {
 		return f.Corrupt("it is cut short or its trailer is wrong")
 	}
 	footer := f.mapped[dataSize+pages*8 : size-8]
-	if xxhash.Sum64(footer) != le.Uint64(trailer[24:]) || string(trailer[16:20]) != format.Kind {
+	if xxhash.Sum64(footer) != le.Uint64(trailer[24:]) || format != (Format{}) && string(trailer[16:20]) != format.Kind {
 		return f.Corrupt("its trailer fails its checksum")
 	}
-	if version := le.Uint32(trailer[12:]); version != format.Version {
+	if version := le.Uint32(trailer[12:]); format != (Format{}) && version != format.Version {
 		return fmt.Errorf("%s has version %d and this ctx reads %d: %w", f.path, version, format.Version, ErrVersion)
 	}
 	f.data, f.sums, f.directory = f.mapped[:dataSize], f.mapped[dataSize:dataSize+pages*8], footer[:directorySize]

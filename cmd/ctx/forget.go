@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"ctx/cmd/ctx/render"
+	"ctx/engine"
+)
+
+func (a *app) forgetCommand() *cobra.Command {
+	var req engine.ForgetRequest
+	var fromStdin, yes bool
+	cmd := a.command(&cobra.Command{
+		Use:   "forget",
+		Short: "Erase sessions, a workspace or a text for good",
+		Long: `Erase sessions, a workspace's sessions, or every occurrence of a text, from the store, the indexes and
+the data root's snapshots. No import or restore brings them back. It says first what will go.
+The agents' own files, and backups made with --out, are not changed.`,
+		Example: `  ctx forget --session 3f2a9c1b77d0
+  ctx forget --workspace ~/clients/acme
+  ctx forget --text-from-stdin < leaked-key.txt`,
+	}, action{
+		check: func([]string) error {
+			if fromStdin {
+				text, err := io.ReadAll(transform.NewReader(io.LimitReader(a.stdin, 4*engine.MaxForgetText), unicode.BOMOverride(transform.Nop)))
+				if err != nil {
+					return err
+				}
+				req.Text = string(text) + "\n" // so that no text is still a text, and too short
+			}
+			return req.Validate()
+		},
+		run: func(ctx context.Context, e *engine.Engine) error {
+			plan, err := e.PlanForget(ctx, req)
+			if err != nil {
+				return err
+			}
+			answers := a.stdin
+			if fromStdin && !yes {
+				answers = a.keyboard()
+			}
+			if err := a.confirm(yes, answers, func(p *render.Printer) { p.ForgetPlan(plan, fromStdin) }); err != nil {
+				return err
+			}
+			if err := e.Forget(ctx, plan); err != nil {
+				return err
+			}
+			_ = e.Build(ctx, engine.Attribution) // blame catches up by itself too
+			return emit(a, plan, func(p *render.Printer) { p.Forgot(plan, fromStdin, req.Workspace != "") })
+		},
+	})
+	cmd.Flags().StringArrayVar(&req.Sessions, "session", nil, "this session and its sub-agents, by `id`; repeatable")
+	cmd.Flags().StringVar(&req.Workspace, "workspace", "", "this `project`'s sessions and notes so far: a path, . or its name")
+	cmd.Flags().BoolVar(&fromStdin, "text-from-stdin", false, "this exact text, wherever it occurs")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+// keyboard is where to read an answer once standard input is spent. It is empty unless a person is watching.
+func (a *app) keyboard() io.Reader {
+	name := "/dev/tty"
+	if runtime.GOOS == "windows" {
+		name = "CONIN$"
+	}
+	if isTerminal(a.stderr) {
+		if f, err := os.Open(name); err == nil {
+			return f // the process ends soon
+		}
+	}
+	return strings.NewReader("")
+}

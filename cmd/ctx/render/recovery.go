@@ -1,0 +1,138 @@
+package render
+
+import (
+	"slices"
+
+	"ctx/engine"
+	"ctx/engine/doctor"
+)
+
+// Backups prints a root's snapshots.
+func (p *Printer) Backups(all []engine.Backup) {
+	if len(all) == 0 {
+		p.Linef("There is no snapshot yet; `ctx db backup` makes one.")
+	}
+	for _, b := range all {
+		p.Printf(Bold, "%s", b.Name)
+		p.Linef("  %s", dotted(Minute(b.Taken), string(b.Kind), Count(int(b.Records), "record"), Bytes(b.Bytes)))
+		if b.Problem != "" {
+			p.Printf(Alert, "  %s\n", OneLine(b.Problem))
+		}
+	}
+}
+
+// RestorePlan prints what a restore will do.
+func (p *Printer) RestorePlan(plan engine.RestorePlan) {
+	b := plan.From
+	p.Linef("Verified %s (%s).", OneLine(b.Path), dotted(Minute(b.Taken), Count(int(b.Records), "record"), Bytes(b.Bytes)))
+	p.Linef("It will become the store in %s, and the indexes will be rebuilt.", OneLine(plan.DataRoot))
+	if plan.Replaces {
+		p.Linef("The current store will be kept there as core.pre-restore-<unix time>.")
+	}
+}
+
+// Restored prints the end of a restore.
+func (p *Printer) Restored(keptAt string, s engine.Status) {
+	p.Linef("Restored %s and %s.", Count(s.Sessions, "session"), Count(s.Events, "event"))
+	if keptAt != "" {
+		p.Linef("The store before it is %s; `ctx db restore` or `ctx import --from` takes that path.", OneLine(keptAt))
+	}
+	if slices.ContainsFunc(s.Derived, func(c engine.Coverage) bool { return !c.Complete() }) {
+		p.Linef("The daemon makes the vectors again, or `ctx import --all` does now.")
+	}
+}
+
+// Merged prints what was taken from a backup.
+func (p *Printer) Merged(r engine.MergeReport) {
+	p.Linef("Merged %s from %s.", Count(r.Added, "new event"), OneLine(r.From))
+	if r.Forgets > 0 {
+		p.Linef("What was forgotten there is now erased here too.")
+	}
+	if r.Damage != "" {
+		p.Printf(Alert, "Only what could be read was merged: %s; for the rest, use another backup.\n", OneLine(r.Damage))
+	}
+}
+
+// Repair prints what a repair did.
+func (p *Printer) Repair(r engine.RepairReport) {
+	if len(r.Mended) > 0 {
+		p.Linef("Put back %s from the snapshots.", Count(len(r.Mended), "pack"))
+	}
+	if r.Ledger {
+		p.Linef("Recovered the forget ledger, as far as the snapshots hold it.")
+	}
+	if r.Salvaged {
+		p.Linef("Put the store together from what was whole, the agents' files and what could still be read.")
+		p.Printf(Alert, "A record that was only in a damaged part is lost.\n")
+	}
+	if r.KeptAt != "" {
+		p.Linef("The damaged store is kept as %s.", OneLine(r.KeptAt))
+	}
+	p.Linef("The store is whole.")
+}
+
+// Diagnosis prints doctor's checks, then the fixes.
+func (p *Printer) Diagnosis(d engine.Diagnosis) {
+	var fixes []string
+	for _, c := range d.Checks {
+		style := Alert
+		if c.Status == doctor.OK {
+			style = Dim
+		}
+		p.Printf(style, "%-6s", c.Status)
+		p.Linef("  %s: %s", c.Name, OneLine(c.Detail))
+		if c.Fix != "" {
+			fixes = append(fixes, c.Name+": "+OneLine(c.Fix))
+		}
+	}
+	if len(fixes) > 0 {
+		p.Printf(Bold, "\nSuggestions:\n")
+	}
+	for _, fix := range fixes {
+		p.Linef("  %s", fix)
+	}
+}
+
+// ForgetPlan prints what will go.
+func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
+	switch {
+	case !text:
+		p.Linef("This will erase %s with %s:", Count(len(plan.Sessions), "session"), Count(plan.Events, "event"))
+	case plan.Events+plan.Others == 0:
+		p.Linef("The store does not hold that exact text. It will still be kept out of later imports.")
+	default:
+		p.Linef("This will erase the text from %s and %s, in %s:", Count(plan.Events, "event"), Count(plan.Others, "other record"), Count(len(plan.Sessions), "session"))
+	}
+	p.sessionLines(plan.Sessions)
+	if len(plan.Forks) > 0 {
+		p.Printf(Alert, "Forks keep their own copies of those turns. To erase one too, add it with --session:\n")
+		p.sessionLines(plan.Forks)
+	}
+	p.Linef("It is also erased from %s in the data root. This cannot be undone.", Count(plan.Copies, "snapshot"))
+}
+
+func (p *Printer) sessionLines(sessions []engine.Session) {
+	const shown = 20
+	for _, s := range sessions[:min(len(sessions), shown)] {
+		p.Linef("  %s", dotted(s.ID.Short(), s.Provider, s.Cwd, Date(s.UpdatedAt), s.Relation.String(), s.Title))
+	}
+	if more := len(sessions) - shown; more > 0 {
+		p.Linef("  and %d more", more)
+	}
+}
+
+// Forgot prints the end of a forget, and what it could not reach.
+func (p *Printer) Forgot(plan engine.ForgetPlan, text, workspace bool) {
+	if text {
+		p.Linef("Erased the text from %s.", Count(plan.Events+plan.Others, "record"))
+	} else {
+		p.Linef("Erased %s with %s.", Count(len(plan.Sessions), "session"), Count(plan.Events, "event"))
+	}
+	if workspace {
+		p.Linef("New sessions there will be imported, unless config.toml lists it under `[import] exclude`.")
+	}
+	p.Printf(Alert, "The agents' own files, exports, and backups made with --out may still hold it.\n")
+	for _, path := range plan.Backups {
+		p.Linef("  %s", OneLine(path))
+	}
+}

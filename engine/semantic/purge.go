@@ -1,0 +1,86 @@
+package semantic
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+	"ctx/vector"
+)
+
+// Purge erases the vectors of some of a store's records and keeps the rest,
+// which would take long to make again. Vectors of another store, or damaged ones, all go.
+func Purge(ctx context.Context, s shelf.Shelf, store string, docs *roaring.Bitmap) error {
+	return scrub(ctx, s, func() error {
+		var stored binding
+		_ = s.Read(func(m shelf.Manifest) error { return json.Unmarshal(m.Meta, &stored) }) // Open finds the same fault
+		set, err := Open(s, &core.Generation{Manifest: core.Manifest{Store: store, Number: stored.Generation}}, stored.Model)
+		if err == nil {
+			defer set.Close()
+			err = Guard(func() error { return set.purge(s, docs) })
+		}
+		if errors.Is(err, ErrDamaged) {
+			return publishNone(s)
+		}
+		return err
+	})
+}
+
+func (s *Set) purge(on shelf.Shelf, docs *roaring.Bitmap) error {
+	var drafts []blob.Draft
+	defer func() { on.Discard(drafts...) }()
+	names := slices.Clone(s.names)
+	s.names = nil
+	for i, f := range s.Files {
+		kept := 0
+		for row := range f.Len() {
+			if !docs.Contains(f.Row(row).Doc) {
+				kept++
+			}
+		}
+		if kept == f.Len() {
+			s.names = append(s.names, names[i])
+		} else if kept > 0 {
+			draft, err := vector.Merge(on.FS, on.Dir, []*vector.File{f}, func(row vector.Row) bool { return !docs.Contains(row.Doc) })
+			if err != nil {
+				return err
+			}
+			drafts = append(drafts, draft)
+		}
+	}
+	s.Covered.AndNot(docs)
+	return s.publish(on, 0, 0, drafts...)
+}
+
+// Wipe is Clear for a forget: it also takes the drafts, and is durable.
+func Wipe(ctx context.Context, s shelf.Shelf) error {
+	return scrub(ctx, s, func() error { return publishNone(s) })
+}
+
+func publishNone(s shelf.Shelf) error {
+	latest, err := s.Latest()
+	if err != nil {
+		return err
+	}
+	return s.Publish(shelf.Manifest{Generation: latest + 1})
+}
+
+// scrub runs change under a shelf's lock, then removes all that it no longer
+// names. It locks even a shelf that is still empty, or a first batch could slip by.
+func scrub(ctx context.Context, s shelf.Shelf, change func() error) error {
+	if err := s.FS.MkdirAll(s.Dir); err != nil {
+		return err
+	}
+	return s.Locked(ctx, func() error {
+		if err := change(); err != nil {
+			return err
+		}
+		return s.Scrub()
+	})
+}

@@ -1,0 +1,113 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/ledger"
+	"ctx/segment/shelf"
+	"ctx/segment/vfs"
+)
+
+// Paths returns the folders of copies.
+func Paths(entries []Entry) (paths []string) {
+	for _, e := range entries {
+		paths = append(paths, e.Path)
+	}
+	return paths
+}
+
+// Find returns the root's copy of that name, or else the one at path. That may
+// also be a data root, or a folder of backups, which stands for its newest.
+func (k Keeper) Find(name, path string) (Entry, bool) {
+	own, _ := k.List() // then only the path can match
+	if at := slices.IndexFunc(own, func(e Entry) bool { return e.Name == name }); at >= 0 {
+		return own[at], true
+	}
+	inside, _ := ListIn(path)
+	for _, dir := range append([]string{path, core.Open(k.FS, path).Dir()}, Paths(inside)...) {
+		info, err := os.Stat(dir)
+		if err != nil || !info.IsDir() {
+			continue
+		}
+		if _, err := core.OpenCopy(k.FS, dir); errors.Is(err, core.ErrNoCopy) {
+			continue
+		}
+		if e, ok := parse(filepath.Dir(dir), filepath.Base(dir)); ok {
+			return e, true
+		}
+		return Entry{Name: filepath.Base(dir), Path: dir, Kind: Backup, Taken: info.ModTime().UTC()}, true
+	}
+	return Entry{}, false
+}
+
+// Ledger returns the ledger that a copy carries. A data root's is outside its store.
+func Ledger(e Entry) (*ledger.Ledger, error) {
+	if root := filepath.Dir(filepath.Dir(e.Path)); core.Open(nil, root).Dir() == e.Path {
+		return ledger.Load(root)
+	}
+	return ledger.Load(e.Path)
+}
+
+// Ledger returns every entry that can still be read in the root and its copies.
+func (k Keeper) Ledger() *ledger.Ledger {
+	entries, _ := k.List()
+	all := ledger.New()
+	for _, dir := range append([]string{k.Root}, Paths(entries)...) {
+		if l, err := ledger.Load(dir); err == nil {
+			all = all.Unite(l)
+		}
+	}
+	return all
+}
+
+// SetAside keeps the store as a PreRestore copy. The caller holds this lock and the store's.
+func (k Keeper) SetAside() (string, error) {
+	path := NewPath(k.Root, PreRestore)
+	return path, k.build(k.Dir(), path, k.Store.SetAside)
+}
+
+// Erase applies a ledger to each of the root's copies. The caller holds the lock.
+func (k Keeper) Erase(ctx context.Context, x *core.Eraser) error {
+	entries, err := k.List()
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		c, err := k.Open(e)
+		if err == nil {
+			err = c.Erase(ctx, x)
+		}
+		if err != nil && !errors.Is(err, core.ErrNoCopy) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Busy reports that another writer holds the lock.
+func (k Keeper) Busy() bool {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)
+	defer cancel()
+	return errors.Is(shelf.Locked(ctx, k.lockPath(), func() error { return nil }), context.DeadlineExceeded)
+}
+
+// exportsPath is the list of the backups written outside the root, a path a line.
+func (k Keeper) exportsPath() string { return filepath.Join(k.Root, "backups.txt") }
+
+// Exported returns where backups have been written outside the root. They may have moved since.
+func (k Keeper) Exported() []string {
+	list, _ := os.ReadFile(k.exportsPath()) // it is only a reminder
+	return append([]string{}, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })...)
+}
+
+func (k Keeper) noteExport(path string) error {
+	paths := append(slices.DeleteFunc(k.Exported(), func(p string) bool { return p == path }), path)
+	return vfs.WriteFile(k.FS, k.exportsPath(), strings.NewReader(strings.Join(paths, "\n")+"\n"))
+}
