@@ -29,7 +29,15 @@ func TestHead(t *testing.T) {
 }
 
 func TestPlain(t *testing.T) {
-	if got := Plain("\x1b[1;31merror\x1b[0m: x\x1b[2K\x1b"); got != "error: x" {
-		t.Errorf("%q", got)
+	for text, want := range map[string]string{
+		"\x1b[1;31merror\x1b[0m: x\x1b[2K\x1b":                "error: x",
+		"\x1b[1mtest \x1b(B\x1b[mpassed":                      "test passed",
+		"\x1b]8;;file:///a.go\x1b\\a.go\x1b]8;;\x1b\\ is bad": "a.go is bad",
+		"\x1b]0;title\a\x1b7saved\x1b8":                       "saved",
+		"\x1b]no end\nnext\a \x1bword":                        "]no end\nnext\a word",
+	} {
+		if got := Plain(text); got != want {
+			t.Errorf("%q gave %q", text, got)
+		}
 	}
 }

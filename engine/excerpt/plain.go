@@ -22,16 +22,39 @@ func StripEscapes(text []byte) []byte {
 			return append(out, rest...)
 		}
 		out, rest = append(out, rest[:at]...), rest[at+1:]
-		if len(rest) > 0 && rest[0] == '[' { // parameters, then one final byte
-			end := 1
-			for end < len(rest) && rest[end] >= ' ' && rest[end] <= '?' {
-				end++
-			}
-			if end < len(rest) && rest[end] >= '@' && rest[end] <= '~' {
-				rest = rest[end+1:]
-			}
-		}
+		rest = rest[codeLength(rest):]
 	}
+}
+
+// codeLength returns how much of the text after an escape belongs to its code.
+// Of what is no whole code it takes nothing, since that may be a word.
+func codeLength(text []byte) int {
+	if len(text) == 0 {
+		return 0
+	}
+	switch text[0] {
+	case '[': // colours and moves: parameters, then one final byte
+		end := 1
+		for end < len(text) && text[end] >= ' ' && text[end] <= '?' {
+			end++
+		}
+		if end < len(text) && text[end] >= '@' && text[end] <= '~' {
+			return end + 1
+		}
+	case ']': // a link's address or a window's title, up to a bell or ESC \
+		if end := bytes.IndexAny(text, "\a\x1b\n"); end >= 0 && text[end] == '\a' {
+			return end + 1
+		} else if end >= 0 && bytes.HasPrefix(text[end:], []byte("\x1b\\")) {
+			return end + 2
+		}
+	case '(', ')': // a character set, as `tput sgr0` prints
+		if len(text) > 1 && (text[1] == 'B' || text[1] == '0') {
+			return 2
+		}
+	case '7', '8', '=', '>': // the cursor's place, the keypad's mode
+		return 1
+	}
+	return 0
 }
 
 // Plain is StripEscapes for a string.

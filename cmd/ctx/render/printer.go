@@ -64,7 +64,7 @@ func (p *Printer) spell(command, id string, options ...Option) string {
 func ShellCommand(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i], _ = syntax.Quote(Clean(word), syntax.LangBash) // fails only on a NUL, which Clean drops
+		quoted[i], _ = syntax.Quote(Clean(word), syntax.LangBash) // fails only on a NUL, which Clean replaces
 	}
 	return strings.Join(quoted, " ")
 }
@@ -95,13 +95,17 @@ func (p *Printer) Indented(text string) {
 func (p *Printer) String() string { return p.out.String() }
 
 // Clean drops terminal codes, control characters and marks that reorder text.
+// A control that parts words, as in a progress bar or `find -print0`, becomes a space.
 func Clean(text string) string {
 	return strings.Map(func(r rune) rune {
+		if r == '\r' || r == 0 || r == '\f' || r == '\v' {
+			return ' '
+		}
 		if r != '\n' && r != '\t' && unicode.IsControl(r) || r >= 0x202a && unicode.Is(unicode.Bidi_Control, r) {
 			return -1
 		}
 		return r
-	}, excerpt.Plain(text))
+	}, strings.ReplaceAll(excerpt.Plain(text), "\r\n", "\n"))
 }
 
 // OneLine keeps a name, such as a path, from breaking its line.
