@@ -95,6 +95,21 @@ func TestAChangedEventKeepsItsEarlierRevision(t *testing.T) {
 	}
 }
 
+func TestARepeatedRecordIDHidesNothingAndIsNamed(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a").User("aardvark")
+	line, err := os.ReadFile(s.Path)
+	h.Check(err)
+	s.Raw(string(line)).Raw(strings.Replace(string(line), "aardvark", "buffalo", 1))
+	h.Refresh()
+	expectSessions(t, h, query("aardvark"), "a")
+	expectSessions(t, h, query("buffalo"), "a")
+	status, err := h.Status()
+	if h.Check(err); status.Events != 2 || len(status.Refresh.Troubled) != 1 || status.Refresh.Troubled[0].Problems[0].Count != 1 {
+		t.Errorf("%+v", status)
+	}
+}
+
 func TestABadLineCostsOnlyItselfAndIsNamed(t *testing.T) {
 	h := enginetest.New(t)
 	bad := h.Transcript("bad").User("before").Raw("{\"type\":\"user\",\"mess\n").User("after")

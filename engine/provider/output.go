@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"ctx/engine/record"
 )
 
@@ -32,6 +34,7 @@ type Output struct {
 	session   record.Session // what has been said of the current session in this read
 	announced bool
 	event     record.Event
+	contents  map[uint64]uint64 // by session and key, all hashed; only for a Distinct format
 	parser    parser
 	squeezed  uint64 // bytes cut from the current line, not yet noted on an event
 	unsaved   int    // bytes sent since the last checkpoint
@@ -86,6 +89,9 @@ func (o *Output) Event(key string, e record.Event) {
 	if !o.announced {
 		o.Session(record.Session{})
 	}
+	if o.source.Format.Distinct {
+		key = o.distinct(key, &e)
+	}
 	if o.source.Format.Copies && e.Origin.IsZero() {
 		e.Origin = o.Origin(key)
 	}
@@ -103,6 +109,20 @@ func (o *Output) Event(key string, e record.Event) {
 		o.unsaved = 0
 		o.checkpoint()
 	}
+}
+
+// distinct returns key, or another if an event with other content has taken it.
+func (o *Output) distinct(key string, e *record.Event) string {
+	if o.contents == nil {
+		o.contents = map[uint64]uint64{}
+	}
+	name, content := 31*xxhash.Sum64String(o.session.Native)+xxhash.Sum64String(key), 31*xxhash.Sum64String(e.Text)+xxhash.Sum64String(e.Arguments)
+	if first, taken := o.contents[name]; taken && first != content {
+		o.Problem("a record repeats the id of another; both are kept")
+		return key + "@" + strconv.FormatUint(content, 16)
+	}
+	o.contents[name] = content
+	return key
 }
 
 // Origin returns the Origin of an event whose copies all give that key.

@@ -64,6 +64,9 @@ type Format struct {
 	// Copies says that the agent copies events between sessions and that a copy
 	// keeps its key, so that the key gives the event's Origin.
 	Copies bool
+	// Distinct says that the agent never gives a key new content. Where one read
+	// meets that, it is reported, and both events are kept.
+	Distinct bool
 	// Quiet says that the format holds no messages, so their lack is no problem.
 	Quiet  bool
 	Reader Reader

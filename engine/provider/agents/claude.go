@@ -14,6 +14,8 @@ import (
 )
 
 func claude() *provider.Provider {
+	transcript := claudeFormat("projects/*/*.jsonl", "subagents/agent-*.jsonl")
+	transcript.Distinct = true
 	return &provider.Provider{
 		Name: "claude", Title: "Claude Code", Aliases: []string{"claude-code"},
 		SessionEnv: []string{"CLAUDE_CODE_SESSION_ID"},
@@ -21,7 +23,7 @@ func claude() *provider.Provider {
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".claude/projects"), env.InVar("CLAUDE_CONFIG_DIR", "projects")}
 		},
-		Formats: []provider.Format{claudeFormat("projects/*/*.jsonl", "subagents/agent-*.jsonl")},
+		Formats: []provider.Format{transcript},
 	}
 }
 
