@@ -15,6 +15,8 @@ const (
 	matchesWeighed = 40
 	// exchangeRoom is the fewest characters that make an exchange worth showing.
 	exchangeRoom = 700
+	// neighbourRoom is how many characters of budget admit one more event around a match.
+	neighbourRoom = 400
 	// exchangesUnbounded is how many are shown when there is no budget.
 	exchangesUnbounded = 10
 )
@@ -52,11 +54,16 @@ func (e *Engine) showMatching(s *selection, req ShowRequest, t *Transcript) erro
 	t.OtherExchanges = len(matching) - len(shown)
 	var weights []int
 	for _, x := range shown {
-		weight := 1
+		weight, neighbours := 1, len(x.events)
+		if req.MaxChars > 0 {
+			neighbours = req.MaxChars / len(shown) / neighbourRoom
+		}
+		steps, skipped := x.steps(s.g, req.Mode, neighbours)
+		t.Skipped += skipped
 		if x == matching[0] {
 			weight = 2
 		}
-		for _, st := range x.steps(s.g, req.Mode) {
+		for _, st := range steps {
 			event := e.eventView(s.g, st.doc)
 			event.FoldedCalls = st.folded
 			// Answers are what the reader came for.
@@ -66,7 +73,7 @@ func (e *Engine) showMatching(s *selection, req ShowRequest, t *Transcript) erro
 		}
 	}
 	if req.MaxEvents > 0 && len(t.Events) > req.MaxEvents {
-		t.Events = t.Events[:req.MaxEvents]
+		t.Events, t.Skipped = t.Events[:req.MaxEvents], t.Skipped+len(t.Events)-req.MaxEvents
 	}
 	if req.MaxChars > 0 {
 		fit(t.Events, weights, req.MaxChars, found.query.Marks)
@@ -122,14 +129,25 @@ func choose(g *core.Generation, matching []*exchange, n int) []*exchange {
 	return shown
 }
 
-// steps returns what a mode shows of the exchange, and its best match in any case.
-func (x *exchange) steps(g *core.Generation, mode string) []step {
-	steps := stepsOf(g, x.events, mode)
-	at, found := slices.BinarySearchFunc(steps, x.best, func(s step, doc uint32) int { return cmp.Compare(g.Sequence(s.doc), g.Sequence(doc)) })
-	if !found {
-		steps = slices.Insert(steps, at, step{doc: x.best})
+// steps returns the request, the answer and the best match, with up to n more
+// of the mode's events around that match. It counts those that it leaves out.
+func (x *exchange) steps(g *core.Generation, mode string, n int) (steps []step, skipped int) {
+	all := stepsOf(g, x.events, mode)
+	at, _ := seekStep(g, all, g.Sequence(x.best))
+	from := max(0, min(at-n/2, len(all)-n))
+	kept := map[uint32]bool{x.best: true}
+	for _, st := range append(stepsOf(g, x.events, Lite), all[from:min(from+n, len(all))]...) {
+		kept[st.doc] = true
 	}
-	return steps
+	folded := 0
+	for _, doc := range x.events {
+		if kept[doc] {
+			steps, folded = append(steps, step{doc, folded}), 0
+		} else if g.Class(doc).Type() == record.ToolCall {
+			folded++
+		}
+	}
+	return steps, len(slices.DeleteFunc(all, func(st step) bool { return kept[st.doc] }))
 }
 
 // fit cuts events to a budget, which they share by weight. What short ones leave goes to the rest.

@@ -70,8 +70,10 @@ type Transcript struct {
 	Previous uint64 `json:"previous,omitzero"`
 	Next     uint64 `json:"next,omitzero"`
 	// OtherExchanges counts those that match the query but did not fit.
-	OtherExchanges int    `json:"other_exchanges,omitzero"`
-	Mode           string `json:"mode"`
+	OtherExchanges int `json:"other_exchanges,omitzero"`
+	// Skipped counts the events of the mode, in the exchanges shown, that did not fit.
+	Skipped int    `json:"skipped_events,omitzero"`
+	Mode    string `json:"mode"`
 }
 
 // step is an event of a transcript, before its text is read.
@@ -100,6 +102,28 @@ func stepsOf(g *core.Generation, timeline []uint32, mode string) (steps []step) 
 	return steps
 }
 
+// seekStep returns where a sequence number is, or would be, among steps.
+func seekStep(g *core.Generation, steps []step, sequence uint64) (int, bool) {
+	return slices.BinarySearchFunc(steps, sequence, func(s step, at uint64) int { return cmp.Compare(g.Sequence(s.doc), at) })
+}
+
+// withLastCall ends the steps of a session that stopped amid tool calls with the last of those.
+func withLastCall(g *core.Generation, steps []step, timeline []uint32) []step {
+	var calls []uint32
+	for _, doc := range slices.Backward(timeline) {
+		if len(steps) > 0 && doc == steps[len(steps)-1].doc {
+			break
+		}
+		if g.Class(doc).Type() == record.ToolCall {
+			calls = append(calls, doc)
+		}
+	}
+	if len(calls) == 0 {
+		return steps
+	}
+	return append(steps, step{calls[0], len(calls) - 1})
+}
+
 // ShowSession returns a session, or as much of it as the request allows. Even
 // without a budget a very long one comes in pages: ask again from Next.
 func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
@@ -116,7 +140,8 @@ func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
 		if req.Query != "" {
 			return e.showMatching(s, req, &t)
 		}
-		e.showPage(s.g, stepsOf(s.g, s.g.Timeline(s.only), req.Mode), req, &t)
+		timeline := s.g.Timeline(s.only)
+		e.showPage(s.g, withLastCall(s.g, stepsOf(s.g, timeline, req.Mode), timeline), req, &t)
 		return nil
 	})
 	return t, err
@@ -124,7 +149,7 @@ func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
 
 // showPage takes steps from one end until the budget is spent.
 func (e *Engine) showPage(g *core.Generation, steps []step, req ShowRequest, t *Transcript) {
-	from, found := slices.BinarySearchFunc(steps, req.From, func(s step, at uint64) int { return cmp.Compare(g.Sequence(s.doc), at) })
+	from, found := seekStep(g, steps, req.From)
 	if req.Tail && req.From == 0 {
 		from = len(steps)
 	} else if req.Tail && found {

@@ -117,6 +117,9 @@ func (p *Printer) Onward(req engine.ShowRequest, t engine.Transcript) {
 	if t.OtherExchanges > 0 {
 		p.Printf(Dim, "Also matching: %s; raise max-chars to see more.\n", Count(t.OtherExchanges, "exchange"))
 	}
+	if t.Skipped > 0 {
+		p.Printf(Dim, "Left out of these exchanges: %s; raise max-chars to see more.\n", Count(t.Skipped, "event"))
+	}
 	var longest *engine.Event
 	for i, e := range t.Events {
 		if e.NextOffset > 0 {

@@ -1,0 +1,42 @@
+package engine_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"ctx/engine"
+	"ctx/engine/enginetest"
+)
+
+func TestAQueryKeepsItsBudgetInALongExchange(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a").User("look around")
+	for i := range 100 {
+		s.Run(fmt.Sprint("ls dir", i), fmt.Sprintf("file%dx ", i)+strings.Repeat("other ", 50), true)
+	}
+	s.Assistant("listed all")
+	h.Refresh()
+	for _, mode := range []string{engine.Lite, engine.Full, engine.Log} {
+		shown, err := h.ShowSession(engine.ShowRequest{ID: "a", Query: "file70x", Mode: mode, MaxChars: 1800})
+		h.Check(err)
+		if len(shown.Events) > 7 || mode != engine.Lite && shown.Skipped != 202-len(shown.Events) ||
+			!slices.ContainsFunc(shown.Events, func(e engine.Event) bool { return strings.Contains(e.Text, "file70x") }) {
+			t.Errorf("%s: %+v", mode, shown)
+		}
+		if mode == engine.Lite && (shown.Events[1].FoldedCalls != 71 || shown.Events[2].FoldedCalls != 29) {
+			t.Errorf("calls are not folded where they were made: %+v", shown.Events)
+		}
+	}
+}
+
+func TestASessionThatStoppedMidwayShowsItsLastCall(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("a").User("deploy").Run("make", "", true).Run("make test", "", true).Run("make deploy", "denied", false)
+	h.Refresh()
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "a", Tail: true, MaxChars: 8000})
+	if h.Check(err); len(shown.Events) != 2 || shown.Events[1].Call != "$ make deploy" || shown.Events[1].FoldedCalls != 2 {
+		t.Errorf("%+v", shown.Events)
+	}
+}
