@@ -28,6 +28,7 @@ type Activity struct {
 	Branch     string
 	Commands   []Command
 	Edits      []Edit
+	Applied    []Edit // the same in whole lines, where Edits has parts of lines and the result tells
 	Output     string // without terminal escapes
 	Commit     string // the id of a commit that the result reports in a field of its own
 	Failed     bool

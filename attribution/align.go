@@ -5,9 +5,10 @@ import "slices"
 // A text is a version prepared for matching.
 type text struct {
 	*version
-	rows   []row
-	counts map[line]int
-	spans  map[line][]span // where each line is, also if it is wrapped over several rows
+	rows    []row
+	counts  map[line]int
+	spans   map[line][]span  // where each line is, also if it is wrapped over several rows
+	aligned map[string][]run // by the lines of an edit
 }
 
 // A row is a line of the file that is not blank.
@@ -27,39 +28,37 @@ const (
 )
 
 func prepare(v *version) *text {
-	t := &text{version: v, counts: make(map[line]int, len(v.texts))}
+	t := &text{version: v, counts: make(map[line]int, len(v.texts)), aligned: map[string][]run{}}
 	for i, content := range v.texts {
 		if l := lineOf(content); l != 0 {
-			t.rows = append(t.rows, row{line: l, number: i, weight: weigh(content), origin: v.origins[i]})
+			t.rows = append(t.rows, row{line: l, number: i, weight: weigh(content)})
 			t.counts[l]++
 		}
 	}
 	return t
 }
 
-func (t *text) distinctOrigins() (origins []*origin) {
-	seen := map[*origin]bool{nil: true}
-	for _, o := range t.origins {
-		if !seen[o] {
-			seen[o], origins = true, append(origins, o)
-		}
-	}
-	return origins
-}
-
-// locate finds where the lines of edits are in the text.
-func (t *text) locate(wanted map[line]bool) {
+// takeOrigins gives the rows their origins, once the version has them.
+func (t *text) takeOrigins() {
 	type sibling struct {
 		line   line
 		origin *origin
 	}
 	first := make(map[sibling]int, len(t.rows))
-	t.spans = make(map[line][]span, len(t.rows))
-	for i, r := range t.rows {
+	for i := range t.rows {
+		r := &t.rows[i]
+		r.origin = t.origins[r.number]
 		if j, ok := first[sibling{r.line, r.origin}]; ok {
-			t.rows[i].twin, t.rows[j].twin = true, true
+			r.twin, t.rows[j].twin = true, true
 		}
 		first[sibling{r.line, r.origin}] = i
+	}
+}
+
+// locate finds where the lines of edits are in the text.
+func (t *text) locate(wanted map[line]bool) {
+	t.spans = make(map[line][]span, len(t.rows))
+	for i := range t.rows {
 		var joined line
 		for j := i; j < min(i+widestWrap, len(t.rows)) && joined.len() < 200; j++ {
 			if joined = joined.join(t.rows[j].line); wanted[joined] && len(t.spans[joined]) <= mostPlaces {
@@ -82,7 +81,11 @@ type pair struct {
 }
 
 // runs returns the longest stretches that an edit and the text have in common.
-func (t *text) runs(e lines) (runs []run) {
+func (t *text) runs(e lines) []run {
+	runs, done := t.aligned[string(e)]
+	if done {
+		return runs
+	}
 	covered := map[[2]int]bool{}
 	for j := range e.len() {
 		places := t.spans[e.at(j).text()]
@@ -101,6 +104,7 @@ func (t *text) runs(e lines) (runs []run) {
 			runs = append(runs, r)
 		}
 	}
+	t.aligned[string(e)] = runs
 	return runs
 }
 

@@ -17,8 +17,12 @@ func (q *Query) Commit(name string) (*Answer, error) {
 		return q.answerFor(c)
 	}
 	id := strings.ToLower(name)
-	if !isID(id) {
-		return nil, fmt.Errorf("commit %q %w here; give at least %d digits of its id", name, ErrUnknown, shortID)
+	switch {
+	case isID(id):
+	case q.absent != nil:
+		return nil, fmt.Errorf("commit %q %w: %w", name, ErrUnknown, q.absent)
+	default:
+		return nil, fmt.Errorf("commit %q %w here; give a name that Git knows for one commit, or at least %d digits of its id", name, ErrUnknown, shortID)
 	}
 	m := q.goneCommit(id)
 	return (&Answer{Matches: []Match{m}}).sum(), nil
@@ -42,7 +46,9 @@ func (q *Query) answerFor(commits ...*commit) (*Answer, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !complete {
+		if q.repo.isCut(c.id) {
+			a.Reason = cutShort
+		} else if !complete {
 			a.Reason = fmt.Sprintf("only the first %d files of a commit were searched for their writers", mostFiles)
 		}
 		switch m.made(c, how); {
@@ -60,17 +66,20 @@ func (q *Query) answerFor(commits ...*commit) (*Answer, error) {
 
 // writersOf finds who wrote the lines that a commit adds.
 func (q *Query) writersOf(c *commit) (m Match, complete bool, err error) {
+	if q.repo.isCut(c.id) { // every line would seem to be new
+		return m, true, nil
+	}
 	changes, err := q.repo.changes(c)
 	for _, change := range changes[:min(len(changes), mostFiles)] {
 		content, ok := q.repo.file(c.id, change.path)
 		if !ok || len(change.added) == 0 {
 			continue
 		}
-		v := newVersion(change.path, content)
+		v := newVersion(change.path, c.id, content)
 		for _, run := range change.added {
 			v.assign(run[0], run[1], &change.origin)
 		}
-		m.written(q.judge(v), &change.origin)
+		m.written(q.newTrial(v).judge(), &change.origin)
 	}
 	slices.SortStableFunc(m.WrittenBy, func(a, b Credit) int { return b.Lines - a.Lines })
 	return m, len(changes) <= mostFiles, err

@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -66,15 +67,23 @@ func (q *Query) findMaker(c *commit) *making {
 	if len(printed) > 0 {
 		return decide(printed, Proven, "Git printed this id for the session's own command")
 	}
-	var named, unnamed []*fact
+	var named, unnamed, afar []*fact
 	for _, f := range q.around(c.committed) {
 		switch {
-		case f.name != "" || !q.within(f.folder) || q.strayed(f.Session, f.folder):
-		case f.subject != 0 && q.sameSubject(f, c) && (f.is(amended) || f.during(c.authored)):
+		case f.name != "" || q.strayed(f.Session, f.folder):
+		case f.subject == 0:
+			if f.start != f.end && q.within(f.folder) && q.fits(f, c) {
+				unnamed = append(unnamed, f)
+			}
+		case !q.sameSubject(f, c) || !f.is(amended) && !f.during(c.authored):
+		case q.within(f.folder):
 			named = append(named, f)
-		case f.subject == 0 && f.start != f.end && q.fits(f, c):
-			unnamed = append(unnamed, f)
+		default:
+			afar = append(afar, f)
 		}
+	}
+	if len(named) == 0 && len(afar) == 1 && q.adoptFor(afar[0], c) {
+		named = afar
 	}
 	if len(named) > 0 {
 		return decide(named, Proven, "the session's own command committed with this subject, in this repository, at this second")
@@ -156,6 +165,17 @@ func (q *Query) squashed(c *commit) (from []Rewrite) {
 		}
 	}
 	return from
+}
+
+// adoptFor adopts the folder of a step with a commit's subject and second, if edits there also wrote its lines.
+func (q *Query) adoptFor(f *fact, c *commit) bool {
+	held := maps.Clone(q.held)
+	if q.adopt(f.folder); q.wroteIn(f.Session, c) {
+		return true
+	}
+	q.held = held
+	clear(q.places)
+	return false
 }
 
 // adopt takes a folder to have held this repository, and drops the answers that assumed otherwise.

@@ -13,27 +13,23 @@ type edit struct {
 	// objection says why it earns nothing, whatever it holds.
 	objection reason
 	// guessed is set if it was made under another name, and no record shows the rename.
-	guessed bool
-	gone    map[line]int64 // when a later edit took each of its lines out again
+	guessed   bool
+	gone      map[line]int64 // when a later edit took each of its lines out again
+	discarded int64          // when its session threw all of it away
 }
 
 // editsOf returns the edits of a file under all its names, oldest first.
 func (q *Query) editsOf(t *text) []*edit {
-	names := []string{t.path}
-	origins := t.distinctOrigins()
-	for _, o := range origins {
-		names = append(names, o.path, cmp.Or(o.parentPath, o.path))
-	}
+	names, origins := t.names(), t.distinctOrigins()
 	// If no line is left from the file's first commit, as after a reformatting, git blame shows no older name.
 	if t.entire && len(origins) > 0 && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
 		names = append(names, q.repo.formerNames(origins[0].parentPath)...)
 	}
-	slices.Sort(names)
 	s := search{Query: q, found: map[string]bool{}}
-	for _, name := range slices.Compact(names) {
+	for _, name := range names {
 		s.named(name)
 	}
-	if len(s.edits) == 0 {
+	if !slices.ContainsFunc(s.edits, func(e *edit) bool { return e.objection == 0 }) {
 		s.renamed(t)
 	}
 	slices.SortStableFunc(s.edits, func(a, b *edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.Call, b.Call)) })
@@ -136,59 +132,4 @@ func (s *search) isVacated(f *fact, o *origin) bool {
 		}
 	}
 	return false
-}
-
-// noteRemovals tells each edit when its lines were next taken out of the same file.
-func noteRemovals(edits []*edit) {
-	type standing map[line][]*edit
-	files := map[string]standing{}
-	for _, e := range edits {
-		if e.objection != 0 || e.is(opaque) {
-			continue
-		}
-		if files[e.path] == nil {
-			files[e.path] = standing{}
-		}
-		written := files[e.path]
-		remove := func(l line) {
-			for _, earlier := range written[l] {
-				if earlier.gone == nil {
-					earlier.gone = map[line]int64{}
-				}
-				earlier.gone[l] = e.start
-			}
-			delete(written, l)
-		}
-		for i := range e.removed.len() {
-			remove(e.removed.at(i))
-		}
-		if e.is(whole) {
-			kept := e.lineSet()
-			for l := range written {
-				if !kept[l] {
-					remove(l)
-				}
-			}
-		}
-		for i := range e.lines.len() {
-			if l := e.lines.at(i); l&carried == 0 {
-				written[l.text()] = append(written[l.text()], e)
-			}
-		}
-	}
-}
-
-func (e *edit) lineSet() map[line]bool {
-	set := make(map[line]bool, e.lines.len())
-	for i := range e.lines.len() {
-		set[e.lines.at(i).text()] = true
-	}
-	return set
-}
-
-// undone reports whether a later edit had taken a line out before an origin was
-// first committed. A rebase moves its deadline past the edits of later commits.
-func (e *edit) undone(l line, o *origin) bool {
-	when, gone := e.gone[l.text()]
-	return gone && (o.commit == nil || when/1000 < o.commit.authored)
 }

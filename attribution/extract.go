@@ -1,6 +1,7 @@
 package attribution
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,7 @@ func (w *Writer) Add(a *Activity) {
 		doubt = failed
 	}
 	x.edits(base.folder, a.Edits, doubt)
+	x.edits(base.folder, a.Applied, doubt)
 	var steps []step
 	for _, c := range a.Commands {
 		steps = append(steps, readScript(c.Script, resolve(base.folder, c.Dir), !a.Failed)...)
@@ -202,11 +204,35 @@ func (x *extractor) files(s *step, last bool) {
 			x.move(s.folder, from, to) // or, if that is a folder:
 			x.move(s.folder, from, to+"/"+from[strings.LastIndexByte(from, '/')+1:])
 		}
+	case "rm", "git restore", "git checkout", "git reset":
+		for _, file := range s.discards() {
+			if file = resolve(s.folder, file); file != "" && doubt == 0 && !x.complainsOf(path.Base(file)) {
+				x.emit(discarded, s.folder).path = strings.Clone(file)
+			}
+		}
 	case "sed", "perl":
 		if len(operands) > 1 && s.has("-i", "-pi") {
 			x.edits(s.folder, []Edit{{Path: operands[len(operands)-1]}}, opaque)
 		}
 	}
+}
+
+// discards returns the files and folders whose uncommitted changes a step throws away.
+func (s *step) discards() []string {
+	operands := slices.DeleteFunc(s.operands(), func(word string) bool { return word == "HEAD" })
+	switch program := s.program(); {
+	case program == "git reset":
+		if s.has("--hard") && len(operands) == 0 {
+			return []string{"."}
+		}
+	case program == "git checkout":
+		if s.has("--") && s.arguments()[0] == "--" || len(operands) == 1 && (s.has("--") || operands[0] == ".") {
+			return operands
+		}
+	case len(s.operands()) == len(s.arguments()) || program == "rm" && s.arguments()[0] == "-f":
+		return operands
+	}
+	return nil
 }
 
 // complainsOf reports whether the shell said that it could not write a file.

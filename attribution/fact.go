@@ -20,6 +20,7 @@ const (
 	branchedTo                 // folder is a worktree or clone of the folder name
 	opened                     // name is the repository, number, branch
 	merged                     // name is the repository if known, number
+	discarded                  // path, a file or folder, lost its uncommitted changes
 )
 
 type marks uint16
@@ -141,6 +142,8 @@ func (f *fact) keys() []key {
 			keys = append(keys, commitKey(f.name))
 		}
 		return keys
+	case discarded:
+		return []key{sessionKey(f.Session)}
 	case sawRemote:
 		return []key{folderKey(f.folder), remoteKey(f.name)}
 	case opened, merged:

@@ -2,7 +2,7 @@ package attribution
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,11 +26,14 @@ const largestObject = 32 << 20
 // off that would run a configured program, write a file or use the network.
 type repository struct {
 	ctx      context.Context
+	stop     context.CancelFunc
 	top      string
 	remotes  []string
+	source   string // the local checkout that it was cloned from
 	switches []string
 	commits  map[string]*commit
 	paths    map[string]bool
+	counts   map[[2]string]map[line]int // by commit and path, or by blob
 
 	reader  *exec.Cmd // git cat-file --batch, started on first use
 	ask     io.WriteCloser
@@ -39,14 +42,20 @@ type repository struct {
 }
 
 func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
-	r := &repository{ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}}
+	ctx, stop := context.WithCancel(ctx)
+	r := &repository{stop: stop, ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}, counts: map[[2]string]map[line]int{}}
 	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
 		r.switches = append(r.switches, "-c", setting)
 	}
 	wait := r.start("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`)
 	top, err := r.run("rev-parse", "--show-toplevel")
 	settings, _ := wait() // it fails if there are none
-	if err != nil {
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, errors.New("blame needs Git, and there is no git program on the PATH")
+	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+		return nil, ErrNoRepository
+	case err != nil:
 		return nil, fmt.Errorf("%w (%w)", ErrNoRepository, err)
 	}
 	r.top = filepath.FromSlash(strings.TrimSuffix(top, "\n"))
@@ -59,6 +68,8 @@ func openRepository(ctx context.Context, dir string, remote func(string) string)
 			r.switches = append(r.switches, "-c", name+"=")
 		case isHosted(remote(value)):
 			r.remotes = append(r.remotes, remote(value))
+		case name == "remote.origin.url":
+			r.source = strings.TrimSuffix(resolve("", strings.TrimPrefix(value, "file://")), "/.git")
 		}
 	}
 	return r, nil
@@ -73,13 +84,27 @@ func (r *repository) command(arguments ...string) *exec.Cmd {
 	return cmd
 }
 
-func (r *repository) run(arguments ...string) (string, error) {
-	out, err := r.command(arguments...).Output()
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		said, _, _ := bytes.Cut(exit.Stderr, []byte("\n"))
-		err = fmt.Errorf("git %s: %s", arguments[0], said)
+// stream runs Git, and has read take all that it prints.
+func (r *repository) stream(read func(*bufio.Reader), arguments ...string) error {
+	var complaint strings.Builder
+	cmd := r.command(arguments...)
+	cmd.Stderr = &complaint
+	out, err := cmd.StdoutPipe()
+	if err = cmp.Or(err, cmd.Start()); err != nil {
+		return err
 	}
-	return string(out), err
+	read(bufio.NewReader(out))
+	if err = cmd.Wait(); err != nil {
+		said, _, _ := strings.Cut(complaint.String(), "\n")
+		return fmt.Errorf("git %s: %s", arguments[0], cmp.Or(said, err.Error()))
+	}
+	return nil
+}
+
+func (r *repository) run(arguments ...string) (string, error) {
+	var out strings.Builder
+	err := r.stream(func(printed *bufio.Reader) { _, _ = printed.WriteTo(&out) }, arguments...) // Git fails if its pipe does
+	return out.String(), err
 }
 
 // start is run in the background.
@@ -90,9 +115,8 @@ func (r *repository) start(arguments ...string) (wait func() (string, error)) {
 }
 
 func (r *repository) close() error {
-	if r.reader != nil && r.reader.Process != nil {
-		_ = r.reader.Process.Kill() // it only reads
-		_ = r.reader.Wait()
+	if r.stop(); r.reader != nil {
+		go r.reader.Wait() //nolint:errcheck // it was killed, and only read
 	}
 	return r.err
 }

@@ -1,14 +1,18 @@
 package attribution
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"fmt"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // An origin is the change that Git holds responsible for some lines of a file.
@@ -16,8 +20,7 @@ type origin struct {
 	commit             *commit // nil for lines not yet committed
 	path               string  // the file's name in it
 	parent, parentPath string  // where the file was just before, if it existed
-
-	before, after map[line]int // the file's lines in the parent and in the commit, read when needed
+	cut                bool    // a shallow clone lacks what came before
 }
 
 // deadline is the time, in milliseconds, before which its lines were written.
@@ -31,13 +34,15 @@ func (o *origin) deadline() int64 {
 // A version is a file's text, with the origin of each line that is asked about.
 type version struct {
 	path    string
+	links   []string // other names that lead to it
+	tip     string   // the latest commit of its history
 	texts   []string
 	origins []*origin
 	entire  bool // the question is about the file, not about one commit
 }
 
-func newVersion(path, content string) *version {
-	v := &version{path: path}
+func newVersion(path, tip, content string) *version {
+	v := &version{path: path, tip: tip}
 	if content != "" {
 		v.texts = strings.Split(strings.TrimSuffix(content, "\n"), "\n")
 	}
@@ -45,49 +50,60 @@ func newVersion(path, content string) *version {
 	return v
 }
 
-// blame returns a file of the working tree with the origins of all its lines.
-// Git takes most of the time, so the caller can have work done meanwhile.
-func (r *repository) blame(path string, meanwhile func()) (*version, error) {
-	content, err := os.ReadFile(filepath.Join(r.top, path))
-	if err != nil {
-		return nil, err
+func (v *version) distinctOrigins() (origins []*origin) {
+	seen := map[*origin]bool{nil: true}
+	for _, o := range v.origins {
+		if !seen[o] {
+			seen[o], origins = true, append(origins, o)
+		}
 	}
-	if bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
-		return nil, fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", path)
+	return origins
+}
+
+// names returns the file's names as far as its origins show them.
+func (v *version) names() []string {
+	names := append([]string{v.path}, v.links...)
+	for _, o := range v.distinctOrigins() {
+		names = append(names, o.path, cmp.Or(o.parentPath, o.path))
 	}
-	wait := r.start("blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
-	v := newVersion(path, string(content))
-	v.entire = true
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// A stretch is some lines of one origin, of which the first is counted from 1.
+type stretch struct {
+	first, count int
+	origin       *origin
+}
+
+// blame sends the stretches of a file of so many lines as Git finds them, and then one without an origin.
+func (r *repository) blame(path string, length int) (found chan stretch, wait func() error) {
+	found = make(chan stretch, length+1)
+	wait = sync.OnceValue(func() error {
+		defer func() { found <- stretch{} }()
+		return r.stream(func(report *bufio.Reader) { readBlame(report, found) },
+			"blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
+	})
+	go wait()         //nolint:errcheck // the caller asks for the result again
+	runtime.Gosched() // Git starts first
 	r.startReader()
-	meanwhile()
-	report, err := wait()
-	if err == nil {
-		v.readBlame(report)
-		return v, nil
-	}
-	if _, tracked := r.file("HEAD", path); tracked || r.err != nil {
-		return nil, err
-	}
-	untracked := &origin{path: path}
-	for i := range v.origins {
-		v.origins[i] = untracked
-	}
-	return v, nil
+	return found, wait
 }
 
 // readBlame reads entries of "id old-line line count", then headers, of which "filename" is the last.
-func (v *version) readBlame(report string) {
+func readBlame(report *bufio.Reader, found chan<- stretch) {
 	commits, origins := map[string]*commit{}, map[[2]string]*origin{}
 	var c *commit
 	var first, count int
 	var previous string
-	for text := range strings.SplitSeq(report, "\n") {
-		name, value, _ := strings.Cut(text, " ")
+	for {
+		text, err := report.ReadString('\n')
+		name, value, _ := strings.Cut(strings.TrimSuffix(text, "\n"), " ")
 		switch {
+		case err != nil:
+			return
 		case c == nil:
-			if _, err := fmt.Sscan(value, new(int), &first, &count); err != nil {
-				return
-			}
+			_, _ = fmt.Sscan(value, new(int), &first, &count) // Git's own numbers
 			if commits[name] == nil {
 				commits[name] = &commit{id: name}
 			}
@@ -110,7 +126,7 @@ func (v *version) readBlame(report string) {
 				}
 				origins[[2]string{c.id, value}] = o
 			}
-			v.assign(first, count, o)
+			found <- stretch{first, count, o}
 			c = nil
 		}
 	}
@@ -127,6 +143,41 @@ func (r *repository) formerNames(path string) (names []string) {
 	for text := range strings.SplitSeq(listing, "\n") {
 		if fields := strings.Split(text, "\t"); len(fields) == 3 {
 			names = append(names, unquotePath(fields[1]))
+		}
+	}
+	return names
+}
+
+// versions starts to list the commits up to tip that changed a file since a time, newest first.
+func (r *repository) versions(tip string, since int64, names []string) (wait func() []*commit) {
+	listed := r.start(append([]string{"rev-list", "--timestamp", "--topo-order", fmt.Sprintf("--max-age=%d", since), tip, "--"}, names...)...)
+	return sync.OnceValue(func() (commits []*commit) {
+		listing, _ := listed() // an empty repository has none
+		for text := range strings.Lines(listing) {
+			c := new(commit)
+			_, _ = fmt.Sscan(text, &c.committed, &c.id) // Git's own numbers
+			commits = append(commits, c)
+		}
+		return commits
+	})
+}
+
+// isCut reports whether a commit has a parent that this clone lacks.
+func (r *repository) isCut(id string) bool {
+	c := r.commit(id)
+	return c != nil && len(c.parents) > 0 && r.commit(c.parents[0]) == nil
+}
+
+// linksTo returns the links beside a file that lead to it, as CLAUDE.md may to AGENTS.md.
+func (r *repository) linksTo(file string) (names []string) {
+	dir := filepath.Join(r.top, path.Dir(file))
+	entries, _ := os.ReadDir(dir) // then there are none
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink == 0 {
+			continue
+		}
+		if target, _ := os.Readlink(filepath.Join(dir, entry.Name())); filepath.Clean(target) == path.Base(file) {
+			names = append(names, path.Join(path.Dir(file), entry.Name()))
 		}
 	}
 	return names
@@ -174,39 +225,24 @@ func (r *repository) changes(c *commit) ([]*change, error) {
 	return changes, err
 }
 
-func countLines(content string) map[line]int {
-	counts := make(map[line]int, len(content)/32)
-	for l := range linesOf(content) {
-		counts[l]++
+// linesAt counts the lines of a file in a commit.
+func (r *repository) linesAt(commit, path string) map[line]int {
+	at := [2]string{commit, path}
+	if counts, asked := r.counts[at]; asked || commit == "" {
+		return counts
 	}
-	return counts
-}
-
-// loadBefore reads the file as it was just before each of some origins.
-func (r *repository) loadBefore(origins ...*origin) {
-	var names []string
-	var wanted []*origin
-	for _, o := range origins {
-		if o.before == nil && o.parent != "" && !slices.Contains(wanted, o) {
-			names, wanted = append(names, o.parent+":"+o.parentPath), append(wanted, o)
+	r.objects([]string{commit + ":" + path}, "blob", func(_ int, blob, content string) {
+		same := [2]string{blob} // one commit's file is the next one's file before
+		if r.counts[same] == nil {
+			r.counts[same] = make(map[line]int, len(content)/32)
+			for l := range linesOf(content) {
+				r.counts[same][l]++
+			}
 		}
-	}
-	r.objects(names, "blob", func(i int, _, content string) { wanted[i].before = countLines(content) })
+		r.counts[at] = r.counts[same]
+	})
+	return r.counts[at]
 }
 
 // linesBefore counts the file's lines just before an origin.
-func (r *repository) linesBefore(o *origin) map[line]int {
-	if o.before == nil && o.parent != "" {
-		r.loadBefore(o)
-	}
-	return o.before
-}
-
-// linesAfter counts the file's lines as an origin committed them.
-func (r *repository) linesAfter(o *origin) map[line]int {
-	if o.after == nil && o.commit != nil {
-		content, _ := r.file(o.commit.id, o.path)
-		o.after = countLines(content)
-	}
-	return o.after
-}
+func (r *repository) linesBefore(o *origin) map[line]int { return r.linesAt(o.parent, o.parentPath) }

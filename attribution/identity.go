@@ -9,7 +9,7 @@ import (
 // Which repository a recorded folder held is decided from what sessions saw
 // there. A folder held this repository if
 //
-//   - it is one of its checkouts now, or
+//   - it is one of its checkouts now, or the one that it was cloned from, or
 //   - a commit that was made or listed there is in it, or
 //   - it had one of its remotes, or the remote of a folder that held it, or
 //   - it was made as a worktree of a folder that held it.
@@ -130,8 +130,14 @@ func (q *Query) ownFacts(session uint64, folder string) (own []*fact) {
 // strayed reports whether the session's own record puts a folder in another repository.
 func (q *Query) strayed(session uint64, folder string) bool {
 	own := q.ownFacts(session, folder)
-	i := slices.IndexFunc(own, func(f *fact) bool { return f.kind == sawRemote && f.is(declared) })
-	return i >= 0 && !q.anyConfirms(own) && !q.isOurRemote(own[i].name)
+	other := false
+	for _, f := range own {
+		if f.kind == sawRemote && q.isOurRemote(f.name) {
+			return false
+		}
+		other = other || f.kind == sawRemote && (f.is(declared) || len(q.repo.remotes) > 0)
+	}
+	return other && !q.anyConfirms(own)
 }
 
 // within reports whether a folder was this repository's top or one of its folders.

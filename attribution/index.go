@@ -21,7 +21,7 @@ import (
 //	owners   u32 for each key: the number of its fact
 //
 // The version also changes with the way that facts are drawn from activity.
-var format = blob.Format{Kind: "fact", Version: 1}
+var format = blob.Format{Kind: "fact", Version: 2}
 
 // tiers also bounds memory: no file is built from much more than twice Sealed.
 var tiers = shelf.Tiers{Fanout: 4, Floor: 64 << 10, Sealed: 4 << 20}

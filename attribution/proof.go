@@ -18,17 +18,20 @@ type landing struct {
 	origin *origin
 	// spent says that the file held the edit before the origin. An edit lands
 	// once, so like text that comes later is somebody else's.
-	spent    bool
-	standing []line // the lines of some length that the edit still had to its name
-	showings []*showing
+	spent     bool
+	standing  []line // the lines of some length that the edit still had to its name
+	showings  []*showing
+	promising bool // it could prove something if all its rows were telling
+	shown     int  // the weight of all its rows
 }
 
 // A showing is what one run shows of a landing.
 type showing struct {
-	pairs     []pair
-	complete  bool // the run is a whole hunk
-	frame     int  // if so, the weight of the lines that it found around it
-	promising bool // it would prove something if all its rows were telling
+	*landing
+	pairs    []pair
+	complete bool // the run is a whole hunk
+	frame    int  // if so, the weight of the lines that it found around it
+	placed   bool // that, or being all of the file, ties it to one place
 
 	weight  int // of the telling rows
 	telling int
@@ -38,8 +41,6 @@ type showing struct {
 
 // hear records the claims of all edits.
 func (t *trial) hear() {
-	var landings []*landing
-	var origins []*origin
 	for _, e := range t.edits {
 		if e.objection != 0 || e.is(opaque) {
 			t.explain(e)
@@ -47,14 +48,10 @@ func (t *trial) hear() {
 		}
 		for _, l := range t.landings(e) {
 			// Most are a few common lines, for which Git need not be asked.
-			if t.isMaker(e, l.origin) || slices.ContainsFunc(l.showings, func(s *showing) bool { return s.promising }) {
-				landings, origins = append(landings, l), append(origins, l.origin)
+			if l.promising || t.isMaker(e, l.origin) {
+				t.claim(l)
 			}
 		}
-	}
-	t.repo.loadBefore(origins...)
-	for _, l := range landings {
-		t.claim(l)
 	}
 }
 
@@ -67,7 +64,8 @@ func (t *trial) landings(e *edit) (landings []*landing) {
 				frame += t.rows[p.row].weight
 			}
 		}
-		showings, weights := map[*origin]*showing{}, map[*origin]int{}
+		placed := r.complete && (frame >= 2*slightWeight || e.is(whole) && len(r.pairs) == len(t.rows))
+		var showings []*showing
 		for _, p := range r.pairs {
 			row := &t.rows[p.row]
 			o := row.origin
@@ -75,18 +73,19 @@ func (t *trial) landings(e *edit) (landings []*landing) {
 				t.reasons[p.row] = max(t.reasons[p.row], why)
 				continue
 			}
-			if showings[o] == nil {
+			at := slices.IndexFunc(showings, func(s *showing) bool { return s.origin == o })
+			if at < 0 {
 				i := slices.IndexFunc(landings, func(l *landing) bool { return l.origin == o })
 				if i < 0 {
 					i, landings = len(landings), append(landings, &landing{edit: e, origin: o})
 				}
-				showings[o] = &showing{complete: r.complete, frame: frame}
-				landings[i].showings = append(landings[i].showings, showings[o])
+				at, showings = len(showings), append(showings, &showing{landing: landings[i], complete: r.complete, frame: frame, placed: placed})
+				landings[i].showings = append(landings[i].showings, showings[at])
 			}
-			s := showings[o]
-			weights[o] += row.weight
+			s := showings[at]
 			s.pairs, t.reasons[p.row] = append(s.pairs, p), tooCommon
-			s.promising = weights[o] >= provingWeight || weights[o] >= slightWeight && r.complete
+			s.shown += row.weight
+			s.promising = s.promising || placed || s.shown >= provingWeight || s.shown >= slightWeight && r.complete
 		}
 	}
 	return landings
@@ -101,7 +100,8 @@ func (t *trial) claim(l *landing) {
 	for _, s := range l.showings {
 		switch {
 		// One run that proves an edit vouches for its shorter ones, unless the edit is spent.
-		case proven && s.weight >= slightWeight && (!l.spent || t.proves(l, s)):
+		case proven && s.weight >= slightWeight && (!l.spent || t.proves(l, s)) && t.isTimely(l, s):
+		case t.isExact(l, s):
 		// A commit that reformats a line does not make it its own, but in a file the line keeps its writer.
 		case t.entire && s.kept >= provingWeight:
 		// A passage that was put aside and brought back is the edit's, unless another wrote it anew.
@@ -110,14 +110,45 @@ func (t *trial) claim(l *landing) {
 			continue
 		}
 		for _, p := range s.pairs {
-			t.claims[p.row] = append(t.claims[p.row], claim{l.edit, s.weight + s.kept + 1})
+			if t.predates(&t.rows[p.row], l.edit) {
+				t.reasons[p.row] = tooLate
+			} else {
+				t.claims[p.row] = append(t.claims[p.row], claim{l.edit, s.weight + s.kept + 1})
+			}
 		}
 	}
 }
 
+// isTimely holds an edit that is small enough for a person to repeat against the file's history.
+func (t *trial) isTimely(l *landing, s *showing) bool {
+	telling := 0
+	for _, other := range l.showings {
+		telling += other.telling
+	}
+	return telling > 2 || !slices.ContainsFunc(s.pairs, func(p pair) bool { return !t.isDue(l.edit, &t.rows[p.row]) })
+}
+
+// isExact reports whether an origin made the very change of a hunk, in its one
+// place, and is the first that could. That proves even a line such as "return true".
+func (t *trial) isExact(l *landing, s *showing) bool {
+	if !s.placed || l.origin.cut || !t.isFresh(l.edit, l.origin) || slices.ContainsFunc(l.showings, func(other *showing) bool {
+		return other != s && other.placed && other.pairs[0].line == s.pairs[0].line && other.frame == s.frame
+	}) {
+		return false
+	}
+	worded := false
+	for _, p := range s.pairs {
+		r := &t.rows[p.row]
+		if l.undone(p.line, l.origin) || t.counts[r.line] <= t.repo.linesBefore(l.origin)[r.line] || !t.isAdded(r) {
+			return false
+		}
+		worded = worded || r.weight > 0 || r.line.len() >= someLength
+	}
+	return worded
+}
+
 // settle works out what stood of an edit at an origin, and whether it was spent.
 func (t *trial) settle(l *landing) {
-	const someLength = 10
 	o := l.origin
 	before, there := t.repo.linesBefore(o), 0
 	for i := range l.lines.len() {
@@ -135,15 +166,6 @@ func (t *trial) settle(l *landing) {
 		}
 	}
 	l.spent = 3*there > len(l.standing)
-}
-
-// isFresh reports whether no commit before an origin can have taken the edit.
-func (t *trial) isFresh(e *edit, o *origin) bool {
-	if o.parent == "" || t.isMaker(e, o) {
-		return true
-	}
-	parent := t.repo.commit(o.parent)
-	return parent != nil && e.start/1000 > parent.committed
 }
 
 // weigh counts the rows of a showing whose text can only have come from the edit.
@@ -180,7 +202,7 @@ func (t *trial) countAfter(o *origin, l line) int {
 	if o.commit == nil {
 		return t.counts[l]
 	}
-	return t.repo.linesAfter(o)[l]
+	return t.repo.linesAt(o.commit.id, o.path)[l]
 }
 
 // isAdded reports whether a row's origin made its text more frequent in the file.
@@ -197,6 +219,8 @@ func (t *trial) bars(e *edit, r *row, l line) reason {
 		return onlyCarried
 	case e.start >= o.deadline() && !t.madeBy(o, func(c Citation) bool { return c == e.Citation }):
 		return tooLate
+	case e.is(whole) && !e.is(informed) && o.cut:
+		return onlyCarried // nothing tells what the file held
 	case e.is(whole) && o.commit != nil && e.start/1000 > o.commit.authored && o.commit.authored != o.commit.committed && !e.is(informed) &&
 		!t.isMaker(e, o) && o.parent != "":
 		return onlyCarried // the commit may have had the line before it was rebased
@@ -230,17 +254,17 @@ func (t *trial) proves(l *landing, s *showing) bool {
 		return true
 	}
 	// A person who throws an edit away and writes their own may well repeat one of its lines.
-	kept := 0
+	kept, weight := 0, 0
 	for _, other := range l.showings {
-		kept += other.telling
+		kept, weight = kept+other.telling, weight+other.weight
 	}
 	if kept < len(l.standing) {
 		kept = max(kept, t.survivors(l))
 	}
-	if s.weight >= provingWeight {
+	if weight >= provingWeight {
 		return 2*kept > len(l.standing)
 	}
-	return kept >= len(l.standing) && s.complete && (t.replaces(l.edit, l.origin) || s.weight >= 2*slightWeight && t.isFresh(l.edit, l.origin))
+	return kept >= len(l.standing) && s.complete && (t.replaces(l.edit, l.origin) || s.weight >= 2*slightWeight)
 }
 
 // survivors counts the standing lines that are in the file as the origin left it.

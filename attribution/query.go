@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -94,19 +92,24 @@ func (a *Answer) sum() *Answer {
 
 // Query answers questions about one repository, on one goroutine, inside a blob.Guard.
 type Query struct {
+	// Expect, if set, is told of calls that the answer may well cite, while there is time to spare.
+	Expect func(Citation)
+
 	index   *Index
 	records Records
 	repo    *repository // nil if there is none at hand
 	absent  error       // why not
 
-	tops    []string // the repository's local checkouts
-	listed  bool     // tops has the other worktrees too
-	held    map[string]bool
-	remotes map[string]bool
-	places  map[place]bool
-	folders map[string][]*fact
-	makings map[string]*making
-	earning map[Citation]bool
+	tops      []string // the repository's local checkouts
+	listed    bool     // tops has the other worktrees too
+	held      map[string]bool
+	remotes   map[string]bool
+	places    map[place]bool
+	folders   map[string][]*fact
+	makings   map[string]*making
+	earning   map[Citation]bool
+	sessions  map[uint64][]*fact  // their commits and discards
+	originals map[int64][]*commit // by the second of their making
 }
 
 // Query starts to ask about the repository around a local folder. Where there
@@ -115,12 +118,15 @@ func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 	q := &Query{
 		index: x, records: records, held: map[string]bool{}, remotes: map[string]bool{},
 		places: map[place]bool{}, folders: map[string][]*fact{}, makings: map[string]*making{},
-		earning: map[Citation]bool{},
+		earning: map[Citation]bool{}, sessions: map[uint64][]*fact{}, originals: map[int64][]*commit{},
 	}
 	if q.repo, q.absent = openRepository(ctx, dir, x.store.Remote); q.repo == nil {
 		return q
 	}
 	q.tops = []string{resolve("", q.repo.top)}
+	if q.repo.source != "" {
+		q.tops = append(q.tops, q.repo.source)
+	}
 	// Sessions record the path that their user typed, which may lead through a link.
 	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved == q.repo.top {
@@ -148,68 +154,6 @@ func (q *Query) earns(f *fact) bool {
 	return earns
 }
 
-// File answers for the lines from and to, counted from 1, of a file in the
-// query's folder. A bound of 0 is the file's own.
-func (q *Query) File(file string, from, to int) (*Answer, error) {
-	switch info, err := os.Stat(file); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a file", file)
-	case info.Size() > largestObject:
-		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, largestObject>>20)
-	case q.repo == nil:
-		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.absent.Error()}, nil
-	}
-	resolved, err := filepath.EvalSymlinks(file)
-	name, relErr := filepath.Rel(q.repo.top, resolved)
-	if err = errors.Join(err, relErr); err != nil {
-		return nil, err
-	}
-	if !filepath.IsLocal(name) {
-		return &Answer{Outcome: None, Path: file, Reason: "the path leads out of the repository"}, nil
-	}
-	name = filepath.ToSlash(name)
-	v, err := q.repo.blame(name, func() { (&search{Query: q, found: map[string]bool{}}).named(name) }) // fills the caches
-	if err != nil {
-		return nil, err
-	}
-	if from > len(v.texts) {
-		return nil, fmt.Errorf("line %d %w: %s has %d lines", from, ErrUnknown, v.path, len(v.texts))
-	}
-	if to == 0 || to > len(v.texts) {
-		to = len(v.texts)
-	}
-	return (&Answer{Path: v.path, Matches: q.ranges(v, max(from, 1)-1, to)}).sum(), nil
-}
-
-func (q *Query) ranges(v *version, from, to int) (matches []Match) {
-	for _, o := range v.origins {
-		if o != nil && o.commit != nil {
-			q.makingOf(o.commit)
-		}
-	}
-	verdicts := q.judge(v)
-	for end := from; from < to; from = end {
-		for end < to && v.origins[end] == v.origins[from] && verdicts[end].sameAs(verdicts[from]) {
-			end++
-		}
-		m := Match{From: from + 1, To: end, Text: v.texts[from:end]}
-		m.written(verdicts[from:end], v.origins[from])
-		if o := v.origins[from]; o != nil && o.commit != nil {
-			m.made(o.commit, q.makingOf(o.commit))
-		}
-		matches = append(matches, m)
-	}
-	return matches
-}
-
-// sameAs reports whether two lines belong in one range. Those without a writer do, whatever the reasons.
-func (v verdict) sameAs(other verdict) bool {
-	v.reason, other.reason = 0, 0
-	return v.agrees(other)
-}
-
 // written fills in who wrote some lines of an origin.
 func (m *Match) written(verdicts []verdict, o *origin) {
 	var reasons [tooCommon + 1]int
@@ -220,7 +164,7 @@ func (m *Match) written(verdicts []verdict, o *origin) {
 			sure = sure || !e.guessed && (!e.is(whole) || e.is(informed) || o.parent == "")
 		}
 		for _, e := range v.rivals {
-			if !slices.ContainsFunc(m.Candidates, func(c Credit) bool { return c.Session == e.Session }) {
+			if len(m.Candidates) < mostCandidates && !slices.ContainsFunc(m.Candidates, func(c Credit) bool { return c.Session == e.Session }) {
 				m.Candidates = credit(m.Candidates, e.Citation, 0)
 			}
 		}

@@ -75,6 +75,7 @@ type shell struct {
 	steps     []step
 	folder    string
 	variables map[string]string
+	length    int  // of the script, which one that it runs must stay below
 	strict    bool // set -e
 	left      bool // an exit may have ended the script
 }
@@ -83,14 +84,14 @@ type shell struct {
 type flow struct{ reached, succeeded bool }
 
 func readScript(script, folder string, succeeded bool) []step {
-	if len(script) > largestScript || !containsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "patch", " -i", " -pi") {
+	if len(script) > largestScript || !containsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "rm ", "patch", " -i", " -pi") {
 		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return nil
 	}
-	sh := shell{folder: folder, variables: map[string]string{}}
+	sh := shell{folder: folder, length: len(script), variables: map[string]string{}}
 	if parts := strings.SplitN(folder, "/", 4); len(parts) > 2 && (parts[1] == "home" || parts[1] == "Users") {
 		sh.variables["HOME"] = strings.Join(parts[:3], "/")
 	}
@@ -188,9 +189,9 @@ func (sh *shell) binary(c *syntax.BinaryCmd, f flow) string {
 func harmless(steps []step) bool {
 	return !slices.ContainsFunc(steps, func(s step) bool {
 		switch s.program() {
-		case "", "cd", "mkdir", "echo", "printf", "tee", "touch", "set", "true", "git add":
+		case "", "cd", "mkdir", "echo", "printf", "tee", "touch", "set", "true", "pwd", "git add":
 			return false
-		case "cat":
+		case "cat", "ls":
 			return len(s.operands()) > 0
 		}
 		return true
@@ -229,6 +230,12 @@ func (sh *shell) call(c *syntax.CallExpr, f flow, input string) (output string) 
 		sh.strict = sh.strict || len(s.words) > 1 && strings.HasPrefix(s.words[1], "-e")
 	case "exit", "return":
 		sh.left = true
+	case "sh", "bash", "zsh":
+		if len(s.words) == 3 && s.has("-c", "-lc") && known(s.words[2]) && f.reached && len(s.words[2]) < sh.length {
+			sh.steps = append(sh.steps, readScript(s.words[2], s.folder, f.succeeded)...)
+		}
+	case ":":
+		output = ""
 	case "echo":
 		output = echo(s.arguments())
 	case "printf":

@@ -33,9 +33,7 @@ func (t *trial) swapped(e *edit, r row, parts splitter) bool {
 				return false
 			}
 			if t.counts[was] < before[was] || t.counts[was] == 0 && t.known[was] {
-				// A swap that an earlier commit took also explains somebody's like change long after.
-				c := r.origin.commit
-				return t.isFresh(e, r.origin) || c != nil && c.authored*1000-e.start < 24*hour
+				return !e.undone(0, r.origin) && t.isDue(e, &r) && !t.predates(&r, e)
 			}
 		}
 	}

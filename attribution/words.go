@@ -19,7 +19,12 @@ func (sh *shell) word(w *syntax.Word) string {
 	return text
 }
 
-func (sh *shell) variable(name string) string { return cmp.Or(sh.variables[name], unknown) }
+func (sh *shell) variable(name string) string {
+	if name == "PWD" {
+		return cmp.Or(sh.folder, unknown)
+	}
+	return cmp.Or(sh.variables[name], unknown)
+}
 
 // parts joins the parts of a word in which a backslash quotes the bytes in quotable, or if that is empty any byte.
 func (sh *shell) parts(parts []syntax.WordPart, quotable string) string {

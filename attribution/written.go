@@ -62,23 +62,38 @@ type trial struct {
 	known   map[line]bool // every line that one of the edits held
 	claims  [][]claim
 	reasons []reason
+	past    func() []*commit // the commits that changed the file, listed when needed
 }
 
-// judge returns a verdict for each line of v that has an origin.
-func (q *Query) judge(v *version) []verdict {
-	t := trial{Query: q, text: prepare(v), known: map[line]bool{}}
-	t.edits, t.claims, t.reasons = q.editsOf(t.text), make([][]claim, len(t.rows)), make([]reason, len(t.rows))
-	verdicts := make([]verdict, len(v.texts))
-	if len(t.edits) == 0 {
-		return verdicts
+func (q *Query) newTrial(v *version) *trial {
+	t := &trial{Query: q, text: prepare(v), known: map[line]bool{}}
+	t.claims, t.reasons = make([][]claim, len(t.rows)), make([]reason, len(t.rows))
+	return t
+}
+
+// gather finds the file's edits by what is known so far, and their lines in the text.
+func (t *trial) gather() {
+	edits := t.editsOf(t.text)
+	if slices.EqualFunc(edits, t.edits, func(a, b *edit) bool { return a.Citation == b.Citation && a.objection == b.objection }) {
+		return
 	}
+	t.edits = edits
 	for _, e := range t.edits {
 		for i := range e.lines.len() {
 			t.known[e.lines.at(i).text()] = true
 		}
 	}
 	t.locate(t.known)
-	noteRemovals(t.edits)
+	t.noteRemovals(t.edits)
+}
+
+// judge returns a verdict for each line that has an origin.
+func (t *trial) judge() []verdict {
+	t.takeOrigins()
+	verdicts := make([]verdict, len(t.texts))
+	if t.gather(); len(t.edits) == 0 {
+		return verdicts
+	}
 	t.hear()
 	t.hearSwaps()
 	for i, r := range t.rows {
@@ -112,6 +127,12 @@ func (t *trial) decide(i int) verdict {
 	claims, o := t.claims[i], t.rows[i].origin
 	if len(claims) == 0 {
 		return verdict{reason: t.reasons[i]}
+	}
+	// Text that was committed, removed and written again is the later writer's.
+	if slices.ContainsFunc(claims, func(c claim) bool { return c.Session != claims[0].Session }) {
+		if later := slices.DeleteFunc(slices.Clone(claims), func(c claim) bool { return t.cameBack(c.edit, &t.rows[i]) }); len(later) > 0 {
+			claims = later
+		}
 	}
 	// To write a whole file that already has the line is to carry it.
 	first := claims[0]

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -105,9 +105,10 @@ func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err 
 	}
 	err = e.store.View(func(g *core.Generation) error {
 		return activity.View(facts{e}.store(), g, func(x *attribution.Index) error {
-			answer, err := e.ask(ctx, x, g, req)
+			viewer := e.newBlameViewer(g)
+			answer, err := e.ask(ctx, x, viewer, req)
 			if err == nil {
-				blame = e.newBlameViewer(g).view(answer)
+				blame = viewer.view(answer)
 				blame.Coverage = factCoverage(g, x)
 			}
 			return err
@@ -116,12 +117,18 @@ func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err 
 	return blame, err
 }
 
-func (e *Engine) ask(ctx context.Context, x *attribution.Index, g *core.Generation, req BlameRequest) (answer *attribution.Answer, err error) {
+func (e *Engine) ask(ctx context.Context, x *attribution.Index, viewer *blameViewer, req BlameRequest) (answer *attribution.Answer, err error) {
 	dir := e.abs(req.Repo)
 	if req.File != "" {
 		dir = filepath.Dir(e.abs(req.File))
+	} else if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, errorOf(ErrNotFound, "cannot blame: there is no folder %s", dir)
 	}
-	q := x.Query(ctx, dir, activity.Records{Generation: g})
+	q := x.Query(ctx, dir, activity.Records{Generation: viewer.g})
+	q.Expect = func(c attribution.Citation) {
+		viewer.session(c.Session)
+		viewer.citation(c)
+	}
 	defer func() { err = cmp.Or(err, q.Close()) }()
 	switch {
 	case req.File != "":
@@ -131,7 +138,7 @@ func (e *Engine) ask(ctx context.Context, x *attribution.Index, g *core.Generati
 	default:
 		answer, err = q.Pull(req.PR)
 	}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, attribution.ErrUnknown) {
+	if errors.Is(err, attribution.ErrUnknown) {
 		err = errorOf(ErrNotFound, "cannot blame: %v", err)
 	}
 	return answer, err

@@ -69,15 +69,19 @@ func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
 	const mostCitations = 3
 	views := make([]Credit, len(credits))
 	for i, c := range credits {
-		if _, seen := v.sessions[c.Session]; !seen {
-			v.sessions[c.Session] = v.sessionView(v.g, c.Session)
-		}
-		views[i] = Credit{Session: v.sessions[c.Session], LineCount: c.Lines}
+		views[i] = Credit{Session: v.session(c.Session), LineCount: c.Lines}
 		for _, cited := range c.Citations[:min(len(c.Citations), mostCitations)] {
 			views[i].Citations = append(views[i].Citations, v.citation(cited))
 		}
 	}
 	return views
+}
+
+func (v *blameViewer) session(key uint64) Session {
+	if _, seen := v.sessions[key]; !seen {
+		v.sessions[key] = v.sessionView(v.g, key)
+	}
+	return v.sessions[key]
 }
 
 func (v *blameViewer) citation(cited attribution.Citation) Citation {
@@ -108,7 +112,7 @@ func (v *blameViewer) requestBefore(cited attribution.Citation) (uint32, bool) {
 			return doc, true
 		}
 	}
-	if parent := v.sessions[cited.Session].Parent; parent != nil {
+	if parent := v.session(cited.Session).Parent; parent != nil {
 		for _, doc := range slices.Backward(v.turnsOf(parent.Key())) {
 			if g.Time(doc) <= g.Time(cited.Call) {
 				return doc, true
