@@ -28,7 +28,6 @@ type Activity struct {
 	Branch     string
 	Commands   []Command
 	Edits      []Edit
-	Applied    []Edit // the same in whole lines, where Edits has parts of lines and the result tells
 	Output     string // without terminal escapes
 	Commit     string // the id of a commit that the result reports in a field of its own
 	Failed     bool
@@ -46,6 +45,7 @@ type Edit struct {
 	Path, MovedTo string
 	Old, New      string
 	Whole         bool // New is the whole file, and Old is unknown
+	Everywhere    bool // it replaced each Old in the file
 }
 
 // Checkout is what a session recorded of the repository where it started.

@@ -72,6 +72,7 @@ func (t *text) locate(wanted map[line]bool) {
 type run struct {
 	pairs    []pair
 	complete bool // it is a whole hunk
+	broken   bool // it passes over a line that was rewritten since
 }
 
 // A pair is a row, and the edit's line that it comes from.
@@ -100,7 +101,7 @@ func (t *text) runs(e lines) []run {
 			first := t.extend(&r, e, place.from-1, j-1, -1, covered)
 			slices.Reverse(r.pairs)
 			last := t.extend(&r, e, place.from, j, 1, covered)
-			r.complete = e.at(first+1)&hunkStart != 0 && (last == e.len() || e.at(last)&hunkStart != 0)
+			r.complete = !r.broken && e.at(first+1)&hunkStart != 0 && (last == e.len() || e.at(last)&hunkStart != 0)
 			runs = append(runs, r)
 		}
 	}
@@ -117,7 +118,11 @@ func (t *text) extend(r *run, e lines, i, j, direction int, covered map[[2]int]b
 		}
 		rows, lines := t.step(e, i, j, direction)
 		if rows == 0 {
-			return j
+			if rows, _ = t.step(e, i+direction, j+direction, direction); rows == 0 {
+				return j
+			}
+			i, j, r.broken = i+direction, j+direction, true
+			continue
 		}
 		covered[[2]int{min(i, i+(rows-1)*direction), j}] = true
 		source := e.at(j)
@@ -161,33 +166,4 @@ func (t *text) step(e lines, i, j, direction int) (rows, lines int) {
 		}
 	}
 	return 0, 0
-}
-
-// A splitter finds a part of a line by its hash. It holds the hash of each prefix.
-type splitter []uint64
-
-func newSplitter(content string) splitter {
-	s := make(splitter, 1, len(content)+1)
-	for _, c := range []byte(content) {
-		if c = significant(c); c != 0 {
-			s = append(s, s[len(s)-1]*multiplier+uint64(c))
-		}
-	}
-	return s
-}
-
-// undo returns what the line was if a part of it, now, once was old.
-func (s splitter) undo(now, old line) (befores []line) {
-	length, n := len(s)-1, now.len()
-	if n >= length {
-		return nil
-	}
-	shift := power(n)
-	for i := 0; i+n <= length; i++ {
-		if (s[i+n]-s[i]*shift-uint64(now))&hashMask == 0 {
-			rest := length - i - n
-			befores = append(befores, makeLine(s[i], i).join(old).join(makeLine(s[length]-s[i+n]*power(rest), rest)))
-		}
-	}
-	return befores
 }

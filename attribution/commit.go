@@ -80,6 +80,7 @@ func (q *Query) writersOf(c *commit) (m Match, complete bool, err error) {
 			v.assign(run[0], run[1], &change.origin)
 		}
 		m.written(q.newTrial(v).judge(), &change.origin)
+		q.repo.forgetFiles()
 	}
 	slices.SortStableFunc(m.WrittenBy, func(a, b Credit) int { return b.Lines - a.Lines })
 	return m, len(changes) <= mostFiles, err
@@ -115,7 +116,7 @@ func splitPull(name string) (url string, number uint64) {
 func (q *Query) Pull(name string) (*Answer, error) {
 	url, number := splitPull(name)
 	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
-	facts := slices.DeleteFunc(q.index.find(numberKey(number)), func(f *fact) bool { return !q.concerns(f, pull) })
+	facts := slices.DeleteFunc(q.find(numberKey(number)), func(f *fact) bool { return !q.concerns(f, pull) })
 	here := url == "" || q.isOurRemote(pull.Repository)
 	for _, f := range facts {
 		if f.name != "" && f.name != cmp.Or(pull.Repository, f.name) {
@@ -154,7 +155,7 @@ func (q *Query) concerns(f *fact, pull *Pull) bool {
 	}
 	return q.within(f.folder) && q.isOurRemote(pull.Repository) ||
 		slices.ContainsFunc(q.factsIn(f.folder), func(seen *fact) bool { return seen.kind == sawRemote && seen.name == pull.Repository }) ||
-		slices.ContainsFunc(q.index.find(numberKey(f.number)), func(o *fact) bool {
+		slices.ContainsFunc(q.find(numberKey(f.number)), func(o *fact) bool {
 			return o.kind == opened && o.name == pull.Repository && o.folder == f.folder
 		})
 }
@@ -193,7 +194,7 @@ func (q *Query) commitsFor(pull *fact) []*fact {
 	if pull.kind != opened {
 		return nil
 	}
-	made := slices.DeleteFunc(q.index.find(sessionKey(pull.Session)), func(f *fact) bool {
+	made := slices.DeleteFunc(q.find(sessionKey(pull.Session)), func(f *fact) bool {
 		return f.kind != committed || f.Session != pull.Session || f.name == "" || !q.earns(f) || f.folder != pull.folder && !q.within(f.folder)
 	})
 	// The branch that an agent records may be the one where the session began.

@@ -30,14 +30,14 @@ func (f *fact) during(seconds int64) bool {
 
 // around returns the commit facts of the calls that were running at a time.
 func (q *Query) around(seconds int64) []*fact {
-	return slices.DeleteFunc(q.index.find(hourKey(seconds*1000)), func(f *fact) bool {
+	return slices.DeleteFunc(q.find(hourKey(seconds*1000)), func(f *fact) bool {
 		return f.kind != committed || !f.during(seconds) || !q.earns(f)
 	})
 }
 
 // announced returns the facts in which Git printed an id that id starts with, or that starts with id.
 func (q *Query) announced(id string) []*fact {
-	return slices.DeleteFunc(q.index.find(commitKey(id)), func(f *fact) bool {
+	return slices.DeleteFunc(q.find(commitKey(id)), func(f *fact) bool {
 		return f.kind != committed || f.name == "" || !strings.HasPrefix(id, f.name) && !strings.HasPrefix(f.name, id) || !q.earns(f)
 	})
 }
@@ -154,7 +154,7 @@ func (q *Query) squashed(c *commit) (from []Rewrite) {
 		return nil
 	}
 	_, number := splitPull(c.subject[at+2 : len(c.subject)-1])
-	for _, f := range q.index.find(numberKey(number)) {
+	for _, f := range q.find(numberKey(number)) {
 		if !q.concerns(f, &Pull{Number: number}) {
 			continue
 		}

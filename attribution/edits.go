@@ -13,9 +13,9 @@ type edit struct {
 	// objection says why it earns nothing, whatever it holds.
 	objection reason
 	// guessed is set if it was made under another name, and no record shows the rename.
-	guessed   bool
-	gone      map[line]int64 // when a later edit took each of its lines out again
-	discarded int64          // when its session threw all of it away
+	guessed bool
+	gone    map[line]int64 // when a later edit took each of its lines out again
+	discard *fact          // the step with which its session threw it away
 }
 
 // editsOf returns the edits of a file under all its names, oldest first.
@@ -25,7 +25,7 @@ func (q *Query) editsOf(t *text) []*edit {
 	if t.entire && len(origins) > 0 && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
 		names = append(names, q.repo.formerNames(origins[0].parentPath)...)
 	}
-	s := search{Query: q, found: map[string]bool{}}
+	s := search{Query: q, listed: map[string]bool{}}
 	for _, name := range names {
 		s.named(name)
 	}
@@ -38,15 +38,13 @@ func (q *Query) editsOf(t *text) []*edit {
 
 type search struct {
 	*Query
-	edits []*edit
-	found map[string]bool // the recorded paths whose edits are all listed
+	edits  []*edit
+	listed map[string]bool // the recorded paths whose edits are all listed
 }
 
 func (s *search) take(f *fact, ours bool) *edit {
 	e := &edit{fact: f}
 	switch {
-	case !s.records.Current(f.Citation):
-		return e
 	case !ours:
 		e.objection = elsewhere
 	case f.is(failed):
@@ -63,18 +61,20 @@ func (s *search) take(f *fact, ours bool) *edit {
 // named takes the edits of the repository's file of that name, in any checkout.
 func (s *search) named(name string) {
 	var taken []string
-	for _, f := range s.index.find(fileKey(name)) {
-		if f.kind == edited && strings.HasSuffix(f.path, "/"+name) && !s.found[f.path] {
-			s.take(f, s.isOurs(f, name))
-			taken = append(taken, f.path)
+	for _, f := range s.find(fileKey(name)) {
+		if f.kind == edited && strings.HasSuffix(f.path, "/"+name) && !s.listed[f.path] {
+			ours := s.isOurs(f, name)
+			if s.take(f, ours); ours { // otherwise it may still be ours by a longer name
+				taken = append(taken, f.path)
+			}
 		}
 	}
 	for _, file := range taken {
-		s.found[file] = true
+		s.listed[file] = true
 	}
 	for moving := name; moving != "."; moving = path.Dir(moving) {
-		for _, f := range s.index.find(fileKey(moving)) {
-			if f.kind == moved && s.isOurs(f, moving) && s.records.Current(f.Citation) {
+		for _, f := range s.find(fileKey(moving)) {
+			if f.kind == moved && s.isOurs(f, moving) {
 				s.before(f.name+name[len(moving):], f.end, false)
 			}
 		}
@@ -83,16 +83,16 @@ func (s *search) named(name string) {
 
 // before takes the edits of a recorded path up to the time when the file was moved from there.
 func (s *search) before(file string, until int64, guessed bool) {
-	if s.found[file] {
+	if s.listed[file] {
 		return
 	}
-	s.found[file] = true
-	for _, f := range s.index.find(fileKey(file)) {
+	s.listed[file] = true
+	for _, f := range s.find(fileKey(file)) {
 		switch {
 		case f.path != file || f.start > until:
 		case f.kind == edited:
 			s.take(f, true).guessed = guessed
-		case f.kind == moved && s.records.Current(f.Citation):
+		case f.kind == moved:
 			s.before(f.name, f.end, guessed)
 		}
 	}
@@ -105,8 +105,8 @@ func (s *search) renamed(t *text) {
 		if r.origin == nil || r.origin.parent != "" || r.line.len() < provingWeight {
 			continue
 		}
-		for _, f := range s.index.find(textKey(r.line)) {
-			if f.kind == edited && !s.found[f.path] && t.holdsMostOf(f) && s.isVacated(f, r.origin) {
+		for _, f := range s.find(textKey(r.line)) {
+			if f.kind == edited && !s.listed[f.path] && t.holdsMostOf(f) && s.isVacated(f, r.origin) {
 				s.before(f.path, r.origin.deadline(), true)
 			}
 		}
@@ -124,7 +124,7 @@ func (t *text) holdsMostOf(f *fact) bool {
 func (s *search) isVacated(f *fact, o *origin) bool {
 	for top := path.Dir(f.path); path.Dir(top) != top; top = path.Dir(top) {
 		if name, _ := under(f.path, top); s.holds(top) && s.isOurs(f, name) {
-			if o.commit == nil {
+			if s.repo.has(name) || o.commit == nil {
 				return !s.repo.has(name)
 			}
 			_, exists := s.repo.file(o.commit.id, name)

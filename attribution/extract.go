@@ -31,10 +31,9 @@ func (w *Writer) Add(a *Activity) {
 		doubt = failed
 	}
 	x.edits(base.folder, a.Edits, doubt)
-	x.edits(base.folder, a.Applied, doubt)
 	var steps []step
 	for _, c := range a.Commands {
-		steps = append(steps, readScript(c.Script, resolve(base.folder, c.Dir), !a.Failed)...)
+		steps = append(steps, readScript(c.Script, resolve(base.folder, c.Dir), !a.Failed, false)...)
 	}
 	for i := range steps {
 		x.files(&steps[i], i == len(steps)-1)
@@ -103,6 +102,9 @@ func (x *extractor) edit(folder, file string, hunks []Edit, doubt marks) {
 		if len(shown) > 0 {
 			f.marks |= informed
 		}
+	}
+	if len(hunks) == 1 && hunks[0].Everywhere {
+		f.marks |= everywhere
 	}
 	for _, h := range hunks {
 		f.addHunk(h, old, shown)
@@ -207,7 +209,10 @@ func (x *extractor) files(s *step, last bool) {
 	case "rm", "git restore", "git checkout", "git reset":
 		for _, file := range s.discards() {
 			if file = resolve(s.folder, file); file != "" && doubt == 0 && !x.complainsOf(path.Base(file)) {
-				x.emit(discarded, s.folder).path = strings.Clone(file)
+				f := x.emit(discarded, s.folder)
+				if f.path = strings.Clone(file); s.program() == "rm" {
+					f.marks = whole
+				}
 			}
 		}
 	case "sed", "perl":

@@ -26,17 +26,18 @@ const (
 type marks uint16
 
 const (
-	whole    marks = 1 << iota // the edit wrote a whole file
-	informed                   // and what the file held before is known
-	failed                     // the edit failed
-	unsure                     // the record does not show that this step ran and succeeded
-	opaque                     // the file got text that the record does not hold
-	alone                      // nothing else in the script could have printed the commit's id
-	asked                      // the printed subject is the one in the command
-	rebased                    // the step gave existing commits new ids
-	amended                    // the step replaced the latest commit
-	joined                     // the step made a merge commit
-	declared                   // the session itself recorded it, not a command's output
+	whole      marks = 1 << iota // the edit wrote a whole file, or the step removed one
+	informed                     // and what the file held before is known
+	failed                       // the edit failed
+	unsure                       // the record does not show that this step ran and succeeded
+	opaque                       // the file got text that the record does not hold
+	alone                        // nothing else in the script could have printed the commit's id
+	asked                        // the printed subject is the one in the command
+	rebased                      // the step gave existing commits new ids
+	amended                      // the step replaced the latest commit
+	joined                       // the step made a merge commit
+	declared                     // the session itself recorded it, not a command's output
+	everywhere                   // the edit replaced its text in each place
 )
 
 // A fact is one thing that a tool call did or showed. Stored, it is

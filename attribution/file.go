@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,11 +67,9 @@ func (q *Query) follow(v *version, from, to int) (*trial, error) {
 	found, wait := q.repo.blame(v.path, len(v.texts))
 	t := q.newTrial(v)
 	t.gather()
-	if len(t.edits) > 0 {
-		t.past = q.repo.versions(v.tip, t.edits[0].start/1000, t.names())
-	}
-	suspects := t.suspects()
+	suspects, contested := t.suspects()
 	likely := slices.Concat(suspects[from:to]...)
+	slices.SortFunc(likely, func(a, b *edit) int { return cmp.Compare(a.Call, b.Call) }) // neighbours are stored together
 	for {
 		for len(found) == 0 && len(likely) > 0 && q.Expect != nil {
 			q.Expect(likely[0].Citation)
@@ -81,8 +80,12 @@ func (q *Query) follow(v *version, from, to int) (*trial, error) {
 			break
 		}
 		v.assign(s.first, s.count, s.origin)
-		if first := s.first - 1; slices.ContainsFunc(suspects[min(first, len(suspects)):min(first+s.count, len(suspects))], func(e []*edit) bool { return e != nil }) {
+		if slices.Contains(contested[min(s.first-1, len(contested)):min(s.first-1+s.count, len(contested))], true) {
 			q.repo.linesBefore(s.origin)
+		}
+		if o := s.origin; o.commit != nil {
+			o.cut = o.parent == "" && q.repo.isCut(o.commit.id)
+			q.makingOf(o.commit)
 		}
 	}
 	if err := wait(); err != nil {
@@ -91,26 +94,27 @@ func (q *Query) follow(v *version, from, to int) (*trial, error) {
 		}
 		v.assign(1, len(v.texts), &origin{path: v.path})
 	}
-	for _, o := range v.distinctOrigins() {
-		if o.commit != nil {
-			o.cut = o.parent == "" && q.repo.isCut(o.commit.id)
-			q.makingOf(o.commit)
-		}
-	}
 	return t, nil
 }
 
 // suspects guesses each line's writers before its origin is known: the edits with the longest run through it.
-func (t *trial) suspects() [][]*edit {
-	suspects, lengths := make([][]*edit, len(t.texts)), make([]int, len(t.texts))
+// A line is contested if it is in a run that is worth asking Git about.
+func (t *trial) suspects() (suspects [][]*edit, contested []bool) {
+	suspects, contested = make([][]*edit, len(t.texts)), make([]bool, len(t.texts))
+	lengths := make([]int, len(t.texts))
 	for _, e := range t.edits {
 		if e.objection != 0 {
 			continue
 		}
 		for _, r := range t.runs(e.lines) {
 			for _, p := range r.pairs {
-				switch n := t.rows[p.row].number; {
-				case p.line&carried != 0 || t.rows[p.row].weight < provingWeight || len(r.pairs) < 2 && !r.complete:
+				row := &t.rows[p.row]
+				if p.line&carried != 0 || row.weight < provingWeight && !r.complete {
+					continue
+				}
+				n := row.number
+				switch contested[n] = true; {
+				case len(r.pairs) < 2 && !r.complete:
 				case len(r.pairs) > lengths[n]:
 					suspects[n], lengths[n] = []*edit{e}, len(r.pairs)
 				case len(r.pairs) == lengths[n] && len(suspects[n]) < mostCandidates:
@@ -119,7 +123,7 @@ func (t *trial) suspects() [][]*edit {
 			}
 		}
 	}
-	return suspects
+	return suspects, contested
 }
 
 func (q *Query) ranges(v *version, verdicts []verdict, from, to int) (matches []Match) {

@@ -34,6 +34,7 @@ type repository struct {
 	commits  map[string]*commit
 	paths    map[string]bool
 	counts   map[[2]string]map[line]int // by commit and path, or by blob
+	hashes   map[string]line
 
 	reader  *exec.Cmd // git cat-file --batch, started on first use
 	ask     io.WriteCloser
@@ -43,7 +44,8 @@ type repository struct {
 
 func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
 	ctx, stop := context.WithCancel(ctx)
-	r := &repository{stop: stop, ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}, counts: map[[2]string]map[line]int{}}
+	r := &repository{stop: stop, ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}}
+	r.forgetFiles()
 	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
 		r.switches = append(r.switches, "-c", setting)
 	}
@@ -176,9 +178,14 @@ func (r *repository) nextObject(objectType string) (id, content string, ok bool)
 		_, r.err = r.answers.Discard(size + 1)
 		return "", "", false
 	}
-	data := make([]byte, size+1)
-	_, r.err = io.ReadFull(r.answers, data)
-	return fields[0], string(data[:size]), r.err == nil && fields[1] == objectType
+	var data strings.Builder
+	for data.Grow(size + 1); data.Len() <= size && r.err == nil; {
+		var chunk []byte
+		chunk, r.err = r.answers.Peek(min(size+1-data.Len(), r.answers.Size()))
+		data.Write(chunk)
+		_, _ = r.answers.Discard(len(chunk)) // they are in the buffer
+	}
+	return fields[0], strings.TrimSuffix(data.String(), "\n"), r.err == nil && fields[1] == objectType
 }
 
 func (r *repository) file(commit, path string) (content string, ok bool) {

@@ -103,7 +103,10 @@ func readBlame(report *bufio.Reader, found chan<- stretch) {
 		case err != nil:
 			return
 		case c == nil:
-			_, _ = fmt.Sscan(value, new(int), &first, &count) // Git's own numbers
+			_, place, _ := strings.Cut(value, " ")
+			start, length, _ := strings.Cut(place, " ")
+			first, _ = strconv.Atoi(start)
+			count, _ = strconv.Atoi(length)
 			if commits[name] == nil {
 				commits[name] = &commit{id: name}
 			}
@@ -146,20 +149,6 @@ func (r *repository) formerNames(path string) (names []string) {
 		}
 	}
 	return names
-}
-
-// versions starts to list the commits up to tip that changed a file since a time, newest first.
-func (r *repository) versions(tip string, since int64, names []string) (wait func() []*commit) {
-	listed := r.start(append([]string{"rev-list", "--timestamp", "--topo-order", fmt.Sprintf("--max-age=%d", since), tip, "--"}, names...)...)
-	return sync.OnceValue(func() (commits []*commit) {
-		listing, _ := listed() // an empty repository has none
-		for text := range strings.Lines(listing) {
-			c := new(commit)
-			_, _ = fmt.Sscan(text, &c.committed, &c.id) // Git's own numbers
-			commits = append(commits, c)
-		}
-		return commits
-	})
 }
 
 // isCut reports whether a commit has a parent that this clone lacks.
@@ -234,14 +223,31 @@ func (r *repository) linesAt(commit, path string) map[line]int {
 	r.objects([]string{commit + ":" + path}, "blob", func(_ int, blob, content string) {
 		same := [2]string{blob} // one commit's file is the next one's file before
 		if r.counts[same] == nil {
-			r.counts[same] = make(map[line]int, len(content)/32)
-			for l := range linesOf(content) {
-				r.counts[same][l]++
-			}
+			r.counts[same] = r.count(content)
 		}
 		r.counts[at] = r.counts[same]
 	})
 	return r.counts[at]
+}
+
+// count hashes only the lines that no other version of a file had.
+func (r *repository) count(content string) map[line]int {
+	counts := make(map[line]int, len(content)/48)
+	for text := range strings.Lines(content) {
+		l, hashed := r.hashes[text]
+		if !hashed {
+			l = lineOf(text)
+			r.hashes[text] = l
+		}
+		counts[l]++
+	}
+	delete(counts, 0)
+	return counts
+}
+
+// forgetFiles frees what has been read of files.
+func (r *repository) forgetFiles() {
+	r.counts, r.hashes = map[[2]string]map[line]int{}, map[string]line{}
 }
 
 // linesBefore counts the file's lines just before an origin.

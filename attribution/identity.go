@@ -60,12 +60,7 @@ func (q *Query) showsRepository(folder string) bool {
 }
 
 func (q *Query) factsIn(folder string) []*fact {
-	facts, asked := q.folders[folder]
-	if !asked {
-		facts = slices.DeleteFunc(q.index.find(folderKey(folder)), func(f *fact) bool { return f.folder != folder || !q.records.Current(f.Citation) })
-		q.folders[folder] = facts
-	}
-	return facts
+	return slices.DeleteFunc(q.find(folderKey(folder)), func(f *fact) bool { return f.folder != folder })
 }
 
 // anyConfirms reports whether one of facts names a remote or a commit of this repository.
@@ -109,7 +104,7 @@ func (q *Query) isOurRemote(remote string) bool {
 	}
 	ours, asked := q.remotes[remote]
 	if !asked {
-		sightings := q.index.find(remoteKey(remote))
+		sightings := q.find(remoteKey(remote))
 		ours = slices.Contains(q.repo.remotes, remote) || slices.ContainsFunc(sightings[max(0, len(sightings)-mostSightings):], func(f *fact) bool {
 			return f.kind == sawRemote && f.name == remote && q.anyConfirms(q.ownFacts(f.Session, f.folder))
 		})
@@ -118,13 +113,8 @@ func (q *Query) isOurRemote(remote string) bool {
 	return ours
 }
 
-func (q *Query) ownFacts(session uint64, folder string) (own []*fact) {
-	for _, f := range q.factsIn(folder) {
-		if f.Session == session {
-			own = append(own, f)
-		}
-	}
-	return own
+func (q *Query) ownFacts(session uint64, folder string) []*fact {
+	return slices.DeleteFunc(q.find(folderKey(folder)), func(f *fact) bool { return f.Session != session || f.folder != folder })
 }
 
 // strayed reports whether the session's own record puts a folder in another repository.

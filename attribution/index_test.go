@@ -46,8 +46,10 @@ func TestLinesJoinAsTheirTextsDo(t *testing.T) {
 		if lineOf(a).join(lineOf(b)) != lineOf(a+b) {
 			t.Fatal("joined lines differ")
 		}
-		if undone := newSplitter(a+"!new"+b).undo(lineOf("!new"), lineOf(c)); lineOf(a+b) != 0 && (len(undone) != 1 || undone[0] != lineOf(a+c+b)) {
-			t.Fatalf("undone to %v", undone)
+		s := splitter{}.reset(a + "!new" + b)
+		parts := s.appendParts(nil, &edit{fact: &fact{swaps: lines{}.with(lineOf(c)).with(lineOf("!new"))}})
+		if lineOf(a+b) != 0 && (len(parts) != 1 || s.undo(parts[0]) != lineOf(a+c+b)) {
+			t.Fatalf("the parts are %v", parts)
 		}
 	})
 }

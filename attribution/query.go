@@ -105,10 +105,9 @@ type Query struct {
 	held      map[string]bool
 	remotes   map[string]bool
 	places    map[place]bool
-	folders   map[string][]*fact
+	found     map[key][]*fact
 	makings   map[string]*making
 	earning   map[Citation]bool
-	sessions  map[uint64][]*fact  // their commits and discards
 	originals map[int64][]*commit // by the second of their making
 }
 
@@ -117,8 +116,8 @@ type Query struct {
 func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 	q := &Query{
 		index: x, records: records, held: map[string]bool{}, remotes: map[string]bool{},
-		places: map[place]bool{}, folders: map[string][]*fact{}, makings: map[string]*making{},
-		earning: map[Citation]bool{}, sessions: map[uint64][]*fact{}, originals: map[int64][]*commit{},
+		places: map[place]bool{}, found: map[key][]*fact{}, makings: map[string]*making{},
+		earning: map[Citation]bool{}, originals: map[int64][]*commit{},
 	}
 	if q.repo, q.absent = openRepository(ctx, dir, x.store.Remote); q.repo == nil {
 		return q
@@ -144,11 +143,21 @@ func (q *Query) Close() error {
 	return q.repo.close()
 }
 
+// find returns the facts with a key, less those of records that no longer stand. The list is the caller's.
+func (q *Query) find(k key) []*fact {
+	facts, asked := q.found[k]
+	if !asked {
+		facts = slices.DeleteFunc(q.index.find(k), func(f *fact) bool { return !q.records.Current(f.Citation) })
+		q.found[k] = facts
+	}
+	return slices.Clone(facts)
+}
+
 // earns reports whether a fact can earn its session credit.
 func (q *Query) earns(f *fact) bool {
 	earns, asked := q.earning[f.Citation]
 	if !asked {
-		earns = q.records.Current(f.Citation) && q.records.Own(f.Citation)
+		earns = q.records.Own(f.Citation)
 		q.earning[f.Citation] = earns
 	}
 	return earns

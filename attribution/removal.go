@@ -1,7 +1,5 @@
 package attribution
 
-import "slices"
-
 // This file replays a file's edits in order, to learn which lines still stood to whose name.
 
 // someLength is the least length of a line that is counted when an edit is taken as a whole.
@@ -18,7 +16,7 @@ func (q *Query) noteRemovals(edits []*edit) {
 			files[e.path] = &replay{map[line][]*edit{}, map[line]uint64{}}
 		}
 		files[e.path].apply(e)
-		e.discarded = q.discardOf(e)
+		e.discard = q.discardOf(e)
 	}
 }
 
@@ -90,14 +88,9 @@ func (r *replay) putBack(e *edit) {
 	e.lines, e.swaps = marked, nil
 }
 
-// discardOf returns when an edit's session threw it away before committing anything, or 0.
-func (q *Query) discardOf(e *edit) int64 {
-	steps, asked := q.sessions[e.Session]
-	if !asked {
-		steps = slices.DeleteFunc(q.index.find(sessionKey(e.Session)), func(f *fact) bool { return !q.records.Current(f.Citation) })
-		q.sessions[e.Session] = steps
-	}
-	for _, f := range steps {
+// discardOf returns the step with which an edit's session threw it away before committing anything.
+func (q *Query) discardOf(e *edit) *fact {
+	for _, f := range q.find(sessionKey(e.Session)) {
 		if f.start <= e.start {
 			continue
 		}
@@ -105,15 +98,16 @@ func (q *Query) discardOf(e *edit) int64 {
 			break
 		}
 		if _, covers := under(e.path, f.path); covers && f.kind == discarded {
-			return f.start
+			return f
 		}
 	}
-	return 0
+	return nil
 }
 
 // undone reports whether a line had been taken out again before an origin was
 // first committed. A rebase moves its deadline past the edits of later commits.
 func (e *edit) undone(l line, o *origin) bool {
 	before := func(when int64) bool { return when != 0 && (o.commit == nil || when/1000 < o.commit.authored) }
-	return before(e.gone[l.text()]) || before(e.discarded)
+	// Git restores no file that it does not have yet.
+	return before(e.gone[l.text()]) || e.discard != nil && (e.discard.is(whole) || o.parent != "") && before(e.discard.start)
 }

@@ -75,7 +75,7 @@ type shell struct {
 	steps     []step
 	folder    string
 	variables map[string]string
-	length    int  // of the script, which one that it runs must stay below
+	nested    bool // it is run by another script, and runs none itself
 	strict    bool // set -e
 	left      bool // an exit may have ended the script
 }
@@ -83,7 +83,7 @@ type shell struct {
 // flow is what is known of a statement's fate.
 type flow struct{ reached, succeeded bool }
 
-func readScript(script, folder string, succeeded bool) []step {
+func readScript(script, folder string, succeeded, nested bool) []step {
 	if len(script) > largestScript || !containsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "rm ", "patch", " -i", " -pi") {
 		return nil
 	}
@@ -91,7 +91,7 @@ func readScript(script, folder string, succeeded bool) []step {
 	if err != nil {
 		return nil
 	}
-	sh := shell{folder: folder, length: len(script), variables: map[string]string{}}
+	sh := shell{folder: folder, nested: nested, variables: map[string]string{}}
 	if parts := strings.SplitN(folder, "/", 4); len(parts) > 2 && (parts[1] == "home" || parts[1] == "Users") {
 		sh.variables["HOME"] = strings.Join(parts[:3], "/")
 	}
@@ -231,8 +231,8 @@ func (sh *shell) call(c *syntax.CallExpr, f flow, input string) (output string) 
 	case "exit", "return":
 		sh.left = true
 	case "sh", "bash", "zsh":
-		if len(s.words) == 3 && s.has("-c", "-lc") && known(s.words[2]) && f.reached && len(s.words[2]) < sh.length {
-			sh.steps = append(sh.steps, readScript(s.words[2], s.folder, f.succeeded)...)
+		if len(s.words) == 3 && s.has("-c", "-lc") && known(s.words[2]) && f.reached && !sh.nested {
+			sh.steps = append(sh.steps, readScript(s.words[2], s.folder, f.succeeded, true)...)
 		}
 	case ":":
 		output = ""

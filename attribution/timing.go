@@ -1,6 +1,7 @@
 package attribution
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -36,16 +37,24 @@ func (t *trial) isDue(e *edit, r *row) bool {
 	return waited-e.start/1000 < longestWait && !t.cameBack(e, r)
 }
 
+// history returns the commits up to tip that changed the file since its first edit, newest first.
+func (t *trial) history(tip string) []*commit {
+	commits, asked := t.histories[tip]
+	if !asked {
+		since := fmt.Sprintf("--max-age=%d", t.edits[0].start/1000)
+		commits = t.repo.list(append([]string{"--topo-order", since, tip, "--"}, t.names()...)...)
+		t.histories[tip] = commits
+	}
+	return commits
+}
+
 // cameBack reports whether a row's text was committed after an edit, and was gone again before its origin.
 func (t *trial) cameBack(e *edit, r *row) bool {
 	o := r.origin
-	if t.isFresh(e, o) || t.repo.linesBefore(o)[r.line] > 0 {
+	if t.isMaker(e, o) || o.parent != "" && t.isFresh(e, o) || t.repo.linesBefore(o)[r.line] > 0 {
 		return false
 	}
-	if t.past == nil {
-		t.past = t.repo.versions(t.tip, t.edits[0].start/1000, t.names())
-	}
-	earlier := t.past()
+	earlier := t.history(t.tip)
 	if o.commit != nil {
 		earlier = earlier[slices.IndexFunc(earlier, func(c *commit) bool { return c.id == o.commit.id })+1:]
 	}
@@ -56,7 +65,7 @@ func (t *trial) cameBack(e *edit, r *row) bool {
 		if c.committed < e.start/1000 || c.committed*1000 >= o.deadline() {
 			continue
 		}
-		if t.repo.linesAt(c.id, o.parentPath)[r.line] > 0 {
+		if t.repo.linesAt(c.id, cmp.Or(o.parentPath, o.path))[r.line] > 0 {
 			return true
 		}
 		if read++; read == soon {
@@ -66,12 +75,19 @@ func (t *trial) cameBack(e *edit, r *row) bool {
 	return false
 }
 
-// predates reports whether a row was in the commit that its origin was rebased,
-// picked or amended from, and that commit is older than the edit.
+// predates reports whether a row is older than an edit that came after its origin
+// was authored, and before that was rebased, picked or amended. It is if the original
+// commit had it, or if the edit's like text went into a later commit of the branch.
 func (t *trial) predates(r *row, e *edit) bool {
 	o := r.origin
 	if o.commit == nil || e.start/1000 <= o.commit.authored || o.commit.authored == o.commit.committed || t.isMaker(e, o) {
 		return false
+	}
+	if slices.ContainsFunc(t.history("HEAD"), func(c *commit) bool {
+		return c.id != o.commit.id && e.start/1000 <= c.authored && c.authored <= o.commit.committed && len(c.parents) == 1 &&
+			t.repo.linesAt(c.id, o.path)[r.line] > t.repo.linesAt(c.parents[0], o.path)[r.line]
+	}) {
+		return true
 	}
 	originals, asked := t.originals[o.commit.authored]
 	if !asked {

@@ -58,15 +58,15 @@ type verdict struct {
 type trial struct {
 	*Query
 	*text
-	edits   []*edit
-	known   map[line]bool // every line that one of the edits held
-	claims  [][]claim
-	reasons []reason
-	past    func() []*commit // the commits that changed the file, listed when needed
+	edits     []*edit
+	known     map[line]bool // every line that one of the edits held
+	claims    [][]claim
+	reasons   []reason
+	histories map[string][]*commit // by their tips
 }
 
 func (q *Query) newTrial(v *version) *trial {
-	t := &trial{Query: q, text: prepare(v), known: map[line]bool{}}
+	t := &trial{Query: q, text: prepare(v), known: map[line]bool{}, histories: map[string][]*commit{}}
 	t.claims, t.reasons = make([][]claim, len(t.rows)), make([]reason, len(t.rows))
 	return t
 }

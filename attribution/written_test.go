@@ -75,6 +75,13 @@ func TestWrittenBy(t *testing.T) {
 			w.commit("Format")
 			w.wantWriters("b.ts", "111111")
 		},
+		"moved up from its folder": func(w *world) {
+			w.write(1, "pkg/a.go", coupon)
+			w.commit("Add")
+			w.git("mv", "pkg/a.go", "a.go")
+			w.commit("Move")
+			w.wantWriters("a.go", "1111")
+		},
 		"renamed before its first commit": func(w *world) {
 			w.write(1, "a.go", coupon)
 			w.write(2, "old/c.go", voucher)
@@ -166,6 +173,9 @@ func TestWrittenBy(t *testing.T) {
 			w.save("a.go", coupon)
 			w.wantWriters("a.go", "....")
 			w.wantWriters("docs/a.go", "1111")
+			w.git("add", "a.go")
+			w.git("commit", "-m", "A copy")
+			w.wantWriters("a.go", "....")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -191,6 +201,7 @@ func TestShellWrites(t *testing.T) {
 		"if false; then echo § >docs/a.md; fi":                  false,
 		"echo § | sed s/a/b/ >docs/a.md":                        false,
 		"echo § 2>docs/a.md":                                    false,
+		`bash -c "echo § >$PWD/docs/a.md"`:                      true,
 		"echo '§ > docs/a.md'":                                  false,
 		"cd $X; echo § >docs/a.md":                              false,
 		"echo § >../docs/a.md":                                  false,

@@ -125,10 +125,7 @@ func (e *Engine) ask(ctx context.Context, x *attribution.Index, viewer *blameVie
 		return nil, errorOf(ErrNotFound, "cannot blame: there is no folder %s", dir)
 	}
 	q := x.Query(ctx, dir, activity.Records{Generation: viewer.g})
-	q.Expect = func(c attribution.Citation) {
-		viewer.session(c.Session)
-		viewer.citation(c)
-	}
+	q.Expect = viewer.expect
 	defer func() { err = cmp.Or(err, q.Close()) }()
 	switch {
 	case req.File != "":

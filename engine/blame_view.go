@@ -2,14 +2,20 @@ package engine
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"ctx/attribution"
 	"ctx/engine/core"
 	"ctx/engine/excerpt"
 	"ctx/engine/secret"
+	"ctx/segment/blob"
 )
+
+// mostCitations is how many calls are shown for one credit.
+const mostCitations = 3
 
 // A blameViewer describes each session and call of an answer once.
 type blameViewer struct {
@@ -26,6 +32,7 @@ func (e *Engine) newBlameViewer(g *core.Generation) *blameViewer {
 }
 
 func (v *blameViewer) view(a *attribution.Answer) Blame {
+	v.prepare(a)
 	blame := Blame{Outcome: a.Outcome, Reason: a.Reason, Path: a.Path, Matches: make([]BlameMatch, 0, len(a.Matches))}
 	if p := a.Pull; p != nil {
 		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
@@ -51,6 +58,47 @@ func (v *blameViewer) view(a *attribution.Answer) Blame {
 	return blame
 }
 
+// prepare describes an answer's calls on all cores, each in the order of storage, since each takes a block to be decompressed.
+func (v *blameViewer) prepare(a *attribution.Answer) {
+	const worthAWorker = 16
+	var calls []attribution.Citation
+	for _, m := range a.Matches {
+		for _, c := range slices.Concat(m.WrittenBy, m.CommittedBy, m.Candidates) {
+			calls = append(calls, c.Citations[:min(len(c.Citations), mostCitations)]...)
+		}
+	}
+	slices.SortFunc(calls, func(a, b attribution.Citation) int { return cmp.Compare(a.Call, b.Call) })
+	calls = slices.DeleteFunc(slices.Compact(calls), func(c attribution.Citation) bool { return v.calls[c.Call].Call != "" })
+	var workers []*blameViewer
+	var group sync.WaitGroup
+	for share := range slices.Chunk(calls, max(worthAWorker, len(calls)/core.Workers()+1)) {
+		w := v.newBlameViewer(v.g)
+		maps.Copy(w.sessions, v.sessions)
+		maps.Copy(w.turns, v.turns)
+		maps.Copy(w.requests, v.requests)
+		workers = append(workers, w)
+		group.Go(func() {
+			_ = blob.Guard(func() error { // the view meets any damage again
+				for _, c := range share {
+					w.expect(c)
+				}
+				return nil
+			})
+		})
+	}
+	group.Wait()
+	for _, w := range workers {
+		maps.Copy(v.sessions, w.sessions)
+		maps.Copy(v.calls, w.calls)
+	}
+}
+
+// expect describes a call and its session before they are asked for.
+func (v *blameViewer) expect(c attribution.Citation) {
+	v.session(c.Session)
+	v.citation(c)
+}
+
 // maskLines masks a file's lines together, since a private key spans many, and keeps their number.
 func (e *Engine) maskLines(lines []string) []string {
 	if e.opts.Reveal {
@@ -66,7 +114,6 @@ func (e *Engine) maskLines(lines []string) []string {
 }
 
 func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
-	const mostCitations = 3
 	views := make([]Credit, len(credits))
 	for i, c := range credits {
 		views[i] = Credit{Session: v.session(c.Session), LineCount: c.Lines}

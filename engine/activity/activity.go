@@ -70,7 +70,7 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 	_, result := g.Event(cited.Result)
 	a := attribution.Activity{
 		Citation: cited, Start: call.Time, End: result.Time, Folder: call.Cwd, Branch: call.Branch,
-		Edits: editsOf(parsed.Edits), Applied: applied(parsed.Edits, result), Output: excerpt.Plain(result.Text),
+		Edits: editsOf(parsed.Edits), Output: excerpt.Plain(result.Text),
 		Commit: gjson.Get(result.Result, "gitOperation.commit.sha").Str,
 		Failed: failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0,
 		Earlier: func(file string) string { return g.earlier(cited, file, parsed.Edits, result) },
@@ -88,53 +88,10 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 
 func editsOf(edits []tool.Edit) (list []attribution.Edit) {
 	for _, e := range edits {
-		list = append(list, attribution.Edit{Path: e.Path, MovedTo: e.MovedTo, Old: e.Old, New: e.New, Whole: e.Kind != tool.Replace})
+		list = append(list, attribution.Edit{Path: e.Path, MovedTo: e.MovedTo, Old: e.Old, New: e.New, Whole: e.Kind != tool.Replace, Everywhere: e.Everywhere})
 	}
 	return list
 }
-
-// applied returns the changes of a result's patch, each between its two neighbouring
-// lines, if the call itself gave only parts of lines or replaced in several places.
-func applied(edits []tool.Edit, result *record.Event) (changes []attribution.Edit) {
-	if len(edits) != 1 || edits[0].Kind != tool.Replace {
-		return nil
-	}
-	var added []string
-	for _, hunk := range gjson.Get(result.Result, "structuredPatch.#.lines").Array() {
-		lines := hunk.Array()
-		differs := func(i int) bool { return i >= 0 && i < len(lines) && !strings.HasPrefix(lines[i].Str, " ") }
-		var change attribution.Edit
-		for i, line := range lines {
-			if line.Str != "" && (differs(i-1) || differs(i) || differs(i+1)) {
-				switch text := line.Str[1:] + "\n"; line.Str[0] {
-				case '+':
-					change.New, added = change.New+text, append(added, text)
-				case '-':
-					change.Old += text
-				case ' ':
-					change.Old, change.New = change.Old+text, change.New+text
-				}
-			}
-			if change != (attribution.Edit{}) && !differs(i) && !differs(i+1) || i == len(lines)-1 {
-				change.Path = edits[0].Path
-				changes, change = append(changes, change), attribution.Edit{}
-			}
-		}
-	}
-	given := map[string]int{}
-	for line := range strings.Lines(edits[0].New) {
-		given[words(line)]++
-	}
-	for _, line := range added {
-		if given[words(line)]--; given[words(line)] < 0 && words(line) != "" {
-			return changes
-		}
-	}
-	return nil
-}
-
-// words evens out a line's spacing, since a result's patch has spaces for tabs.
-func words(line string) string { return strings.Join(strings.Fields(line), " ") }
 
 // failed goes by the first words of an edit's result where the source gives no status.
 func failed(result *record.Event, isEdit bool) bool {
@@ -180,6 +137,7 @@ func (g Records) earlier(cited attribution.Citation, file string, edits []tool.E
 // without returns text less the lines that a patch adds.
 func without(text string, patch []gjson.Result) string {
 	added := map[string]int{}
+	words := func(line string) string { return strings.Join(strings.Fields(line), " ") } // the patch has spaces for tabs
 	for _, line := range patch {
 		if rest, ok := strings.CutPrefix(line.Str, "+"); ok {
 			added[words(rest)]++

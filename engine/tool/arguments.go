@@ -28,6 +28,7 @@ const (
 	keyMovedTo
 	keyAnchor // where content is inserted
 	keyDryRun
+	keyEverywhere
 	keySubject
 	keyCount
 )
@@ -61,6 +62,8 @@ func keyOf(name string) key {
 		return keyMovedTo
 	case "insertbefore", "insertafter", "lineoffset":
 		return keyAnchor
+	case "replaceall", "allowmultiple":
+		return keyEverywhere
 	case "dryrun":
 		return keyDryRun
 	case "pattern", "query", "url":
@@ -193,7 +196,7 @@ func (a *arguments) edits() (list []Edit) {
 			list = append(list, e)
 		}
 	case a[keyNew].Type == gjson.String:
-		list = []Edit{{Path: file, Old: a[keyOld].Str, New: a[keyNew].Str}}
+		list = []Edit{{Path: file, Old: a[keyOld].Str, New: a[keyNew].Str, Everywhere: a[keyEverywhere].Bool()}}
 	case a[keyChanges].Type == gjson.String:
 		list = []Edit{{Path: file, New: a[keyChanges].Str}}
 	case strings.HasPrefix(strings.TrimLeft(a[keyContent].Str, "`\n"), "<<<<<<< SEARCH\n"):

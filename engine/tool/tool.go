@@ -27,10 +27,11 @@ type Command struct {
 
 // Edit is one change to a file. Old and New may share lines that only say where it goes.
 type Edit struct {
-	Kind     Kind
-	Path     string // as given
-	MovedTo  string
-	Old, New string
+	Kind       Kind
+	Path       string // as given
+	MovedTo    string
+	Old, New   string
+	Everywhere bool // each Old in the file is replaced
 }
 
 // Kind says what an Edit does.
