@@ -10,7 +10,7 @@ const maxBits = 56
 
 // loadBits returns at least maxBits bits of b from bit number at, lowest first.
 // It needs slack bytes after the last bit that matters.
-func loadBits(b []byte, at uint) uint64 { return le.Uint64(b[at/8:at/8+8]) >> (at % 8) }
+func loadBits(b []byte, at uint) uint64 { return le.Uint64(b[at/8:]) >> (at % 8) }
 
 func lowBits(n uint) uint64 { return 1<<(n&63) - 1 }
 
@@ -71,7 +71,7 @@ const maxPlain = 2
 // positionsLayout returns the low bits of each position, and the bits of all n.
 func positionsLayout(n uint32, length byte) (low, size uint) {
 	last := decodeLength(length) - 1
-	coded := uint(count(n > maxPlain)) // a branch here would often be mispredicted
+	coded := uint((maxPlain - n) >> 31) // n > maxPlain, where a branch would often be mispredicted
 	low = uint(bits.Len32(last)) - coded*uint(bits.Len32(n-1))
 	return low, uint(n)*(low+coded) + uint(last>>(low&31))
 }

@@ -18,7 +18,8 @@ import (
 const (
 	roaringCookie = 12346
 	maxArray      = 4096
-	bitmapBytes   = 1 << 16 / 8
+	containerSize = 1 << 16
+	bitmapBytes   = containerSize / 8
 )
 
 func appendRoaring(out []byte, docs []uint32) []byte {

@@ -103,16 +103,15 @@ func (w *postingsWriter) copyFrom(s *Segment, e entry, base uint32) {
 
 func (m *merger) mergeTags() {
 	dictionary := newDictionaryWriter(m.out, "tags")
-	var docs []uint32
 	for tag, entries := range m.unite(tagsOf, nil) {
-		docs = docs[:0]
+		docs := m.newUnion()
 		for i, e := range entries {
 			if e.count > 0 {
-				docs = append(docs, m.segments[i].tagged(e, m.bases[i]).ToArray()...)
+				docs.addTagged(i, e)
 				m.didRead(len(tag) + e.size)
 			}
 		}
-		addTag(dictionary, tag, docs)
+		addTag(dictionary, tag, docs.result().ToArray())
 	}
 	dictionary.finish()
 }

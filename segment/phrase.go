@@ -2,7 +2,7 @@ package segment
 
 import "slices"
 
-// phraseMatcher tests the documents of one segment for a phrase, in ascending order.
+// phraseMatcher tests the documents of one segment for a phrase.
 type phraseMatcher struct {
 	words  []phraseWord // rarest first
 	all    mask         // the documents of the window that have all the words
@@ -33,12 +33,14 @@ func (m *phraseMatcher) least() int {
 }
 
 // intersect sets all for a window, and reports whether it has any document.
-func (m *phraseMatcher) intersect(start uint32) bool {
+func (m *phraseMatcher) intersect(start uint32, allowed *mask) bool {
 	rarest := m.words[0]
 	if rarest.seek(start); rarest.doc-start >= windowSize {
 		return false
 	}
-	m.all = rarest.viewAt(start).bits
+	if m.all = rarest.viewAt(start).bits; allowed != nil && !m.all.and(allowed) {
+		return false
+	}
 	for _, w := range m.words[1:] {
 		if !m.all.and(&w.viewAt(start).bits) {
 			return false

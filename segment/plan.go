@@ -28,6 +28,7 @@ type Plan struct {
 	bonuses []uint32  // what each phrase earns, in points
 	sources []source  // of each term, then of the words that only phrases have
 	phrases [][]int   // the sources of each phrase's words
+	buffers buffers   // kept from one Top for the next
 }
 
 // TermStats describes a term across the whole index.
@@ -132,14 +133,15 @@ type Filter struct {
 
 // Matches returns the documents that have any term and pass f. The caller owns it.
 func (p *Plan) Matches(f Filter) *roaring.Bitmap {
-	docs := roaring.New()
-	for i, s := range p.index.segments {
+	all := p.index.newUnion()
+	for i := range p.index.segments {
 		for term := range p.Terms {
 			if src := &p.sources[term]; src.entries[i].count > 0 {
-				docs.Or(s.readBitmap(src.list(i).docs, p.index.bases[i]))
+				all.add(i, src.list(i).docs, src.entries[i].count)
 			}
 		}
 	}
+	docs := all.result()
 	if f.Allow != nil {
 		docs.And(f.Allow)
 	}

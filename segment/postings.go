@@ -186,10 +186,10 @@ func (l *list) blockCount() int { return (l.count + blockSize - 1) / blockSize }
 func (l *list) block(i int) *block { return (*block)(l.blocks[i*blockBytes:]) }
 
 // frequency returns that of the posting with this rank.
-func (l *list) frequency(rank int) uint32 {
-	b := l.block(int(uint(rank) / blockSize))
+func (l *list) frequency(rank uint) uint32 {
+	b := (*block)(l.blocks[rank/blockSize*blockBytes:]) // spelled out, so that it is inlined
 	width := b.frequencyWidth()
-	return uint32(loadBits(l.frequencies, b.frequenciesAt()*8+uint(rank)%blockSize*width)&lowBits(width)) + 1
+	return uint32(loadBits(l.frequencies, b.frequenciesAt()*8+rank%blockSize*width)&lowBits(width)) + 1
 }
 
 // unpack fills out with the frequencies from this rank on, within one block.

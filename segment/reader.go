@@ -17,7 +17,9 @@ func (r *run) read(l *list, c *cursor, limit uint32) (docs, frequencies []uint32
 	return docs, frequencies
 }
 
-// reader reads one term in one segment at a time, for documents that ascend.
+// reader reads one term in one segment at a time. Documents must ascend, except
+// within the window that it has a view of.
+//
 // A term's clause and all the phrases that have it share one reader, and so its work.
 type reader struct {
 	source  *source
@@ -28,9 +30,9 @@ type reader struct {
 
 	positions []uint32 // of the posting with rank decoded
 	decoded   int
-	// starts has where the positions start of the ranks up to measured, within a stretch.
+	// starts has where the positions start of the ranks from first up to end, within a stretch.
 	starts   [stretchSize]uint32
-	measured int
+	measured struct{ first, end int }
 }
 
 func (p *Plan) newReaders() []reader {
@@ -43,7 +45,7 @@ func (p *Plan) newReaders() []reader {
 
 // enter moves r to the start of a segment.
 func (r *reader) enter(segment int) {
-	r.segment, r.list, r.view.start, r.decoded, r.measured = segment, nil, noDoc, -1, 0
+	r.segment, r.list, r.view.start, r.decoded, r.measured.end = segment, nil, noDoc, -1, 0
 }
 
 // count is the number of postings.
@@ -89,11 +91,11 @@ func (r *reader) positionsIn(doc uint32) []uint32 {
 	if rank == r.decoded {
 		return r.positions
 	}
-	if rank >= r.measured {
+	if rank < r.measured.first || rank >= r.measured.end {
 		r.measure(doc, rank)
 	}
 	l := r.list
-	n, length, at := l.frequency(rank), l.lengths[doc], uint(r.starts[rank%stretchSize])
+	n, length, at := l.frequency(uint(rank)), l.lengths[doc], uint(r.starts[rank%stretchSize])
 	_, size := positionsLayout(n, length)
 	b := l.segment.terms.data.Bytes(l.positionsAt+int(at/8), int((at%8+size)/8)+slack)
 	r.decoded, r.positions = rank, slices.Grow(r.positions[:0], int(n))[:n]
@@ -103,11 +105,11 @@ func (r *reader) positionsIn(doc uint32) []uint32 {
 
 // measure fills starts from a posting on, counting back from the end of its stretch.
 func (r *reader) measure(doc uint32, rank int) {
-	l, c, first := r.list, r.cursor, rank%stretchSize
-	r.measured = min(rank-first+stretchSize, l.count)
+	l, c, end := r.list, r.cursor, min(rank-rank%stretchSize+stretchSize, r.list.count)
+	r.measured.first, r.measured.end = rank, end
 	var buffer [stretchSize]uint32
-	docs, starts := buffer[:r.measured-rank], r.starts[first:][:r.measured-rank]
-	for c.jump(doc, rank); c.rank < r.measured; {
+	docs, starts := buffer[:end-rank], r.starts[rank%stretchSize:][:end-rank]
+	for c.jump(doc, rank); c.rank < end; {
 		c.take(docs[c.rank-rank:], noDoc)
 	}
 	l.unpack(rank, starts) // each frequency then gives way to its start

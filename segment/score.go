@@ -3,7 +3,6 @@ package segment
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // BM25 gives a term that occurs f times in a document of length l the score
@@ -91,16 +90,12 @@ func (s *scorer) score(weight float32, frequency uint32, length byte) uint32 {
 	return uint32(weight*f/(f+s.norms[length])) + 1
 }
 
-// appendScoring appends those of docs that earn need points.
-func (s *scorer) appendScoring(kept []candidate, need uint32, weight float32, docs, frequencies []uint32, lengths []byte) []candidate {
-	n := len(kept)
-	kept, frequencies = slices.Grow(kept, len(docs))[:n+len(docs)], frequencies[:len(docs)]
-	for i, doc := range docs {
-		points := s.score(weight, frequencies[i], lengths[doc])
-		kept[n] = candidate{doc, points}
-		n += count(points >= need)
+// scoreAll replaces the frequencies of docs with their scores. It leaves choosing
+// among them to another loop: a store whose address waits on a division stalls the next loads.
+func (s *scorer) scoreAll(weight float32, docs, frequencies []uint32, lengths []byte) {
+	for i, doc := range docs[:len(frequencies)] {
+		frequencies[i] = s.score(weight, frequencies[i], lengths[doc])
 	}
-	return kept[:n]
 }
 
 // leastCost is at most the cost of any posting in a block.

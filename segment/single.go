@@ -1,13 +1,13 @@
 package segment
 
-// singleSearch finds the best documents for a lone term. Its blocks' bounds are
+// singleSearch finds the best documents for a lone term, without Filter.Allow.
+// Its blocks' bounds are
 // then bounds on whole scores, so it starts with the highest, and few of the
 // others need to be read at all.
 type singleSearch struct {
 	*search
 	source *source
 	weight float32
-	scored [blockSize]candidate
 }
 
 func (s *singleSearch) searchAll() {
@@ -62,9 +62,6 @@ func (s *singleSearch) readBlock(id, bound uint32) {
 		c.next()
 	}
 	limit := l.block(b).last() + 1
-	if !s.allowed.anyIn(base+c.doc, base+limit) {
-		return
-	}
 	for s.work.BlocksSkipped--; c.doc < limit; {
 		docs, frequencies := s.run.read(l, &c, limit)
 		s.offerAll(base, docs, frequencies, l.lengths)
@@ -73,9 +70,12 @@ func (s *singleSearch) readBlock(id, bound uint32) {
 
 func (s *singleSearch) offerAll(base uint32, docs, frequencies []uint32, lengths []byte) {
 	s.work.Scored += len(docs)
-	for _, c := range s.plan.scorer.appendScoring(s.scored[:0], s.best.floor(), s.weight, docs, frequencies, lengths) {
-		if s.allowed == nil || s.allowed.has(base+c.doc) {
-			s.offer(base+c.doc, c.points)
+	s.plan.scorer.scoreAll(s.weight, docs, frequencies, lengths)
+	floor := s.best.floor()
+	for i, points := range frequencies {
+		if points >= floor {
+			s.offer(base+docs[i], points)
+			floor = s.best.floor()
 		}
 	}
 }

@@ -30,43 +30,30 @@ func addTag(to *dictionaryWriter, tag []byte, docs []uint32) {
 	to.add(tag, len(docs), value)
 }
 
-// tagged returns the documents of a tag's entry, plus base, in new memory.
-func (s *Segment) tagged(e entry, base uint32) *roaring.Bitmap {
-	value := s.tags.value(e)
+// addTagged takes the documents of a tag's entry.
+func (u *union) addTagged(segment int, e entry) {
+	value, doc := u.index.segments[segment].tags.value(e), u.index.bases[segment]
 	if e.count > maxShortTag {
-		return s.readBitmap(value, base)
+		u.add(segment, value, e.count)
+		return
 	}
-	docs := roaring.New()
-	for step := 0; len(value) > 0; docs.Add(base) {
+	for step := 0; len(value) > 0; u.sparse.Add(doc) {
 		step, value = uvarint(value)
-		base += uint32(step)
+		doc += uint32(step)
 	}
-	return docs
-}
-
-// readBitmap returns a stored bitmap's documents, plus base, in new memory.
-func (s *Segment) readBitmap(stored []byte, base uint32) *roaring.Bitmap {
-	docs := roaring.New()
-	if err := docs.UnmarshalBinary(stored); err != nil {
-		s.file.Fail(err.Error())
-	}
-	if base == 0 {
-		return docs
-	}
-	return roaring.AddOffset(docs, base)
 }
 
 // Tagged returns the documents that have any of the tags. The caller owns it.
 func (ix *Index) Tagged(tags ...string) *roaring.Bitmap {
-	docs := roaring.New()
+	docs := ix.newUnion()
 	for i, s := range ix.segments {
 		for _, tag := range tags {
 			if e := s.tags.lookup([]byte(tag)); e.count > 0 {
-				docs.Or(s.tagged(e, ix.bases[i]))
+				docs.addTagged(i, e)
 			}
 		}
 	}
-	return docs
+	return docs.result()
 }
 
 // Tags yields the distinct tags that start with prefix, in order.

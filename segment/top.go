@@ -24,10 +24,7 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 		return nil
 	}
 	s := search{plan: p, filter: f, best: newBest(k)}
-	if f.Allow != nil {
-		s.allowed = f.Allow.ToDense()
-	}
-	if len(p.Terms) == 1 && !slices.ContainsFunc(p.bonuses, func(bonus uint32) bool { return bonus > 0 }) {
+	if len(p.Terms) == 1 && f.Allow == nil && !slices.ContainsFunc(p.bonuses, func(bonus uint32) bool { return bonus > 0 }) {
 		single := singleSearch{search: &s, source: &p.sources[0], weight: p.weights[0]}
 		single.searchAll()
 	} else {
@@ -45,12 +42,11 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 }
 
 type search struct {
-	plan    *Plan
-	filter  Filter
-	allowed allowed
-	best    best
-	work    Stats
-	run     run
+	plan   *Plan
+	filter Filter
+	best   best
+	work   Stats
+	run    run
 }
 
 // offer keeps an allowed document if it is good enough.
@@ -59,16 +55,4 @@ func (s *search) offer(doc, points uint32) {
 	if points > 0 && s.best.admits(doc, points) && (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc)) {
 		s.best.add(doc, points)
 	}
-}
-
-// allowed is Filter.Allow as plain bits, which are cheap enough to test before
-// most of the scoring. It is nil if there is no limit.
-type allowed []uint64
-
-func (a allowed) has(doc uint32) bool { return int(doc/64) < len(a) && a[doc/64]>>(doc%64)&1 != 0 }
-
-// anyIn is false only if no document from start up to end is allowed.
-func (a allowed) anyIn(start, end uint32) bool {
-	words := a[min(int(start/64), len(a)):min(int(end/64)+1, len(a))]
-	return a == nil || slices.ContainsFunc(words, func(word uint64) bool { return word != 0 })
 }

@@ -26,6 +26,37 @@ func (m *mask) and(other *mask) bool {
 	return left != 0
 }
 
+// cut sets m to the bits of all from start on, and reports whether it has any.
+func (m *mask) cut(all []uint64, start uint32) bool {
+	var words [windowRows + 1]uint64
+	copy(words[:], all[min(int(start/64), len(all)):])
+	var left uint64
+	for i := range m {
+		m[i] = words[i]>>(start%64) | words[i+1]<<(64-start%64)
+		left |= m[i]
+	}
+	return left != 0
+}
+
+// remove clears the documents of the window from one up to limit.
+func (m *mask) remove(from, limit uint32) {
+	for from < limit {
+		n := min(limit-from, 64-from%64)
+		m[row(from)] &^= ^uint64(0) >> (64 - n) << (from % 64)
+		from += n
+	}
+}
+
+// appendTo appends a candidate with these points for each document.
+func (m *mask) appendTo(candidates []candidate, start, points uint32) []candidate {
+	for i, word := range m {
+		for ; word != 0; word &= word - 1 {
+			candidates = append(candidates, candidate{start + uint32(64*i+bits.TrailingZeros64(word)), points})
+		}
+	}
+	return candidates
+}
+
 // view is a list's part of one window. It finds a document and its rank in any
 // order and without a branch, where a cursor would mispredict several.
 type view struct {

@@ -2,7 +2,6 @@ package segment
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 )
 
@@ -25,14 +24,10 @@ type windowSearch struct {
 	clauses []clause
 
 	start, end            uint32
-	strong, weak, phrases []*clause   // of those that may match in the window
-	candidates            []candidate // in no order
-	found                 []uint16    // indexes of candidates
-	// With several strong clauses, points are first added up by document.
-	sums *[windowSize]uint32
+	strong, weak, phrases []*clause // of those that may match in the window
+	allowed               *mask     // nil if all documents are
+	buffers
 }
-
-type candidate struct{ doc, points uint32 }
 
 // clause is a term or a phrase in one segment.
 type clause struct {
@@ -49,20 +44,26 @@ type clause struct {
 func (s *search) byWindows() {
 	w := windowSearch{search: s, readers: s.plan.newReaders(), clauses: make([]clause, 0, len(s.plan.weights)+len(s.plan.bonuses))}
 	w.matchers = s.plan.newMatchers(w.readers)
+	w.buffers, s.plan.buffers = s.plan.buffers, buffers{}
+	var allowed []uint64
+	if s.filter.Allow != nil {
+		allowed, w.allowed = s.filter.Allow.ToDense(), new(mask)
+	}
 	// Later segments go first, since they win ties.
 	for i, segment := range slices.Backward(s.plan.index.segments) {
 		w.base = s.plan.index.bases[i]
 		size := uint32(segment.Len())
-		if !s.allowed.anyIn(w.base, w.base+size) {
+		if s.filter.Allow != nil && !s.filter.Allow.IntersectsWithInterval(uint64(w.base), uint64(w.base+size)) {
 			continue
 		}
 		w.enter(i)
 		for w.start = w.nextStart(0); w.start < size; w.start = w.nextStart(w.start + windowSize) {
-			if w.end = min(w.start+windowSize, size); s.allowed.anyIn(w.base+w.start, w.base+w.end) {
+			if w.end = min(w.start+windowSize, size); allowed == nil || w.allowed.cut(allowed, w.base+w.start) {
 				w.searchWindow()
 			}
 		}
 	}
+	s.plan.buffers = w.buffers
 }
 
 // enter makes the clauses of a segment.
@@ -117,24 +118,21 @@ func (s *windowSearch) searchWindow() {
 	}
 	s.candidates = s.candidates[:0]
 	for _, c := range s.strong {
-		if c.phrase != nil {
-			s.readPhrase(c)
-		} else {
-			s.readTerm(c, floor-min(floor, total-c.bound))
+		switch need := floor - min(floor, total-c.bound); {
+		case c.phrase != nil:
+			s.candidates = c.phrase.all.appendTo(s.candidates, s.start, c.bound)
+		case s.allowed != nil:
+			s.readAllowed(c, need)
+		default:
+			s.readTerm(c, need)
 		}
 	}
 	if len(s.strong) > 1 {
 		s.addUp(floor - rest)
 	}
-	if s.allowed != nil {
-		s.keepAllowed()
-	}
 	for i := len(s.weak) - 1; i >= 0 && len(s.candidates) > 0; i-- {
 		rest -= s.weak[i].bound
 		s.probe(s.weak[i], floor-rest)
-	}
-	if len(s.phrases) > 0 {
-		slices.SortFunc(s.candidates, func(a, b candidate) int { return int(a.doc) - int(b.doc) })
 	}
 	for _, c := range s.candidates {
 		s.settle(c.doc, c.points)
@@ -147,7 +145,7 @@ func (s *windowSearch) bound(c *clause) uint32 {
 		return 0
 	}
 	if c.phrase != nil {
-		return uint32(c.weight) * uint32(count(c.phrase.intersect(s.start)))
+		return uint32(c.weight) * uint32(count(c.phrase.intersect(s.start, s.allowed)))
 	}
 	l, scorer := c.list, s.plan.scorer
 	for l.block(c.shallow).last() < s.start {
@@ -161,102 +159,6 @@ func (s *windowSearch) bound(c *clause) uint32 {
 		cost = lesser(cost, scorer.leastCost(l.block(i)))
 	}
 	return bound(c.weight, cost)
-}
-
-// readTerm makes candidates of the postings in the window that earn need points.
-// The other documents are lost, whatever else they have.
-func (s *windowSearch) readTerm(c *clause, need uint32) {
-	l, scorer, from := c.list, s.plan.scorer, s.start
-	for i := c.shallow; i < l.blockCount() && from < s.end; i++ {
-		b := l.block(i)
-		limit := min(s.end, b.last()+1)
-		if need == 0 || bound(c.weight, scorer.leastCost(b)) >= need {
-			s.work.BlocksSkipped -= count(c.lastRead != i)
-			c.lastRead = i
-			for c.seek(from); c.doc < limit; {
-				docs, frequencies := s.run.read(l, &c.cursor, limit)
-				s.work.Scored += len(docs)
-				s.candidates = scorer.appendScoring(s.candidates, need, c.weight, docs, frequencies, l.lengths)
-			}
-		}
-		from = limit
-	}
-}
-
-func (s *windowSearch) readPhrase(c *clause) {
-	kept, bonus := s.candidates, uint32(c.weight)
-	for i, word := range &c.phrase.all {
-		for ; word != 0; word &= word - 1 {
-			kept = append(kept, candidate{s.start + uint32(64*i+bits.TrailingZeros64(word)), bonus})
-		}
-	}
-	s.candidates = kept
-}
-
-// count lets a loop keep an element without a branch that it cannot predict.
-func count(keep bool) int {
-	if keep {
-		return 1
-	}
-	return 0
-}
-
-// addUp joins the candidates of each document, and keeps those with need points.
-func (s *windowSearch) addUp(need uint32) {
-	if s.sums == nil {
-		s.sums = new([windowSize]uint32)
-	}
-	sums, candidates, n := s.sums, s.candidates, 0
-	for _, c := range candidates {
-		sums[c.doc%windowSize] += c.points
-	}
-	for _, c := range candidates {
-		c.points, sums[c.doc%windowSize] = sums[c.doc%windowSize], 0
-		candidates[n] = c
-		n += count(c.points >= need)
-	}
-	s.candidates = candidates[:n]
-}
-
-func (s *windowSearch) keepAllowed() {
-	n, candidates := 0, s.candidates
-	for _, c := range candidates {
-		candidates[n] = c
-		n += count(s.allowed.has(s.base + c.doc))
-	}
-	s.candidates = candidates[:n]
-}
-
-// probe adds a weak clause to the candidates, and keeps those with need points.
-func (s *windowSearch) probe(c *clause, need uint32) {
-	n, candidates := 0, s.candidates
-	s.work.Scored += len(candidates)
-	if c.phrase != nil {
-		for i := range candidates {
-			candidates[i].points += uint32(c.weight) * uint32(c.phrase.all.bit(candidates[i].doc))
-		}
-	} else {
-		s.addTerm(c)
-	}
-	for _, c := range candidates {
-		candidates[n] = c
-		n += count(c.points >= need)
-	}
-	s.candidates = candidates[:n]
-}
-
-func (s *windowSearch) addTerm(c *clause) {
-	s.found = slices.Grow(s.found[:0], len(s.candidates))
-	v, found, candidates, n := c.viewAt(s.start), s.found[:len(s.candidates)], s.candidates, 0
-	for i, candidate := range candidates {
-		found[n] = uint16(i)
-		n += v.bits.bit(candidate.doc)
-	}
-	l, scorer, weight := c.list, s.plan.scorer, c.weight
-	for _, i := range found[:n] {
-		doc := candidates[i].doc
-		candidates[i].points += scorer.score(weight, l.frequency(v.rank(doc)), l.lengths[doc])
-	}
 }
 
 // settle takes back the bonuses that doc has not earned, and offers it.

@@ -1,0 +1,132 @@
+package segment
+
+import "slices"
+
+// candidate is a document of the window, with the points found for it so far.
+type candidate struct{ doc, points uint32 }
+
+// buffers are a windowSearch's larger memory. In a new process, each page of it is a fault.
+type buffers struct {
+	candidates []candidate // in no order
+	found      []uint16    // indexes of candidates
+	sums       *[windowSize]uint32
+}
+
+// count lets a loop keep an element without a branch that it cannot predict.
+func count(keep bool) int {
+	if keep {
+		return 1
+	}
+	return 0
+}
+
+// eachBlock visits the part of the window that each of a term's blocks covers,
+// and says whether a posting there may earn need points.
+func (s *windowSearch) eachBlock(c *clause, need uint32, visit func(from, limit uint32, promising bool)) {
+	for i, from := c.shallow, s.start; i < c.list.blockCount() && from < s.end; i++ {
+		b := c.list.block(i)
+		limit, promising := min(s.end, b.last()+1), need == 0 || bound(c.weight, s.plan.scorer.leastCost(b)) >= need
+		if promising {
+			s.work.BlocksSkipped -= count(c.lastRead != i)
+			c.lastRead = i
+		}
+		visit(from, limit, promising)
+		from = limit
+	}
+}
+
+// readTerm makes candidates of the postings in the window that earn need points.
+// The other documents are lost, whatever else they have.
+func (s *windowSearch) readTerm(c *clause, need uint32) {
+	s.eachBlock(c, need, func(from, limit uint32, promising bool) {
+		if !promising {
+			return
+		}
+		for c.seek(from); c.doc < limit; {
+			docs, points := s.run.read(c.list, &c.cursor, limit)
+			s.plan.scorer.scoreAll(c.weight, docs, points, c.list.lengths)
+			s.work.Scored += len(docs)
+			s.push(docs, points, need)
+		}
+	})
+}
+
+func (b *buffers) push(docs, points []uint32, need uint32) {
+	n := len(b.candidates)
+	kept := slices.Grow(b.candidates, len(docs))[:n+len(docs)]
+	for i, p := range points[:len(docs)] {
+		kept[n] = candidate{docs[i], p}
+		n += count(p >= need)
+	}
+	b.candidates = kept[:n]
+}
+
+// readAllowed is readTerm that never looks at a posting that is not allowed.
+func (s *windowSearch) readAllowed(c *clause, need uint32) {
+	v, first := c.viewAt(s.start), len(s.candidates)
+	docs := v.bits
+	if !docs.and(s.allowed) {
+		return
+	}
+	s.eachBlock(c, need, func(from, limit uint32, promising bool) {
+		if !promising {
+			docs.remove(from, limit)
+		}
+	})
+	s.candidates = docs.appendTo(s.candidates, s.start, 0)
+	s.addTerm(c, s.candidates[first:])
+	s.keep(first, need)
+}
+
+// keep drops the candidates from first on that lack need points.
+func (b *buffers) keep(first int, need uint32) {
+	n, candidates := first, b.candidates
+	for _, c := range candidates[first:] {
+		candidates[n] = c
+		n += count(c.points >= need)
+	}
+	b.candidates = candidates[:n]
+}
+
+// addUp joins the candidates of each document, and keeps those with need points.
+func (b *buffers) addUp(need uint32) {
+	if b.sums == nil {
+		b.sums = new([windowSize]uint32)
+	}
+	sums, candidates := b.sums, b.candidates
+	for _, c := range candidates {
+		sums[c.doc%windowSize] += c.points
+	}
+	for i, c := range candidates {
+		candidates[i].points, sums[c.doc%windowSize] = sums[c.doc%windowSize], 0
+	}
+	b.keep(0, need)
+}
+
+// probe adds a weak clause to the candidates, and keeps those with need points.
+func (s *windowSearch) probe(c *clause, need uint32) {
+	if c.phrase == nil {
+		s.addTerm(c, s.candidates)
+	} else {
+		for i, candidate := range s.candidates {
+			s.candidates[i].points += c.bound * uint32(c.phrase.all.bit(candidate.doc))
+		}
+	}
+	s.keep(0, need)
+}
+
+// addTerm adds a term's score to those of candidates that have it.
+func (s *windowSearch) addTerm(c *clause, candidates []candidate) {
+	s.work.Scored += len(candidates)
+	s.found = slices.Grow(s.found[:0], len(candidates))
+	v, found, n := c.viewAt(s.start), s.found[:len(candidates)], 0
+	for i, candidate := range candidates {
+		found[n] = uint16(i)
+		n += v.bits.bit(candidate.doc)
+	}
+	l, scorer, weight := c.list, s.plan.scorer, c.weight
+	for _, i := range found[:n] {
+		doc := candidates[i].doc
+		candidates[i].points += scorer.score(weight, l.frequency(uint(v.rank(doc))), l.lengths[doc])
+	}
+}
