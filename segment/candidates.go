@@ -9,7 +9,9 @@ type candidate struct{ doc, points uint32 }
 type buffers struct {
 	candidates []candidate // in no order
 	found      []uint16    // indexes of candidates
-	sums       *[windowSize]uint32
+	// With several strong clauses, points are first added up by document.
+	sums   *[windowSize]uint32
+	summed []uint32 // the documents that have a sum, some more than once
 }
 
 // count lets a loop keep an element without a branch that it cannot predict.
@@ -45,8 +47,11 @@ func (s *windowSearch) readTerm(c *clause, need uint32) {
 		for c.seek(from); c.doc < limit; {
 			docs, points := s.run.read(c.list, &c.cursor, limit)
 			s.plan.scorer.scoreAll(c.weight, docs, points, c.list.lengths)
-			s.work.Scored += len(docs)
-			s.push(docs, points, need)
+			if s.work.Scored += len(docs); len(s.strong) > 1 {
+				s.sum(docs, points)
+			} else {
+				s.push(docs, points, need)
+			}
 		}
 	})
 }
@@ -59,6 +64,14 @@ func (b *buffers) push(docs, points []uint32, need uint32) {
 		n += count(p >= need)
 	}
 	b.candidates = kept[:n]
+}
+
+func (b *buffers) sum(docs, points []uint32) {
+	sums := b.sums
+	for i, p := range points[:len(docs)] {
+		sums[docs[i]%windowSize] += p
+	}
+	b.summed = append(b.summed, docs...)
 }
 
 // readAllowed is readTerm that never looks at a posting that is not allowed.
@@ -88,19 +101,21 @@ func (b *buffers) keep(first int, need uint32) {
 	b.candidates = candidates[:n]
 }
 
-// addUp joins the candidates of each document, and keeps those with need points.
+// addUp joins the sums and candidates of each document, keeps those with need
+// points, and clears the sums.
 func (b *buffers) addUp(need uint32) {
-	if b.sums == nil {
-		b.sums = new([windowSize]uint32)
-	}
-	sums, candidates := b.sums, b.candidates
-	for _, c := range candidates {
+	sums := b.sums
+	for _, c := range b.candidates {
 		sums[c.doc%windowSize] += c.points
+		b.summed = append(b.summed, c.doc)
 	}
-	for i, c := range candidates {
-		candidates[i].points, sums[c.doc%windowSize] = sums[c.doc%windowSize], 0
+	n, kept := 0, slices.Grow(b.candidates[:0], len(b.summed))[:len(b.summed)]
+	for _, doc := range b.summed {
+		points := sums[doc%windowSize]
+		kept[n], sums[doc%windowSize] = candidate{doc, points}, 0
+		n += count(points >= need)
 	}
-	b.keep(0, need)
+	b.candidates, b.summed = kept[:n], b.summed[:0]
 }
 
 // probe adds a weak clause to the candidates, and keeps those with need points.

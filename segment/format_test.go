@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"bytes"
 	"encoding/hex"
 	"errors"
 	"math/rand/v2"
@@ -94,7 +95,12 @@ func TestCursorContract(t *testing.T) {
 		for range 300 {
 			target := uint32(min(noDoc, max(0, int64(c.doc)+r.Int64N(1<<r.IntN(15))-2)))
 			first, _ := slices.BinarySearch(docs, target)
-			switch r.IntN(3) {
+			switch r.IntN(4) {
+			case 3:
+				if len(docs) > 0 {
+					rank = r.IntN(len(docs))
+					c.jump(docs[rank], rank)
+				}
 			case 0:
 				c.next()
 				rank = min(rank+1, len(docs))
@@ -129,6 +135,31 @@ func TestPositionsRoundTrip(t *testing.T) {
 		got := make([]uint32, len(want))
 		if readPositions(got, w.buffer, 3, length); !slices.Equal(got, want) || w.size != 3+size {
 			t.Fatalf("got %v in %d bits, want %d", got, w.size-3, size)
+		}
+	})
+}
+
+func TestLookupFindsExactlyTheKeys(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		key := func() string { // keys share long prefixes, and zeros look like a head's padding
+			b := bytes.Repeat([]byte{'a'}, r.IntN(12))
+			for range r.IntN(5) {
+				b = append(b, "\x00ab\xff"[r.IntN(4)])
+			}
+			return string(b)
+		}
+		docs, counts := make([]Doc, r.IntN(500)), map[string]int{}
+		for i := range docs {
+			docs[i] = Doc{Tags: []string{key()}, Values: make([]uint64, len(testColumns))}
+			counts[docs[i].Tags[0]]++
+		}
+		s := build(t, dir, docs)[0]
+		for range 300 {
+			if k := key(); s.tags.lookup([]byte(k)).count != counts[k] {
+				t.Fatalf("%q: got %+v, want %d", k, s.tags.lookup([]byte(k)), counts[k])
+			}
 		}
 	})
 }

@@ -194,9 +194,15 @@ func (l *list) frequency(rank uint) uint32 {
 
 // unpack fills out with the frequencies from this rank on, within one block.
 func (l *list) unpack(rank int, out []uint32) {
-	b := l.block(rank / blockSize)
-	packed, width := l.frequencies[b.frequenciesAt():], b.frequencyWidth()
+	entry := l.block(rank / blockSize)
+	packed, width := l.frequencies[entry.frequenciesAt():], entry.frequencyWidth()
 	at, mask := uint(rank)%blockSize*width, lowBits(width)
+	for ; len(out) >= 4 && 4*width <= maxBits; out, at = out[4:], at+4*width {
+		a := loadBits(packed, at)
+		b := a >> (width & 63)
+		c := b >> (width & 63)
+		out[0], out[1], out[2], out[3] = uint32(a&mask)+1, uint32(b&mask)+1, uint32(c&mask)+1, uint32(c>>(width&63)&mask)+1
+	}
 	for i := range out {
 		out[i] = uint32(loadBits(packed, at)&mask) + 1
 		at += width

@@ -120,6 +120,9 @@ func randomCuts(r *rand.Rand, docs int) []int {
 }
 
 func randomQuery(r *rand.Rand) analysis.Query {
+	if r.IntN(6) == 0 {
+		return analysis.Parse(randomWord(r))
+	}
 	text := randomText(r, r.IntN(7))
 	for range r.IntN(3) {
 		text += `"` + randomText(r, 1+r.IntN(3)) + `"`
@@ -137,7 +140,11 @@ func randomFilter(r *rand.Rand, docs int) (f Filter) {
 		return set
 	}
 	if r.IntN(3) == 0 {
-		f.Allow = some()
+		if f.Allow = some(); r.IntN(2) == 0 {
+			for range docs / 8 {
+				f.Allow.Add(r.Uint32N(uint32(docs)))
+			}
+		}
 	}
 	if r.IntN(3) == 0 {
 		f.Deny = some()
@@ -284,6 +291,13 @@ func TestSearchAcrossContainers(t *testing.T) {
 	ix, plain := NewIndex(build(t, t.TempDir(), docs, 100)), analysePlainly(docs)
 	for range 15 {
 		checkSearch(t, r, ix, plain)
+	}
+	tags := []string{"run:2", "run:3000", "word:the"} // sparse ones and a dense one
+	want := docsWhere(docs, func(d Doc) bool {
+		return slices.ContainsFunc(d.Tags, func(tag string) bool { return slices.Contains(tags, tag) })
+	})
+	if got := ix.Tagged(tags...).ToArray(); !slices.Equal(got, want) {
+		t.Errorf("Tagged gave %d documents, want %d", len(got), len(want))
 	}
 }
 

@@ -74,14 +74,14 @@ func (v *view) load(c *cursor, start uint32) {
 	case c.isArray():
 		v.bits = mask{}
 		window, data := uint32(uint16(start))/windowSize, c.data[2*(c.rank-c.first):]
-		for at := 0; at+1 < len(data); at += 2 {
+		var word uint64 // kept in a register, as reading back a row just written is slow
+		for at, previous := 0, uint32(0); at < len(data)-1; at += 2 {
 			doc := uint32(data[at]) | uint32(data[at+1])<<8
 			if doc/windowSize != window {
 				break
 			}
-			rank++
-			v.bits[row(doc)] |= 1 << (doc % 64)
-			v.ends[row(doc)] = rank
+			word, rank = word&-uint64(count(row(doc) == previous))|1<<(doc%64), rank+1
+			v.bits[row(doc)], v.ends[row(doc)], previous = word, rank, row(doc)
 		}
 	default:
 		data := (*[windowSize / 8]byte)(c.data[uint16(start)/8:])

@@ -25,7 +25,8 @@ type windowSearch struct {
 
 	start, end            uint32
 	strong, weak, phrases []*clause // of those that may match in the window
-	allowed               *mask     // nil if all documents are
+	allowed               *mask     // nil if all documents are, or else &mask
+	mask                  mask
 	buffers
 }
 
@@ -47,7 +48,7 @@ func (s *search) byWindows() {
 	w.buffers, s.plan.buffers = s.plan.buffers, buffers{}
 	var allowed []uint64
 	if s.filter.Allow != nil {
-		allowed, w.allowed = s.filter.Allow.ToDense(), new(mask)
+		allowed = s.filter.Allow.ToDense()
 	}
 	// Later segments go first, since they win ties.
 	for i, segment := range slices.Backward(s.plan.index.segments) {
@@ -58,7 +59,9 @@ func (s *search) byWindows() {
 		}
 		w.enter(i)
 		for w.start = w.nextStart(0); w.start < size; w.start = w.nextStart(w.start + windowSize) {
-			if w.end = min(w.start+windowSize, size); allowed == nil || w.allowed.cut(allowed, w.base+w.start) {
+			if w.end, w.allowed = min(w.start+windowSize, size), nil; allowed == nil {
+				w.searchWindow()
+			} else if w.allowed = &w.mask; w.mask.cut(allowed, w.base+w.start) {
 				w.searchWindow()
 			}
 		}
@@ -116,7 +119,12 @@ func (s *windowSearch) searchWindow() {
 			s.phrases = append(s.phrases, c)
 		}
 	}
-	s.candidates = s.candidates[:0]
+	if total < floor || !s.narrow(total-floor) {
+		return
+	}
+	if s.candidates = s.candidates[:0]; len(s.strong) > 1 && s.sums == nil {
+		s.sums = new([windowSize]uint32)
+	}
 	for _, c := range s.strong {
 		switch need := floor - min(floor, total-c.bound); {
 		case c.phrase != nil:
@@ -137,6 +145,26 @@ func (s *windowSearch) searchWindow() {
 	for _, c := range s.candidates {
 		s.settle(c.doc, c.points)
 	}
+}
+
+// narrow allows only the documents that have each weak clause whose bound is
+// more than a hit can spare. It reports whether any may be left.
+func (s *windowSearch) narrow(spare uint32) bool {
+	// A mask costs something for each row, and saves something for each posting.
+	if c := s.strong[0]; c.phrase != nil || c.list.count < len(c.list.lengths)/32 {
+		return true
+	}
+	for _, c := range slices.Backward(s.weak) {
+		if c.bound <= spare || c.phrase != nil {
+			continue
+		}
+		if docs := &c.viewAt(s.start).bits; s.allowed == nil {
+			s.mask, s.allowed = *docs, &s.mask
+		} else if !s.allowed.and(docs) {
+			return false
+		}
+	}
+	return true
 }
 
 // bound returns the most that c can add in the window.
