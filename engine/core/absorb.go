@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/record"
 )
 
@@ -71,14 +73,18 @@ func (a absorber) take(r record.Record) {
 			return
 		}
 		s := a.open(body.Session)
-		// An older form of a note has chunks that ours has dropped.
 		switch lead := a.lead[body.Session]; {
-		case lead > 0, lead == 0 && r.Revision > before.revision, before.revision == 0 && s.Provider != record.NotesProvider:
+		case s.Provider == record.NotesProvider:
+			if a.replaces(s) {
+				s.Events = body.Sequence - 1 // which gives a new chunk its place
+				s.Add(r.ID, body)
+			}
+		case before.revision == 0, lead > 0, lead == 0 && r.Revision > before.revision:
 			s.Add(r.ID, body)
 		}
 	case *record.Session:
-		if s := a.open(r.ID); s.Provider == record.NotesProvider && a.lead[r.ID] >= 0 && *body == *a.theirs[r.ID] {
-			adoptNote(&s.Session, body)
+		if s := a.open(r.ID); s.Provider == record.NotesProvider && *body == *a.theirs[r.ID] {
+			a.finishNote(s, body)
 		}
 	case *record.Raw:
 		a.Put(r.ID, body)
@@ -108,15 +114,27 @@ func (a absorber) open(id record.ID) *Session {
 	return s
 }
 
-// adoptNote takes in what a note knows besides its chunks.
-func adoptNote(ours, theirs *record.Session) {
-	if ours.Digest != theirs.Digest {
-		ours.Stamp = 0
+// replaces reports that their form of a note is the later one. A note is taken whole or not at all.
+func (a absorber) replaces(note *Session) bool {
+	theirs := a.theirs[note.id]
+	return theirs == nil || a.lead[note.id] >= 0 && theirs.Digest != note.Digest
+}
+
+// finishNote retires the chunks that only our form had, and takes in their labels.
+func (a absorber) finishNote(note *Session, theirs *record.Session) {
+	if a.replaces(note) {
+		for doc := range roaring.Values(a.base.EventsOf(note.id.Key())) {
+			if a.base.Sequence(doc) > theirs.Events {
+				note.Add(a.base.Record(doc).ID, &record.Event{Type: record.Note, Flags: record.Retired, Time: theirs.Updated})
+			}
+		}
+		note.Events, note.Digest, note.Stamp = theirs.Events, theirs.Digest, 0
 	}
-	labels := theirs.Labels.All()
-	if theirs.Events > 0 {
-		own := ours.Labels.All()
-		labels = append(own, slices.DeleteFunc(labels, func(l record.Label) bool { return slices.Contains(own, l) })...)
+	var labels []record.Label
+	for _, label := range (note.Labels + theirs.Labels).All() {
+		if note.Events > 0 && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
 	}
-	ours.Events, ours.Digest, ours.Labels = theirs.Events, theirs.Digest, record.JoinLabels(labels)
+	note.Labels = record.JoinLabels(labels)
 }

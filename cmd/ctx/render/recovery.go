@@ -101,14 +101,17 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	case plan.Events+plan.Others == 0:
 		p.Linef("The store does not hold that exact text. It will still be kept out of later imports.")
 	default:
-		p.Linef("This will erase the text from %s and %s, in %s:", Count(plan.Events, "event"), Count(plan.Others, "other record"), Count(len(plan.Sessions), "session"))
+		p.Linef("This will erase the text from %s, in %s:", Count(plan.Events+plan.Others, "record"), Count(len(plan.Sessions), "session"))
 	}
 	p.sessionLines(plan.Sessions)
 	if len(plan.Forks) > 0 {
 		p.Printf(Alert, "Forks keep their own copies of those turns. To erase one too, add it with --session:\n")
 		p.sessionLines(plan.Forks)
 	}
-	p.Linef("It is also erased from %s in the data root. This cannot be undone.", Count(plan.Copies, "snapshot"))
+	if plan.Copies > 0 {
+		p.Linef("It is also erased from %s in the data root.", Count(plan.Copies, "snapshot"))
+	}
+	p.Linef("This cannot be undone.")
 }
 
 func (p *Printer) sessionLines(sessions []engine.Session) {
