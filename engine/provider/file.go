@@ -98,7 +98,7 @@ func ReadText(path string, limit int64) (string, error) {
 	defer file.close()
 	var text strings.Builder
 	text.Grow(int(min(file.size, limit+1)))
-	n, err := io.Copy(&text, io.LimitReader(file.from(0), limit+1))
+	n, err := io.CopyBuffer(&text, io.LimitReader(file.from(0), limit+1), make([]byte, min(file.size+512, 32<<10)))
 	if n > limit {
 		return text.String()[:limit], fmt.Errorf("larger than the limit of %d MB", limit>>20)
 	}
