@@ -60,13 +60,15 @@ message␣␣
 	for _, e := range a.Events {
 		text := e.Text[:min(len(e.Text), 24)]
 		if e.Type == record.ToolCall {
-			text = fmt.Sprint(tool.Parse(e.Tool, e.Arguments).Edits)
+			for _, edit := range tool.Parse(e.Tool, e.Arguments).Edits {
+				text += fmt.Sprintf("%d %s %s>%s", edit.Kind, edit.Path, edit.Old, edit.New)
+			}
 		}
 		got = append(got, e.Role.String()+": "+text)
 	}
 	want := []string{
 		"tool: Main model: big with dif", "user: Fix\n\nit", "assistant: Hmm.", "assistant: #### A heading\n> a quote",
-		"assistant: [{0 a.go  x\n y\n}]", "tool: Applied edit to a.go", "assistant: [{1 b.go   z\n}]", "tool: Applied edit to b.go",
+		"assistant: 0 a.go x\n>y\n", "tool: Applied edit to a.go", "assistant: 1 b.go >z\n", "tool: Applied edit to b.go",
 		"tool: A long\nmessage", "user: /ask why", "assistant: ``` never closed", "tool: Tokens: 1 sent",
 	}
 	if !slices.Equal(got, want) || len(a.Sessions) != 1 || a.Sessions[a.Events[0].Native].Model != "big" {
