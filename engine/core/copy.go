@@ -63,13 +63,15 @@ func loosePacks(dir string) (parts []Part) {
 		if err != nil {
 			continue
 		}
-		_ = blob.Guard(func() error { // a pack that cannot be counted gives no records
+		_ = blob.Guard(func() error { // a pack that cannot be counted is left out
 			counts := p.Section("counts")
 			part.Records = blob.At[uint32](counts, counts.Len()/4-1)
 			return nil
 		})
 		p.Close()
-		parts, written[name] = append(parts, part), info.ModTime().UnixNano()
+		if part.Records > 0 {
+			parts, written[name] = append(parts, part), info.ModTime().UnixNano()
+		}
 	}
 	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(written[a.Name], written[b.Name]) })
 	return parts

@@ -159,9 +159,8 @@ func TestDamagedOrEmptiedStoreKeepsTheLastGoodSnapshot(t *testing.T) {
 func TestDamagedBackupIsRefusedAndStillForgetsAndMerges(t *testing.T) {
 	h, _ := history(t)
 	want, newest := h.Contents(h.Engine), backups(t, h, h.Engine)[0]
-	for _, path := range h.Holding(newest.Path, "b1") {
-		spoil(h, path, flipAt(0.1))
-	}
+	damaged := h.Holding(newest.Path, "b1.jsonl")[0]
+	spoil(h, damaged, flipAt(0.1))
 	for range 2 {
 		if err := h.BringBack(h.Engine, newest.Name); !errors.Is(err, engine.ErrBadBackup) || h.Contents(h.Engine) != want {
 			t.Fatalf("got %v", err)
@@ -170,6 +169,7 @@ func TestDamagedBackupIsRefusedAndStillForgetsAndMerges(t *testing.T) {
 		want = h.Contents(h.Engine)
 	}
 	report, err := enginetest.New(t).ImportBackup(t.Context(), newest.Path)
+	h.Check(os.Remove(damaged))
 	if err != nil || report.Added != 5 || report.Damage == "" || report.Forgets != 2 || h.Holding(h.Root(), secret) != nil {
 		t.Errorf("%+v, %v", report, err)
 	}
