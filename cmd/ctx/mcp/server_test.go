@@ -96,6 +96,11 @@ func TestAWriteTakesASnapshot(t *testing.T) {
 	const lines = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18"}}
 not JSON
 {"id":2}
+[]
+[{"jsonrpc":"2.0","id":5,"method":"ping"}]
+{"jsonrpc":"2.0"}
+{"jsonrpc":"2.0","id":{},"method":"ping"}
+{"jsonrpc":"2.0","id":6,"method":5}
 {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"ctx_index","arguments":{"content":"tern"}}}`
 	out := must(os.Create(filepath.Join(t.TempDir(), "out")))
 	defer out.Close()
@@ -104,7 +109,7 @@ not JSON
 		t.Fatal(err)
 	}
 	// Bad lines end nothing, and what was asked before the input ended is answered.
-	answer{T: t, text: string(must(os.ReadFile(out.Name())))}.has("-32700", `"id":2,"error"`, `"id":4,"error"`, "Indexed 1 section")
+	answer{T: t, text: string(must(os.ReadFile(out.Name())))}.has("-32700", `"id":2,"error"`, `"id":4,"error"`, `"id":6,"error"`, "Indexed 1 section")
 	if entries, _ := os.ReadDir(filepath.Join(e.Root(), "snapshots")); len(entries) == 0 {
 		t.Error("no snapshot")
 	}

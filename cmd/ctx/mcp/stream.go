@@ -73,10 +73,13 @@ func (s *stream) take(line []byte, size int) {
 		s.refuse(gjson.ParseBytes(rest), jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may have %d MiB; put the text in a file and give its path", maxMessage>>20))
 	case !json.Valid(line):
 		s.refuse(gjson.Result{}, jsonrpc.CodeParseError, "the line is not JSON")
-	case line[0] != '[' && gjson.GetBytes(line, "jsonrpc").Str != "2.0":
-		s.refuse(gjson.GetBytes(line, "id"), jsonrpc.CodeInvalidRequest, "the line is not JSON-RPC 2.0")
 	default:
-		if gjson.GetBytes(line, "id").Exists() && gjson.GetBytes(line, "method").Exists() {
+		message, err := jsonrpc.DecodeMessage(line)
+		if err != nil {
+			s.refuse(gjson.GetBytes(line, "id"), jsonrpc.CodeInvalidRequest, "the line is not one message of JSON-RPC 2.0")
+			return
+		}
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 			s.owed.Add(1)
 		}
 		line = append(line, '\n')
@@ -85,7 +88,7 @@ func (s *stream) take(line []byte, size int) {
 }
 
 func (s *stream) refuse(id gjson.Result, code int, message string) {
-	if !json.Valid([]byte(id.Raw)) {
+	if id.Type == gjson.JSON || !json.Valid([]byte(id.Raw)) {
 		id.Raw = ""
 	}
 	fmt.Fprintf(s.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`+"\n", cmp.Or(id.Raw, "null"), code, message)
