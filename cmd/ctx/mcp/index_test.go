@@ -228,3 +228,17 @@ func TestRefusals(t *testing.T) {
 		c.refuses("ctx_index", `"path":"/dev/zero"`, "not a regular file")
 	}
 }
+
+func TestALabelOnlyHintsAtAFormat(t *testing.T) {
+	c := start(t)
+	c.paste("Next.js", "# Routing\nheron\n## Layouts\negret; or so")
+	c.paste("Node.js", "A bittern is no code.")
+	c.paste("about app.yaml", "# Keys\n```yaml\nstork: 1\n```")
+	c.paste("snippet", "import os\n\n# load it\ndef load():\n    return 'ibis'\n")
+	c.paste("deploy.sh", "# first step\necho crane\n")
+	c.find("egret", `"contentType":"prose"`).has("Routing > Layouts")
+	c.find("bittern", `"contentType":"prose"`).hits(1)
+	c.find("stork").has("· Keys")
+	c.find("ibis", `"contentType":"code"`).has("· def load")
+	c.find("crane", `"contentType":"code"`).hits(1).lacks("· first step")
+}

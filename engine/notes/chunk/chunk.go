@@ -73,9 +73,6 @@ func isBinary(start string) bool {
 // File cuts the text of a file, in the way that its name calls for.
 func File(name, text string) []Chunk { return split(name, text, (*cutter).plain) }
 
-// Pasted cuts a text that is Markdown, unless it or its label says otherwise.
-func Pasted(label, text string) []Chunk { return split(label, text, (*cutter).markdown) }
-
 func split(name, text string, otherwise func(*cutter)) []Chunk {
 	c := newCutter(text)
 	ext := strings.ToLower(path.Ext(name))
