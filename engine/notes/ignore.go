@@ -64,6 +64,9 @@ func parseRules(dir, file string) (parsed rules) {
 	}
 	data, _ := os.ReadFile(file) // as with Git, unreadable counts as absent
 	text, _ := chunk.Decode(data)
+	// To Git, braces are plain characters; and the matcher has no named classes.
+	toGlob := strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`, "[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z",
+		"[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9", "[:xdigit:]", "a-fA-F0-9", "[:space:]", " \t", "[:blank:]", " \t")
 	for line := range strings.SplitSeq(text, "\n") {
 		if !strings.HasSuffix(line, `\ `) {
 			line = strings.TrimRight(line, " ")
@@ -78,8 +81,7 @@ func parseRules(dir, file string) (parsed rules) {
 		if strings.HasSuffix(line, "/**") { // what is inside, and not the folder itself
 			line += "/*"
 		}
-		// To Git, braces are plain characters.
-		r.glob = strings.NewReplacer(`\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`).Replace(strings.TrimPrefix(line, "/"))
+		r.glob = toGlob.Replace(strings.TrimPrefix(line, "/"))
 		if doublestar.ValidatePattern(r.glob) {
 			parsed = append(parsed, r)
 		}

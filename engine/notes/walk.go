@@ -83,7 +83,7 @@ func (w Walk) walk(ctx context.Context, root, projectDir string, report *Report)
 	}
 	w.Extensions = strings.FieldsFunc(strings.ToLower(strings.Join(w.Extensions, " ")), func(r rune) bool { return r == ' ' || r == ',' })
 	for i, ext := range w.Extensions {
-		w.Extensions[i] = "." + strings.TrimLeft(ext, "*.")
+		w.Extensions[i] = strings.TrimSuffix("."+strings.TrimLeft(ext, "*."), ".") // so "*" takes all
 	}
 	k := &walker{Walk: w, ctx: ctx, root: root, report: report, seen: map[string]bool{root: true}}
 	top := folder{file: file{path: root}}
@@ -187,11 +187,11 @@ func (k *walker) objection(parent folder, entry file, target string, mode fs.Fil
 		return TooDeep
 	case mode.IsDir():
 		return ""
-	case !slices.ContainsFunc(k.Extensions, func(ext string) bool { return strings.HasSuffix(lower, ext) }):
+	case !slices.ContainsFunc(k.Extensions, func(ext string) bool { return strings.HasSuffix("."+lower, ext) }):
 		return OtherKind
 	case len(k.Include) > 0 && !k.includes(entry.name):
 		return NotIncluded
-	case holdsSecrets(lower) || holdsSecrets(strings.ToLower(filepath.Base(target))):
+	case holdsSecrets(entry.name) || holdsSecrets(filepath.ToSlash(strings.TrimPrefix(target, k.root))):
 		return Secret
 	case !mode.IsRegular():
 		return Special
@@ -228,17 +228,23 @@ func isSkipped(name string) bool {
 	return false
 }
 
-// holdsSecrets knows files of credentials by their names, in lower case. Code
+// holdsSecrets knows files of credentials by their paths below the root. Code
 // and prose about credentials, such as secrets.go, are not among them.
-func holdsSecrets(name string) bool {
-	const glob = "{.env,.env.*,*.env,.netrc,.npmrc,.pypirc,.pgpass,id_rsa*,id_dsa*,id_ecdsa*,id_ed25519*,*.pem,*.key,*.p12,*.pfx,*.ppk,credentials,secrets}"
+func holdsSecrets(file string) bool {
+	const (
+		names   = "{.env,.env.*,*.env,.netrc,.npmrc,.pypirc,.pgpass,id_rsa*,id_dsa*,id_ecdsa*,id_ed25519*,*.pem,*.key,*.p12,*.pfx,*.ppk,credentials,secrets}"
+		data    = "{auth.json,token.json,*{credential,secret[!a],secreta[!r],service?account,serviceaccountkey,private?key}*}"
+		folders = "**/{secrets,.secrets,credentials,.aws,.ssh,.kube,.docker,.gnupg}/**"
+	)
+	file = strings.TrimPrefix(strings.ToLower(file), "/")
+	name := path.Base(file)
 	switch path.Ext(name) {
 	case ".json", ".yaml", ".yml", ".toml", ".ini", ".txt":
-		if name == "auth.json" || doublestar.MatchUnvalidated("*{credential,secret,service?account,serviceaccountkey,private?key}*", name) {
+		if doublestar.MatchUnvalidated(data, name) || doublestar.MatchUnvalidated(folders, file) {
 			return true
 		}
 	}
-	return doublestar.MatchUnvalidated(glob, name)
+	return doublestar.MatchUnvalidated(names, name)
 }
 
 // isPrivateKey knows a key by its content, whatever its file is called.

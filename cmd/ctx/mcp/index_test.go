@@ -242,3 +242,13 @@ func TestALabelOnlyHintsAtAFormat(t *testing.T) {
 	c.find("ibis", `"contentType":"code"`).has("· def load")
 	c.find("crane", `"contentType":"code"`).hits(1).lacks("· first step")
 }
+
+func TestAWalkKnowsNamesAndFolders(t *testing.T) {
+	c := start(t)
+	c.write(".gitignore", "[[:digit:]]*.md", "1st.md", "wren 1", "secrets/db.yaml", "a: wren 2", "x/.docker/config.json", `"wren 3"`, "secret.txt", "wren 4",
+		"secretary.txt", "wren 5", "secrets/vault.go", "// wren 6", "Makefile", "wren 7")
+	c.index(".").has("from 2 files", "3, may hold credentials")
+	c.find("wren", `"limit":9`).hits(2).has("wren 5", "wren 6")
+	c.index(".", `"extensions":"Makefile"`).has("from 1 file")
+	c.index(".", `"extensions":"*"`).has("from 4 files")
+}
