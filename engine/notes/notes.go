@@ -85,7 +85,8 @@ func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error
 	found := Report{Label: j.Label}
 	info, missing := os.Stat(r.root)
 	switch {
-	case errors.Is(missing, fs.ErrNotExist): // what was kept of a file is superseded; of a folder it is not, as its disk may be away
+	case errors.Is(missing, fs.ErrNotExist): // what was kept is superseded, but not that of a folder elsewhere, whose disk may be away
+		r.isDir = within(r.root, resolved(r.home.Folder))
 	case missing != nil:
 		return found, refusal(path, Unreadable, missing)
 	case info.IsDir():
@@ -99,10 +100,10 @@ func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error
 		return r.do(ctx)
 	})
 	switch {
-	case err != nil || r.isDir:
+	case err != nil:
 	case missing != nil && r.report.Gone == 0:
 		err = fmt.Errorf("%w %s: there is no such file or folder", ErrRefused, path)
-	case len(r.report.LeftOut) > 0:
+	case !r.isDir && len(r.report.LeftOut) > 0:
 		err = refusal(path, r.report.LeftOut[0].Reason, r.cause)
 	}
 	return r.report, j.tidy(ctx, err)

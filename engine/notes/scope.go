@@ -3,6 +3,7 @@ package notes
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,9 +36,9 @@ func Places(g *core.Generation, dir string) []project.Place {
 }
 
 // Labelled returns the notes whose label contains part, in any case. A file of
-// a folder has the label "label:name", and an absolute path finds files too.
+// a folder has the label "label:name", and a piece of its path that has a slash finds it too.
 func Labelled(g *core.Generation, part string) *roaring.Bitmap {
-	notes, lower := roaring.New(), strings.ToLower(filepath.ToSlash(part))
+	notes, lower := roaring.New(), strings.ToLower(filepath.ToSlash(strings.TrimSpace(part)))
 	for _, label := range g.Labels() {
 		prefix := strings.ToLower(filepath.ToSlash(label)) + ":"
 		if strings.Contains(prefix[:len(prefix)-1], lower) {
@@ -55,18 +56,28 @@ func Labelled(g *core.Generation, part string) *roaring.Bitmap {
 			return strings.Contains(name, lower) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 		}))
 		for _, start := range starts {
-			notes.Or(startingWith(g, start))
+			notes.Or(roaring.And(g.WithLabel(label), withPath(g, start)))
 		}
 	}
-	notes.Or(startingWith(g, part))
+	notes.Or(withPath(g, part))
 	return notes
 }
 
-func startingWith(g *core.Generation, path string) *roaring.Bitmap {
-	if !filepath.IsAbs(path) {
-		return roaring.New()
+// withPath returns the files whose paths contain part. A bare word is not looked
+// for, as it would also match the folders that all files lie under.
+func withPath(g *core.Generation, part string) *roaring.Bitmap {
+	if filepath.IsAbs(part) {
+		part = resolved(part)
 	}
-	return g.OfFiles(slices.Collect(g.NoteFiles(resolved(path)))...)
+	var paths []string
+	if part = strings.ToLower(filepath.ToSlash(strings.TrimPrefix(part, "./"))); strings.Contains(part, "/") {
+		for path := range g.NoteFiles("") {
+			if strings.Contains(strings.ToLower(filepath.ToSlash(path)), part) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return g.OfFiles(paths...)
 }
 
 // Label is what one project holds under one label.
@@ -81,14 +92,19 @@ type Label struct {
 // List returns the labels in those places, the latest first.
 func List(g *core.Generation, places []project.Place) []Label {
 	list := []Label{}
-	homes := make([]*roaring.Bitmap, len(places))
-	for i := range places {
-		homes[i] = g.NotesAt(places[i : i+1])
+	byFolder := map[string][]project.Place{} // a folder has several once its remote has changed
+	for _, p := range places {
+		byFolder[p.Folder] = append(byFolder[p.Folder], p)
+	}
+	folders := slices.Sorted(maps.Keys(byFolder))
+	homes := make([]*roaring.Bitmap, len(folders))
+	for i, folder := range folders {
+		homes[i] = g.NotesAt(byFolder[folder])
 	}
 	for _, label := range g.Labels() {
 		labelled := g.WithLabel(label)
 		for i, home := range homes {
-			l, latest := Label{Label: label, Project: places[i].Folder}, int64(0)
+			l, latest := Label{Label: label, Project: folders[i]}, int64(0)
 			for doc := range roaring.Values(roaring.And(labelled, home)) {
 				l.Notes, l.Sections, latest = l.Notes+1, l.Sections+g.EventCount(doc), max(latest, g.Time(doc))
 			}

@@ -252,3 +252,25 @@ func TestAWalkKnowsNamesAndFolders(t *testing.T) {
 	c.index(".", `"extensions":"Makefile"`).has("from 1 file")
 	c.index(".", `"extensions":"*"`).has("from 4 files")
 }
+
+func TestThePathOfAHitFilters(t *testing.T) {
+	c := start(t)
+	c.write("Src/a.md", "rail one", "Src/b.md", "rail two")
+	c.index("Src", `"source":"code"`)
+	for _, source := range []string{"src/a.md", "./Src/a.md", "code:Src/a.md", "code:" + filepath.Join(c.dir, "Src", "a.md"), " a.md "} {
+		c.find("rail", `"source":`+quote(source)).hits(1).has("rail one")
+	}
+	c.find("rail", `"source":"project"`).has("No label")
+}
+
+func TestADeletedFolderIsSupersededOnlyInTheProject(t *testing.T) {
+	c := start(t)
+	c.write("docs/a.md", "snipe inside", "../disk/a.md", "snipe outside")
+	for _, folder := range []string{"docs", "../disk"} {
+		c.index(folder)
+		c.check(os.RemoveAll(filepath.Join(c.dir, folder)))
+	}
+	c.index("docs").has("No longer current: 1 file")
+	c.refuses("ctx_index", `"path":"../disk"`, "no such file")
+	c.find("snipe").hits(1).has("outside")
+}
