@@ -28,17 +28,13 @@ func agentsIn(home string) []agent {
 	claude, codex := in("CLAUDE_CONFIG_DIR", ".claude"), in("CODEX_HOME", ".codex")
 	gemini, cursor := filepath.Join(in("GEMINI_CLI_HOME"), ".gemini"), filepath.Join(home, ".cursor")
 	opencode := filepath.Join(in("XDG_CONFIG_HOME", ".config"), "opencode")
-	opencodeSettings := filepath.Join(opencode, "opencode.jsonc")
-	if !exists(opencodeSettings) {
-		opencodeSettings = filepath.Join(opencode, "opencode.json")
-	}
-	stdio := jsonEntry{parents: []string{"mcpServers"}, kind: "stdio"}.edit
+	servers := []string{"mcpServers"}
 	return []agent{
-		{"claude", "Claude Code", claude, filepath.Join(in("CLAUDE_CONFIG_DIR"), ".claude.json"), filepath.Join(claude, "skills"), stdio},
+		{"claude", "Claude Code", claude, filepath.Join(in("CLAUDE_CONFIG_DIR"), ".claude.json"), filepath.Join(claude, "skills"), jsonEntry{parents: servers, kind: "stdio"}.edit},
 		{"codex", "Codex", codex, filepath.Join(codex, "config.toml"), filepath.Join(home, ".agents", "skills"), editTOML},
-		{"gemini", "Gemini CLI", gemini, filepath.Join(gemini, "settings.json"), filepath.Join(gemini, "skills"), jsonEntry{parents: []string{"mcpServers"}}.edit},
-		{"opencode", "OpenCode", opencode, opencodeSettings, filepath.Join(opencode, "skills"), editOpenCode},
-		{"cursor", "Cursor", cursor, filepath.Join(cursor, "mcp.json"), filepath.Join(cursor, "skills"), stdio},
+		{"gemini", "Gemini CLI", gemini, filepath.Join(gemini, "settings.json"), filepath.Join(gemini, "skills"), jsonEntry{parents: servers}.edit},
+		{"opencode", "OpenCode", opencode, openCodeSettings(opencode), filepath.Join(opencode, "skills"), editOpenCode},
+		{"cursor", "Cursor", cursor, filepath.Join(cursor, "mcp.json"), filepath.Join(cursor, "skills"), jsonEntry{parents: servers, kind: "stdio", required: true}.edit},
 	}
 }
 
@@ -50,6 +46,16 @@ func exists(path string) bool {
 func (a agent) isPresent() bool {
 	_, err := exec.LookPath(a.name)
 	return err == nil || exists(a.home) || exists(a.settings)
+}
+
+// openCodeSettings picks one of the two files that OpenCode merges: that which has our entry, if any.
+func openCodeSettings(folder string) string {
+	plain := filepath.Join(folder, "opencode.json")
+	text, _ := os.ReadFile(plain) // if it is picked, trouble with it is reported later
+	if mcp := gjson.GetBytes(pretty.Spec(text), "mcp"); mcp.Get("ctx").Exists() || mcp.Get("servers.ctx").Exists() || !exists(plain+"c") {
+		return plain
+	}
+	return plain + "c"
 }
 
 // editOpenCode follows the file: version 2 puts servers one level further down, and also reads version 1's form.

@@ -171,9 +171,14 @@ func replace(path string, data []byte) error {
 }
 
 // isOurs reports a command line that starts this server, wherever ctx was then.
+// Other programs have an `mcp serve` too.
 func isOurs(command []string) bool {
 	at := slices.Index(command, "mcp")
-	return at > 0 && at+1 < len(command) && command[at+1] == "serve"
+	return at > 0 && at+1 < len(command) && command[at+1] == "serve" && slices.ContainsFunc(command[:at], func(word string) bool {
+		name := filepath.Base(word)
+		self, _ := os.Executable()
+		return strings.Contains(strings.ToLower(name), "ctx") || name == filepath.Base(os.Args[0]) || name == filepath.Base(self)
+	})
 }
 
 // newlineOf returns the line ending that a text uses.

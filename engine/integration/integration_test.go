@@ -37,6 +37,9 @@ func TestRemoveUndoesInstall(t *testing.T) {
 		{stdio, "{\r\n    \"projects\": {\"/a\": {\"mcpServers\": {\"ctx\": 1}}}\r\n}"},
 		{editOpenCode, "{\n  \"mcp\": {\n    \"servers\": {\n      \"x\": {}\n    }\n  }\n}\n"},
 		{editOpenCode, "{\n  \"mcp\": {\n    \"x\": {}\n  }\n}\n"},
+		{stdio, "{\n  \"a\": 1\n}\n// the end"},
+		{stdio, "{\n  \"a\": 1,\n  \"mcpServers\": {}\n}"},
+		{jsonEntry{parents: []string{"mcpServers"}, required: true}.edit, "{\n  \"mcpServers\": {}\n}\n"},
 		{editTOML, ""},
 		{editTOML, "# top\r\nmodel = 'x'\r\n\r\n[mcp_servers.other]\r\ncommand = \"y\" # why\r\n"},
 		{editTOML, "note = '''\n[mcp_servers.ctx]\n'''\n[mcp_servers.ctx2]\ncommand = 'y'\n"},
@@ -74,6 +77,7 @@ func TestTheUsersAdditionsStay(t *testing.T) {
 func TestWhatIsNotOursIsLeftAlone(t *testing.T) {
 	for text, edit := range map[string]editor{
 		`{"mcpServers":{"ctx":{"command":"other"}}}`: stdio, "[mcp_servers.ctx]\nurl = 'x'": editTOML, "my own skill": editSkill,
+		`{"mcpServers":{"ctx":{"command":"claude","args":["mcp","serve"]}}}`: stdio,
 	} {
 		if _, err := edit([]byte(text), nil); !errors.Is(err, errForeign) {
 			t.Errorf("%s: %v", text, err)
@@ -98,5 +102,24 @@ func TestLinkModeAndMarkSurvive(t *testing.T) {
 	data, _ := os.ReadFile(target)
 	if info, _ := os.Stat(target); !strings.HasPrefix(string(data), "\ufeff{\n  \"mcpServers\"") || info.Mode().Perm() != 0o640 {
 		t.Errorf("%v %q", info.Mode(), data)
+	}
+}
+
+func TestAFileOfCommentsAloneIsEmpty(t *testing.T) {
+	if got := apply(t, stdio, "// nothing yet", serve, nil); got != "// nothing yet\n{}" {
+		t.Error(got)
+	}
+}
+
+func TestOpenCodesEntryIsFoundInEitherFile(t *testing.T) {
+	dir := t.TempDir()
+	plain := filepath.Join(dir, "opencode.json")
+	for text, want := range map[string]string{"{}": plain + "c", apply(t, editOpenCode, "", serve): plain} {
+		if err := errors.Join(os.WriteFile(plain, []byte(text), 0o600), os.WriteFile(plain+"c", nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		if got := openCodeSettings(dir); got != want {
+			t.Errorf("%s: picked %s", text, got)
+		}
 	}
 }

@@ -14,19 +14,24 @@ import (
 
 // jsonEntry is how an agent's JSON names a server.
 type jsonEntry struct {
-	parents []string // the keys that lead to the servers
-	kind    string   // its "type", if it has one
-	oneList bool     // "command" holds the arguments too
+	parents  []string // the keys that lead to the servers
+	kind     string   // its "type", if it has one
+	oneList  bool     // "command" holds the arguments too
+	required bool     // the parents must be there, even if empty
 }
 
 // edit keeps comments, order and layout, and whatever the user has added to our entry.
 func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
 	newline := newlineOf(text)
-	if len(bytes.TrimSpace(text)) == 0 {
+	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) { // the parser wants a last comment ended
+		edited, err := j.edit(slices.Concat(text, []byte(newline)), command)
+		return bytes.TrimSuffix(edited, []byte(newline)), err
+	}
+	if len(bytes.TrimSpace(pretty.Spec(text))) == 0 {
 		if command == nil {
 			return text, nil
 		}
-		text = []byte("{}" + newline)
+		text = slices.Concat(text, []byte("{}"+newline))
 	}
 	root, err := hujson.Parse(text)
 	if err != nil {
@@ -44,7 +49,7 @@ func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
 	case slices.Equal(current, command):
 		return text, nil
 	case command == nil:
-		remove(&root, keys)
+		j.remove(&root, keys)
 		return root.Pack(), nil
 	}
 	l := layout{newline, indentOf(&root)}
@@ -124,11 +129,12 @@ func (l layout) set(v *hujson.Value, keys []string, depth int, value string) err
 	return l.set(&object.Members[at].Value, keys[1:], depth+1, value)
 }
 
-// remove takes out the member at the end of keys, which exists, and the objects that held nothing else.
-func remove(v *hujson.Value, keys []string) (emptied bool) {
+// remove takes out the member at the end of keys, which exists. An object that held
+// nothing else goes too if it stands first, as one that set made would.
+func (j jsonEntry) remove(v *hujson.Value, keys []string) (emptied bool) {
 	object := v.Value.(*hujson.Object)
 	at := memberAt(object, keys[0])
-	if len(keys) > 1 && !remove(&object.Members[at].Value, keys[1:]) {
+	if len(keys) > 1 && (!j.remove(&object.Members[at].Value, keys[1:]) || at > 0 || j.required) {
 		return false
 	}
 	gone := object.Members[at]
