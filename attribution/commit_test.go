@@ -39,6 +39,17 @@ func TestCommittedBy(t *testing.T) {
 			w.run(2, "git commit -q --amend --no-edit", "")
 			w.wantMaker("HEAD", "2", Possible)
 		},
+		"claimed twice, and rebased": func(w *world) {
+			w.git("checkout", "-qb", "topic")
+			printed := w.commit("Add")
+			w.run(1, "git commit -m Add", printed)
+			w.run(2, "git commit -m Add", printed)
+			w.wantMaker("HEAD", "", Conflicting)
+			w.git("rebase", "--force-rebase", "main")
+			if m := w.wantMaker("HEAD", "", Proven); len(m.Rewrites) > 0 {
+				w.Errorf("it rewrites %+v", m.Rewrites)
+			}
+		},
 		"rebased by a person, and then by a session": func(w *world) {
 			w.git("checkout", "-qb", "topic")
 			w.run(1, "git commit -m Add", w.commit("Add"))
@@ -51,6 +62,7 @@ func TestCommittedBy(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w := newWorld(t)
 			w.write(1, "a.go", coupon)
 			story(w)

@@ -144,7 +144,11 @@ func (q *Query) rewrites(c *commit) (from []Rewrite) {
 			from = append(from, Rewrite{f.name, credit(nil, f.Citation, 0)})
 		}
 	}
-	return append(from, q.squashed(c)...)
+	from = append(from, q.squashed(c)...)
+	// A commit that the records of several sessions claim is nobody's.
+	return slices.DeleteFunc(slices.Clone(from), func(r Rewrite) bool {
+		return slices.ContainsFunc(from, func(other Rewrite) bool { return other.Commit == r.Commit && other.By[0].Session != r.By[0].Session })
+	})
 }
 
 // squashed returns the commits of the pull request that a subject such as "Add coupons (#42)" names.

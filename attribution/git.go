@@ -118,7 +118,7 @@ func (r *repository) start(arguments ...string) (wait func() (string, error)) {
 
 func (r *repository) close() error {
 	if r.stop(); r.reader != nil {
-		go r.reader.Wait() //nolint:errcheck // it was killed, and only read
+		_ = r.reader.Wait() // it was killed, and only read
 	}
 	return r.err
 }

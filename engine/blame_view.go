@@ -63,7 +63,11 @@ func (v *blameViewer) prepare(a *attribution.Answer) {
 	const worthAWorker = 16
 	var calls []attribution.Citation
 	for _, m := range a.Matches {
-		for _, c := range slices.Concat(m.WrittenBy, m.CommittedBy, m.Candidates) {
+		credits := slices.Concat(m.WrittenBy, m.CommittedBy, m.Candidates)
+		for _, r := range m.Rewrites {
+			credits = append(credits, r.By...)
+		}
+		for _, c := range credits {
 			calls = append(calls, c.Citations[:min(len(c.Citations), mostCitations)]...)
 		}
 	}
