@@ -18,6 +18,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Avo is made to be dot-imported, so that a generator reads as assembly.
+      - linters: [revive]
+        text: dot-imports
+        source: mmcloughlin/avo
 formatters:
   enable:
     - gofmt
