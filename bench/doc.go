@@ -14,5 +14,6 @@
 //
 // A metric named x-NAME is a multiple of the time of the baseline NAME, where
 // "empty" is an empty Go program. Of several commands or queries it gives the
-// median, and worst-x-NAME the slowest. The program in ./chart draws them.
+// median, and worst-x-NAME the slowest; -v lists them all. The program
+// in ./chart draws the ratios.
 package bench

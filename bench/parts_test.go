@@ -96,8 +96,9 @@ func BenchmarkTop(b *testing.B) {
 			text = strings.Join(words, " ")
 		}
 		asked = append(asked, text)
+		parsed := analysis.Parse(text)
 		jobs = append(jobs, call(text, func() {
-			if len(index.Prepare(analysis.Parse(text)).Top(10, segment.Filter{}, nil)) == 0 {
+			if len(index.Prepare(parsed).Top(10, segment.Filter{}, nil)) == 0 {
 				b.Fatalf("%s has no hits", text)
 			}
 		}))

@@ -62,6 +62,26 @@ func BenchmarkRebuild(b *testing.B) {
 	twin.holdsAllOf(b, s)
 }
 
+// BenchmarkBackup times a verified backup beside a plain copy of the store.
+func BenchmarkBackup(b *testing.B) {
+	s := imported(b)
+	twin, dir := s.clone(b), folder(b)
+	backup, copied := filepath.Join(dir, "backup"), filepath.Join(dir, "copy")
+	plain := job{"copy", func() time.Duration {
+		defer os.RemoveAll(copied)
+		return timeProcess(b, exec.Command("cp", "-R", s.lexical(), copied))
+	}}
+	var peak float64
+	compare(b, plain, job{"backup", func() time.Duration {
+		noError(b, os.RemoveAll(backup))
+		return twin.watched(b, &peak, "db", "backup", "--out", backup)
+	}})
+	b.ReportMetric(peak, "peak-MB")
+	restored := s.at(folder(b))
+	restored.output(b, "db", "restore", backup, "--yes", "--init")
+	restored.holdsAllOf(b, s)
+}
+
 // BenchmarkAppend times the import of one new line, with every other source unchanged.
 func BenchmarkAppend(b *testing.B) {
 	s, live, dir := imported(b).clone(b), corpus.NewLive(0), folder(b)

@@ -37,5 +37,7 @@ def milliseconds(query: tantivy.Query) -> float:
 
 
 parsed = [index.parse_query(text, ["text"]) for text in queries]
+if not all(searcher.search(query, 10).hits for query in parsed):
+    sys.exit("a query has no hits")
 rounds = [[milliseconds(query) for query in parsed] for _ in range(21)]
 print(json.dumps([statistics.median(times) for times in zip(*rounds)]))
