@@ -127,6 +127,12 @@ func TestPositionsRoundTrip(t *testing.T) {
 		words := rapid.Uint32Range(1, 1<<24).Draw(t, "words")
 		want := rapid.SliceOfNDistinct(rapid.Uint32Range(0, words-1), 1, 200, rapid.ID).Draw(t, "positions")
 		slices.Sort(want)
+		if rapid.Bool().Draw(t, "after a long rise") {
+			want = make([]uint32, min(words, 300))
+			for i := range want {
+				want[i] = words - uint32(len(want)-i)
+			}
+		}
 		var w bitWriter
 		length := encodeLength(words)
 		w.putPositions([]uint32{4}, 0, 5)

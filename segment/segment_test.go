@@ -301,6 +301,22 @@ func TestSearchAcrossContainers(t *testing.T) {
 	}
 }
 
+// In even text all blocks have much the same bound, and none is passed over.
+func TestSearchOfUnevenBlocks(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	docs := randomDocs(r, 20_000, 10)
+	for part := range slices.Chunk(docs, 500) {
+		padding := strings.Repeat(" pad", r.IntN(3)*r.IntN(20))
+		for i := range part {
+			part[i].Text = fmt.Append(nil, string(part[i].Text), padding)
+		}
+	}
+	ix, plain := NewIndex(build(t, t.TempDir(), docs, 7001)), analysePlainly(docs)
+	for range 100 {
+		checkSearch(t, r, ix, plain)
+	}
+}
+
 func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
