@@ -78,7 +78,7 @@ func (b *buffers) sum(docs, points []uint32) {
 func (s *windowSearch) readAllowed(c *clause, need uint32) {
 	v, first := c.viewAt(s.start), len(s.candidates)
 	docs := v.bits
-	if !docs.and(s.allowed) {
+	if !docs.and(&s.allowed) {
 		return
 	}
 	s.eachBlock(c, need, func(from, limit uint32, promising bool) {

@@ -135,6 +135,18 @@ func (ix *Index) Between(column int, lo, hi uint64) iter.Seq[uint32] {
 	}
 }
 
+// Last returns the highest document with this value in a sorted column. Unlike
+// Between, it leaves the segments before that one untouched.
+func (ix *Index) Last(column int, value uint64) (doc uint32, ok bool) {
+	for s := len(ix.segments) - 1; s >= 0 && !ok; s-- {
+		c := &ix.segments[s].columns[column]
+		for i := c.search(value); i < c.ordered() && c.at(i).value == value; i++ {
+			doc, ok = ix.bases[s]+c.at(i).doc, true
+		}
+	}
+	return doc, ok
+}
+
 // Descending yields the documents whose value in a sorted column is at most hi,
 // from the highest value down, and among equals the higher document first.
 func (ix *Index) Descending(column int, hi uint64) iter.Seq[uint32] {

@@ -25,8 +25,8 @@ import (
 //	NAME heads  for each group: u64 the first 8 bytes of that key, the first highest
 //
 // A look-up searches the heads, and the keys only among equal heads, then
-// reads one table. Values lie beside
-// their table, so that the same page fault usually brings both.
+// reads one table. Values lie beside their table, so that the same page fault
+// usually brings both.
 type dictionary struct{ data, top, keys, heads blob.Section }
 
 const (

@@ -103,6 +103,10 @@ func TestColumnsAndTags(t *testing.T) {
 			}
 		}
 		same("Between", slices.Sorted(ix.Between(0, lo, hi)), docsWhere(docs, func(d Doc) bool { return d.Values[0] >= max(1, lo) && d.Values[0] <= hi }))
+		equal := docsWhere(docs, func(d Doc) bool { return d.Values[0] == lo && lo > 0 })
+		if doc, ok := ix.Last(0, lo); ok != (len(equal) > 0) || ok && doc != slices.Max(equal) {
+			t.Fatalf("Last: got %d, %v among %v", doc, ok, equal)
+		}
 		newest := docsWhere(docs, func(d Doc) bool { return d.Values[0] > 0 && d.Values[0] <= hi })
 		slices.SortFunc(newest, func(a, b uint32) int {
 			return cmp.Or(cmp.Compare(docs[b].Values[0], docs[a].Values[0]), cmp.Compare(b, a))

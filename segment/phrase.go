@@ -33,14 +33,12 @@ func (m *phraseMatcher) least() int {
 }
 
 // intersect sets all for a window, and reports whether it has any document.
-func (m *phraseMatcher) intersect(start uint32, allowed *mask) bool {
+func (m *phraseMatcher) intersect(start uint32) bool {
 	rarest := m.words[0]
 	if rarest.seek(start); rarest.doc-start >= windowSize {
 		return false
 	}
-	if m.all = rarest.viewAt(start).bits; allowed != nil && !m.all.and(allowed) {
-		return false
-	}
+	m.all = rarest.viewAt(start).bits
 	for _, w := range m.words[1:] {
 		if !m.all.and(&w.viewAt(start).bits) {
 			return false

@@ -1,18 +1,16 @@
 package segment
 
 // singleSearch finds the best documents for a lone term, without Filter.Allow.
-// Its blocks' bounds are
-// then bounds on whole scores, so it starts with the highest, and few of the
-// others need to be read at all.
+// Its blocks' bounds are then bounds on whole scores, so it starts with the k
+// highest, and few of the others need to be read at all.
 type singleSearch struct {
 	*search
 	source *source
 	weight float32
 }
 
-func (s *singleSearch) searchAll() {
-	// Blocks are numbered from their segment's first document.
-	ix, leaders := s.plan.index, newBest(s.best.k)
+func (s *singleSearch) readLongLists() {
+	leaders := newBest(s.best.k)
 	s.eachBlock(func(id, bound uint32) {
 		if s.work.BlocksSkipped++; leaders.admits(id, bound) {
 			leaders.add(id, bound)
@@ -29,6 +27,12 @@ func (s *singleSearch) searchAll() {
 			}
 		})
 	}
+}
+
+// readShortLists does not go through openList, whose work would be most of a
+// search for a rare word.
+func (s *singleSearch) readShortLists() {
+	ix := s.plan.index
 	for i, e := range s.source.entries {
 		if e.count > 0 && e.count <= maxShort {
 			p := postings{s.run.docs[:0], s.run.frequencies[:0]}
@@ -38,7 +42,8 @@ func (s *singleSearch) searchAll() {
 	}
 }
 
-// eachBlock visits the blocks of the lists in the long form.
+// eachBlock visits the blocks of the lists in the long form. A block's id is its
+// number plus its segment's first document.
 func (s *singleSearch) eachBlock(visit func(id, bound uint32)) {
 	for i, e := range s.source.entries {
 		if e.count > maxShort {

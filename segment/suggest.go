@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"math/bits"
 	"slices"
 
 	"ctx/segment/analysis"
@@ -123,14 +124,23 @@ func (ix *Index) Suggest(word string) (words []string) {
 
 // addNear adds the near words that have the same first letter as typed.
 func (all suggestions) addNear(s *Segment, typed []byte) {
-	limit := 1 + count(len(typed) >= minTwoEdits)
+	limit, letters := 1+count(len(typed) >= minTwoEdits), letterSet(typed)
 	for word, e := range s.words.withPrefix(typed[:1]) {
 		if len(word) > len(typed) && bytes.HasPrefix(word, typed) {
 			all.add(s, word, e, 1)
-		} else if isNear(word, typed, limit) && !bytes.Equal(word, typed) {
+		} else if bits.OnesCount32(letterSet(word)^letters) <= 2*limit && isNear(word, typed, limit) && !bytes.Equal(word, typed) {
 			all.add(s, word, e, 2-count(isNear(word, typed, 1)))
 		}
 	}
+}
+
+// letterSet has a bit for each letter of word. An edit changes at most two of
+// them, which rules out most words far sooner than isNear does.
+func letterSet(word []byte) (set uint32) {
+	for _, c := range word {
+		set |= 1 << (c % 32)
+	}
+	return set
 }
 
 // isNear reports whether at most this many edits turn a into b.

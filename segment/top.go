@@ -26,7 +26,8 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 	s := search{plan: p, filter: f, best: newBest(k)}
 	if len(p.Terms) == 1 && f.Allow == nil && !slices.ContainsFunc(p.bonuses, func(bonus uint32) bool { return bonus > 0 }) {
 		single := singleSearch{search: &s, source: &p.sources[0], weight: p.weights[0]}
-		single.searchAll()
+		single.readShortLists()
+		single.readLongLists()
 	} else {
 		s.byWindows()
 	}

@@ -10,7 +10,8 @@ import (
 //
 //  1. Every clause, a term or a phrase, gets a bound on what it can add.
 //  2. Weak clauses with many postings, which together cannot reach the k'th
-//     best score so far, are set aside. The others are read and give candidates.
+//     best score so far, are set aside. The others are read and give candidates,
+//     within a mask if there is a filter or a weak clause that no hit can lack.
 //  3. The weak clauses are probed, one by one, for those candidates that can
 //     still get there.
 //  4. So far a phrase has counted wherever all its words are. Positions are
@@ -25,8 +26,8 @@ type windowSearch struct {
 
 	start, end            uint32
 	strong, weak, phrases []*clause // of those that may match in the window
-	allowed               *mask     // nil if all documents are, or else &mask
-	mask                  mask
+	masked                bool      // whether only the documents in allowed can be hits
+	allowed               mask
 	buffers
 }
 
@@ -59,9 +60,8 @@ func (s *search) byWindows() {
 		}
 		w.enter(i)
 		for w.start = w.nextStart(0); w.start < size; w.start = w.nextStart(w.start + windowSize) {
-			if w.end, w.allowed = min(w.start+windowSize, size), nil; allowed == nil {
-				w.searchWindow()
-			} else if w.allowed = &w.mask; w.mask.cut(allowed, w.base+w.start) {
+			w.end, w.masked = min(w.start+windowSize, size), allowed != nil
+			if !w.masked || w.allowed.cut(allowed, w.base+w.start) {
 				w.searchWindow()
 			}
 		}
@@ -129,7 +129,7 @@ func (s *windowSearch) searchWindow() {
 		switch need := floor - min(floor, total-c.bound); {
 		case c.phrase != nil:
 			s.candidates = c.phrase.all.appendTo(s.candidates, s.start, c.bound)
-		case s.allowed != nil:
+		case s.masked:
 			s.readAllowed(c, need)
 		default:
 			s.readTerm(c, need)
@@ -158,8 +158,8 @@ func (s *windowSearch) narrow(spare uint32) bool {
 		if c.bound <= spare || c.phrase != nil {
 			continue
 		}
-		if docs := &c.viewAt(s.start).bits; s.allowed == nil {
-			s.mask, s.allowed = *docs, &s.mask
+		if docs := &c.viewAt(s.start).bits; !s.masked {
+			s.allowed, s.masked = *docs, true
 		} else if !s.allowed.and(docs) {
 			return false
 		}
@@ -173,7 +173,10 @@ func (s *windowSearch) bound(c *clause) uint32 {
 		return 0
 	}
 	if c.phrase != nil {
-		return uint32(c.weight) * uint32(count(c.phrase.intersect(s.start, s.allowed)))
+		if c.phrase.intersect(s.start) && (!s.masked || c.phrase.all.and(&s.allowed)) {
+			return uint32(c.weight)
+		}
+		return 0
 	}
 	l, scorer := c.list, s.plan.scorer
 	for l.block(c.shallow).last() < s.start {

@@ -45,10 +45,7 @@ func (g *Generation) Stamp(doc uint32) uint64 { return g.Index.Value(colDigest, 
 
 // Find returns the current revision of the record with that key.
 func (g *Generation) Find(key uint64) (doc uint32, ok bool) {
-	for found := range g.Index.Between(colID, key, key) {
-		doc, ok = max(doc, found), true
-	}
-	return doc, ok
+	return g.Index.Last(colID, key)
 }
 
 // Revisions returns every revision of the record with that key, oldest first.
