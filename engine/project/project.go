@@ -76,41 +76,62 @@ func (p Place) Name() string {
 // which may also be owner/name or a remote's URL.
 func Named(all []Place, name string) []Place {
 	remote := "/" + Remote(name)
-	return belonging(all, slices.DeleteFunc(slices.Clone(all), func(p Place) bool {
-		return !strings.EqualFold(path.Base(p.Folder), name) && !strings.HasSuffix("/"+p.Remote, remote)
-	}))
+	var seeds []Place
+	for _, p := range all {
+		if strings.EqualFold(path.Base(p.Folder), name) {
+			seeds = append(seeds, p)
+		} else if strings.HasSuffix("/"+p.Remote, remote) {
+			seeds = append(seeds, Place{Remote: p.Remote})
+		}
+	}
+	return belonging(all, seeds)
 }
 
 // At returns those of all places that belong to the project at a local folder.
 // The folder need not exist any more.
 func At(all []Place, dir string) []Place { return belonging(all, Local(dir)) }
 
-// belonging widens seeds to their clones, and to the folders under all of those.
+// names is a set of folders or of remotes. The empty name is never in it.
+type names map[string]bool
+
+func (n names) add(name string) {
+	if name != "" {
+		n[name] = true
+	}
+}
+
+// around reports whether folder is in the set, or lies under one that is.
+func (n names) around(folder string) bool {
+	for !n[folder] {
+		parent := path.Dir(folder)
+		if parent == folder || parent == "." {
+			return false
+		}
+		folder = parent
+	}
+	return true
+}
+
+// belonging returns all that lies under the seeds' folders, and their clones.
+// A clone's folder brings in no other repository: containers reuse one path for many.
 func belonging(all, seeds []Place) []Place {
-	var remotes, folders []string
-	add := func(p Place) {
-		if p.Remote != "" && !slices.Contains(remotes, p.Remote) {
-			remotes = append(remotes, p.Remote)
-		}
-		if !slices.Contains(folders, p.Folder) {
-			folders = append(folders, p.Folder)
-		}
-	}
+	remotes, folders, clones := names{}, names{}, names{}
 	for _, seed := range seeds {
-		add(seed)
+		remotes.add(seed.Remote)
+		folders.add(seed.Folder)
 	}
 	for _, p := range all {
-		if slices.Contains(folders, p.Folder) {
-			add(p)
+		if folders[p.Folder] {
+			remotes.add(p.Remote)
 		}
 	}
 	for _, p := range all {
-		if slices.Contains(remotes, p.Remote) {
-			add(p)
+		if remotes[p.Remote] {
+			clones.add(p.Folder)
 		}
 	}
 	inside := func(p Place) bool {
-		return slices.Contains(remotes, p.Remote) || slices.ContainsFunc(folders, func(dir string) bool { return Within(p.Folder, dir) })
+		return remotes[p.Remote] || folders.around(p.Folder) || p.Remote == "" && clones.around(p.Folder)
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(p Place) bool {
 		// Some agents record no remote. Their folder may still be here to ask.

@@ -39,3 +39,14 @@ func TestAProjectSpansWorktreesAndClones(t *testing.T) {
 		t.Errorf("by name: %v", got)
 	}
 }
+
+func TestRepositoriesThatSharedAFolderStayApart(t *testing.T) {
+	const shop, site = "example.com/acme/shop", "example.com/acme/site"
+	all := []Place{{"/gone/app", shop}, {"", shop}, {"/gone/app", site}, {"", site}, {"/gone/site", site}, {}}
+	if got := Named(all, "shop"); !slices.Equal(got, all[:2]) {
+		t.Errorf("by name: %v", got)
+	}
+	if got := At(all, "/gone/site"); !slices.Equal(got, all[2:5]) {
+		t.Errorf("by folder: %v", got)
+	}
+}
