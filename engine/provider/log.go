@@ -150,9 +150,15 @@ func (l *logReader) finish(last line, err error) error {
 		}
 		if l.Position = l.cursor.Offset; text != "" && l.abandoned() {
 			l.Damaged("the last line is cut off", text)
+		} else if text != "" {
+			l.retry = true // or a writer that dies now would leave it unreported for good
 		}
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) && !l.abandoned() {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) && !l.abandoned() {
+		l.retry = true
 		return nil
 	}
 	return fmt.Errorf("damaged file: %w", err)

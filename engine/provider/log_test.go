@@ -100,6 +100,15 @@ func TestAbandonedLastLineIsReportedUntilItIsWhole(t *testing.T) {
 	s.becomes(all).has("a b", 2, nil)
 }
 
+func TestALastLineThatIsNeverFinishedIsReportedInTime(t *testing.T) {
+	s := newSource(t, toyLog())
+	providertest.Write(t, "", s.path, lines("a", "b")[:18])
+	s.touched(-time.Minute + 500*time.Millisecond)
+	time.Sleep(600 * time.Millisecond)
+	s.Import(s.provider, s.path)
+	s.has("a", 1, map[string]uint64{"the last line is cut off": 1})
+}
+
 func TestEndIsFixedWhenTheReadStarts(t *testing.T) {
 	s := newSource(t, toy(provider.Log(func(_ *struct{}, o *provider.Output, line provider.JSON) {
 		if say(o, line); o.Position == 0 {
