@@ -29,9 +29,13 @@ type Result struct {
 	Score             float64     `json:"retrieval_score"`
 	MoreMatches       int         `json:"more_matches_in_session"` // at least
 
+	Injected bool `json:"injected,omitzero"` // the agent's program put it there
+
 	// For a tool call or its result: the call in one line, and how it ended.
 	Call   string        `json:"call,omitempty"`
 	Status record.Status `json:"status,omitzero"`
+	// Output is what a command printed, if the hit is that command and Call shows all that matched.
+	Output string `json:"output,omitempty"`
 	// Outcome is the answer that ended the hit's turn, if the hit is not that answer.
 	Outcome *Quote `json:"outcome,omitempty"`
 	// LastWord is the session's last answer on the topic, if a later turn has one.
@@ -107,9 +111,10 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 	r := Result{
 		SessionID: session.ID, EventID: id, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
 		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: timeOf(event.Time),
-		Project: session.Project, Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More,
+		Project: session.Project, Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More, Injected: event.Flags.Has(record.Injected),
 	}
-	if call, result := pairOf(g, hit.Doc, event); call != nil {
+	call, result := pairOf(g, hit.Doc, event)
+	if call != nil {
 		r.Call, r.Status = e.callLine(call), result.Status
 	}
 	if answer, ok := lastWord(g, hit); ok {
@@ -130,8 +135,20 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 			text = excerpt.Ellipsis + text
 		}
 	}
-	r.Snippet = excerpt.Around(text, q.Marks(text), min(room, fullSnippet))
+	marks := q.Marks(text)
+	r.Snippet = excerpt.Around(text, marks, min(room, fullSnippet))
+	if left := room - len(r.Call); event == call && left >= leastQuotes/2 && strings.HasPrefix(r.Call, "$ ") && hasTerms(q.Marks(r.Call), marks) {
+		output := e.plainText(result)
+		r.Output = excerpt.Around(output, q.Marks(output), min(left, fullSnippet))
+	}
 	return r
+}
+
+// hasTerms reports whether marks has every term that wanted has.
+func hasTerms(marks, wanted []excerpt.Mark) bool {
+	return !slices.ContainsFunc(wanted, func(w excerpt.Mark) bool {
+		return !slices.ContainsFunc(marks, func(m excerpt.Mark) bool { return m.Term == w.Term })
+	})
 }
 
 func (e *Engine) quote(g *core.Generation, q *rank.Query, doc uint32, length int) *Quote {

@@ -40,3 +40,16 @@ func TestASessionThatStoppedMidwayShowsItsLastCall(t *testing.T) {
 		t.Errorf("%+v", shown.Events)
 	}
 }
+
+func TestAHitOnACommandTellsWhatItPrinted(t *testing.T) {
+	h := enginetest.New(t)
+	token := "ghp_" + strings.Repeat("aB3", 12)
+	h.Transcript("a").In("/work/"+token).User("go").Run("make deploy", "permission denied", false).User("<system-reminder>ocelot</system-reminder>")
+	h.Refresh()
+	if r := h.Find(query("deploy")).Results[0]; r.Output != "permission denied" || r.Injected || strings.Contains(r.Project, token) {
+		t.Errorf("%+v", r)
+	}
+	if r := h.Find(query("ocelot")).Results[0]; !r.Injected {
+		t.Errorf("%+v", r)
+	}
+}

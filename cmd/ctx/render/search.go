@@ -71,9 +71,12 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 	case record.ToolCall, record.ToolOutput:
 		speaker = pairLine(excerpt.Head(r.Call, title), r.Status)
 		// A short call is its own snippet.
-		if r.Type == record.ToolCall && strings.Contains(r.Call, r.Snippet) {
-			speaker, r.Snippet = pairLine(r.Call, r.Status), ""
+		if r.Output != "" || r.Type == record.ToolCall && strings.Contains(r.Call, r.Snippet) {
+			speaker, r.Snippet = pairLine(r.Call, r.Status), r.Output
 		}
+	}
+	if r.Injected && r.Type == record.Message {
+		speaker = "injected"
 	}
 	if speaker != "" && r.Snippet != "" {
 		speaker += ": "

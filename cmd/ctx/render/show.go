@@ -148,6 +148,10 @@ func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
 	for _, e := range list.Events {
 		p.Printf(Bold, "%s", e.ID.Short())
 		p.Printf(Dim, " %s ", Minute(e.Timestamp))
+		if e.Type == record.ToolCall && strings.Contains(e.Call, strings.TrimSpace(e.Text)) {
+			p.Linef("%s", eventLabel(e))
+			continue
+		}
 		e.Call = excerpt.Head(e.Call, 60)
 		p.Linef("%s: %s", eventLabel(e), excerpt.Head(excerpt.Plain(e.Text), 120))
 	}
