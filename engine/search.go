@@ -155,7 +155,7 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 	case req.Sort == "time":
 		found.hits, found.more = rank.Latest(s.g, search)
 		return found, nil
-	case side != nil && (len(side.set.Files) > 0 || req.Backend == Semantic):
+	case side != nil && (len(side.set.Files) > 0 && found.query.HasMeaning() || req.Backend == Semantic):
 		found.retrieval.EffectiveMode = found.retrieval.RequestedMode
 		search.Meaning = &rank.Meaning{Files: side.set.Files, Covered: side.set.Covered, Weight: weightOf(req, settings), Exact: req.ExactScan}
 		if search.Meaning.Vector, err = side.query(); err != nil {

@@ -110,6 +110,12 @@ func (q *Query) groupWords() (words []word) {
 	return words
 }
 
+// HasMeaning reports whether a vector of the query is worth comparing. That of
+// bare symbols, or of a hash or a number that occurs nowhere, is near to noise.
+func (q *Query) HasMeaning() bool {
+	return len(q.words) > 0 && (!q.literal || !strings.ContainsFunc(strings.Join(q.Missing, ""), unicode.IsDigit) || len(q.Missing) < len(q.words))
+}
+
 // isLiteral reports text that is one token of code rather than a word of prose.
 func isLiteral(text string) bool {
 	text = strings.Trim(text, " \t\n\"'`?.,")
