@@ -39,6 +39,7 @@ func (r RecapRequest) Validate() error {
 type Recap struct {
 	Workspace string         `json:"workspace,omitempty"`
 	Sessions  []SessionRecap `json:"sessions"`
+	Freshness Freshness      `json:"freshness"`
 }
 
 // SessionRecap is where one session stopped.
@@ -64,7 +65,7 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 	}
 	settings, err := e.settings()
 	if err == nil {
-		_, err = e.refresh(ctx, req.Refresh, settings)
+		recap.Freshness, err = e.refresh(ctx, req.Refresh, settings)
 	}
 	if err != nil {
 		return recap, err
@@ -77,7 +78,7 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 		if req.Session == "" {
 			e.excludeCaller(ctx, s)
 		}
-		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}}
+		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}, Freshness: recap.Freshness.of(s.g)}
 		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))
 		for i, doc := range docs {
 			room := 150

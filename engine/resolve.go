@@ -62,6 +62,9 @@ func findEvent(g *core.Generation, ref string) (uint32, error) {
 func theOne(g *core.Generation, what, ref string, docs []uint32) (uint32, error) {
 	switch len(docs) {
 	case 0:
+		if other := kindOf(g, ref); other != "" && other != what {
+			return 0, errorOf(ErrNotFound, "no %s has the id %q, but there is `ctx show %s %s`", what, ref, other, ref)
+		}
 		return 0, errorOf(ErrNotFound, "no %s has the id %q; `ctx list %ss` shows the latest", what, ref, what)
 	case 1:
 		return docs[0], nil
@@ -71,4 +74,18 @@ func theOne(g *core.Generation, what, ref string, docs []uint32) (uint32, error)
 		ids = append(ids, g.Record(doc).ID.Short())
 	}
 	return 0, errorOf(ErrAmbiguous, "%q fits more than one %s; use one of %s, or more digits", ref, what, strings.Join(ids, ", "))
+}
+
+// kindOf returns "session" or "event" if ref is the printed id of one, since the two look alike.
+func kindOf(g *core.Generation, ref string) string {
+	switch {
+	case len(ref) < len(record.ID{}.Short()):
+		return ""
+	case len(withPrefix(g, ref, core.Class.IsSession)) > 0:
+		return "session"
+	case len(withPrefix(g, ref, core.Class.IsEvent)) > 0:
+		return "event"
+	default:
+		return ""
+	}
 }

@@ -134,7 +134,7 @@ func isTerminal(stream io.Writer) bool {
 // write prints what draw adds to a printer.
 func (a *app) write(to io.Writer, draw func(*render.Printer)) error {
 	a.progress.end()
-	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to)}
+	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to), DataRoot: a.dataRoot}
 	draw(p)
 	if p.String() == "" {
 		return nil

@@ -83,7 +83,14 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetErr(a.stderr)
 	if slices.Contains(args, "completion") {
 		root.InitDefaultCompletionCmd()
-		strictGroup(root.Commands()[slices.IndexFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == "completion" })])
+		strictGroup(subcommand(root, "completion"))
+	}
+	if slices.Contains(args, "help") {
+		root.InitDefaultHelpCmd()
+		subcommand(root, "help").Args = func(_ *cobra.Command, topic []string) error {
+			_, _, err := root.Find(topic)
+			return err
+		}
 	}
 	cmd, err := root.ExecuteContextC(ctx)
 	a.progress.end()
@@ -107,6 +114,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 		fmt.Fprintln(a.stderr, "ctx:", render.Clean(failure.Message))
 	}
 	return status
+}
+
+func subcommand(cmd *cobra.Command, name string) *cobra.Command {
+	return cmd.Commands()[slices.IndexFunc(cmd.Commands(), func(c *cobra.Command) bool { return c.Name() == name })]
 }
 
 // errReported ends a command whose own output has said what failed.

@@ -108,6 +108,7 @@ func (a *app) recapCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer a.advise(func(p *render.Printer) { p.Freshness(recap.Freshness) })
 			return emit(a, recap, func(p *render.Printer) { p.Recap(recap) })
 		},
 	})

@@ -33,6 +33,8 @@ type Printer struct {
 	Colour bool
 	// Call spells a follow-up for the reader. Nil spells a shell command.
 	Call func(Call) string
+	// DataRoot is the one that the command line named, which a follow-up must name too.
+	DataRoot string
 
 	out strings.Builder
 }
@@ -56,6 +58,9 @@ func (p *Printer) spell(command, id string, options ...Option) string {
 		if words = append(words, "--"+o.Name); o.Value != "" {
 			words = append(words, o.Value)
 		}
+	}
+	if p.DataRoot != "" {
+		words = append(words, "--data-root", p.DataRoot)
 	}
 	return ShellCommand(words)
 }

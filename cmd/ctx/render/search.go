@@ -124,14 +124,19 @@ func placeOf(path string, line uint64) string {
 	return fmt.Sprintf("%s:%d", path, line)
 }
 
-// Caveats prints what a search could not take into account.
-func (p *Printer) Caveats(resp engine.SearchResponse) {
-	switch f := resp.Freshness; f.State {
+// Freshness warns of an answer that may lack the latest history.
+func (p *Printer) Freshness(f engine.Freshness) {
+	switch f.State {
 	case engine.Behind:
 		p.Linef("Some history is still to be imported; `ctx import` finishes that.")
 	case engine.Stale:
 		p.Linef("History is as of %s, because it could not be refreshed: %s", humanize.Time(f.PublishedAt), f.Reason)
 	}
+}
+
+// Caveats prints what a search could not take into account.
+func (p *Printer) Caveats(resp engine.SearchResponse) {
+	p.Freshness(resp.Freshness)
 	switch c := resp.Retrieval.Coverage; {
 	case c == nil:
 	case c.Problem != "":

@@ -195,7 +195,11 @@ func (p *Printer) field(name, value string) {
 // Recap prints where the latest sessions stopped.
 func (p *Printer) Recap(recap engine.Recap) {
 	if len(recap.Sessions) == 0 {
-		p.Linef("No earlier sessions%s. `ctx list sessions` shows those of every project.", scopeOf(engine.Filter{Workspace: recap.Workspace}))
+		where := OneLine(recap.Workspace)
+		if where == "." {
+			where = "this project"
+		}
+		p.Linef("No earlier sessions in %s. `ctx list sessions` shows those of every project.", where)
 		return
 	}
 	for _, s := range recap.Sessions {
