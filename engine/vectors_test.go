@@ -56,6 +56,15 @@ func TestTextNotYetEmbeddedCompetesByKeyword(t *testing.T) {
 	}
 }
 
+func TestSymbolsAndUnknownHashesHaveNoMeaning(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("a").User("1").Assistant("done")
+	embed(t, h, modeltest.Tiny(t, 1))
+	expectSessions(t, h, query(":="))
+	expectSessions(t, h, query("876a350f"))
+	expectSessions(t, h, query("unheard"), "a")
+}
+
 func TestFiltersApplyBeforeTheNearestAreChosen(t *testing.T) {
 	h := enginetest.New(t)
 	crowd := h.Transcript("crowd")
