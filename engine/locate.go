@@ -16,8 +16,7 @@ type Location struct {
 	SourceExists bool       `json:"source_exists"`
 	Position     *uint64    `json:"position,omitempty"` // of an event: a byte offset, or a row
 	// Resume is the agent's own command to go on with the session, to run in Cwd.
-	Resume    []string  `json:"resume_command,omitempty"`
-	Freshness Freshness `json:"freshness"`
+	Resume []string `json:"resume_command,omitempty"`
 }
 
 // LocateSession finds a session by id. provider, if not empty, settles an id that two agents use.
@@ -50,7 +49,7 @@ func (e *Engine) LocateEvent(id string) (loc Location, err error) {
 // locate takes the given source if it is still there, and else the session's
 // latest, since agents move and compress their files.
 func (e *Engine) locate(g *core.Generation, key uint64, source record.ID) Location {
-	loc, s := Location{Session: e.sessionView(g, key), Freshness: asPublished(g)}, g.Session(key)
+	loc, s := Location{Session: e.sessionView(g, key)}, g.Session(key)
 	if s.Path != "" { // a note's file
 		_, err := os.Stat(s.Path)
 		loc.Path, loc.SourceExists = s.Path, err == nil

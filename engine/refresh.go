@@ -49,11 +49,6 @@ func (f Freshness) of(g *core.Generation) Freshness {
 	return f
 }
 
-// asPublished is the freshness of an answer for which no source was looked at.
-func asPublished(g *core.Generation) Freshness {
-	return Freshness{Refresh: RefreshOff, State: Unchecked}.of(g)
-}
-
 // refresh catches up before a search. Only a refresh that was waited for can fail one.
 func (e *Engine) refresh(ctx context.Context, mode string, settings config.Config) (Freshness, error) {
 	f := Freshness{Refresh: cmp.Or(mode, RefreshBackground), State: Unchecked}

@@ -72,9 +72,8 @@ type Transcript struct {
 	// OtherExchanges counts those that match the query but did not fit.
 	OtherExchanges int `json:"other_exchanges,omitzero"`
 	// Skipped counts the events of the mode, in the exchanges shown, that did not fit.
-	Skipped   int       `json:"skipped_events,omitzero"`
-	Mode      string    `json:"mode"`
-	Freshness Freshness `json:"freshness"`
+	Skipped int    `json:"skipped_events,omitzero"`
+	Mode    string `json:"mode"`
 }
 
 // step is an event of a transcript, before its text is read.
@@ -137,7 +136,7 @@ func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
 		}
 	}
 	err = e.viewSelection(Filter{Session: req.ID, Provider: req.Provider}, func(s *selection) error {
-		t = Transcript{Session: e.sessionView(s.g, s.only), Events: []Event{}, Mode: req.Mode, Freshness: asPublished(s.g)}
+		t = Transcript{Session: e.sessionView(s.g, s.only), Events: []Event{}, Mode: req.Mode}
 		if req.Query != "" {
 			return e.showMatching(s, req, &t)
 		}
@@ -222,7 +221,7 @@ func (e *Engine) ShowEvent(req ShowRequest) (t Transcript, err error) {
 		if err != nil {
 			return err
 		}
-		t = Transcript{Session: e.sessionView(g, g.SessionKey(doc)), Mode: cmp.Or(req.Mode, Log), Freshness: asPublished(g)}
+		t = Transcript{Session: e.sessionView(g, g.SessionKey(doc)), Mode: cmp.Or(req.Mode, Log)}
 		docs := around(g, doc, req, t.Mode)
 		find, budget := marksOf(g, req.Query), req.MaxChars
 		if len(docs) > 1 {

@@ -166,8 +166,6 @@ func writeJSONPage(w io.Writer, page engine.Transcript, first, last bool) error 
 	if first {
 		fmt.Fprintf(&out, `{"mode":%q,"session":`, page.Mode)
 		err = render.JSON(&out, page.Session)
-		out.WriteString(`,"freshness":`)
-		err = errors.Join(err, render.JSON(&out, page.Freshness))
 		out.WriteString(`,"events":[`)
 	}
 	for i, event := range page.Events {
