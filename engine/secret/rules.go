@@ -41,7 +41,7 @@ var rules = [...]rule{
 	{cue: "secret", context: password},
 	{cue: "token", context: token}, {cue: "credential", context: token}, {cue: "_auth", context: token},
 	{cue: "key", context: key},
-	{cue: " -u ", context: curlUser},
+	{cue: " -u ", context: curlUser}, {cue: "mysql", context: mysqlPassword},
 }
 
 func (r *rule) match(text string, at int) (start, end int) {
@@ -145,6 +145,24 @@ func curlUser(text string, at, after int) (start, end int) {
 		return 0, 0
 	}
 	return after + colon + 1, end
+}
+
+// mysqlPassword finds the password in mysql -pPASSWORD, and likewise for mysqldump.
+func mysqlPassword(text string, _, after int) (start, end int) {
+	command := text[after:min(len(text), after+200)]
+	if stop := strings.IndexAny(command, "\n;|&"); stop >= 0 {
+		command = command[:stop]
+	}
+	flag := strings.Index(command, " -p")
+	if flag < 0 {
+		return 0, 0
+	}
+	start, _ = skipQuote(text, after+flag+len(" -p"))
+	end = skip(text, start, isBare)
+	if value := text[start:end]; isPlaceholder(value) || !has(value, isLetter) || !has(value, isDigit) || len(value) < 7 {
+		return 0, 0 // another program's flag, such as find's -print0 or Docker's -p3306:3306
+	}
+	return start, end
 }
 
 func bearer(text string, _, after int) (start, end int) {

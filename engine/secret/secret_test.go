@@ -23,6 +23,7 @@ func leaks() [][2]string {
 		{pem("BEGIN") + "\n2\t§\nand so on", noise + "\n3\t" + noise},
 		{"postgres://app:§@db:5432/shop", "p@ss"},
 		{"curl -u 'me:§' host", "hunter"},
+		{"mysqldump -u root -p§ shop", "hunter22"},
 		{`-H "Authorization: Bearer §"`, noise[:12]},
 		{`{"Authorization": "Basic §"}`, "dXNlcjpwYXNz"},
 		{"x\nexport API_KEY=§\nls", noise[:10]},
