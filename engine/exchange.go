@@ -46,6 +46,10 @@ func (e *Engine) showMatching(s *selection, req ShowRequest, t *Transcript) erro
 	if err != nil {
 		return err
 	}
+	if len(found.hits) == 0 && len(found.query.Marks(t.Session.Title)) > 0 { // a search sent the reader here for the title
+		e.showPage(s.g, stepsOf(s.g, s.g.Timeline(s.only), req.Mode), req, t)
+		return nil
+	}
 	matching, room := exchangesOf(s.g, s.only, found.hits), exchangesUnbounded
 	if req.MaxChars > 0 {
 		room = max(1, req.MaxChars/exchangeRoom)

@@ -9,6 +9,7 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/rank"
 	"ctx/engine/record"
+	"ctx/segment"
 	"ctx/segment/blob"
 )
 
@@ -90,7 +91,11 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 		!slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Complete })
 	// Reading the hits' text is a third of a search, and each hit stands alone.
 	blob.Each(len(found.hits), core.Workers(), func(i int) {
-		resp.Results[i] = e.result(g, q, found.hits[i], quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
+		hit := found.hits[i]
+		if !g.Class(hit.Doc).IsEvent() {
+			hit = inPlaceOfTitle(g, hit, found.filter)
+		}
+		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
 		if resp.Results[i].Rank = i + 1; req.Explain {
 			resp.Results[i].Explain = &found.hits[i].Parts
 		}
@@ -103,9 +108,6 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 
 // result reads a hit's text. Its quotes share room characters.
 func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room int) Result {
-	if !g.Class(hit.Doc).IsEvent() {
-		hit = inPlaceOfTitle(g, hit)
-	}
 	session, stored := e.sessionSummary(g, hit.Session)
 	id, event := g.Event(hit.Doc)
 	r := Result{
@@ -157,14 +159,17 @@ func (e *Engine) quote(g *core.Generation, q *rank.Query, doc uint32, length int
 	return &Quote{id, excerpt.Around(text, q.Marks(text), length)}
 }
 
-// inPlaceOfTitle turns a hit on a session's title into one on its best match, or its first words.
-func inPlaceOfTitle(g *core.Generation, hit rank.Hit) rank.Hit {
+// inPlaceOfTitle turns a hit on a session's title into one on its best match, or its first words that pass f.
+func inPlaceOfTitle(g *core.Generation, hit rank.Hit, f segment.Filter) rank.Hit {
 	if len(hit.Others) > 0 {
 		hit.Doc, hit.Window, hit.More = hit.Others[0].Doc, hit.Others[0].Window, hit.More-1
 		return hit
 	}
 	timeline := g.Timeline(hit.Session)
-	hit.Doc = timeline[max(0, slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsSaid() }))]
+	hit.Doc = timeline[len(timeline)-1] // the title passed f with this one's time
+	if at := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsSaid() && rank.Passes(f, doc) }); at >= 0 {
+		hit.Doc = timeline[at]
+	}
 	return hit
 }
 

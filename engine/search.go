@@ -9,6 +9,7 @@ import (
 	"ctx/engine/config"
 	"ctx/engine/rank"
 	"ctx/engine/semantic"
+	"ctx/segment"
 )
 
 // Hybrid is the backend that ranks by keywords and vectors together. The others are Lexical and Semantic.
@@ -119,6 +120,7 @@ func (e *Engine) Search(ctx context.Context, req SearchRequest) (resp SearchResp
 // ranking is the hits of a search, before any text is read.
 type ranking struct {
 	query     *rank.Query
+	filter    segment.Filter
 	hits      []rank.Hit
 	more      bool
 	work      rank.Work
@@ -144,7 +146,8 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 		}
 	}
 	found.query = rank.NewQueryAmong(s.g.Index, s.among, req.Query, req.Terms)
-	search := rank.Request{Query: found.query, Filter: s.events(), Limit: req.Limit, Events: req.Events}
+	found.filter = s.events()
+	search := rank.Request{Query: found.query, Filter: found.filter, Limit: req.Limit, Events: req.Events}
 	if req.ContentScope == "notes" {
 		search.Definition = rank.NameIn(req.text())
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
@@ -51,5 +52,20 @@ func TestAHitOnACommandTellsWhatItPrinted(t *testing.T) {
 	}
 	if r := h.Find(query("ocelot")).Results[0]; !r.Injected {
 		t.Errorf("%+v", r)
+	}
+}
+
+func TestAHitOnATitleKeepsToTheFilterAndLeadsOn(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a").User("early")
+	h.Wait(72 * time.Hour)
+	s.User("late").Raw(`{"type":"custom-title","customTitle":"Pelican","sessionId":"a"}` + "\n")
+	h.Refresh()
+	if r := h.Find(engine.SearchRequest{Query: "pelican", Filter: engine.Filter{Since: "2026-03-03"}}).Results; len(r) != 1 || r[0].Snippet != "late" {
+		t.Errorf("%+v", r)
+	}
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "a", Query: "pelican", MaxChars: 1800})
+	if h.Check(err); len(shown.Events) != 2 {
+		t.Errorf("%+v", shown)
 	}
 }
