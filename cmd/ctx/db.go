@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,14 @@ func (a *app) snapshotIfDue(ctx context.Context, e *engine.Engine) {
 			p.Printf(render.Alert, "No snapshot was taken: %s\n", engine.Mask(render.Explain(err).Message))
 		})
 	}
+}
+
+// completeBriefly makes again what a restore has dropped. Embedding
+// a large store would keep the user for an hour, so the rest is left to the daemon.
+func completeBriefly(ctx context.Context, e *engine.Engine) {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	_ = e.Complete(ctx) // Core is safe either way, and `ctx status` says what is left
 }
 
 func (a *app) dbCommand() *cobra.Command {
@@ -119,13 +128,11 @@ The store that it replaces is kept, and can itself be restored.`,
 				return err
 			}
 			keptAt, err := e.Restore(ctx, plan)
-			if err == nil {
-				err = e.Build(ctx, engine.Attribution)
-			}
 			if err != nil {
 				return err
 			}
 			a.snapshotIfDue(ctx, e)
+			completeBriefly(ctx, e)
 			status, err := e.Status()
 			if err != nil {
 				return err

@@ -108,6 +108,9 @@ func (c *Copy) Verify(ctx context.Context, depth Depth) error {
 func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth Depth) error {
 	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
 	return s.read(func(m Manifest) error {
+		if _, err := s.Ledger(&m); err != nil { // copies without it would push out those that have it
+			return err
+		}
 		for _, part := range m.Packs {
 			if err := ctx.Err(); err != nil {
 				return err

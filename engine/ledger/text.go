@@ -97,7 +97,7 @@ func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)
 func hint(b []byte) uint16 { return uint16(binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> 16) }
 
 type matcher struct {
-	hinted    [1 << 16]bool
+	hinted    [1 << 16]uint8
 	byHint    map[uint16][]Text
 	escapable bool
 }
@@ -106,7 +106,7 @@ func (m *matcher) with(t Text) *matcher {
 	if m == nil {
 		m = &matcher{byHint: map[uint16][]Text{}}
 	}
-	m.hinted[t.Hint], m.byHint[t.Hint], m.escapable = true, append(m.byHint[t.Hint], t), m.escapable || t.Escapable
+	m.hinted[t.Hint], m.byHint[t.Hint], m.escapable = 1, append(m.byHint[t.Hint], t), m.escapable || t.Escapable
 	return m
 }
 
@@ -115,7 +115,12 @@ type span struct{ from, to int }
 // skip returns how many places at the start of b have no entry's hint.
 func (m *matcher) skip(b []byte) int {
 	rest := b
-	for len(rest) >= window && !m.hinted[hint(rest)] {
+	for ; len(rest) >= 8; rest = rest[4:] { // one branch for four places
+		if m.hinted[hint(rest)]|m.hinted[hint(rest[1:])]|m.hinted[hint(rest[2:])]|m.hinted[hint(rest[3:])] != 0 {
+			break
+		}
+	}
+	for len(rest) >= window && m.hinted[hint(rest)] == 0 {
 		rest = rest[1:]
 	}
 	return len(b) - len(rest)

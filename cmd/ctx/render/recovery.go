@@ -38,7 +38,7 @@ func (p *Printer) Restored(keptAt string, s engine.Status) {
 		p.Linef("The store before it is %s; `ctx db restore` or `ctx import --from` takes that path.", OneLine(keptAt))
 	}
 	if slices.ContainsFunc(s.Derived, func(c engine.Coverage) bool { return !c.Complete() }) {
-		p.Linef("The daemon makes the vectors again, or `ctx import --all` does now.")
+		p.Linef("The daemon finishes the vectors and attribution, or `ctx import --all` does now.")
 	}
 }
 
