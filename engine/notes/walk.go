@@ -234,7 +234,7 @@ func holdsSecrets(file string) bool {
 	const (
 		names   = "{.env,.env.*,*.env,.netrc,.npmrc,.pypirc,.pgpass,id_rsa*,id_dsa*,id_ecdsa*,id_ed25519*,*.pem,*.key,*.p12,*.pfx,*.ppk,credentials,secrets}"
 		data    = "{auth.json,token.json,*{credential,secret[!a],secreta[!r],service?account,serviceaccountkey,private?key}*}"
-		folders = "**/{secrets,.secrets,credentials,.aws,.ssh,.kube,.docker,.gnupg}/**"
+		folders = "**/{{secrets,.secrets,credentials,.aws,.ssh,.kube,.gnupg}/**,.docker/config.json}"
 	)
 	file = strings.TrimPrefix(strings.ToLower(file), "/")
 	name := path.Base(file)
