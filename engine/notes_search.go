@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/excerpt"
 	"ctx/engine/notes"
@@ -99,7 +100,7 @@ func (e *Engine) SearchNotes(_ context.Context, req NoteSearchRequest) (all Note
 			if strings.TrimSpace(query) == "" || all.NoSuchLabel {
 				continue
 			}
-			if rankings[i], err = e.find(s, SearchRequest{Query: query, Filter: s.Filter, Events: true, Limit: req.Limit}, settings.Semantic); err != nil {
+			if rankings[i], err = e.findNotes(s, query, req.Limit, settings.Semantic); err != nil {
 				return err
 			}
 			hits += len(rankings[i].hits)
@@ -115,6 +116,26 @@ func (e *Engine) SearchNotes(_ context.Context, req NoteSearchRequest) (all Note
 		return nil
 	})
 	return all, err
+}
+
+// findNotes ranks chunks. As a last resort, a query of one word is taken for a piece of a longer one.
+func (e *Engine) findNotes(s *selection, query string, limit int, settings config.Semantic) (ranking, error) {
+	const maxTried = 30
+	req := SearchRequest{Query: query, Filter: s.Filter, Events: true, Limit: limit}
+	found, err := e.find(s, req, settings)
+	if query = strings.TrimSpace(query); err != nil || !slices.Equal(found.query.Missing, []string{query}) {
+		return found, err
+	}
+	words := s.g.Index.Containing(query)
+	for _, req.Query = range words[:min(len(words), maxTried)] {
+		if q := rank.NewQueryAmong(s.g.Index, s.among, req.Query, nil); len(q.Missing)+len(q.Corrections) == 0 {
+			if found, err = e.find(s, req, settings); err == nil {
+				found.query.Corrections = []rank.Correction{{From: query, To: req.Query}}
+			}
+			break
+		}
+	}
+	return found, err
 }
 
 // keepNotes narrows s to the chunks of some places. It reports whether any note there has the label asked for.

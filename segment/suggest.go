@@ -96,7 +96,7 @@ func (all suggestions) add(s *Segment, word []byte, e entry, edits int) {
 // Query.WithCorrection, the likeliest first: the words that it begins or is one
 // edit from, then two edits if it is long, each by frequency. An edit adds,
 // drops or changes a letter, or swaps two.
-func (ix *Index) Suggest(word string) (words []string) {
+func (ix *Index) Suggest(word string) []string {
 	typed := analysis.AppendFolded(nil, []byte(word))
 	if len(typed) < minCorrectable || !isSuggestible(typed) {
 		return nil
@@ -114,6 +114,27 @@ func (ix *Index) Suggest(word string) (words []string) {
 			}
 		}
 	}
+	return all.ranked()
+}
+
+// Containing returns the longer words that have part in them, the commonest first. It reads every word.
+func (ix *Index) Containing(part string) []string {
+	typed := analysis.AppendFolded(nil, []byte(part))
+	if len(typed) < minCorrectable || !isSuggestible(typed) {
+		return nil
+	}
+	all := suggestions{}
+	for _, s := range ix.segments {
+		for word, e := range s.words.withPrefix(nil) {
+			if len(word) > len(typed) && bytes.Contains(word, typed) {
+				all.add(s, word, e, 1)
+			}
+		}
+	}
+	return all.ranked()
+}
+
+func (all suggestions) ranked() (words []string) {
 	for _, s := range slices.SortedFunc(maps.Values(all), func(a, b *suggestion) int {
 		return cmp.Or(a.edits-b.edits, b.count-a.count, cmp.Compare(a.word, b.word))
 	}) {

@@ -98,3 +98,12 @@ func TestArgumentsAsModelsSendThem(t *testing.T) {
 	c.refuses("ctx_search", ``, "queries is required")
 	c.refuses("ctx_search", `"query":"gnu","contentType":"poem"`, "code, prose")
 }
+
+func TestAPieceOfAWordFindsIt(t *testing.T) {
+	c := start(t)
+	c.serverIn("other").paste("far", "cybernetes cybernetes")
+	c.paste("near", "# A\nkubernetes\n# B\ngetUserProfile")
+	c.find("rnetes").hits(1).has(`Corrected "rnetes" to "kubernetes"`)
+	c.find("serProf").hits(1).has("getUserProfile")
+	c.find("rnetez").hits(0)
+}
