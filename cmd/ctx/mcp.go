@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,10 +23,24 @@ func (a *app) mcpCommand() *cobra.Command {
 			if a.quiet = true; a.reveal {
 				return errors.New("the MCP server never reveals credentials")
 			}
-			return nil
+			return enterWorkspace()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			return mcp.Serve(ctx, e, version, a.stdin, a.stdout)
 		},
 	}))
+}
+
+// enterWorkspace follows Cursor, which starts a user's servers in the home
+// folder and names the window's folders in the environment.
+func enterWorkspace() error {
+	folder, _, _ := strings.Cut(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // there is no workspace to enter
+	}
+	home, _ := os.UserHomeDir()
+	if here, _ := os.Getwd(); here != home && here != filepath.Dir(here) { // a folder that was chosen
+		return nil
+	}
+	return os.Chdir(folder)
 }
