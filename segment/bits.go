@@ -99,6 +99,9 @@ func (w *bitWriter) putPositions(positions []uint32, base uint32, length byte) {
 	w.putZeros(end - w.size)
 }
 
+// longRise is a run of zeros after which one load may not reach all the low bits.
+const longRise = maxBits - 32
+
 // readPositions fills out with the positions at bit number at of b.
 func readPositions(out []uint32, b []byte, at uint, length byte) {
 	low, _ := positionsLayout(uint32(len(out)), length)
@@ -109,16 +112,20 @@ func readPositions(out []uint32, b []byte, at uint, length byte) {
 		}
 		return
 	}
-	// After this many zeros, one load may not reach the end of the low bits.
-	const longRise = maxBits - 32
-	for i := range out {
-		word := loadBits(b, at)
-		for word&lowBits(longRise) == 0 {
+	for i := 0; i < len(out); {
+		// One load serves as many positions as it holds in full.
+		word, end := loadBits(b, at), at+maxBits
+		if word&lowBits(longRise) == 0 {
 			at, high = at+longRise, high+longRise
-			word = loadBits(b, at)
+			continue
 		}
-		rise := uint(bits.TrailingZeros64(word))
-		at, high = at+rise+1+low, high+rise
-		out[i] = uint32(high<<(low&31)) | uint32(word>>(rise&63)>>1&mask)
+		for ; i < len(out); i++ {
+			rise := uint(bits.TrailingZeros64(word))
+			if at+rise+1+low > end {
+				break
+			}
+			at, high, word = at+rise+1+low, high+rise, word>>((rise+1)&63)
+			out[i], word = uint32(high<<(low&63)|uint(word&mask)), word>>(low&63)
+		}
 	}
 }

@@ -7,6 +7,7 @@ type phraseMatcher struct {
 	words  []phraseWord // rarest first
 	all    mask         // the documents of the window that have all the words
 	starts []uint32
+	sieve  *sieve
 }
 
 type phraseWord struct {
@@ -16,13 +17,16 @@ type phraseWord struct {
 
 func (p *Plan) newMatchers(readers []reader) []phraseMatcher {
 	matchers := make([]phraseMatcher, len(p.phrases))
+	if len(matchers) > 0 && p.sieve == nil {
+		p.sieve = new(sieve)
+	}
 	for i, sources := range p.phrases {
 		words := make([]phraseWord, len(sources))
 		for offset, source := range sources {
 			words[offset] = phraseWord{&readers[source], offset}
 		}
 		slices.SortFunc(words, func(a, b phraseWord) int { return a.source.docs - b.source.docs })
-		matchers[i].words = words
+		matchers[i].words, matchers[i].sieve = words, p.sieve
 	}
 	return matchers
 }
@@ -60,10 +64,36 @@ func (m *phraseMatcher) hasWords(doc uint32) bool {
 func (m *phraseMatcher) matches(doc uint32) bool {
 	starts := m.words[0].positionsIn(doc)
 	for i := 1; i < len(m.words) && len(starts) > 0; i++ {
-		m.starts = appendFollowed(m.starts[:0], starts, m.words[i].positionsIn(doc), m.words[i].offset-m.words[0].offset)
+		other, distance := m.words[i].positionsIn(doc), m.words[i].offset-m.words[0].offset
+		if !m.sieve.mayFollow(starts, other, distance) {
+			return false
+		}
+		m.starts = appendFollowed(m.starts[:0], starts, other, distance)
 		starts = m.starts
 	}
 	return len(starts) > 0
+}
+
+// sieve settles most documents sooner than appendFollowed, in which each step
+// waits for the last. It is never cleared, since an old stamp only costs time.
+type sieve struct {
+	stamps [2048]uint16
+	stamp  uint16
+}
+
+// mayFollow is false only if no start has one of other at this distance.
+func (s *sieve) mayFollow(starts, other []uint32, distance int) bool {
+	s.stamp++
+	stamp, size := s.stamp, uint32(len(s.stamps))
+	for _, start := range starts {
+		s.stamps[(start+uint32(distance))%size] = stamp
+	}
+	for _, at := range other {
+		if s.stamps[at%size] == stamp {
+			return true
+		}
+	}
+	return false
 }
 
 // appendFollowed appends the starts that have one of other at this distance.

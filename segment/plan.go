@@ -29,6 +29,7 @@ type Plan struct {
 	sources []source  // of each term, then of the words that only phrases have
 	phrases [][]int   // the sources of each phrase's words
 	buffers buffers   // kept from one Top for the next
+	sieve   *sieve
 }
 
 // TermStats describes a term across the whole index.
