@@ -102,15 +102,17 @@ func (e *Engine) planSessions(g *core.Generation, req ForgetRequest) (ForgetPlan
 		queue = append(queue, key)
 	}
 	if req.Workspace != "" {
-		places := e.placesOf(g, req.Workspace)
+		retired := g.RetiredNotes()
+		places := e.placesAmong(slices.AppendSeq(g.Places(), maps.Keys(retired)), req.Workspace)
 		if len(places) == 0 {
 			return ForgetPlan{}, errorOf(ErrNotFound, "no session ran in the workspace %q; `ctx stats` lists the projects", req.Workspace)
 		}
 		for doc := range roaring.Values(g.AtPlaces(places)) {
 			queue = append(queue, g.Key(doc))
 		}
-		for _, place := range places { // for the sessions that are still to be imported, or only in a backup
-			if place.Folder != "" {
+		for _, place := range places {
+			queue = append(queue, retired[place]...)
+			if place.Folder != "" { // for the sessions that are still to be imported, or only in a backup
 				entries = append(entries, ledger.Entry{Folder: ledger.FolderID(place.Folder), Before: time.Now().UnixMilli()})
 			}
 		}

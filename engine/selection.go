@@ -95,7 +95,10 @@ func (s *selection) sessionsOf(events *roaring.Bitmap) *roaring.Bitmap {
 }
 
 func (e *Engine) placesOf(g *core.Generation, workspace string) []project.Place {
-	all := g.Places()
+	return e.placesAmong(g.Places(), workspace)
+}
+
+func (e *Engine) placesAmong(all []project.Place, workspace string) []project.Place {
 	if typed := project.Join("", workspace); project.IsAbs(typed) && !filepath.IsAbs(workspace) { // recorded on another system
 		return project.At(all, typed)
 	}

@@ -123,6 +123,19 @@ func (g *Generation) NotesAt(places []project.Place) *roaring.Bitmap {
 	return notes
 }
 
+// RetiredNotes returns, by place, the keys of the notes that were removed or whose
+// files are gone. No tag finds them, but their old text is still stored.
+func (g *Generation) RetiredNotes() map[project.Place][]uint64 {
+	keys := map[project.Place][]uint64{}
+	for doc := range roaring.Values(g.Where(func(c Class) bool { return c&classEmpty != 0 })) {
+		if s, ok := g.Record(doc).Body.(*record.Session); ok && s.Provider == record.NotesProvider {
+			place := project.PlaceOf(s.Cwd, s.Remote)
+			keys[place] = append(keys[place], g.Key(doc))
+		}
+	}
+	return keys
+}
+
 // ChunksAt returns the chunks of the notes of those places.
 func (g *Generation) ChunksAt(places []project.Place) *roaring.Bitmap {
 	chunks := roaring.New()

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"ctx/engine/notes"
+
+	"ctx/engine"
 )
 
 func TestNotesAddUpAndRepeatsShowOnce(t *testing.T) {
@@ -273,4 +275,22 @@ func TestADeletedFolderIsSupersededOnlyInTheProject(t *testing.T) {
 	c.index("docs").has("No longer current: 1 file")
 	c.refuses("ctx_index", `"path":"../disk"`, "no such file")
 	c.find("snipe").hits(1).has("outside")
+}
+
+func TestForgettingAWorkspaceTakesItsRetiredNotes(t *testing.T) {
+	c := start(t)
+	other := c.serverIn("other")
+	other.paste("old", "the removed rook")
+	c.paste("old", "the removed raven")
+	c.write("docs/a.md", "the deleted dove")
+	c.index("docs")
+	c.check(os.Remove(filepath.Join(c.dir, "docs", "a.md")))
+	c.index("docs")
+	must(c.engine.RemoveNotes(t.Context(), engine.Global, "old"))
+	c.check(c.engine.Forget(t.Context(), must(c.engine.PlanForget(t.Context(), engine.ForgetRequest{Workspace: "."}))))
+	for text, want := range map[string]int{"the removed raven": 0, "the deleted dove": 0, "the removed rook": 1} {
+		if got := must(c.engine.PlanForget(t.Context(), engine.ForgetRequest{Text: text})).Events; got != want {
+			t.Errorf("%d records hold %q, want %d", got, text, want)
+		}
+	}
 }

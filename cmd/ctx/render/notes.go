@@ -59,6 +59,8 @@ func whyLeftOut(reason notes.Reason, flag func(string) string) string {
 		return "linked folders (see " + flag("followSymlinks") + ")"
 	case notes.Special:
 		return "not regular files"
+	case notes.Forgotten:
+		return "erased for good by `ctx forget`"
 	case notes.TooLarge:
 		return fmt.Sprintf("over the limit of %d MiB", notes.MaxBytes>>20)
 	default:
