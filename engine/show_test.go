@@ -69,3 +69,13 @@ func TestAHitOnATitleKeepsToTheFilterAndLeadsOn(t *testing.T) {
 		t.Errorf("%+v", shown)
 	}
 }
+
+func TestAForkWithNothingOfItsOwnHasATitle(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("b").Raw(`{"type":"user","uuid":"u","sessionId":"b","forkedFrom":{"sessionId":"a"},"message":{"role":"user","content":"tidy up"}}`)
+	h.Refresh()
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "b"})
+	if h.Check(err); !shown.Events[0].Copied || shown.Session.Title != "tidy up" {
+		t.Errorf("%+v", shown)
+	}
+}

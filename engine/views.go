@@ -88,12 +88,15 @@ func (e *Engine) sessionSummary(g *core.Generation, key uint64) (Session, *recor
 	return view, s
 }
 
-// opening is the title of a session that no person spoke in, such as a sub-agent's.
+// opening is the title of a session that no person spoke in, such as a
+// sub-agent's: its first words or, if it has only inherited ones, the first of those.
 func (e *Engine) opening(g *core.Generation, key uint64) string {
-	for events := g.EventsOf(key).Iterator(); events.HasNext(); {
-		if doc := events.Next(); g.Class(doc).IsSaid() && !g.Class(doc).Has(record.Copied) {
-			_, event := g.Event(doc)
-			return excerpt.Head(e.plainText(event), 120)
+	for _, passOver := range []record.Flags{record.Copied, 0} {
+		for events := g.EventsOf(key).Iterator(); events.HasNext(); {
+			if doc := events.Next(); g.Class(doc).IsSaid() && !g.Class(doc).Has(passOver) {
+				_, event := g.Event(doc)
+				return excerpt.Head(e.plainText(event), 120)
+			}
 		}
 	}
 	return ""

@@ -48,6 +48,10 @@ func (c *codexLog) header(o *provider.Output, meta provider.JSON, time int64) {
 		Branch: git.Get("branch").Str(), Commit: git.Get("commit_hash").Str(), Remote: git.Get("repository_url").Str(),
 		Parent: cmp.Or(meta.Get("parent_thread_id").Str(), child.Get("thread_spawn.parent_thread_id").Str()),
 	}
+	// A sub-agent's task is encrypted, which leaves its name to go by.
+	if task := child.Get("thread_spawn.agent_path").Str(); task != "" {
+		s.Title = strings.ReplaceAll(task[strings.LastIndexByte(task, '/')+1:], "_", " ")
+	}
 	if c.Thread == "" {
 		c.Thread = codexOwner(o, s.Native)
 	}

@@ -108,6 +108,14 @@ func TestCodexChildTellsItsOwnTurnsFromInheritedOnes(t *testing.T) {
 	}
 }
 
+func TestCodexSubagentIsTitledByItsTask(t *testing.T) {
+	a := load(t, "codex", map[string]string{".codex/sessions/rollout-x-child.jsonl": `{"type":"session_meta","payload":{"id":"child","source":{"subagent":{"thread_spawn":{"parent_thread_id":"p","agent_path":"/root/currency_hunt"}}}}}
+{"type":"response_item","payload":{"type":"message","role":"assistant","content":[{"type":"output_text","text":"None."}]}}`})
+	if a.Sessions["child"].Title != "currency hunt" {
+		t.Error(a.Listing("codex"))
+	}
+}
+
 func TestCodexPollEndsTheCommandThatItAsksAfter(t *testing.T) {
 	a := load(t, "codex", map[string]string{rollout: codexHeader +
 		`{"type":"response_item","payload":{"type":"function_call","name":"exec_command","call_id":"commit","arguments":"{}"}}
