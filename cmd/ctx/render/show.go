@@ -69,13 +69,25 @@ func (p *Printer) Events(events []engine.Event) {
 		}
 		p.Printf(Bold, "#%d %s", e.Sequence, label)
 		p.Printf(Dim, " · %s\n", e.ID.Short())
-		if e.Type != record.ToolCall || !strings.Contains(e.Call, strings.TrimSpace(e.Text)) {
-			p.Indented(e.Text)
-		}
+		p.Indented(beyondCall(e))
 		if note := leftOut(e); note != "" {
 			p.Printf(Dim, "  [%s]\n", note)
 		}
 	}
+}
+
+// beyondCall returns an event's text, less what the line of its call has said.
+func beyondCall(e engine.Event) string {
+	if e.Type != record.ToolCall {
+		return e.Text
+	}
+	if strings.Contains(e.Call, strings.TrimSpace(e.Text)) {
+		return ""
+	}
+	if first, rest, _ := strings.Cut(e.Text, "\n"); strings.HasSuffix(e.Call, " "+first) {
+		return rest
+	}
+	return e.Text
 }
 
 func leftOut(e engine.Event) string {
@@ -148,7 +160,7 @@ func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
 	for _, e := range list.Events {
 		p.Printf(Bold, "%s", e.ID.Short())
 		p.Printf(Dim, " %s ", Minute(e.Timestamp))
-		if e.Type == record.ToolCall && strings.Contains(e.Call, strings.TrimSpace(e.Text)) {
+		if beyondCall(e) == "" {
 			p.Linef("%s", eventLabel(e))
 			continue
 		}
