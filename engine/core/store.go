@@ -20,6 +20,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -152,9 +153,21 @@ func (s *Store) view(pin func() (*Generation, error), read func(*Generation) err
 		overtaken := errors.Is(err, fs.ErrNotExist) && !s.isLatest(g)
 		g.Unpin()
 		if !overtaken {
-			return markIndexDamage(err)
+			return markIndexDamage(markSwept(err))
 		}
 	}
+}
+
+// markSwept turns the loss of a draft, which a forget removes from under any writer, into ErrConflict.
+func markSwept(err error) error {
+	failure, ok := errors.AsType[*fs.PathError](err)
+	if !ok || !errors.Is(failure, fs.ErrNotExist) || !strings.HasPrefix(filepath.Base(failure.Path), vfs.TempPrefix) {
+		return err
+	}
+	if _, gone := os.Stat(filepath.Dir(failure.Path)); gone != nil { // trying again would not help
+		return err
+	}
+	return ErrConflict
 }
 
 // update publishes the successor of the latest generation, as edit leaves it.

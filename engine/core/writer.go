@@ -60,10 +60,10 @@ func (s *Store) Write(write func(*Writer) error) error {
 		w.base.Unpin()
 	}()
 	err := blob.Guard(func() error { return write(w) })
-	if errors.Is(err, fs.ErrNotExist) && errors.Is(s.Unchanged(&w.base.Manifest), ErrConflict) { // a forget took its drafts or its packs
+	if errors.Is(err, fs.ErrNotExist) && errors.Is(s.Unchanged(&w.base.Manifest), ErrConflict) { // a forget took its packs
 		return ErrConflict
 	}
-	return markIndexDamage(err)
+	return markIndexDamage(markSwept(err))
 }
 
 // rebase moves the Writer to the latest generation.
