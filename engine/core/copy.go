@@ -102,10 +102,10 @@ func (c *Copy) Verify(ctx context.Context, depth Depth) error {
 }
 
 // CopyTo makes the empty folder dir a Copy of the latest generation, while
-// writers go on. A pack that one of the peers holds, and that passes a check
-// of that depth, is shared with it. Others are copied and verified: a copy
-// never shares a file with the store, or one fault would damage both.
-func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth Depth) error {
+// writers go on. A pack that one of the peers holds is shared with it, and
+// others are copied. Each is verified, or damage would pass from copy to copy.
+// A copy never shares a file with the store, or one fault would damage both.
+func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
 	return s.read(func(m Manifest) error {
 		if _, err := s.Ledger(&m); err != nil { // copies without it would push out those that have it
@@ -115,7 +115,7 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth De
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if holds(to, part) || share(to, part, peers, depth) {
+			if holds(to, part) || share(to, part, peers) {
 				continue
 			}
 			if err := copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part); err != nil {
@@ -127,10 +127,10 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string, depth De
 	})
 }
 
-func share(to shelf.Shelf, part Part, peers []string, depth Depth) bool {
+func share(to shelf.Shelf, part Part, peers []string) bool {
 	return slices.ContainsFunc(peers, func(peer string) bool {
 		path := filepath.Join(peer, part.Name)
-		return checkPack(path, part, depth) == nil && to.FS.Link(path, to.Path(part.Name)) == nil
+		return checkPack(path, part, Deep) == nil && to.FS.Link(path, to.Path(part.Name)) == nil
 	})
 }
 

@@ -205,7 +205,7 @@ func (c *Copy) Erase(ctx context.Context, x *Eraser) error {
 	x.learn(c.shelf, c.Packs)
 	next := c.successor()
 	for i, part := range c.Packs {
-		if done, ok := x.rewritten[part.Name]; ok && (holds(c.shelf, done.Part) || share(c.shelf, done.Part, []string{done.dir}, Shallow)) {
+		if done, ok := x.rewritten[part.Name]; ok && (holds(c.shelf, done.Part) || share(c.shelf, done.Part, []string{done.dir})) {
 			next.Packs[i] = done.Part
 		}
 	}

@@ -1,8 +1,10 @@
 package snapshot_test
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -154,6 +156,23 @@ func TestDamagedOrEmptiedStoreKeepsTheLastGoodSnapshot(t *testing.T) {
 	if left := backups(t, h, h.Engine); len(left) != 2 || left[1] != good {
 		t.Errorf("left: %+v", left)
 	}
+}
+
+func TestANewSnapshotInheritsNoDamage(t *testing.T) {
+	h, _ := history(t)
+	h.Env["CTX_BACKUP_KEEP"] = "1"
+	noise := make([]byte, 32<<10) // for a pack with pages that opening it does not read
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	h.Transcript("long").User(hex.EncodeToString(noise))
+	h.Refresh()
+	h.Check(h.Snapshot(t.Context()))
+	shared, err := filepath.Glob(filepath.Join(backups(t, h, h.Engine)[0].Path, "*.pack"))
+	h.Check(err)
+	for _, path := range shared {
+		spoil(h, path, flipAt(0.5))
+	}
+	h.Check(h.Snapshot(t.Context()))
+	expectHealthy(t, h.Engine, "after the next snapshot")
 }
 
 func TestDamagedBackupIsRefusedAndStillForgetsAndMerges(t *testing.T) {

@@ -11,20 +11,19 @@ import (
 	"ctx/segment/vfs"
 )
 
-// Take adds a snapshot of that kind and returns its path. A Backup verifies
-// the packs that it shares too. The caller holds the lock.
+// Take adds a snapshot of that kind and returns its path. The caller holds the lock.
 func (k Keeper) Take(ctx context.Context, kind Kind) (string, error) {
 	earlier, err := ListIn(k.Dir())
 	if err != nil {
 		return "", err
 	}
 	path := NewPath(k.Dir(), kind)
-	return path, k.build(k.Dir(), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier), kind == Backup) })
+	return path, k.build(k.Dir(), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier)) })
 }
 
 // Export writes a backup at path that shares nothing with the root.
 func (k Keeper) Export(ctx context.Context, path string) error {
-	err := k.build(filepath.Dir(path), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil, core.Deep) })
+	err := k.build(filepath.Dir(path), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil) })
 	if err != nil {
 		return err
 	}
