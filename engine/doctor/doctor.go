@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"ctx/engine/core"
+	"ctx/engine/daemon"
 	"ctx/engine/provider"
 	"ctx/engine/snapshot"
 	"ctx/segment/blob"
@@ -76,7 +77,11 @@ func (x Exam) Core(ctx context.Context) Check {
 	case errors.Is(err, core.ErrNoStore):
 		return Fail(name, err.Error(), "run `ctx setup` to create it")
 	case errors.Is(err, core.ErrLost):
-		return Fail(name, err.Error(), x.afterLoss(ctx))
+		fix := x.afterLoss(ctx)
+		if _, alive := daemon.Probe(x.Root); alive { // each of them refuses while it lives
+			fix = "run `ctx daemon stop`, then " + fix
+		}
+		return Fail(name, err.Error(), fix)
 	case err != nil:
 		return Damage(name, err)
 	}

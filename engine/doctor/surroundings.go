@@ -61,7 +61,7 @@ func (x Exam) Daemon(owner daemon.Owner, alive bool) Check {
 		return Pass(name, "not running")
 	case owner.Drifted(x.Store.Dir()):
 		return Fail(name, fmt.Sprintf("inode drift: pid %d opened a store that has since been removed or replaced", owner.PID),
-			"run `ctx daemon stop`, then `ctx daemon start`")
+			"run `ctx daemon stop`, then `ctx doctor` again")
 	}
 	return Pass(name, fmt.Sprintf("pid %d has this store open", owner.PID))
 }
