@@ -81,6 +81,9 @@ func (e *Engine) refresh(ctx context.Context, mode string, settings config.Confi
 	if !alive && (err == nil || errors.Is(err, ErrIndex)) && e.WantsDaemon() {
 		_, _ = daemon.Spawn(e.root, e.DaemonCommand()) // in a sandbox it cannot start, and the next search catches up as this one did
 	}
+	if !alive && err == nil && f.Refresh == RefreshWait && !e.WantsDaemon() {
+		_ = e.SnapshotIfDue(ctx) // the answer does not depend on it, and Doctor reports one that is overdue
+	}
 	switch {
 	case err != nil && f.Refresh == RefreshWait && !isReadOnly(err):
 		return f, err

@@ -165,5 +165,8 @@ func (a *app) fill(ctx context.Context, e *engine.Engine) error {
 		return nil
 	}
 	_, err := e.Import(ctx, engine.ImportRequest{})
+	if err == nil && !e.WantsDaemon() {
+		a.snapshotIfDue(ctx, e)
+	}
 	return err
 }

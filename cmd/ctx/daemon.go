@@ -140,6 +140,7 @@ func (a *app) indexWaitCommand() *cobra.Command {
 			if err := e.Wait(ctx); err != nil {
 				return err
 			}
+			a.snapshotIfDue(ctx, e)
 			return a.observe(e, (*render.Printer).Index)
 		},
 	})

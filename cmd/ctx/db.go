@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -121,6 +122,9 @@ The store that it replaces is kept, and can itself be restored.`,
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			plan, err := e.PlanRestore(ctx, from, create)
+			if errors.Is(err, engine.ErrNoStore) {
+				return fmt.Errorf("%w (pass --init to restore onto a new machine)", err)
+			}
 			if err == nil {
 				err = a.confirm(yes, a.stdin, func(p *render.Printer) { p.RestorePlan(plan) })
 			}
