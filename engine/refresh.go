@@ -49,6 +49,22 @@ func (f Freshness) of(g *core.Generation) Freshness {
 	return f
 }
 
+// Freshness says how up to date the calls are that read without a refresh, such
+// as ShowSession. It is Stale if neither this process nor a daemon can import.
+func (e *Engine) Freshness() (Freshness, error) {
+	f := Freshness{Refresh: RefreshOff, State: Unchecked}
+	if err := e.store.Probe(); isReadOnly(err) {
+		if _, alive := daemon.Probe(e.root); !alive {
+			f.State, f.Reason = Stale, err.Error()
+		}
+	}
+	err := e.store.View(func(g *core.Generation) error {
+		f = f.of(g)
+		return nil
+	})
+	return f, err
+}
+
 // refresh catches up before a search. Only a refresh that was waited for can fail one.
 func (e *Engine) refresh(ctx context.Context, mode string, settings config.Config) (Freshness, error) {
 	f := Freshness{Refresh: cmp.Or(mode, RefreshBackground), State: Unchecked}

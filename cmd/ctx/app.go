@@ -170,3 +170,13 @@ func (a *app) fill(ctx context.Context, e *engine.Engine) error {
 	}
 	return err
 }
+
+// beforeReading is fill for a command that never refreshes. In a sandbox it says how old the history is.
+func (a *app) beforeReading(ctx context.Context, e *engine.Engine) error {
+	if err := a.fill(ctx, e); err != nil {
+		return err
+	}
+	f, err := e.Freshness()
+	a.advise(func(p *render.Printer) { p.Freshness(f) })
+	return err
+}

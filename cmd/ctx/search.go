@@ -131,7 +131,7 @@ func listing[List engine.SessionList | engine.EventList](a *app, what string,
 	cmd := a.command(&cobra.Command{Use: what, Short: "List " + what + ", newest first"}, action{
 		check: func([]string) error { return req.Validate() },
 		run: func(ctx context.Context, e *engine.Engine) error {
-			if err := a.fill(ctx, e); err != nil {
+			if err := a.beforeReading(ctx, e); err != nil {
 				return err
 			}
 			found, err := list(e, req)

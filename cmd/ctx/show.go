@@ -85,7 +85,7 @@ func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
 			return o.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
-			if err := a.fill(ctx, e); err != nil {
+			if err := a.beforeReading(ctx, e); err != nil {
 				return err
 			}
 			first, err := o.fetch(e, o.ShowRequest)
@@ -194,7 +194,7 @@ func (a *app) locateCommand() *cobra.Command {
 				return engine.ShowRequest{ID: id, Provider: provider}.Validate()
 			},
 			run: func(ctx context.Context, e *engine.Engine) error {
-				if err := a.fill(ctx, e); err != nil {
+				if err := a.beforeReading(ctx, e); err != nil {
 					return err
 				}
 				loc, err := locate(e)

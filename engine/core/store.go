@@ -60,6 +60,9 @@ func Open(fs vfs.FS, root string) *Store {
 // Dir is the folder that holds Core's files.
 func (s *Store) Dir() string { return s.shelf.Dir }
 
+// Probe returns the error, if any, that keeps this process from writing.
+func (s *Store) Probe() error { return s.shelf.Probe() }
+
 // Close releases the files that no reader has pinned.
 func (s *Store) Close() {
 	s.mu.Lock()

@@ -140,6 +140,15 @@ func Locked(ctx context.Context, path string, write func() error) error {
 	return write()
 }
 
+// Probe returns the error that a writer would meet in opening the lock. It creates nothing.
+func (s Shelf) Probe() error {
+	lock, err := os.OpenFile(s.Path(lockName), os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return lock.Close()
+}
+
 // Publish makes m the current generation and removes what it no longer names.
 // The caller holds the lock, has numbered m after the latest generation, and
 // passes the drafts of the files that are new in m.
