@@ -83,15 +83,17 @@ func (c *codexLog) shownAnswer(o *provider.Output, kind string, as record.Type, 
 }
 
 func (c *codexLog) message(o *provider.Output, item provider.JSON, base record.Event) {
-	switch item.Get("role").Str() {
+	switch role := item.Get("role").Str(); role {
 	case "assistant":
 		e := provider.Said(base, record.Assistant, record.Message, "")
 		e.Text, e.Omitted = provider.Flatten(item.Get("content"))
 		c.sayOnce(o, "assistant", e, true)
 	case "user":
 		c.prompt(o, item, base)
+	case "developer", "system": // the same in every session
+	default:
+		o.Unknown("role", role, item.Raw())
 	}
-	// The developer's and the system's messages are the same in every session.
 }
 
 // prompt reads a user message, whose parts are mostly not the person's.
