@@ -26,9 +26,9 @@ import (
 // PackFormat is the format of record packs.
 var PackFormat = blob.Format{Kind: "pack", Version: 1}
 
-// blockSize trades disk for the cost of showing one record: against 64 KB,
-// blocks of 32 KB are about 6% larger and decompress in half the time.
-const blockSize = 32 << 10
+// blockSize trades disk for the cost of showing one record: against 48 KB,
+// packs with blocks of 32 KB are 4% larger, and with 64 KB 2.5% smaller.
+const blockSize = 48 << 10
 
 // The options are constants and valid, so neither constructor can fail.
 var (
