@@ -11,6 +11,7 @@ import (
 
 	"ctx/engine/core"
 	"ctx/engine/ingest"
+	"ctx/engine/ledger"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
@@ -60,16 +61,16 @@ func (e *Engine) Status() (status Status, err error) {
 			return err
 		}
 		count := func(is func(core.Class) bool) uint64 { return g.Where(is).GetCardinality() }
+		gone := e.goneAndKept(g).ToArray()
 		status = Status{
 			DataRoot: e.root, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: timeOf(g.Published),
 			Sessions: count(core.Class.IsSession), Events: count(core.Class.IsEvent),
-			Refresh: Health{Sources: count(core.Class.IsSource), Gone: count(core.Class.IsGone), Troubled: []SourceHealth{}},
+			Refresh: Health{Sources: count(core.Class.IsSource), Gone: uint64(len(gone)), Troubled: []SourceHealth{}},
 			Derived: []Coverage{{Name: Lexical, Enabled: true, Covered: uint64(g.Index.Len()), Total: uint64(g.Records())}},
 		}
 		for _, part := range slices.Concat(g.Packs, g.Segments) {
 			status.Bytes += part.Size
 		}
-		gone := g.Where(core.Class.IsGone).ToArray()
 		for _, doc := range append(g.Where(core.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, healthOf(g, doc))
 		}
@@ -124,8 +125,9 @@ func (a AgentSources) Found() bool {
 func (e *Engine) Sources() (all []AgentSources, err error) {
 	err = e.store.View(func(g *core.Generation) error {
 		all = e.survey(ingest.Roots(g), func(src provider.Source) bool { return ingest.IsCurrent(g, src) })
+		gone := e.goneAndKept(g)
 		for i := range all {
-			all[i].count(g)
+			all[i].count(g, gone)
 		}
 		return nil
 	})
@@ -163,16 +165,36 @@ func (e *Engine) survey(remembered []record.Root, isCurrent func(provider.Source
 	return all
 }
 
-func (a *AgentSources) count(g *core.Generation) {
+func (a *AgentSources) count(g *core.Generation, gone *roaring.Bitmap) {
 	for doc := range roaring.Values(g.OfProvider(a.Provider)) {
 		switch class := g.Class(doc); {
 		case class.IsSession():
 			a.Sessions++
 			a.Events += g.EventCount(doc)
-		case class.IsGone():
+		case gone.Contains(doc):
 			a.Gone++
 		case class.HasProblem():
 			a.Skipped = append(a.Skipped, healthOf(g, doc))
 		}
 	}
+}
+
+// goneAndKept returns the sources that are gone from disk, less those whose sessions were all forgotten.
+func (e *Engine) goneAndKept(g *core.Generation) *roaring.Bitmap {
+	gone := g.Where(core.Class.IsGone)
+	forgotten, err := ledger.Load(e.root)
+	if err != nil || gone.IsEmpty() || !forgotten.NamesSessions() { // Doctor reports a damaged ledger
+		return gone
+	}
+	inUse := map[record.ID]bool{}
+	for doc := range roaring.Values(g.Where(core.Class.IsSession)) {
+		inUse[g.Session(g.Key(doc)).Source] = true
+	}
+	kept := roaring.New()
+	for doc := range roaring.Values(gone) {
+		if source := g.Record(doc).ID; inUse[source] || !forgotten.NamesSource(source) {
+			kept.Add(doc)
+		}
+	}
+	return kept
 }
