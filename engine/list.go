@@ -8,6 +8,7 @@ import (
 	"ctx/engine/core"
 	"ctx/engine/record"
 	"ctx/segment"
+	"ctx/segment/blob"
 )
 
 // MaxLimit is the most results of one search or listing.
@@ -65,10 +66,9 @@ func listNewest[T Session | Event](e *Engine, req ListRequest, newest func(*sele
 	limit := cmp.Or(req.Limit, defaultListLimit)
 	err = e.viewSelection(req.Filter, func(s *selection) error {
 		docs := newest(s, limit+1)
-		window, items = Window{limit, min(limit, len(docs)), len(docs) > limit}, []T{}
-		for _, doc := range docs[:window.Returned] {
-			items = append(items, view(s.g, doc))
-		}
+		window = Window{limit, min(limit, len(docs)), len(docs) > limit}
+		items = make([]T, window.Returned)
+		blob.Each(len(items), core.Workers(), func(i int) { items[i] = view(s.g, docs[i]) })
 		return nil
 	})
 	return items, window, err

@@ -4,7 +4,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 )
 
 // paceCollector lets the heap grow by about 32 MB between collections, or by a
@@ -20,9 +19,9 @@ func paceCollector() {
 		debug.SetGCPercent(int(max(25, 100*headroom/max(live, smallestHeap))))
 		// The cleanup of an unreachable object runs after the next collection.
 		runtime.AddCleanup(new([64]byte), func(struct{}) {
-			sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-			metrics.Read(sample)
-			pace(sample[0].Value.Uint64())
+			var stats runtime.MemStats // runtime/metrics would add 0.1 ms to every start
+			runtime.ReadMemStats(&stats)
+			pace(stats.HeapAlloc)
 		}, struct{}{})
 	}
 	pace(0)

@@ -65,7 +65,7 @@ func (g *Generation) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 				return
 			}
 		}
-		if way == Earlier && at <= 1 {
+		if g.ends(session, at, way) {
 			return
 		}
 		timeline := g.Timeline(session)
@@ -77,6 +77,15 @@ func (g *Generation) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 			i += int(way)
 		}
 	}
+}
+
+// ends reports that a session has no event beyond a sequence number.
+func (g *Generation) ends(session, sequence uint64, way Direction) bool {
+	if way == Earlier {
+		return sequence <= 1
+	}
+	doc, ok := g.Find(session)
+	return ok && sequence == g.EventCount(doc)
 }
 
 // Seek returns where a sequence number is, or would be, in a timeline.

@@ -157,22 +157,34 @@ func (g *Generation) Touching(file string) *roaring.Bitmap {
 
 // Newest returns up to n of docs that pass accept, newest first.
 func (g *Generation) Newest(docs *roaring.Bitmap, accept func(doc uint32) bool, n int) []uint32 {
-	var found []uint32
-	order := func(a, b uint32) int { return cmp.Or(cmp.Compare(g.Time(b), g.Time(a)), cmp.Compare(b, a)) }
+	type dated struct {
+		doc  uint32
+		time int64
+	}
+	var found []dated
 	// Walking all records by time meets n of docs after about n*all/size steps;
 	// sorting docs takes size.
-	if size := float64(docs.GetCardinality()); size*size < float64(n)*float64(g.Records()) {
-		found = slices.DeleteFunc(docs.ToArray(), func(doc uint32) bool { return !accept(doc) })
+	sorting := math.Pow(float64(docs.GetCardinality()), 2) < float64(n)*float64(g.Records())
+	if sorting {
+		for doc := range roaring.Values(docs) {
+			found = append(found, dated{doc, g.Time(doc)})
+		}
 	} else {
 		for doc := range g.Index.Descending(colTime, math.MaxUint64) {
-			if len(found) >= n && g.Time(doc) < g.Time(found[len(found)-1]) {
+			if len(found) >= n && g.Time(doc) < found[len(found)-1].time {
 				break
 			}
 			if docs.Contains(doc) && accept(doc) {
-				found = append(found, doc)
+				found = append(found, dated{doc, g.Time(doc)})
 			}
 		}
 	}
-	slices.SortFunc(found, order)
-	return found[:min(n, len(found))]
+	slices.SortFunc(found, func(a, b dated) int { return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(b.doc, a.doc)) })
+	var newest []uint32
+	for _, d := range found {
+		if len(newest) < n && (!sorting || accept(d.doc)) {
+			newest = append(newest, d.doc)
+		}
+	}
+	return newest
 }

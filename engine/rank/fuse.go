@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -114,7 +115,7 @@ func (s *search) adjust(events []*candidate) {
 	for _, c := range events {
 		newest = max(newest, s.g.Time(c.Doc))
 		text := s.g.TextKey(c.Doc)
-		if earliest, seen := first[text]; !seen || s.g.ComparePrecedence(c.Doc, earliest) < 0 {
+		if earliest, seen := first[text]; !seen || cmp.Or(cmp.Compare(s.g.Time(c.Doc), s.g.Time(earliest)), cmp.Compare(s.g.Key(c.Doc), s.g.Key(earliest))) < 0 {
 			first[text] = c.Doc
 		}
 	}
