@@ -134,6 +134,16 @@ func TestRecencyBreaksTies(t *testing.T) {
 	expectSessions(t, h, query("certificates"), "new", "old")
 }
 
+func TestTimeOrderWantsAWholeIdentifier(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("whole").User("set retryCount")
+	h.Transcript("parts").User("max_retry_limit and a count")
+	h.Transcript("one").User("count them")
+	h.Refresh()
+	expectSessions(t, h, engine.SearchRequest{Query: "retryCount", Sort: "time"}, "whole")
+	expectSessions(t, h, engine.SearchRequest{Query: "limitOfRetry", Sort: "time"}, "parts")
+}
+
 func TestOneLoudSessionDoesNotHideTheRest(t *testing.T) {
 	h := enginetest.New(t)
 	loud := h.Transcript("loud")

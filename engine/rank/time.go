@@ -15,42 +15,46 @@ import (
 // to push weak matches down, it keeps those that have every word and quoted
 // phrase, unless there are none.
 func Latest(g *core.Generation, req Request) (hits []Hit, more bool) {
-	matches := req.Query.Matches(segment.Filter{Allow: req.Filter.Allow, Deny: req.Filter.Deny})
-	tries := []*roaring.Bitmap{matches}
-	if strict := req.Query.withEveryWord(g, matches); strict != nil {
-		tries = slices.Insert(tries, 0, strict)
-	}
-	for i, docs := range tries {
-		if hits = latestOf(g, req, docs, i < len(tries)-1); len(hits) > 0 {
-			break
-		}
+	if hits = latestOf(g, req, req.Query.withEveryWord(g), true); len(hits) == 0 {
+		hits = latestOf(g, req, req.Query.Matches(segment.Filter{}), false)
 	}
 	return hits[:min(len(hits), req.Limit)], len(hits) > req.Limit
 }
 
 // Newest is Latest for a search without words, of the given events.
 func Newest(g *core.Generation, req Request, events *roaring.Bitmap) (hits []Hit, more bool) {
-	hits = latestOf(g, req, events, false)
+	hits = latestOf(g, req, events, true)
 	return hits[:min(len(hits), req.Limit)], len(hits) > req.Limit
 }
 
-// withEveryWord returns nil where it would be no narrower than matches.
-func (q *Query) withEveryWord(g *core.Generation, matches *roaring.Bitmap) *roaring.Bitmap {
-	if q.anyOf || len(q.words) < 2 {
-		return nil
-	}
-	docs := matches.Clone()
-	for _, w := range q.words {
-		var one analysis.Query
-		for _, term := range w.whole {
-			one.Terms = append(one.Terms, q.Query.Terms[term])
+// withEveryWord returns the documents that have each word, or for alternatives
+// any. An identifier counts whole, or if it occurs nowhere by all its parts.
+func (q *Query) withEveryWord(g *core.Generation) *roaring.Bitmap {
+	having := func(terms []int) (lists []*roaring.Bitmap) {
+		for _, term := range terms {
+			one := analysis.Query{Terms: []analysis.Term{q.Query.Terms[term]}}
+			lists = append(lists, g.Index.Prepare(one).Matches(segment.Filter{}))
 		}
-		docs.And(g.Index.Prepare(one).Matches(segment.Filter{}))
+		return lists
 	}
-	return docs
+	each := make([]*roaring.Bitmap, len(q.words))
+	for i, w := range q.words {
+		if slices.ContainsFunc(w.whole, q.occurs) {
+			each[i] = roaring.FastOr(having(w.whole)...)
+		} else {
+			each[i] = roaring.FastAnd(having(w.parts)...)
+		}
+	}
+	if q.anyOf {
+		return roaring.FastOr(each...)
+	}
+	return roaring.FastAnd(each...)
 }
 
 func latestOf(g *core.Generation, req Request, docs *roaring.Bitmap, strict bool) (hits []Hit) {
+	if docs.AndNot(req.Filter.Deny); req.Filter.Allow != nil {
+		docs.And(req.Filter.Allow)
+	}
 	quoted := strict && slices.ContainsFunc(req.Query.Query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })
 	accept := func(doc uint32) bool {
 		ok := g.Class(doc).Kind() == record.KindEvent && Passes(req.Filter, doc)
@@ -71,7 +75,7 @@ func latestOf(g *core.Generation, req Request, docs *roaring.Bitmap, strict bool
 			if original := g.Original(doc); original != doc && Passes(req.Filter, original) {
 				continue
 			}
-			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict || req.Query.anyOf || len(req.Query.words) < 2}
+			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict}
 			if !req.Events {
 				others := roaring.And(docs, g.EventsOf(hit.Session))
 				hit.More = int(others.GetCardinality())
