@@ -282,6 +282,7 @@ func TestDaemonEmbedsOnceThereIsAModel(t *testing.T) {
 	u.awaitWord(1)
 	u.eventually("the vectors", func() bool { return bytes.Contains(u.run("index"), []byte("semantic: complete")) })
 	if u.logged("ERROR") > 0 {
-		t.Error("an error was logged")
+		log, _ := os.ReadFile(daemon.LogPath(u.root))
+		t.Errorf("an error was logged:\n%s", log)
 	}
 }

@@ -46,8 +46,11 @@ func Fold(root string) error {
 	}
 	err := fold(root)
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		if code := failure.Code() & 0xff; code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+		switch failure.Code() & 0xff {
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
 			return cmp.Or(os.Rename(Path(root), Path(root)+".damaged"), fold(root))
+		case sqlite3.SQLITE_BUSY: // the lines wait for the next writer
+			return nil
 		}
 	}
 	return err

@@ -69,8 +69,8 @@ func TestBusyDatabaseLosesNothing(t *testing.T) {
 	must(t, use(root, "_txlock=exclusive", func(db *sql.DB) error {
 		tx, err := db.Begin()
 		must(t, err)
-		if Count(root, "search", false, 0); Fold(root) == nil {
-			t.Error("folded into a locked database")
+		if Count(root, "search", false, 0); Fold(root) != nil || !exists(logPath(root)) {
+			t.Error("a locked database should leave the log for later")
 		}
 		return tx.Rollback()
 	}))
