@@ -8,7 +8,6 @@ import (
 	"ctx/attribution"
 	"ctx/engine/activity"
 	"ctx/engine/core"
-	"ctx/engine/record"
 	"ctx/engine/semantic"
 )
 
@@ -43,7 +42,7 @@ func (f facts) coverage(g *core.Generation) Coverage {
 func factCoverage(g *core.Generation, x *attribution.Index) Coverage {
 	covered := min(x.Records, g.Records())
 	if covered < g.Records() { // notes hold no facts, so adding some leaves nothing to catch up with
-		history := g.Where(func(c core.Class) bool { return c.IsEvent() && c.Type() != record.Note })
+		history := g.History()
 		if history.IsEmpty() || history.Maximum() < covered {
 			covered = g.Records()
 		}

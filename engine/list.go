@@ -89,7 +89,7 @@ func (e *Engine) viewSelection(f Filter, read func(*selection) error) error {
 }
 
 func (s *selection) newestEvents(n int) []uint32 {
-	events, f := s.g.Where(core.Class.IsEvent), s.events()
+	events, f := s.g.Events(), s.events()
 	if f.Allow != nil {
 		events.And(f.Allow)
 	}

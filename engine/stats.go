@@ -72,7 +72,7 @@ func (e *Engine) Stats() (stats Stats, err error) {
 		for _, p := range agents.All() {
 			byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
 		}
-		events := g.Where(core.Class.IsEvent)
+		events := g.Events()
 		stats = Stats{Sessions: sessions.GetCardinality(), Events: events.GetCardinality(), Weeks: weeksOf(g, events)}
 		byAgent.take(g, "notes", roaring.And(sessions, g.OfProvider("notes")))
 		for name, places := range projectsOf(g.Places()) {

@@ -64,7 +64,7 @@ func (e *Engine) Status() (status Status, err error) {
 		gone := e.goneAndKept(g).ToArray()
 		status = Status{
 			DataRoot: e.root, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: timeOf(g.Published),
-			Sessions: count(core.Class.IsSession), Events: count(core.Class.IsEvent),
+			Sessions: count(core.Class.IsSession), Events: g.Events().GetCardinality(),
 			Refresh: Health{Sources: count(core.Class.IsSource), Gone: uint64(len(gone)), Troubled: []SourceHealth{}},
 			Derived: []Coverage{{Name: Lexical, Enabled: true, Covered: uint64(g.Index.Len()), Total: uint64(g.Records())}},
 		}

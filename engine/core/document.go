@@ -48,6 +48,8 @@ func columns() []segment.Column {
 // A tag is one of these letters and a value.
 const (
 	tagClass    = "c" // any record: its Class
+	tagHistory  = "e" // an event of an agent's session; it has no value
+	tagChunk    = "k" // a note's current chunk; likewise
 	tagProse    = "m" // a message or a summary; it has no value
 	tagSession  = "s" // an event: its session's key
 	tagFile     = "f" // a tool call: a file's base name, NUL, its path
@@ -129,7 +131,11 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 	if e.Flags.Has(record.Retired) {
 		return
 	}
-	d.Tags = append(d.Tags, keyTag(tagSession, e.Session.Key()))
+	kind := tagHistory
+	if e.Type == record.Note {
+		kind = tagChunk
+	}
+	d.Tags = append(d.Tags, kind, keyTag(tagSession, e.Session.Key()))
 	if e.Flags.Has(record.Recalled) {
 		return
 	}

@@ -84,6 +84,12 @@ func (g *Generation) Where(is func(Class) bool) *roaring.Bitmap {
 	return g.current(tags...)
 }
 
+// Events is Where(Class.IsEvent), from two lists of runs in place of the union of every class.
+func (g *Generation) Events() *roaring.Bitmap { return g.current(tagHistory, tagChunk) }
+
+// History returns the events that are not notes, superseded ones too.
+func (g *Generation) History() *roaring.Bitmap { return g.Index.Tagged(tagHistory) }
+
 // Prose returns the events that pass Class.IsProse, superseded ones too.
 func (g *Generation) Prose() *roaring.Bitmap { return g.Index.Tagged(tagProse) }
 

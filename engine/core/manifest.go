@@ -17,7 +17,7 @@ const (
 	storeVersion = 1
 	// indexVersion changes with the way that records become documents. Segments
 	// of another version are rebuilt.
-	indexVersion = 4
+	indexVersion = 5
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf
