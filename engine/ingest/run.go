@@ -30,6 +30,8 @@ type run struct {
 	done  atomic.Int64
 	held  atomic.Int64 // bytes of events in leftovers
 
+	merging sync.Mutex
+
 	mu        sync.Mutex
 	report    *Report
 	queue     []task
@@ -83,6 +85,16 @@ func (r *run) work(ctx context.Context) error {
 		}
 		return w.commit()
 	})
+}
+
+// merge lets one worker do the merges that are due while the others read on.
+// Left to the end of a long import, they would run on one core.
+func (r *run) merge(ctx context.Context) error {
+	if r.job.Quick || !r.merging.TryLock() {
+		return nil
+	}
+	defer r.merging.Unlock()
+	return r.store.Compact(ctx, core.Thorough)
 }
 
 // housekeep puts the plan's roots and vanished sources in the first batch.

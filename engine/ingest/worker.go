@@ -24,7 +24,7 @@ type worker struct {
 }
 
 // maxHeld bounds the bytes of events that wait for the end of a run.
-const maxHeld = 48 << 20
+const maxHeld = 32 << 20
 
 // leftover is what a source said of sessions that were not its worker's. The
 // source's cursor is stored only with it, so a crash before then loses nothing.
@@ -52,6 +52,10 @@ func (w *worker) read(t task) error {
 	var from record.Cursor
 	if cursor := w.batch.Base().Cursor(t.id.Key()); cursor != nil {
 		from = *cursor
+	}
+	// Look-ups land all over a large index, and its pages would stay resident.
+	if w.tally.Read%32 == 31 {
+		w.batch.Base().Release()
 	}
 	w.start(t)
 	w.offset = from.Offset
@@ -114,6 +118,9 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	}
 	if full {
 		if err := w.commit(); err != nil {
+			return err
+		}
+		if err := w.run.merge(w.ctx); err != nil {
 			return err
 		}
 	}
