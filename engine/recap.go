@@ -19,6 +19,7 @@ import (
 
 const (
 	defaultRecapSessions = 3
+	recapMentions        = 2000 // the latest events that speak of a commit, and are looked at
 	recapCommits         = 3
 )
 
@@ -49,7 +50,7 @@ type SessionRecap struct {
 	LastRequest string   `json:"last_request,omitempty"` // unless that is the goal
 	LastAnswer  string   `json:"last_answer,omitempty"`
 	Commits     []Commit `json:"commits,omitempty"` // the last few that it made
-	MoreCommits int      `json:"more_commits,omitzero"`
+	MoreCommits bool     `json:"more_commits,omitzero"`
 	// StoppedMidway says that no answer closed the last turn.
 	StoppedMidway bool   `json:"stopped_midway"`
 	LastCall      string `json:"last_call,omitempty"` // if it stopped midway
@@ -124,22 +125,26 @@ func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap 
 		r.LastCall = excerpt.Head(e.callLine(event), 80)
 	}
 	r.Commits = e.commitsOf(g, key)
-	r.MoreCommits = max(0, len(r.Commits)-recapCommits)
-	r.Commits = r.Commits[r.MoreCommits:]
+	r.Commits, r.MoreCommits = r.Commits[max(0, len(r.Commits)-recapCommits):], len(r.Commits) > recapCommits
 	return r
 }
 
-// commitsOf returns the commits that Git announced to the session's own calls.
+// commitsOf returns the last commits that Git announced to the session's own
+// calls: more than recapCommits, if there are.
 func (e *Engine) commitsOf(g *core.Generation, key uint64) (commits []Commit) {
 	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: g.EventsOf(key)})
-	for doc := range roaring.Values(mentions) {
+	left := recapMentions
+	for doc := range roaring.Backward(mentions) {
+		if left--; left < 0 || len(commits) > recapCommits {
+			break
+		}
 		if g.Class(doc).Type() != record.ToolCall || g.Original(doc) != doc {
 			continue
 		}
 		_, event := g.Event(doc)
 		if slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }) {
 			_, result := pairOf(g, doc, event)
-			commits = append(commits, attribution.Announcements(e.plainText(result))...)
+			commits = append(attribution.Announcements(e.plainText(result)), commits...)
 		}
 	}
 	return commits

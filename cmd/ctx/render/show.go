@@ -221,8 +221,8 @@ func (p *Printer) Recap(recap engine.Recap) {
 		p.field("   last request", s.LastRequest)
 		p.field("   last answer", s.LastAnswer)
 		var commits []string
-		if s.MoreCommits > 0 {
-			commits = append(commits, fmt.Sprintf("%d earlier", s.MoreCommits))
+		if s.MoreCommits {
+			commits = append(commits, excerpt.Ellipsis)
 		}
 		for _, c := range s.Commits {
 			commits = append(commits, c.SHA+" "+excerpt.Head(c.Subject, 44))
