@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -213,5 +215,29 @@ func TestAnswersDoNotDependOnHowHistoryArrived(t *testing.T) {
 			}
 			grown.Check(grown.Rebuild(t.Context(), engine.Lexical))
 		}
+	}
+}
+
+// A batch has a fixed share of memory, so a large source is published in parts.
+func TestALongImportShowsProgressAndResumes(t *testing.T) {
+	h := enginetest.New(t)
+	s, output := h.Transcript("a"), strings.Repeat("a b c d e f g h ", 1<<16)
+	const calls = 40
+	for range calls {
+		s.Run("cat", output, true)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	first := h.Open(engine.Options{Progress: func(engine.Progress) {
+		if statusOf(h).Events > 0 {
+			interrupt()
+		}
+	}})
+	if _, err := first.Import(ctx, engine.ImportRequest{}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("no part was published before the end: %v", err)
+	}
+	kept := int(statusOf(h).Events)
+	if report := h.Refresh(); report.Added != 2*calls-kept || report.Added == 0 || report.Bytes > int64((report.Added/2+2)*len(output)) {
+		t.Errorf("with %d events kept: %+v", kept, report)
 	}
 }
