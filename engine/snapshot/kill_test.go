@@ -65,7 +65,8 @@ func restoreLatest(ctx context.Context, e *engine.Engine) error {
 func TestKillLosesNothingAndDoublesNothing(t *testing.T) {
 	t.Parallel()
 	h := enginetest.New(t)
-	s, word := h.Transcript("long"), func(i int) string { return fmt.Sprint("qq", i, "qq") }
+	// No word is another one backwards, as the index stores the start of some terms.
+	s, word := h.Transcript("long"), func(i int) string { return fmt.Sprint("qq", i, "zz") }
 	var held uint64
 	for i := range *kills {
 		s.Assistant("line with " + word(i))
@@ -99,8 +100,11 @@ func TestKillLosesNothingAndDoublesNothing(t *testing.T) {
 		t.Errorf("lost or doubled:\n%s", text)
 	}
 	for i := range *kills {
-		if !strings.Contains(text, word(i)) && h.Holding(h.Root(), word(i)) != nil {
-			t.Errorf("%s is half forgotten", word(i))
+		if strings.Contains(text, word(i)) {
+			continue
+		}
+		if files := h.Holding(h.Root(), word(i)); files != nil {
+			t.Errorf("%s is forgotten, but still in %q", word(i), files)
 		}
 	}
 }
