@@ -38,9 +38,6 @@ type set struct {
 
 var active = append(supported(), plain())[0]
 
-// Name says which kernels are in use, such as "avx2".
-func Name() string { return active.name }
-
 // RoundUp returns the least multiple of unit that is at least n.
 func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
