@@ -33,9 +33,7 @@ func (s *search) gather() {
 	f, k := s.Filter, max(depth, 3*s.Limit)
 	for {
 		s.work.Rounds++
-		exhausted := s.gatherRound(f, k)
-		distinct := s.distinct()
-		if exhausted || len(distinct) > s.Limit {
+		if exhausted := s.gatherRound(f, k); exhausted || s.distinct() > s.Limit {
 			return
 		}
 		if s.Events {
@@ -52,8 +50,8 @@ func (s *search) gather() {
 	}
 }
 
-// distinct returns what would each be a hit: sessions or events, less copies.
-func (s *search) distinct() map[uint64]bool {
+// distinct counts what would each be a hit: sessions or events, less copies.
+func (s *search) distinct() int {
 	origins, hits := map[uint64]bool{}, map[uint64]bool{}
 	for _, doc := range slices.Sorted(maps.Keys(s.candidates)) {
 		if origin := s.g.OriginKey(doc); origin == 0 || !origins[origin] {
@@ -65,7 +63,7 @@ func (s *search) distinct() map[uint64]bool {
 			}
 		}
 	}
-	return hits
+	return len(hits)
 }
 
 // pairKey is the same for a tool call and its result, which are one thing.
