@@ -9,11 +9,6 @@
 // Commands are parsed and never run, and recorded paths are compared and never opened.
 package attribution
 
-import (
-	"path"
-	"strings"
-)
-
 // Citation names the records behind a fact, by the caller's numbers.
 type Citation struct {
 	Session      uint64
@@ -61,34 +56,4 @@ type Conventions struct {
 	Remote func(url string) string
 	// Patch returns the edits of a patch that a command is given.
 	Patch func(patch string) []Edit
-}
-
-// unknown stands in a word for a part whose value only running the script would tell.
-const unknown = "\x00"
-
-func known(word string) bool { return !strings.Contains(word, unknown) }
-
-// resolve returns a recorded path in absolute form with forward slashes, or "" if it has none.
-func resolve(folder, file string) string {
-	file = strings.ReplaceAll(file, `\`, "/")
-	switch {
-	case !known(file):
-		return ""
-	case len(file) > 2 && file[1:3] == ":/":
-		return strings.ToUpper(file[:1]) + path.Clean(file[1:])
-	case strings.HasPrefix(file, "/"):
-		return path.Clean(file)
-	case folder == "":
-		return ""
-	}
-	return path.Join(folder, file)
-}
-
-// under returns p relative to folder, if it is that folder or inside it.
-func under(p, folder string) (string, bool) {
-	rest, ok := strings.CutPrefix(p, folder)
-	if !ok || folder == "" || rest != "" && rest[0] != '/' {
-		return "", false
-	}
-	return strings.TrimPrefix(rest, "/"), true
 }

@@ -1,6 +1,8 @@
 package attribution
 
-import "strings"
+import (
+	"strings"
+)
 
 // Announced is a new commit as Git reports it: "[main 1a2b3c4] subject".
 type Announced struct {
@@ -17,4 +19,17 @@ func Announcements(output string) (commits []Announced) {
 		}
 	}
 	return commits
+}
+
+// announcement reads "[main (root-commit) 1a2b3c4] subject".
+func announcement(text string) (branch, id, subject string, ok bool) {
+	inside, subject, closed := strings.Cut(text, "] ")
+	if !closed || !strings.HasPrefix(inside, "[") {
+		return "", "", "", false
+	}
+	words := strings.Fields(inside[1:])
+	if len(words) < 2 || len(words) > 4 || !isID(words[len(words)-1]) {
+		return "", "", "", false
+	}
+	return words[0], words[len(words)-1], subject, true
 }

@@ -1,13 +1,11 @@
 package attribution
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// This file reads what Git and the forges' commands print.
+// This file reads what Git prints.
 
 func isID(word string) bool {
 	return len(word) >= shortID && len(word) <= 64 && strings.Trim(word, "0123456789abcdef") == ""
@@ -93,19 +91,6 @@ func (s *step) subject() line {
 	}
 	message := s.option("m", "--message")
 	return subjectOf(message)
-}
-
-// announcement reads "[main (root-commit) 1a2b3c4] subject".
-func announcement(text string) (branch, id, subject string, ok bool) {
-	inside, subject, closed := strings.Cut(text, "] ")
-	if !closed || !strings.HasPrefix(inside, "[") {
-		return "", "", "", false
-	}
-	words := strings.Fields(inside[1:])
-	if len(words) < 2 || len(words) > 4 || !isID(words[len(words)-1]) {
-		return "", "", "", false
-	}
-	return words[0], words[len(words)-1], subject, true
 }
 
 func (x *extractor) commits(makers []*step, steps []step) {
@@ -201,73 +186,4 @@ func (x *extractor) remote(folder, url string) {
 // isHosted tells host/owner/name from a local path, which means nothing on another machine.
 func isHosted(remote string) bool {
 	return strings.Contains(remote, "/") && !strings.ContainsAny(remote, " :\\") && !strings.ContainsAny(remote[:1], "/.~")
-}
-
-// splitPullURL returns the repository's URL and the number in a pull or merge request's URL.
-func splitPullURL(url string) (repository string, number uint64, ok bool) {
-	for _, marker := range [...]string{"/pull/", "/-/merge_requests/", "/pulls/", "/pull-requests/"} {
-		if repository, rest, found := strings.Cut(url, marker); found && !strings.ContainsAny(url, " \t") {
-			digits := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-			number, err := strconv.ParseUint(digits, 10, 32)
-			return repository, number, err == nil
-		}
-	}
-	return "", 0, false
-}
-
-func (x *extractor) pullRequest(s *step, steps []step) {
-	operands := s.operands()
-	if len(operands) < 2 || operands[0] != "pr" && operands[0] != "mr" || s.has("--dry-run", "--web", "--help", "--auto", "--disable-auto") {
-		return
-	}
-	switch operands[1] {
-	case "create":
-		others := slices.ContainsFunc(steps, printsFiles)
-		if !strings.Contains(x.Output, "already exists") && (s.succeeded || !others) {
-			x.opened(s, others)
-		}
-	case "merge":
-		x.merged(s, operands[2:])
-	}
-}
-
-func (x *extractor) opened(s *step, others bool) {
-	var urls []string
-	for text := range strings.Lines(x.Output) {
-		text = strings.TrimSpace(text)
-		if _, _, ok := splitPullURL(text); ok && strings.HasPrefix(text, "http") && !slices.Contains(urls, text) {
-			urls = append(urls, text)
-		}
-	}
-	if others && len(urls) > 1 {
-		return
-	}
-	for _, url := range urls {
-		repository, number, _ := splitPullURL(url)
-		head := s.option("H", "--head")
-		f := x.emit(opened, s.folder)
-		f.name, f.number, f.branch = strings.Clone(x.index.store.Remote(repository)), number, strings.Clone(cmp.Or(head, x.Branch))
-	}
-}
-
-func (x *extractor) merged(s *step, operands []string) {
-	target := ""
-	if _, said, ok := strings.Cut(x.Output, "erged pull request "); ok {
-		target, _, _ = strings.Cut(said[strings.IndexByte(said, '#')+1:], " ")
-	} else if !s.succeeded || strings.Contains(x.Output, "already merged") {
-		return
-	}
-	if len(operands) > 0 && (target == "" || strings.Contains(operands[0], "://")) {
-		target = operands[0]
-	}
-	repository, number := splitPull(target)
-	if repository == "" {
-		if repository = s.option("R", "--repo"); strings.Count(repository, "/") == 1 {
-			repository = "github.com/" + repository
-		}
-	}
-	if number > 0 {
-		f := x.emit(merged, s.folder)
-		f.name, f.number = strings.Clone(x.index.store.Remote(repository)), number
-	}
 }

@@ -139,3 +139,8 @@ func printf(words []string) string {
 	}
 	return text.String()
 }
+
+// unknown stands in a word for a part whose value only running the script would tell.
+const unknown = "\x00"
+
+func known(word string) bool { return !strings.Contains(word, unknown) }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -132,40 +131,4 @@ func (e *Engine) Wait(ctx context.Context) error {
 		return err
 	}
 	return daemon.AwaitDone(ctx, e.root, merging, snapshotting)
-}
-
-func (e *Engine) service() (daemon.Service, error) {
-	return daemon.ServiceFor(e.env.GOOS, e.env.Home, e.opts.Getenv("XDG_CONFIG_HOME"), e.root)
-}
-
-// InstallService has the system run the daemon from now on and at each login.
-// It returns the file that it wrote.
-func (e *Engine) InstallService(ctx context.Context) (path string, err error) {
-	service, err := e.service()
-	if err = cmp.Or(e.daemonAllowed(), err); err != nil {
-		return "", err
-	}
-	if e.DaemonCommand() == nil {
-		return "", errors.New("there is no command to start a daemon with")
-	}
-	stopped, err := e.StopDaemon(ctx) // the service's own would be refused
-	if err != nil {
-		return "", err
-	}
-	if err = service.Install(ctx, e.DaemonCommand()); err != nil && stopped != 0 {
-		_, _ = e.StartDaemon(ctx) // leave things as they were
-	}
-	return service.Path, err
-}
-
-// UninstallService undoes InstallService. It returns the file that it removed, if any.
-func (e *Engine) UninstallService(ctx context.Context) (path string, err error) {
-	service, err := e.service()
-	if err != nil {
-		return "", err
-	}
-	if removed, err := service.Uninstall(ctx); !removed {
-		return "", err
-	}
-	return service.Path, nil
 }

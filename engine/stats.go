@@ -11,7 +11,6 @@ import (
 	"ctx/engine/core"
 	"ctx/engine/project"
 	"ctx/engine/provider/agents"
-	"ctx/engine/usage"
 )
 
 // Stats is how much history there is, and how ctx has been used.
@@ -30,35 +29,6 @@ type Share struct {
 	Name     string `json:"name"`
 	Sessions uint64 `json:"sessions"`
 	Events   uint64 `json:"events"`
-}
-
-// Usage is the counts of commands.
-type Usage struct {
-	Enabled  bool        `json:"enabled"`
-	Commands []usage.Day `json:"commands"` // totals over all days, most used first
-	Days     []usage.Day `json:"days"`
-	Problem  string      `json:"problem,omitempty"` // why some are missing
-}
-
-// CountUse notes one use of a command, such as "search", unless counting is
-// turned off. It takes microseconds and cannot fail.
-func (e *Engine) CountUse(command string, failure error, took time.Duration) {
-	if e.counting() && (failure == nil || e.store.Check() == nil) {
-		usage.Count(e.root, command, failure != nil, took)
-	}
-}
-
-// FoldUsage moves the latest counts into usage.sqlite.
-func (e *Engine) FoldUsage() error {
-	if !e.counting() || e.store.Check() != nil {
-		return nil
-	}
-	return usage.Fold(e.root)
-}
-
-func (e *Engine) counting() bool {
-	settings, err := e.settings()
-	return err == nil && settings.Usage.Enabled
 }
 
 // Stats observes the root. It changes nothing.
@@ -147,14 +117,4 @@ func weeksOf(g *core.Generation, events *roaring.Bitmap) []Share {
 		shares = append(shares, Share{name, uint64(len(weeks[name].sessions)), weeks[name].events})
 	}
 	return shares
-}
-
-func (e *Engine) usage() Usage {
-	u := Usage{Enabled: e.counting(), Commands: []usage.Day{}, Days: []usage.Day{}}
-	days, err := usage.Read(e.root)
-	if u.Days = append(u.Days, days...); err != nil {
-		u.Problem = usage.Path(e.root) + ": " + err.Error()
-	}
-	u.Commands = append(u.Commands, usage.ByCommand(days)...)
-	return u
 }

@@ -129,19 +129,3 @@ func (a *app) uninstallService(ctx context.Context, e *engine.Engine) error {
 		}
 	})
 }
-
-func (a *app) indexWaitCommand() *cobra.Command {
-	return a.command(&cobra.Command{
-		Use:   "wait",
-		Short: "Wait until all history is imported and in every index",
-		Long:  "Wait until all history is imported and in every index. The work is done here, not at the daemon's low priority.",
-	}, action{
-		run: func(ctx context.Context, e *engine.Engine) error {
-			if err := e.Wait(ctx); err != nil {
-				return err
-			}
-			a.snapshotIfDue(ctx, e)
-			return a.observe(e, (*render.Printer).Index)
-		},
-	})
-}

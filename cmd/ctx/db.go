@@ -1,12 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,27 +11,6 @@ import (
 	"ctx/cmd/ctx/render"
 	"ctx/engine"
 )
-
-var errDeclined = errors.New("nothing was changed; answer y, or pass --yes")
-
-// confirm says what will happen and, unless yes, asks. Anything but a yes is a no.
-func (a *app) confirm(yes bool, answers io.Reader, plan func(*render.Printer)) error {
-	if yes {
-		a.advise(plan)
-		return nil
-	}
-	if err := a.write(a.stderr, func(p *render.Printer) { plan(p); p.Printf(render.Bold, "Go on? [y/N] ") }); err != nil {
-		return err
-	}
-	answer, _ := bufio.NewReader(io.LimitReader(answers, 100)).ReadString('\n')
-	if !isTerminal(a.stderr) || !strings.HasSuffix(answer, "\n") {
-		_, _ = io.WriteString(a.stderr, "\n")
-	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
-		return errDeclined
-	}
-	return nil
-}
 
 // snapshotIfDue follows a command that wrote, where no daemon will see to it.
 func (a *app) snapshotIfDue(ctx context.Context, e *engine.Engine) {
@@ -165,26 +141,4 @@ func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, f
 		return errReported
 	}
 	return err
-}
-
-func (a *app) doctorCommand() *cobra.Command {
-	var deep bool
-	cmd := a.command(&cobra.Command{
-		Use:   "doctor",
-		Short: "Check the data root, and say how to fix what is wrong",
-		Long:  "Check the data root, and say how to fix what is wrong. It changes nothing.\nIt exits 1 for damage or loss, and 0 when it has only advice.",
-	}, action{
-		run: func(ctx context.Context, e *engine.Engine) error {
-			d, err := e.Doctor(ctx, deep)
-			if err == nil {
-				err = emit(a, d, func(p *render.Printer) { p.Diagnosis(d) })
-			}
-			if err == nil && !d.Healthy {
-				return errReported
-			}
-			return err
-		},
-	})
-	cmd.Flags().BoolVar(&deep, "deep", false, "verify every checksum")
-	return cmd
 }

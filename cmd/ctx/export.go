@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -81,24 +79,4 @@ func (a *app) exportMarkdown(ctx context.Context, e *engine.Engine, req engine.E
 		return report, err
 	}
 	return report, w.Flush()
-}
-
-// replaceFile is toFile for output that may be someone's only copy: a failure
-// leaves the file as it was.
-func (a *app) replaceFile(name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
-		return write(a.stdout)
-	}
-	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() { // a link, a pipe or a device
-		return a.toFile(name, write)
-	}
-	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), name)
 }

@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"os"
-	"runtime"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
@@ -62,18 +59,4 @@ The agents' own files, and backups made with --out, are not changed.`,
 	cmd.Flags().BoolVar(&fromStdin, "text-from-stdin", false, "this exact text, wherever it occurs")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
-}
-
-// keyboard is where to read an answer once standard input is spent. It is empty unless a person is watching.
-func (a *app) keyboard() io.Reader {
-	name := "/dev/tty"
-	if runtime.GOOS == "windows" {
-		name = "CONIN$"
-	}
-	if isTerminal(a.stderr) {
-		if f, err := os.Open(name); err == nil {
-			return f // the process ends soon
-		}
-	}
-	return strings.NewReader("")
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -97,22 +96,6 @@ func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
 	})
 }
 
-// toFile runs write on the named file, or on stdout if there is no name.
-func (a *app) toFile(name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
-		return write(a.stdout)
-	}
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(write(f), f.Close()); err != nil {
-		return err
-	}
-	a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", name) })
-	return nil
-}
-
 // writeTranscript writes the first page and, if all was asked for, the rest a page at a time.
 func (a *app) writeTranscript(w io.Writer, e *engine.Engine, o *showOptions, page engine.Transcript) error {
 	req, whole := o.ShowRequest, o.MaxChars == 0 && o.MaxEvents == 0 && !o.Tail
@@ -181,34 +164,4 @@ func writeJSONPage(w io.Writer, page engine.Transcript, first, last bool) error 
 		_, err = out.WriteTo(w)
 	}
 	return err
-}
-
-func (a *app) locateCommand() *cobra.Command {
-	var id, provider string
-	locating := func(cmd *cobra.Command, locate func(*engine.Engine) (engine.Location, error)) *cobra.Command {
-		return a.command(cmd, action{
-			check: func(args []string) error {
-				if len(args) > 0 {
-					id = args[0]
-				}
-				return engine.ShowRequest{ID: id, Provider: provider}.Validate()
-			},
-			run: func(ctx context.Context, e *engine.Engine) error {
-				if err := a.beforeReading(ctx, e); err != nil {
-					return err
-				}
-				loc, err := locate(e)
-				if err != nil {
-					return err
-				}
-				return emit(a, loc, func(p *render.Printer) { p.Location(loc) })
-			},
-		})
-	}
-	session := locating(&cobra.Command{Use: "session ID", Short: "Say where a session came from, and how to resume it"},
-		func(e *engine.Engine) (engine.Location, error) { return e.LocateSession(id, provider) })
-	addNativeIDFlags(session, &provider, &id)
-	event := locating(&cobra.Command{Use: "event ID", Short: "Say where an event came from", Args: cobra.ExactArgs(1)},
-		func(e *engine.Engine) (engine.Location, error) { return e.LocateEvent(id) })
-	return group("locate", "Say where a session or an event came from", session, event)
 }

@@ -5,13 +5,9 @@ package render
 import (
 	"fmt"
 	"io"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
 	"mvdan.cc/sh/v3/syntax"
 
 	"ctx/engine/excerpt"
@@ -121,36 +117,8 @@ func JSON[T any](w io.Writer, value T) error {
 	return excerpt.NewJSONEncoder(w).Encode(value)
 }
 
-// Count returns a number with its noun, such as "1 event" or "12,345 events".
-func Count[T int | int64 | uint64](n T, noun string) string {
-	if n != 1 {
-		noun += "s"
+func (p *Printer) field(name, value string) {
+	if value != "" {
+		p.Linef("%s: %s", name, value)
 	}
-	return humanize.Comma(int64(n)) + " " + noun
 }
-
-// Bytes returns a size such as "14 MB".
-func Bytes(n int64) string { return humanize.Bytes(uint64(n)) }
-
-// Date returns a local date.
-func Date(t time.Time) string {
-	if t.Unix() == 0 {
-		return "undated"
-	}
-	return t.Local().Format(time.DateOnly)
-}
-
-// Minute returns a local date and time.
-func Minute(t time.Time) string {
-	if t.Unix() == 0 {
-		return "undated"
-	}
-	return t.Local().Format("2006-01-02 15:04")
-}
-
-// dotted joins the facts that are there.
-func dotted(facts ...string) string {
-	return OneLine(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · "))
-}
-
-func number[T int | uint64](n T) string { return strconv.FormatUint(uint64(n), 10) }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -115,13 +114,6 @@ func pairLine(call string, status record.Status) string {
 		call += " → " + status.String()
 	}
 	return call
-}
-
-func placeOf(path string, line uint64) string {
-	if path == "" || line == 0 {
-		return path
-	}
-	return fmt.Sprintf("%s:%d", path, line)
 }
 
 // Freshness warns of an answer that may lack the latest history.

@@ -1,0 +1,39 @@
+package render
+
+import (
+	"strings"
+
+	"ctx/engine"
+	"ctx/engine/excerpt"
+)
+
+// Recap prints where the latest sessions stopped.
+func (p *Printer) Recap(recap engine.Recap) {
+	if len(recap.Sessions) == 0 {
+		where := OneLine(recap.Workspace)
+		if where == "." {
+			where = "this project"
+		}
+		p.Linef("No earlier sessions in %s. `ctx list sessions` shows those of every project.", where)
+		return
+	}
+	for _, s := range recap.Sessions {
+		p.Printf(Bold, "%s", s.ID.Short())
+		p.Printf(Dim, " · %s\n", dotted(s.Provider, s.Project, s.Branch, Minute(s.UpdatedAt)))
+		p.field("   goal", s.Goal)
+		p.field("   last request", s.LastRequest)
+		p.field("   last answer", s.LastAnswer)
+		var commits []string
+		if s.MoreCommits {
+			commits = append(commits, excerpt.Ellipsis)
+		}
+		for _, c := range s.Commits {
+			commits = append(commits, c.SHA+" "+excerpt.Head(c.Subject, 44))
+		}
+		p.field("   commits", strings.Join(commits, "; "))
+		if s.StoppedMidway {
+			p.Printf(Alert, "   %s\n", strings.TrimSuffix("stopped midway, at "+s.LastCall, ", at "))
+		}
+	}
+	p.Printf(Dim, "%s\n", p.spell("show session", recap.Sessions[0].ID.Short(), Option{"tail", ""}))
+}

@@ -1,0 +1,52 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Count returns a number with its noun, such as "1 event" or "12,345 events".
+func Count[T int | int64 | uint64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// Bytes returns a size such as "14 MB".
+func Bytes(n int64) string { return humanize.Bytes(uint64(n)) }
+
+// Date returns a local date.
+func Date(t time.Time) string {
+	if t.Unix() == 0 {
+		return "undated"
+	}
+	return t.Local().Format(time.DateOnly)
+}
+
+// Minute returns a local date and time.
+func Minute(t time.Time) string {
+	if t.Unix() == 0 {
+		return "undated"
+	}
+	return t.Local().Format("2006-01-02 15:04")
+}
+
+// dotted joins the facts that are there.
+func dotted(facts ...string) string {
+	return OneLine(strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · "))
+}
+
+func number[T int | uint64](n T) string { return strconv.FormatUint(uint64(n), 10) }
+
+func placeOf(path string, line uint64) string {
+	if path == "" || line == 0 {
+		return path
+	}
+	return fmt.Sprintf("%s:%d", path, line)
+}

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ctx/engine/core"
+	"ctx/engine/ingest"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+)
+
+// importChanged reads the sources that a change of those paths may affect, or
+// all if there are none. It leaves long merges to the daemon.
+func (e *Engine) importChanged(ctx context.Context, changed []string, until time.Time) (ImportReport, error) {
+	// Only a look at everything can tell a source that is gone from one that has moved.
+	job := ingest.Job{Complete: len(changed) == 0 || e.lostSource(changed), Until: until, Quick: true}
+	job.Find = func(remembered []record.Root) (sources []provider.Source, roots []record.Root, _ error) {
+		if job.Complete {
+			sources, roots = e.findAll(nil, remembered)
+			return sources, roots, nil
+		}
+		for _, p := range agents.All() {
+			for _, path := range e.rootsOf(p, remembered) {
+				found := e.own(p, path, p.FindChanged(e.abs(path), changed))
+				if sources = append(sources, found...); len(found) > 0 && !isRemembered(remembered, p, path) {
+					roots = append(roots, record.Root{Provider: p.Name, Path: path})
+				}
+			}
+		}
+		return sources, roots, nil
+	}
+	return e.runImport(ctx, job)
+}
+
+// lostSource reports that one of the paths is gone, and was a source or may have been a folder of them.
+func (e *Engine) lostSource(changed []string) (lost bool) {
+	for _, path := range changed {
+		if _, err := os.Lstat(path); err == nil {
+			continue
+		}
+		_ = e.store.View(func(g *core.Generation) error { // the import reports a store that cannot be read
+			lost = slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool {
+				_, known := g.Find(record.SourceID(p.Name, path).Key())
+				return known
+			})
+			return nil
+		})
+		if lost || filepath.Ext(path) == "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"time"
+
+	"ctx/engine/usage"
+)
+
+// Usage is the counts of commands.
+type Usage struct {
+	Enabled  bool        `json:"enabled"`
+	Commands []usage.Day `json:"commands"` // totals over all days, most used first
+	Days     []usage.Day `json:"days"`
+	Problem  string      `json:"problem,omitempty"` // why some are missing
+}
+
+// CountUse notes one use of a command, such as "search", unless counting is
+// turned off. It takes microseconds and cannot fail.
+func (e *Engine) CountUse(command string, failure error, took time.Duration) {
+	if e.counting() && (failure == nil || e.store.Check() == nil) {
+		usage.Count(e.root, command, failure != nil, took)
+	}
+}
+
+// FoldUsage moves the latest counts into usage.sqlite.
+func (e *Engine) FoldUsage() error {
+	if !e.counting() || e.store.Check() != nil {
+		return nil
+	}
+	return usage.Fold(e.root)
+}
+
+func (e *Engine) counting() bool {
+	settings, err := e.settings()
+	return err == nil && settings.Usage.Enabled
+}
+
+func (e *Engine) usage() Usage {
+	u := Usage{Enabled: e.counting(), Commands: []usage.Day{}, Days: []usage.Day{}}
+	days, err := usage.Read(e.root)
+	if u.Days = append(u.Days, days...); err != nil {
+		u.Problem = usage.Path(e.root) + ": " + err.Error()
+	}
+	u.Commands = append(u.Commands, usage.ByCommand(days)...)
+	return u
+}
