@@ -12,7 +12,7 @@ import (
 )
 
 // Provider returns the provider "custom". It has no place of its own: the user
-// names a file. It was checked against the format's two hand-written samples.
+// names a file. It was checked against the format's two made-up samples.
 func Provider() *provider.Provider {
 	return &provider.Provider{
 		Name: "custom", Title: "Any agent, as " + schemaVersion,

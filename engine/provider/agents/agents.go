@@ -4,8 +4,8 @@
 // and list that in All. Its reader calls Session on the [provider.Output] and then
 // Event, under keys that never change; [provider.Call], [provider.Result],
 // [provider.Said] and [provider.Output.Blocks] build the events. It passes over
-// the bookkeeping that it knows, and gives all else to Unknown. The files for
-// claude (a log) and opencode (a database, and documents) are the models.
+// the bookkeeping that it knows, and gives all else to Unknown. vibe.go (a log) and
+// shelley.go (a database) are short models. What several readers need is in shared_*.go.
 //
 // The tests hold every provider to the same rules. They find its samples by its
 // name, in the shared data or in testdata/NAME/home.

@@ -1,6 +1,6 @@
 package agents
 
-// Aider was checked against a real history and a hand-written one. It appends to
+// Aider was checked against a real history and a made-up one. It appends to
 // one Markdown file in each repository:
 //
 //	# aider chat started at 2026-05-25 18:26:45
@@ -10,7 +10,6 @@ package agents
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -37,37 +36,6 @@ func aider() *provider.Provider {
 			Reader: provider.Text(readAider),
 		}},
 	}
-}
-
-// inProjects guesses where a file is that an agent keeps in each project, with no
-// list of them: the working folder, those above it, and the projects in the usual
-// folders for them. Without a working folder it names none of these, so that a home
-// folder given to import is searched whole.
-func inProjects(env provider.Env, file string) (places []string) {
-	if env.Cwd == "" {
-		return nil
-	}
-	folders := []string{env.Home}
-	for folder := env.Cwd; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		folders = append(folders, folder)
-	}
-	// Names come from a listing, so that a disk that ignores case gives each once.
-	entries, _ := os.ReadDir(env.Home)
-	for _, entry := range entries {
-		switch strings.ToLower(entry.Name()) {
-		case "projects", "src", "code", "dev", "developer", "repos", "git", "work", "workspace":
-			projects, _ := os.ReadDir(env.InHome(entry.Name()))
-			for _, project := range projects {
-				folders = append(folders, env.InHome(entry.Name()+"/"+project.Name()))
-			}
-		}
-	}
-	for _, folder := range folders {
-		if path := provider.Under(folder, file); provider.Exists(path) {
-			places = append(places, path)
-		}
-	}
-	return places
 }
 
 func readAider(o *provider.Output, text string) {

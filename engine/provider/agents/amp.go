@@ -44,9 +44,8 @@ func readAmp(o *provider.Output, thread provider.JSON) {
 		Remote: tree.Get("repository.url").Str(), Commit: tree.Get("repository.sha").Str(),
 		Branch: strings.TrimPrefix(tree.Get("repository.ref").Str(), "refs/heads/"),
 	}
-	if s.Parent = thread.Get("mainThreadID").Str(); s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	s.Parent = thread.Get("mainThreadID").Str()
+	markSubagent(&s)
 	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, repeats{}
 	for n, message := range thread.Get("messages").Items() {
 		if message.Get("state.type").Str() == "streaming" {

@@ -1,6 +1,6 @@
 package agents
 
-// Antigravity was checked against a real transcript of its CLI and a hand-written one.
+// Antigravity was checked against a real transcript of its CLI and a made-up one.
 
 import (
 	"cmp"

@@ -1,6 +1,6 @@
 package agents
 
-// Auggie was checked against a hand-written sample.
+// Auggie was checked against a made-up sample.
 
 import (
 	"cmp"
@@ -31,9 +31,7 @@ func readAuggie(o *provider.Output, file provider.JSON) {
 		Native: file.Get("sessionId").Str(), Parent: file.Get("parentConversationId").Str(), Started: file.Get("created").Time(),
 		Title: cmp.Or(file.Get("customTitle").Str(), file.Get("title").Str()), Cwd: file.Get("workspaceRoot").Str(), Model: file.Get("agentState.modelId").Str(),
 	}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	o.Session(s)
 	base, seen := record.Event{Time: s.Started, Cwd: s.Cwd}, repeats{}
 	for _, entry := range file.Get("chatHistory").Items() {

@@ -1,6 +1,6 @@
 package agents
 
-// ChatGPT's export was checked against a hand-written sample.
+// ChatGPT's export was checked against a made-up sample.
 
 import (
 	"cmp"

@@ -1,7 +1,7 @@
 package agents
 
 // Claude's export was checked against a real file of the older shape, and a
-// hand-written one with blocks.
+// made-up one with blocks.
 
 import (
 	"cmp"

@@ -1,7 +1,7 @@
 package agents
 
 // These agents write Claude Code's transcript. Cowork and Qoder were checked
-// against hand-written samples, and NanoClaw against a description of its files.
+// against made-up samples, and NanoClaw against a description of its files.
 
 import (
 	"cmp"
@@ -102,9 +102,7 @@ func (q *qoderLog) read(o *provider.Output, line provider.JSON) {
 		q.entered = true
 		manifest := provider.ReadJSON(qoderManifest(o.Path))
 		s := record.Session{Title: manifest.Get("title").Str(), Cwd: manifest.Get("working_dir").Str(), Parent: manifest.Get("parent_session_id").Str()}
-		if s.Parent != "" {
-			s.Relation = record.Subagent
-		}
+		markSubagent(&s)
 		o.Session(s)
 	}
 }

@@ -1,14 +1,11 @@
 package agents
 
 // Task folders are what the editor extensions of Cline and its forks write. They
-// were checked against hand-written samples and parts of Cline's source, but no recording.
+// were checked against made-up samples and parts of Cline's source, but no recording.
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"ctx/engine/provider"
@@ -28,23 +25,6 @@ func roo() *provider.Provider {
 	}, "rooveterinaryinc.roo-cline", "rooveterinaryinc.roo-code-nightly")
 }
 
-// editorUserFolders returns the folders, one for each profile, in which VS Code
-// and its forks keep what is the user's.
-func editorUserFolders(env provider.Env) []string {
-	folders := []string{env.InHome(".vscode-server/data/User"), env.InHome(".cursor-server/data/User")}
-	for _, editor := range [...]string{"Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"} {
-		folders = append(folders, env.Config(editor+"/User")...)
-	}
-	folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })
-	for _, user := range folders {
-		profiles, _ := os.ReadDir(provider.Under(user, "profiles")) // most have none
-		for _, profile := range profiles {
-			folders = append(folders, provider.Under(user, "profiles/"+profile.Name()))
-		}
-	}
-	return folders
-}
-
 // withTasks adds to p the task folders of its editor extensions.
 func withTasks(p *provider.Provider, extensions ...string) *provider.Provider {
 	others := p.Places
@@ -59,7 +39,7 @@ func withTasks(p *provider.Provider, extensions ...string) *provider.Provider {
 	}
 	p.Formats = append(p.Formats, provider.Format{
 		Files:  []string{"api_conversation_history.json", "claude_messages.json"},
-		Beside: func(path string) []string { return []string{filepath.Join(filepath.Dir(path), "history_item.json")} },
+		Beside: sideFile("history_item.json"),
 		Reader: provider.Document(readTask),
 	})
 	return p
@@ -68,10 +48,10 @@ func withTasks(p *provider.Provider, extensions ...string) *provider.Provider {
 // taskReader reads a list of {role, content} in Anthropic's blocks.
 type taskReader struct {
 	*provider.Output
-	base   record.Event
-	counts map[string]int    // of each block's hash
-	tools  map[string]string // the name for each call's id
-	last   string            // the id of the latest call
+	base  record.Event
+	seen  repeats
+	tools map[string]string // the name for each call's id
+	last  string            // the id of the latest call
 }
 
 func readTask(o *provider.Output, messages provider.JSON) {
@@ -88,9 +68,7 @@ func readTask(o *provider.Output, messages provider.JSON) {
 			}
 		}
 	}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	var times map[int]int64
 	if s.Started = messages.Get("0.ts").Time(); s.Started == 0 {
 		times = taskTimes(folder)
@@ -98,7 +76,7 @@ func readTask(o *provider.Output, messages provider.JSON) {
 	}
 	o.Session(s)
 
-	r := taskReader{Output: o, base: record.Event{Time: s.Started, Cwd: s.Cwd}, counts: map[string]int{}, tools: map[string]string{}}
+	r := taskReader{Output: o, base: record.Event{Time: s.Started, Cwd: s.Cwd}, seen: repeats{}, tools: map[string]string{}}
 	for n, message := range messages.Items() {
 		o.Position, r.base.Time = uint64(n), cmp.Or(message.Get("ts").Time(), times[n], r.base.Time)
 		r.message(message)
@@ -129,14 +107,6 @@ func taskTimes(folder string) map[int]int64 {
 		}
 	}
 	return times
-}
-
-// key names a block by its content. Messages have no ids, and after a rewind new
-// ones take the places of the old.
-func (r *taskReader) key(block provider.JSON) string {
-	sum := provider.Hash(block.Raw())
-	r.counts[sum]++
-	return sum + "/" + strconv.Itoa(r.counts[sum])
 }
 
 func (r *taskReader) message(message provider.JSON) {
@@ -209,3 +179,7 @@ func cutTyped(text string) (typed, rest string) {
 	}
 	return "", text
 }
+
+// key names a block by its content. Messages have no ids, and after a rewind new
+// ones take the places of the old.
+func (r *taskReader) key(block provider.JSON) string { return r.seen.key(provider.Hash(block.Raw())) }

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -89,9 +88,7 @@ func markupArguments(body string) string {
 	if len(arguments) == 0 {
 		return strings.TrimSpace(body)
 	}
-	var object strings.Builder
-	_ = excerpt.NewJSONEncoder(&object).Encode(arguments) // strings cannot fail
-	return strings.TrimSpace(object.String())
+	return asArguments(arguments)
 }
 
 func (r *taskReader) call(key string, e record.Event) {

@@ -1,6 +1,6 @@
 package agents
 
-// CodeBuddy's editor was checked against a hand-written sample, and its CLI against
+// CodeBuddy's editor was checked against a made-up sample, and its CLI against
 // a description of its format alone.
 
 import (

@@ -49,7 +49,7 @@ func (c *copilotLog) read(o *provider.Output, line provider.JSON) {
 	kind, data := line.Get("type").Str(), line.Get("data")
 	if c.Main == "" {
 		c.Main = cmp.Or(data.Get("sessionId").Str(), o.Native())
-		if folder := filepath.Dir(o.Path); filepath.Base(filepath.Dir(folder)) == "session-state" {
+		if folder := filepath.Dir(o.Path); folderName(folder) == "session-state" {
 			c.Main = filepath.Base(folder)
 		}
 	}
@@ -116,7 +116,7 @@ func (c *copilotLog) describe(o *provider.Output, data provider.JSON) {
 
 // copilotTitle returns the session's name, if it fits on a line of its side file.
 func copilotTitle(transcript string) string {
-	text, _ := provider.ReadText(filepath.Join(filepath.Dir(transcript), "workspace.yaml"), 64<<10) // it is optional
+	text, _ := provider.ReadText(nextTo(transcript, "workspace.yaml"), 64<<10) // it is optional
 	for line := range strings.Lines(text) {
 		if name, value, _ := strings.Cut(line, ": "); (name == "name" || name == "summary") && !provider.HasAnyPrefix(value, "|", ">", `"`, "'") {
 			return strings.TrimSpace(value)
@@ -175,7 +175,7 @@ func (c *copilotLog) answer(o *provider.Output, line provider.JSON) {
 	o.Event(key, provider.Said(base, record.Assistant, record.Message, text))
 	for n, request := range data.Get("toolRequests").Items() {
 		id := request.Get("toolCallId").Str()
-		c.Requested = append(c.Requested[max(0, len(c.Requested)-63):], id)
+		c.Requested = appendRecent(c.Requested, id, 64)
 		o.Event(provider.Part(key+"/call", n), provider.Call(base, request.Get("name").Str(), id, request.Get("arguments").Verbatim()))
 	}
 }
@@ -190,7 +190,7 @@ func (c *copilotLog) start(o *provider.Output, line provider.JSON) {
 	}
 	key, base := c.enter(o, line)
 	if line.Get("type").Str() == "tool.user_requested" {
-		base.Flags, c.Requested = record.ByUser, append(c.Requested[max(0, len(c.Requested)-63):], id)
+		base.Flags, c.Requested = record.ByUser, appendRecent(c.Requested, id, 64)
 	}
 	o.Event(key, provider.Call(base, data.Get("toolName").Str(), id, data.Get("arguments").Verbatim()))
 }

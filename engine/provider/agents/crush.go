@@ -90,7 +90,7 @@ func (c *crushDatabase) read(o *provider.Output, db *provider.DB) {
 		c.enter(o, db, row.Text("session_id"))
 		if !c.message(o, row) {
 			// Those that a crash left open for ever give way to the newest.
-			c.Open = append(c.Open[max(0, len(c.Open)-31):], row.Text("id"))
+			c.Open = appendRecent(c.Open, row.Text("id"), 32)
 		}
 	}
 	since := c.SessionTime
@@ -110,9 +110,7 @@ func (c *crushDatabase) enter(o *provider.Output, db *provider.DB, id string) {
 	c.session = id
 	row := db.Row(`SELECT * FROM sessions WHERE id = ?`, id)
 	s := record.Session{Native: id, Parent: row.Text("parent_session_id"), Title: row.Text("title"), Cwd: c.cwd, Started: row.Time("created_at")}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	if slices.Contains([]string{"New Session", "Untitled Session", "New Agent Session"}, s.Title) {
 		s.Title = ""
 	}

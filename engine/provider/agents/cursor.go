@@ -1,6 +1,6 @@
 package agents
 
-// Cursor's transcripts were checked against one real file and hand-written
+// Cursor's transcripts were checked against one real file and made-up
 // samples; its older text files and its chat stores only against descriptions of them.
 
 import (
@@ -77,7 +77,7 @@ func (c *cursorLog) enter(o *provider.Output, line provider.JSON) {
 	s := record.Session{Cwd: c.Cwd}
 	s.Started = cmp.Or(line.Get("timestamp").Time(), cursorTime(line.Get("message.content.0.text").Str()), changedAt(o.Path))
 	if folder := filepath.Dir(o.Path); filepath.Base(folder) == "subagents" {
-		s.Parent, s.Relation = filepath.Base(filepath.Dir(folder)), record.Subagent
+		s.Parent, s.Relation = folderName(folder), record.Subagent
 	}
 	o.Session(s)
 }

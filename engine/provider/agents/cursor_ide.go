@@ -1,6 +1,6 @@
 package agents
 
-// Cursor's editor was checked against a hand-written sample and descriptions of
+// Cursor's editor was checked against a made-up sample and descriptions of
 // real databases. Of its global database only two tables are read, never
 // ItemTable, which holds the sign-in.
 //
@@ -137,9 +137,7 @@ func (c *cursorDatabase) enter(id string, data provider.JSON) string {
 		Native: id, Title: get("name").Str(), Started: get("createdAt").Time(), Model: get("modelConfig.modelName").Str(),
 		Cwd: editorPath(get("workspaceIdentifier.uri")), Parent: get("subagentInfo.parentComposerId").Str(),
 	}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	named := s.Cwd
 	if named == "" {
 		s.Cwd = c.folder(cmp.Or(s.Parent, id))

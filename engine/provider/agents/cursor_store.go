@@ -14,9 +14,9 @@ import (
 // hasCursorTranscript reports whether the session of a chat store has a
 // transcript too, as those of newer versions do.
 func hasCursorTranscript(store string) bool {
-	id := filepath.Base(filepath.Dir(store))
+	id := folderName(store)
 	projects := filepath.Join(store, "../../../../projects")
-	if filepath.Base(filepath.Dir(projects)) != ".cursor" {
+	if folderName(projects) != ".cursor" {
 		projects = filepath.Join(projects, "../../../.cursor/projects")
 	}
 	// The store's folder is named by a hash of the project's, which cannot be undone.
@@ -52,7 +52,7 @@ func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
 			continue
 		}
 		o.Session(record.Session{
-			Native: cmp.Or(meta.Get("agentId").Str(), filepath.Base(filepath.Dir(o.Path))), Cwd: c.Cwd,
+			Native: cmp.Or(meta.Get("agentId").Str(), folderName(o.Path)), Cwd: c.Cwd,
 			Title: strings.TrimPrefix(meta.Get("name").Str(), "New Agent"), Started: meta.Get("createdAt").Time(),
 		})
 		c.message(o, role, 0, content)

@@ -1,6 +1,6 @@
 package agents
 
-// Deep Agents was checked against a hand-written sample and its source.
+// Deep Agents was checked against a made-up sample and its source.
 
 import (
 	"cmp"

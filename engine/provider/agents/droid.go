@@ -1,6 +1,6 @@
 package agents
 
-// Factory's Droid was checked against hand-written samples.
+// Factory's Droid was checked against made-up samples.
 
 import (
 	"cmp"
@@ -44,9 +44,7 @@ func readDroid(_ *struct{}, o *provider.Output, line provider.JSON) {
 		if s.Title == "New Session" {
 			s.Title = ""
 		}
-		if s.Parent != "" {
-			s.Relation = record.Subagent
-		}
+		markSubagent(&s)
 		o.Session(s)
 	case "message":
 		message := cmp.Or(line.Get("message"), line)

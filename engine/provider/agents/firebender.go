@@ -1,6 +1,6 @@
 package agents
 
-// Firebender was checked against a hand-written sample.
+// Firebender was checked against a made-up sample.
 
 import (
 	"path/filepath"

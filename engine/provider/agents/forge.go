@@ -1,6 +1,6 @@
 package agents
 
-// ForgeCode was checked against a hand-written sample and its source.
+// ForgeCode was checked against a made-up sample and its source.
 
 import (
 	"cmp"

@@ -1,7 +1,7 @@
 package agents
 
 // Gemini CLI was checked against a recording of 0.61, real files of older
-// versions and its source. Tabnine, a closed fork, only against a hand-written sample.
+// versions and its source. Tabnine, a closed fork, only against a made-up sample.
 
 import (
 	"cmp"

@@ -1,6 +1,6 @@
 package agents
 
-// Goose was checked against hand-written samples and its source.
+// Goose was checked against made-up samples and its source.
 
 import (
 	"cmp"
@@ -55,9 +55,7 @@ func (g *gooseDatabase) read(o *provider.Output, db *provider.DB) {
 			Native: id, Title: cmp.Or(row.Text("name"), row.Text("description")), Cwd: row.Text("working_dir"), Started: row.Time("created_at"),
 			Parent: row.Text("parent_session_id"), Model: gjson.Get(row.Text("model_config_json"), "model_name").Str,
 		}
-		if s.Parent != "" {
-			s.Relation = record.Subagent
-		}
+		markSubagent(&s)
 		o.Session(s)
 	}
 	after := g.Messages.Advance(db, "messages", "session_id || created_timestamp")
@@ -137,8 +135,6 @@ func gooseResult(base record.Event, response provider.JSON) record.Event {
 			e.Text, e.Omitted = provider.Join(e.Text, text), append(e.Omitted, omitted...)
 		}
 	}
-	if exit := value.Get("structuredContent.exit_code"); exit.IsNumber() {
-		provider.SetExit(&e, exit.Int())
-	}
+	takeExit(&e, value.Get("structuredContent.exit_code"))
 	return e
 }

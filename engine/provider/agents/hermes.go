@@ -1,6 +1,6 @@
 package agents
 
-// Hermes's files were checked against a hand-written sample, and its database
+// Hermes's files were checked against a made-up sample, and its database
 // against the schema in its source. Neither was checked against a recording.
 
 import (

@@ -1,6 +1,6 @@
 package agents
 
-// Junie was checked against a hand-written sample, and a published list of its events.
+// Junie was checked against a made-up sample, and a published list of its events.
 
 import (
 	"cmp"
@@ -130,9 +130,7 @@ func (b *junieBlock) tool(o *provider.Output, key, name, arguments, output strin
 	case "FAILED", "CANCELED", "REJECTED":
 		result.Status = record.Failed
 	}
-	if code := b.value.Get("exitCode"); code.IsNumber() {
-		provider.SetExit(&result, code.Int())
-	}
+	takeExit(&result, b.value.Get("exitCode"))
 	if result.Status != 0 || output != "" {
 		o.Event(key+"/result", result)
 	}

@@ -1,6 +1,6 @@
 package agents
 
-// Kimi Code was checked against a recording, a hand-written sample and its source.
+// Kimi Code was checked against a recording, a made-up sample and its source.
 // The earlier Kimi CLI was checked against its source alone.
 
 import (

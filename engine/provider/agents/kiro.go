@@ -63,9 +63,7 @@ func (k *kiroLog) read(o *provider.Output, line provider.JSON) {
 			Started: cmp.Or(manifest.Get("created_at").Time(), k.Time), Parent: manifest.Get("parent_session_id").Str(),
 			Model: manifest.Get("session_state.rts_model_state.model_info.model_id").Str(),
 		}
-		if s.Parent != "" {
-			s.Relation = record.Subagent
-		}
+		markSubagent(&s)
 		o.Session(s)
 	}
 	key, base := data.Get("message_id").Str(), record.Event{Time: k.Time, Role: record.Assistant}

@@ -1,6 +1,6 @@
 package agents
 
-// Lingma was checked against a hand-written sample. It encrypts its answers, so a
+// Lingma was checked against a made-up sample. It encrypts its answers, so a
 // summary is all that there is of each.
 
 import (

@@ -1,6 +1,6 @@
 package agents
 
-// Mux was checked against a hand-written sample and the schema in its source.
+// Mux was checked against a made-up sample and the schema in its source.
 
 import (
 	"cmp"
@@ -35,13 +35,8 @@ func readMux(o *provider.Output, files iter.Seq2[string, string]) {
 	s := muxSession(filepath.Join(o.Path, "chat.jsonl"))
 	for path, text := range files {
 		if filepath.Base(path) != "partial.json" {
-			for line := range strings.Lines(text) {
-				// A last line with no end may still be being written.
-				if message := provider.ParseJSON(line); message.Exists() {
-					addMuxMessage(o, s, message)
-				} else if strings.HasSuffix(line, "\n") && strings.TrimSpace(line) != "" {
-					o.Damaged("damaged line", line)
-				}
+			for message := range objectsIn(o, text) {
+				addMuxMessage(o, s, message)
 			}
 		} else if partial := o.JSON(text); partial.Exists() && !muxLogged(nextTo(path, "chat.jsonl"), partial) {
 			addMuxMessage(o, s, partial)
@@ -77,9 +72,7 @@ func muxSession(path string) record.Session {
 			}
 		}
 	}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	return s
 }
 

@@ -1,6 +1,6 @@
 package agents
 
-// OpenClaw's files were checked against a hand-written sample, and its database
+// OpenClaw's files were checked against a made-up sample, and its database
 // against the schema in its source. Neither was checked against a recording.
 
 import (
@@ -53,7 +53,7 @@ type openclawDatabase struct {
 }
 
 func (d *openclawDatabase) read(o *provider.Output, db *provider.DB) {
-	d.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(256<<20)) // the options are valid
+	d.decoder = newRowDecoder()
 	defer d.decoder.Close()
 
 	if db.Has("session_transcript_archives", "archive_blob") {

@@ -28,7 +28,7 @@ func opencodeFamily(name, title, program, homeVariable string) *provider.Provide
 			override := env.InVar(strings.ToUpper(name)+"_DB", "")
 			for _, folder := range append(env.XDG(name), env.InVar(homeVariable, "data")) {
 				// Each release channel has a database of its own.
-				channels, _ := filepath.Glob(provider.Under(folder, "*-*.db"))
+				channels := matching(folder, "*-*.db")
 				places = append(append(places, provider.Under(folder, name+".db"), provider.Under(folder, "storage/session")), channels...)
 				if filepath.IsAbs(override) {
 					places = append(places, override)

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,7 +73,7 @@ func (r *opencodeReader) part(o *provider.Output, key string, part provider.JSON
 		if e.Role == record.User {
 			e.Text = unquotePrompt(e.Text)
 			if e.Text == "The following tool was executed by the user" && !slices.Contains(r.Typed, r.id) {
-				r.Typed = append(r.Typed[max(0, len(r.Typed)-15):], r.id)
+				r.Typed = appendRecent(r.Typed, r.id, 16)
 			}
 		}
 	case "reasoning":
@@ -111,11 +110,7 @@ func unquotePrompt(text string) string {
 
 // opencodeFile notes a file part's content as left out.
 func opencodeFile(omitted []record.Omission, file provider.JSON) []record.Omission {
-	what := provider.Attachment
-	if strings.HasPrefix(file.Get("mime").Str(), "image/") {
-		what = provider.Image
-	}
-	return provider.Omit(omitted, what, len(cmp.Or(file.Get("url"), file.Get("uri"), file.Get("data")).Raw()))
+	return omitMedia(omitted, file.Get("mime").Str(), len(cmp.Or(file.Get("url"), file.Get("uri"), file.Get("data")).Raw()))
 }
 
 // tool reads a part that holds a call and, in time, its result.
@@ -141,12 +136,10 @@ func (r *opencodeReader) tool(o *provider.Output, key string, part provider.JSON
 		e.Text = metadata.Get("output").Str()
 	}
 	if path := metadata.Get("outputPath").Str(); path != "" {
-		provider.ReadSpilled(&e, filepath.Join(filepath.Dir(o.Path), "tool-output"), path)
+		provider.ReadSpilled(&e, nextTo(o.Path, "tool-output"), path)
 	}
 	e.Tool, e.Text = name, provider.Join(e.Text, cmp.Or(state.Get("error").Str(), state.Get("error.message").Str()))
-	if code := metadata.Get("exit"); code.IsNumber() {
-		provider.SetExit(&e, code.Int())
-	}
+	takeExit(&e, metadata.Get("exit"))
 	if metadata.Get("interrupted").Bool() {
 		e.Flags |= record.Interrupted
 	}
@@ -180,9 +173,7 @@ func (r *opencodeReader) entry(o *provider.Output, id, kind string, data provide
 		e.Flags |= record.ByUser
 		r.add(o, id, provider.Call(e, "bash", id, provider.Command(data.Get("command").Str())))
 		e = provider.Result(e, id, cmp.Or(data.Get("output").Str(), data.Get("output.output").Str()), 0)
-		if code := data.Get("exit"); code.IsNumber() {
-			provider.SetExit(&e, code.Int())
-		}
+		takeExit(&e, data.Get("exit"))
 		if !r.unfinished {
 			r.add(o, id+"/result", e)
 		}

@@ -112,9 +112,7 @@ func (t *piTurn) result(message provider.JSON) {
 func (t *piTurn) command(message provider.JSON) {
 	command, base := cmp.Or(message.Get("command"), message.Get("code")).Str(), t.base
 	e := provider.Result(base, "", message.Get("output").Str(), 0)
-	if code := message.Get("exitCode"); code.IsNumber() {
-		provider.SetExit(&e, code.Int())
-	}
+	takeExit(&e, message.Get("exitCode"))
 	if message.Get("cancelled").Bool() {
 		e.Status, e.Flags = record.Failed, e.Flags|record.Interrupted
 	}

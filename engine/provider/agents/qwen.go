@@ -4,7 +4,6 @@ package agents
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,24 +32,6 @@ func qwen() *provider.Provider {
 			Reader: provider.Log((*qwenLog).read),
 		}},
 	}
-}
-
-// folderSetting returns the folder that an agent's settings name, if they name
-// one that does not depend on where the agent runs.
-func folderSetting(env provider.Env, settings, name string) string {
-	if settings == "" {
-		return ""
-	}
-	// An editor's settings have comments, which gjson passes over.
-	text, _ := provider.ReadText(settings, 1<<20) // they are optional
-	folder := cmp.Or(gjson.Get(text, gjson.Escape(name)).Str, gjson.Get(text, name).Str)
-	if rest, ok := strings.CutPrefix(folder, "~/"); ok {
-		return env.InHome(rest)
-	}
-	if !filepath.IsAbs(folder) {
-		return ""
-	}
-	return folder
 }
 
 func sniffQwen(head string) bool {
@@ -115,9 +96,7 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 }
 
 func qwenOutcome(e *record.Event, outcome provider.JSON) {
-	if code := outcome.Get("resultDisplay.exitCode"); code.IsNumber() {
-		provider.SetExit(e, code.Int())
-	}
+	takeExit(e, outcome.Get("resultDisplay.exitCode"))
 	switch outcome.Get("status").Str() {
 	case "error":
 		e.Status = record.Failed

@@ -1,11 +1,10 @@
 package agents
 
-// Rovo Dev was checked against a hand-written sample. Real files are said to hold
+// Rovo Dev was checked against a made-up sample. Real files are said to hold
 // Pydantic AI's messages, which it reads too.
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -40,12 +39,7 @@ func rovodevFolder(env provider.Env) string {
 	if err != nil || yaml.Unmarshal([]byte(text), &config) != nil {
 		return ""
 	}
-	if rest, ok := strings.CutPrefix(config.Sessions.Folder, "~/"); ok {
-		return env.InHome(rest)
-	} else if filepath.IsAbs(rest) {
-		return rest
-	}
-	return ""
+	return fixedFolder(env, config.Sessions.Folder)
 }
 
 func readRovodev(o *provider.Output, file provider.JSON) {

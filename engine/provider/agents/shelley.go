@@ -35,9 +35,7 @@ func readShelley(tail *provider.Tail, o *provider.Output, db *provider.DB) {
 				Native: id, Parent: header.Text("parent_conversation_id"), Title: header.Text("slug"),
 				Cwd: header.Text("cwd"), Model: header.Text("model"), Started: header.Time("created_at"),
 			}
-			if s.Parent != "" {
-				s.Relation = record.Subagent
-			}
+			markSubagent(&s)
 			o.Session(s)
 		}
 		base := record.Event{Role: record.Assistant, Type: record.Message, Time: row.Time("created_at"), Cwd: s.Cwd}

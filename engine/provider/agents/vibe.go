@@ -1,6 +1,6 @@
 package agents
 
-// Mistral Vibe was checked against a hand-written sample and its source.
+// Mistral Vibe was checked against a made-up sample and its source.
 
 import (
 	"cmp"

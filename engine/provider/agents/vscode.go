@@ -5,11 +5,9 @@ package agents
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -42,33 +40,6 @@ func vscodeCopilot() *provider.Provider {
 			Reader: provider.Text(readVSCodeLog),
 		}},
 	}
-}
-
-// editorPath returns the path in a URI, which the editors write as a string or
-// an object. That of a remote folder is its path on the other machine.
-func editorPath(uri provider.JSON) string {
-	if uri.IsObject() {
-		location := uri.Get("path").Str()
-		if len(location) > 2 && location[2] == ':' {
-			return location[1:] // a Windows drive
-		}
-		return cmp.Or(location, uri.Get("fsPath").Str())
-	}
-	text := uri.Str()
-	if rest, remote := strings.CutPrefix(text, "vscode-remote://"); remote {
-		_, rest, _ = strings.Cut(rest, "/")
-		text = "file:///" + rest
-	}
-	return provider.LocalPath(text)
-}
-
-// workspaceFolder returns the folder that one in workspaceStorage is kept for.
-func workspaceFolder(storage string) string {
-	workspace := provider.ReadJSON(filepath.Join(storage, "workspace.json"))
-	if file := editorPath(workspace.Get("workspace")); file != "" {
-		return path.Dir(file)
-	}
-	return editorPath(workspace.Get("folder"))
 }
 
 // readVSCodeChat reads a chat, and the requests that a rewind took out of it.

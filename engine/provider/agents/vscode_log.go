@@ -14,14 +14,7 @@ func readVSCodeLog(o *provider.Output, text string) {
 	const initial, set, push, remove = 0, 1, 2, 3
 	var chat draft
 	var dropped []provider.JSON
-	for line := range strings.Lines(text) {
-		entry := provider.ParseJSON(line)
-		if !entry.IsObject() {
-			if strings.HasSuffix(line, "\n") && strings.TrimSpace(line) != "" {
-				o.Damaged("damaged line", line)
-			}
-			continue
-		}
+	for entry := range objectsIn(o, text) {
 		target := &chat
 		for _, step := range entry.Get("k").Items() {
 			target = target.child(step)
@@ -43,7 +36,7 @@ func readVSCodeLog(o *provider.Output, text string) {
 				target.parts = append(target.parts, &draft{value: item})
 			}
 		default:
-			o.Unknown("record", entry.Get("kind").Raw(), line)
+			o.Unknown("record", entry.Get("kind").Raw(), entry.Raw())
 		}
 	}
 	if chat.value.Exists() {

@@ -1,6 +1,6 @@
 package agents
 
-// Warp was checked against a hand-written sample and its published task.proto.
+// Warp was checked against a made-up sample and its published task.proto.
 // A conversation is a tree of tasks, each a protobuf that is rewritten whole:
 //
 //	task     1 id, 2 description, 3.1 parent task, 5 messages, 6 summary
@@ -76,9 +76,7 @@ func (w *warpDatabase) read(o *provider.Output, db *provider.DB) {
 		if task.text(3, 1) != "" {
 			s.Native, s.Parent = row.Text("task_id"), id
 		}
-		if s.Parent != "" {
-			s.Relation = record.Subagent
-		}
+		markSubagent(&s)
 		readWarpTask(o, s, row.Text("task_id"), task)
 	}
 }

@@ -1,13 +1,11 @@
 package agents
 
-// Zed was checked against a hand-written sample and its source.
+// Zed was checked against a made-up sample and its source.
 
 import (
 	"cmp"
 	"path/filepath"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -36,7 +34,7 @@ type zedDatabase struct {
 }
 
 func (z *zedDatabase) read(o *provider.Output, db *provider.DB) {
-	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(256<<20)) // fails only for bad options
+	decoder := newRowDecoder()
 	defer decoder.Close()
 	for row := range db.Rows(`SELECT rowid AS n, * FROM threads WHERE rowid > ? OR unixepoch(updated_at) >= ?`, z.Threads.Advance(db, "threads", "id"), z.Updated) {
 		o.Position, z.Updated = uint64(row.Int("n")), laterSecond(z.Updated, row.Time("updated_at"))
@@ -71,9 +69,7 @@ func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
 		Started: cmp.Or(row.Time("created_at"), snapshot.Get("timestamp").Time(), row.Time("updated_at")),
 		Parent:  cmp.Or(row.Text("parent_id"), thread.Get("subagent_context.parent_thread_id").Str()),
 	}
-	if s.Parent != "" {
-		s.Relation = record.Subagent
-	}
+	markSubagent(&s)
 	o.Session(s)
 	t := zedThread{o, s.Cwd, repeats{}}
 	for _, message := range thread.Get("messages").Items() {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
+
 	"ctx/engine/provider"
 )
 
@@ -39,4 +41,16 @@ func retitle(o *provider.Output, db *provider.DB, query string) {
 	for row := range db.Rows(query + ` ORDER BY rowid DESC LIMIT 32`) {
 		o.Title(row.Text("id"), row.Text("title"))
 	}
+}
+
+// laterSecond moves a mark, in Unix seconds, up to a row's time. A wrong clock
+// must not take it into the future, where it would hide later changes.
+func laterSecond(mark, milliseconds int64) int64 {
+	return max(mark, min(milliseconds/1000, time.Now().Unix()))
+}
+
+// newRowDecoder returns a decoder for rows that are compressed with zstd, each of at most 256 MB.
+func newRowDecoder() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(256<<20)) // fails only for bad options
+	return decoder
 }

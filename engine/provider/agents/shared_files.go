@@ -1,27 +1,13 @@
 package agents
 
 import (
-	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"ctx/engine/provider"
-	"ctx/engine/record"
 )
-
-// matching returns the paths in a folder that match the patterns. It keeps a root
-// narrow where an agent's folder holds much else.
-func matching(folder string, patterns ...string) (paths []string) {
-	for i := 0; folder != "" && i < len(patterns); i++ {
-		names, _ := fs.Glob(os.DirFS(folder), patterns[i]) // the patterns are valid
-		for _, name := range names {
-			paths = append(paths, provider.Under(folder, name))
-		}
-	}
-	return paths
-}
 
 // nextTo returns the path of a file, named from the folder that holds another.
 func nextTo(path, name string) string { return provider.Under(filepath.Dir(path), name) }
@@ -63,21 +49,27 @@ func indexEntry(index, id string) provider.JSON {
 	return provider.JSON{}
 }
 
-// addCopyable adds an event that forks copy under the same key. The content counts
-// too, since unrelated sessions may have equal keys.
-func addCopyable(o *provider.Output, key string, e record.Event) {
-	e.Origin = copyOrigin(o, key, &e)
-	o.Event(key, e)
-}
-
-func copyOrigin(o *provider.Output, key string, e *record.Event) record.ID {
-	return o.Origin(key + provider.Hash(e.Text) + provider.Hash(e.Arguments))
-}
-
-// localTime reads a time as Python's datetime.now writes it: local, with no zone.
-func localTime(value provider.JSON) int64 {
-	if t, err := time.ParseInLocation("2006-01-02T15:04:05", value.Str(), time.Local); err == nil {
-		return max(0, t.UnixMilli())
+// changedAt returns when a file was last written, for sources that hold no time.
+func changedAt(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
 	}
-	return value.Time()
+	return info.ModTime().UnixMilli()
+}
+
+// objectsIn yields the JSON objects of a log that is read whole, and reports the
+// lines that are none. A last line with no end may still be being written.
+func objectsIn(o *provider.Output, text string) iter.Seq[provider.JSON] {
+	return func(yield func(provider.JSON) bool) {
+		for line := range strings.Lines(text) {
+			if object := provider.ParseJSON(line); object.IsObject() {
+				if !yield(object) {
+					return
+				}
+			} else if strings.HasSuffix(line, "\n") && strings.TrimSpace(line) != "" {
+				o.Damaged("damaged line", line)
+			}
+		}
+	}
 }

@@ -43,9 +43,3 @@ func (s *stream) add(o *provider.Output, e record.Event) {
 	s.End(o)
 	addCopyable(o, o.Key(e.Time, e.Role.String()+"/"+e.Type.String()), e)
 }
-
-// interrupted returns the notice that the person stopped a turn.
-func interrupted(base record.Event) record.Event {
-	base.Flags |= record.Interrupted
-	return provider.Said(base, record.System, record.Notice, "")
-}

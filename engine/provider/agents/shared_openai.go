@@ -141,16 +141,6 @@ func (m *chatMessage) setOutcome(result provider.JSON) {
 	}
 }
 
-// repeats gives keys to the messages of one session that have no ids. A place in
-// the list would not do: after a rewind or a compaction another message has it.
-type repeats map[string]int
-
-// key returns a key made of a sum of the content, and how often that came before.
-func (r repeats) key(sum string) string {
-	r[sum]++
-	return sum + "/" + strconv.Itoa(r[sum])
-}
-
 // addChat adds a session's whole list of messages that have no ids.
 func addChat(o *provider.Output, base record.Event, list provider.JSON, tags ...string) {
 	seen := repeats{}

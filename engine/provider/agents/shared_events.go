@@ -3,6 +3,7 @@ package agents
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
@@ -40,4 +41,51 @@ func exitAfter(e *record.Event, text, label, end string) {
 // earlier point. What they abandoned stays in the archive, since it did happen.
 func rewound(base record.Event) record.Event {
 	return provider.Said(base, record.System, record.Notice, "Conversation rewound to an earlier point")
+}
+
+// attached returns base as text that the agent's program attached to a prompt.
+func attached(base record.Event, text string) record.Event {
+	base.Flags |= record.Injected
+	return provider.Said(base, record.System, record.Notice, text)
+}
+
+// speaker returns the role that an agent's word for one stands for.
+func speaker(word string) record.Role {
+	switch strings.ToLower(word) {
+	case "user", "human":
+		return record.User
+	case "assistant":
+		return record.Assistant
+	case "tool":
+		return record.Tool
+	}
+	return record.System
+}
+
+// interrupted returns the notice that the person stopped a turn.
+func interrupted(base record.Event) record.Event {
+	base.Flags |= record.Interrupted
+	return provider.Said(base, record.System, record.Notice, "")
+}
+
+// localTime reads a time as Python's datetime.now writes it: local, with no zone.
+func localTime(value provider.JSON) int64 {
+	if t, err := time.ParseInLocation("2006-01-02T15:04:05", value.Str(), time.Local); err == nil {
+		return max(0, t.UnixMilli())
+	}
+	return value.Time()
+}
+
+// markSubagent makes a session that has a parent its sub-agent, for agents that have no forks.
+func markSubagent(s *record.Session) {
+	if s.Parent != "" {
+		s.Relation = record.Subagent
+	}
+}
+
+// takeExit gives a result its exit code, if there is one.
+func takeExit(e *record.Event, code provider.JSON) {
+	if code.IsNumber() {
+		provider.SetExit(e, code.Int())
+	}
 }
