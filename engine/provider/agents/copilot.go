@@ -114,15 +114,11 @@ func (c *copilotLog) describe(o *provider.Output, data provider.JSON) {
 	o.Session(s)
 }
 
-// copilotTitle returns the session's name, if it fits on a line of its side file.
+// copilotTitle returns the session's name, from its side file.
 func copilotTitle(transcript string) string {
-	text, _ := provider.ReadText(nextTo(transcript, "workspace.yaml"), 64<<10) // it is optional
-	for line := range strings.Lines(text) {
-		if name, value, _ := strings.Cut(line, ": "); (name == "name" || name == "summary") && !provider.HasAnyPrefix(value, "|", ">", `"`, "'") {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
+	var workspace struct{ Name, Summary string }
+	readYAML(nextTo(transcript, "workspace.yaml"), &workspace)
+	return cmp.Or(workspace.Name, workspace.Summary)
 }
 
 func (c *copilotLog) subagent(native string, time int64) record.Session {

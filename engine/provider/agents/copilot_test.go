@@ -30,3 +30,15 @@ func TestCopilotGolden(t *testing.T) {
 		t.Errorf("got problems %v", problems)
 	}
 }
+
+func TestCopilotTitleInAnyYAMLForm(t *testing.T) {
+	for _, name := range []string{`'fix: the kettle'`, `"fix: the kettle"`, ">-\n  fix:\n  the kettle"} {
+		a := load(t, "copilot-cli", map[string]string{
+			".copilot/session-state/s/events.jsonl":   copilotSample,
+			".copilot/session-state/s/workspace.yaml": "id: s\nname: " + name + "\ncreated_at: 2026-01-02T07:18:35.149Z\n",
+		})
+		if title := a.Sessions["s"].Title; title != "fix: the kettle" {
+			t.Errorf("name: %s gave the title %q", name, title)
+		}
+	}
+}

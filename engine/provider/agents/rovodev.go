@@ -7,8 +7,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -35,10 +33,7 @@ func rovodevFolder(env provider.Env) string {
 			Folder string `yaml:"persistenceDir"`
 		} `yaml:"sessions"`
 	}
-	text, err := provider.ReadText(env.InHome(".rovodev/config.yml"), 1<<20)
-	if err != nil || yaml.Unmarshal([]byte(text), &config) != nil {
-		return ""
-	}
+	readYAML(env.InHome(".rovodev/config.yml"), &config)
 	return fixedFolder(env, config.Sessions.Folder)
 }
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/goccy/go-yaml"
+
 	"ctx/engine/provider"
 )
 
@@ -71,5 +73,12 @@ func objectsIn(o *provider.Output, text string) iter.Seq[provider.JSON] {
 				o.Damaged("damaged line", line)
 			}
 		}
+	}
+}
+
+// readYAML fills in what it can from a small side file, which is optional.
+func readYAML[T any](path string, into *T) {
+	if text, err := provider.ReadText(path, 1<<20); err == nil {
+		_ = yaml.Unmarshal([]byte(text), into) // the agent reports its own damaged file
 	}
 }
