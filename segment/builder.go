@@ -38,6 +38,10 @@ type Builder struct {
 	terms    interner
 
 	splitter analysis.Splitter
+	batch    struct { // the words that are being added
+		spans       [batchWords]analysis.Span
+		ids, missed [batchWords]uint32
+	}
 	inverted []uint32 // places in stream, grouped by term
 }
 
@@ -57,14 +61,19 @@ type stream struct {
 	len    uint32
 }
 
-const chunkSize = 1 << 14
+const (
+	chunkSize  = 1 << 14
+	batchWords = 512
+)
 
-func (s *stream) add(value uint32) {
-	if int(s.len/chunkSize) == len(s.chunks) {
-		s.chunks = append(s.chunks, new([chunkSize]uint32))
+func (s *stream) add(values []uint32) {
+	for len(values) > 0 {
+		if int(s.len/chunkSize) == len(s.chunks) {
+			s.chunks = append(s.chunks, new([chunkSize]uint32))
+		}
+		n := copy(s.chunks[s.len/chunkSize][s.len%chunkSize:], values)
+		s.len, values = s.len+uint32(n), values[n:]
 	}
-	s.chunks[s.len/chunkSize][s.len%chunkSize] = value
-	s.len++
 }
 
 // NewBuilder returns an empty builder for documents with these columns.
@@ -107,21 +116,34 @@ func (b *Builder) Add(doc Doc) {
 	for _, tag := range doc.Tags {
 		b.tags.add(tag, uint32(b.Len()))
 	}
-	first, text := b.stream.len, slices.Clip(doc.Text)
-	for start, end, next := analysis.NextWord(text, 0); start < len(text); start, end, next = analysis.NextWord(text, next) {
-		id, isNew := b.forms.intern(text[start:end])
-		if isNew {
-			b.analyse(text[start:end])
-		}
-		f := &b.formInfo[id]
-		f.count++
-		b.occurrences += int(f.size)
-		b.stream.add(id)
+	first := b.stream.len
+	text := slices.Grow(doc.Text, 16)
+	for at := 0; at < len(text); {
+		var words []analysis.Span
+		words, at = analysis.Words(b.batch.spans[:], text, at)
+		b.addWords(text, words)
 	}
 	b.starts, b.lengths = append(b.starts, first), append(b.lengths, encodeLength(b.stream.len-first))
 	if b.stream.len > first {
 		b.texts++
 	}
+}
+
+func (b *Builder) addWords(text []byte, words []analysis.Span) {
+	ids := b.batch.ids[:len(words)]
+	for _, i := range b.forms.guess(ids, b.batch.missed[:], text, words) {
+		word, isNew := text[words[i].Start:words[i].End], false
+		if ids[i], isNew = b.forms.intern(word); isNew {
+			b.analyse(word)
+		}
+	}
+	forms, occurrences := b.formInfo, 0
+	for _, id := range ids {
+		forms[id].count++
+		occurrences += int(forms[id].size)
+	}
+	b.occurrences += occurrences
+	b.stream.add(ids)
 }
 
 // analyse records the tokens of a new form, one for each distinct term.

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+
+	"ctx/segment/analysis"
 )
 
 // interner numbers distinct strings from 0, in the order that they come.
 //
 // It stands in for a map because it runs once for each word of all text. It holds
-// no pointers for the collector to follow, and a key of up to 8 bytes is settled
-// by its slot alone. It cannot delete, and holds at most 4 GB.
+// no pointers for the collector to follow, and a short key is settled by its slot
+// alone. It cannot delete, and holds at most 4 GB.
 type interner struct {
 	slots []slot // open addressing; the length is a power of two
 	ends  []uint32
@@ -21,14 +23,18 @@ type interner struct {
 }
 
 type slot struct {
-	digest uint64 // the key itself if it fits, or else its hash
-	size   uint32 // of the key, plus 1; 0 for an empty slot
-	id     uint32
+	digest
+	id uint32
 }
 
+// digest is a key of up to maxShortKey bytes, or a longer key's hash. The last
+// byte is 1 more than a short key's length, so only an empty slot has 0 there.
+type digest struct{ low, high uint64 }
+
 const (
-	slotBytes = 16
-	minSlots  = 256
+	slotBytes   = 24
+	minSlots    = 256
+	maxShortKey = 15
 )
 
 func (t *interner) len() int { return len(t.ends) }
@@ -61,9 +67,29 @@ func head(key []byte) uint64 {
 // orderedHead is a head that never orders two keys the wrong way round.
 func orderedHead(key []byte) uint64 { return bits.ReverseBytes64(head(key)) }
 
-func (t *interner) home(digest uint64) int {
-	high, low := bits.Mul64(digest, 0x9e3779b97f4a7c15)
-	return int(high^low>>32) & (len(t.slots) - 1)
+// shortDigest returns the digest of the first size bytes of padded.
+func shortDigest(padded *[16]byte, size uint32) digest {
+	mask := (*[16]byte)(keyMask[16-size%16:])
+	return digest{
+		le.Uint64(padded[:]) & le.Uint64(mask[:]),
+		le.Uint64(padded[8:])&le.Uint64(mask[8:]) | uint64(size+1)<<56,
+	}
+}
+
+var keyMask = [32]byte{255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}
+
+func digestOf(key []byte) digest {
+	if len(key) > maxShortKey {
+		return digest{xxhash.Sum64(key), 0xff << 56}
+	}
+	var padded [16]byte
+	copy(padded[:], key)
+	return shortDigest(&padded, uint32(len(key)))
+}
+
+func (t *interner) home(d digest) int {
+	high, low := bits.Mul64(d.low^0xa0761d6478bd642f, d.high^0xe7037ed1a0b428db)
+	return int(high^low) & (len(t.slots) - 1)
 }
 
 // intern returns the number of key, and whether it is new.
@@ -71,17 +97,14 @@ func (t *interner) intern(key []byte) (id uint32, isNew bool) {
 	if 2*len(t.ends) >= len(t.slots) {
 		t.grow()
 	}
-	digest, size := head(key), uint32(len(key)+1)
-	if len(key) > 8 {
-		digest = xxhash.Sum64(key)
-	}
-	for i := t.home(digest); ; i = (i + 1) & (len(t.slots) - 1) {
+	d := digestOf(key)
+	for i := t.home(d); ; i = (i + 1) & (len(t.slots) - 1) {
 		s := &t.slots[i]
-		if s.digest == digest && s.size == size && (len(key) <= 8 || bytes.Equal(t.key(s.id), key)) {
+		if s.digest == d && (len(key) <= maxShortKey || bytes.Equal(t.key(s.id), key)) {
 			return s.id, false
 		}
-		if s.size == 0 {
-			*s = slot{digest, size, uint32(len(t.ends))}
+		if s.high == 0 {
+			*s = slot{d, uint32(len(t.ends))}
 			t.text = append(t.text, key...)
 			t.ends = append(t.ends, uint32(len(t.text)))
 			return s.id, true
@@ -89,17 +112,36 @@ func (t *interner) intern(key []byte) (id uint32, isNew bool) {
 	}
 }
 
+// guess sets the number of each word of text that is short and in its home slot,
+// as nine in ten are, and returns the indexes of the others. text needs 16 bytes
+// of capacity past its end.
+//
+// Nothing here branches on what a slot holds, so the cache misses overlap.
+func (t *interner) guess(ids, missed []uint32, text []byte, words []analysis.Span) []uint32 {
+	if len(t.slots) == 0 {
+		t.grow()
+	}
+	n := 0
+	for i, w := range words {
+		d := shortDigest((*[16]byte)(text[w.Start:w.Start+16]), min(w.End-w.Start, maxShortKey+1))
+		s := &t.slots[t.home(d)]
+		differs := (s.low ^ d.low) | (s.high ^ d.high)
+		ids[i], missed[n] = s.id, uint32(i)
+		n += int((differs | -differs) >> 63)
+	}
+	return missed[:n]
+}
+
+// grow puts the keys back in order, so that the commonest, which came first, are at home.
 func (t *interner) grow() {
-	old := t.slots
-	t.slots = make([]slot, max(minSlots, 2*len(old)))
-	for _, s := range old {
-		if s.size != 0 {
-			i := t.home(s.digest)
-			for t.slots[i].size != 0 {
-				i = (i + 1) & (len(t.slots) - 1)
-			}
-			t.slots[i] = s
+	t.slots = make([]slot, max(minSlots, 2*len(t.slots)))
+	for id := range uint32(t.len()) {
+		d := digestOf(t.key(id))
+		i := t.home(d)
+		for t.slots[i].high != 0 {
+			i = (i + 1) & (len(t.slots) - 1)
 		}
+		t.slots[i] = slot{d, id}
 	}
 }
 

@@ -26,7 +26,7 @@ func (s *Store) Exclude(ctx context.Context, workspaces []string) error {
 			if slices.ContainsFunc(w.excluded, func(old string) bool { return !slices.Contains(workspaces, old) }) {
 				w.rewindCursors()
 			}
-			if w.excluded = workspaces; w.pack != nil {
+			if w.excluded = workspaces; w.batch.records > 0 {
 				return w.Commit(ctx)
 			}
 			return s.amend(ctx, &w.base.Manifest, nil, func(next *Manifest) error {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
@@ -101,6 +102,9 @@ func (c *Copy) Verify(ctx context.Context, depth Depth) error {
 	return nil
 }
 
+// copiesAtOnce lets one pack be copied or checked while another waits for the disk.
+const copiesAtOnce = 4
+
 // CopyTo makes the empty folder dir a Copy of the latest generation, while
 // writers go on. A pack that one of the peers holds is shared with it, and
 // others are copied. Each is verified, or damage would pass from copy to copy.
@@ -111,16 +115,18 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 		if _, err := s.Ledger(&m); err != nil { // copies without it would push out those that have it
 			return err
 		}
+		copies, ctx := errgroup.WithContext(ctx)
+		copies.SetLimit(copiesAtOnce)
 		for _, part := range m.Packs {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if holds(to, part) || share(to, part, peers) {
-				continue
-			}
-			if err := copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part); err != nil {
-				return err
-			}
+			copies.Go(func() error {
+				if ctx.Err() != nil || holds(to, part) || share(to, part, peers) {
+					return ctx.Err()
+				}
+				return copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part)
+			})
+		}
+		if err := copies.Wait(); err != nil {
+			return err
 		}
 		m.dropIndex()
 		return m.publish(to, nil)

@@ -12,9 +12,6 @@ import (
 	"ctx/segment/blob"
 )
 
-// batchMemory is what all workers' segments may take while they are built.
-const batchMemory = 200 << 20
-
 // Writer builds batches of records and publishes each as a generation. It
 // gives out revisions and sequence numbers, and drops what Core already has.
 //
@@ -29,8 +26,7 @@ type Writer struct {
 	raws     []*record.Raw // held back until Commit
 	rawBytes int
 
-	pack     *packWriter // nil while the batch is empty
-	indexer  *indexer
+	batch    batch
 	buffer   []byte
 	written  map[record.ID]version
 	revised  []uint64 // keys of the batch's records that supersede another
@@ -51,7 +47,7 @@ type version struct {
 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
-	w := &Writer{store: s, indexer: newIndexer(), written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
+	w := &Writer{store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
 	if err := w.rebase(); err != nil {
 		return err
 	}
@@ -88,9 +84,7 @@ func (w *Writer) rebase() error {
 func (w *Writer) Base() *Generation { return w.base }
 
 // Full reports that the batch has used its share of memory and should be committed.
-func (w *Writer) Full() bool { return w.indexer.full() || w.rawBytes >= batchMemory/8 }
-
-func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(Workers(), 2) }
+func (w *Writer) Full() bool { return w.batch.full || w.rawBytes >= batchMemory/8 }
 
 // Put stores a cursor, root or raw record, unless Core already has the same.
 // Commit fails with ErrConflict if another writer changes it first.
@@ -135,14 +129,7 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 }
 
 func (w *Writer) add(r record.Record, sequence uint64) {
-	if w.pack == nil {
-		w.pack = newPackWriter(w.store.shelf.FS, w.store.shelf.Dir)
-	}
-	var digest uint64
-	w.buffer, digest = record.Append(w.buffer[:0], r)
-	w.pack.add(w.buffer)
-	w.indexer.add(r, digest)
-	w.written[r.ID] = version{r.Revision, digest, sequence}
+	w.written[r.ID] = version{r.Revision, w.batch.add(r), sequence}
 	if r.Revision > 1 {
 		w.revised = append(w.revised, r.ID.Key())
 	}
@@ -155,7 +142,7 @@ func (w *Writer) Commit(ctx context.Context) error {
 	for _, s := range w.order {
 		s.store()
 	}
-	if w.pack != nil {
+	if w.batch.records > 0 {
 		if err := w.publish(ctx); err != nil {
 			return err
 		}
@@ -165,13 +152,8 @@ func (w *Writer) Commit(ctx context.Context) error {
 }
 
 func (w *Writer) publish(ctx context.Context) error {
-	shelf, records := w.store.shelf, w.pack.records
-	pack, err := w.pack.finish()
-	if err != nil {
-		return err
-	}
-	defer shelf.Discard(pack)
-	index, err := w.indexer.Write(shelf.FS, shelf.Dir)
+	records := w.batch.records
+	pack, index, err := w.batch.finish()
 	if err != nil {
 		return err
 	}
@@ -218,11 +200,8 @@ func supersede(m *Manifest, kept []*segment.Segment, drafts []blob.Draft, revise
 }
 
 func (w *Writer) reset() {
-	if w.pack != nil {
-		w.pack.out.Abort()
-		w.indexer.Reset()
-	}
-	w.pack, w.revised, w.expected, w.order = nil, nil, nil, nil
+	w.batch.reset()
+	w.revised, w.expected, w.order = nil, nil, nil
 	w.raws, w.rawBytes = nil, 0
 	clear(w.written)
 	clear(w.sessions)

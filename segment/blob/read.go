@@ -202,3 +202,6 @@ func At[T Number](s Section, i int) T { return Slice[T](s, i, 1)[0] }
 func AsBytes[T Number](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
 }
+
+// AsString returns b as a string without copying it. It is valid until b changes.
+func AsString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -1,0 +1,96 @@
+package core
+
+import (
+	"cmp"
+	"sync"
+
+	"ctx/engine/record"
+	"ctx/segment/blob"
+	"ctx/segment/shelf"
+)
+
+const (
+	// batchMemory is what all workers' segments may take while they are built.
+	batchMemory = 200 << 20
+	// handOverBytes of records make a hand-over cheap, and still fit in the cache.
+	handOverBytes = 512 << 10
+)
+
+// batch is the pack and the segment that a Writer is making.
+//
+// Compressing and indexing run on another goroutine, a load of records behind,
+// so that one large source keeps two cores busy.
+type batch struct {
+	shelf   shelf.Shelf
+	records uint32
+	full    bool // as of the last hand-over
+
+	filling, handed load
+	busy            sync.WaitGroup
+	pack            *packWriter // nil while the batch is empty
+	indexer         *indexer
+}
+
+// load is some records in their stored form.
+type load struct {
+	stored []byte
+	ends   []int
+}
+
+// add returns the record's digest. It keeps none of the record's strings.
+func (b *batch) add(r record.Record) (digest uint64) {
+	if b.records++; b.pack == nil {
+		b.pack = newPackWriter(b.shelf.FS, b.shelf.Dir)
+	}
+	l := &b.filling
+	l.stored, digest = record.Append(l.stored, r)
+	if l.ends = append(l.ends, len(l.stored)); len(l.stored) >= handOverBytes {
+		b.busy.Wait()
+		b.full = b.indexer.full()
+		b.filling, b.handed = b.handed, b.filling
+		b.busy.Go(func() { b.take(&b.handed) })
+	}
+	return digest
+}
+
+// take empties a load into the pack and the segment.
+func (b *batch) take(l *load) {
+	start := 0
+	for _, end := range l.ends {
+		b.pack.add(l.stored[start:end])
+		start = end
+	}
+	start = 0
+	for _, end := range l.ends {
+		r, digest, _ := record.Decode(blob.AsString(l.stored[start:end])) // add has just encoded it
+		b.indexer.add(r, digest)
+		start = end
+	}
+	l.stored, l.ends = l.stored[:0], l.ends[:0]
+}
+
+// finish writes both files. After an error there is neither.
+func (b *batch) finish() (pack, index blob.Draft, err error) {
+	b.busy.Wait()
+	b.take(&b.filling)
+	var packErr error
+	b.busy.Go(func() { pack, packErr = b.pack.finish() }) // mostly a wait for the disk
+	index, err = b.indexer.Write(b.shelf.FS, b.shelf.Dir)
+	b.busy.Wait()
+	if err = cmp.Or(packErr, err); err != nil {
+		b.shelf.Discard(pack, index)
+	}
+	return pack, index, err
+}
+
+// reset drops what finish has not written, and keeps the buffers.
+func (b *batch) reset() {
+	if b.busy.Wait(); b.pack != nil {
+		b.pack.out.Abort()
+		b.indexer.Reset()
+	}
+	b.pack, b.records, b.full = nil, 0, false
+	b.filling.stored, b.filling.ends = b.filling.stored[:0], b.filling.ends[:0]
+}
+
+func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(Workers(), 2) }
