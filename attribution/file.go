@@ -26,7 +26,7 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 		return nil, fmt.Errorf("%s is not a file", file)
 	case info.Size() > largestObject:
 		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, largestObject>>20)
-	case errors.Is(q.absent, ErrNoRepository):
+	case errors.Is(q.absent, errNoRepository):
 		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.absent.Error()}, nil
 	case q.absent != nil:
 		return nil, q.absent

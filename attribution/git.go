@@ -15,8 +15,8 @@ import (
 	"sync"
 )
 
-// ErrNoRepository means that a folder is not in a Git checkout that can be read.
-var ErrNoRepository = errors.New("not in a Git repository")
+// errNoRepository means that a folder is not in a Git checkout that can be read.
+var errNoRepository = errors.New("not in a Git repository")
 
 // largestObject is the size of the largest file that is blamed.
 const largestObject = 32 << 20
@@ -55,16 +55,16 @@ func openRepository(ctx context.Context, dir string, remote func(string) string)
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("blame needs Git, and there is no git program on the PATH")
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return nil, ErrNoRepository
+		return nil, errNoRepository
 	case err != nil:
-		return nil, fmt.Errorf("%w (%w)", ErrNoRepository, err)
+		return nil, fmt.Errorf("%w (%w)", errNoRepository, err)
 	}
 	r.top = filepath.FromSlash(strings.TrimSuffix(top, "\n"))
 	for setting := range strings.SplitSeq(settings, "\x00") {
 		name, value, _ := strings.Cut(setting, "\n")
 		switch {
 		case strings.HasPrefix(name, "filter.") && strings.Contains(name, "="):
-			return nil, fmt.Errorf("%w that is safe to read: its setting %q cannot be switched off", ErrNoRepository, name)
+			return nil, fmt.Errorf("%w that is safe to read: its setting %q cannot be switched off", errNoRepository, name)
 		case strings.HasPrefix(name, "filter."):
 			r.switches = append(r.switches, "-c", name+"=")
 		case isHosted(remote(value)):

@@ -89,22 +89,6 @@ func (x *Index) Close() {
 	x.files = nil
 }
 
-// Size is the index's size in bytes.
-func (x *Index) Size() (size int64) {
-	for _, f := range x.files {
-		size += f.Size()
-	}
-	return size
-}
-
-// Verify checks every byte.
-func (x *Index) Verify() (err error) {
-	for _, f := range x.files {
-		err = errors.Join(err, f.Verify())
-	}
-	return err
-}
-
 func readFact(file *blob.File, n int) *fact {
 	ends, start := file.Section("ends"), 0
 	if n > 0 {

@@ -8,7 +8,6 @@ import (
 	"ctx/attribution"
 	"ctx/engine/activity"
 	"ctx/engine/core"
-	"ctx/engine/semantic"
 )
 
 // facts is the product behind blame.
@@ -18,10 +17,10 @@ func (facts) name() string { return Attribution }
 
 func (f facts) store() attribution.Store { return activity.Store(f.e.opts.FS, f.e.root) }
 
-func (f facts) clear(ctx context.Context) error { return semantic.Clear(ctx, f.store().Shelf) }
+func (f facts) clear(ctx context.Context) error { return f.store().Clear(ctx) }
 
 func (f facts) purge(ctx context.Context, _ string, _ *roaring.Bitmap) error {
-	return semantic.Wipe(ctx, f.store().Shelf) // it is quick to build again
+	return f.store().Erase(ctx, f.store().PublishNone) // it is quick to build again
 }
 
 func (f facts) catchUp(ctx context.Context) error {

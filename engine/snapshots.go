@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"ctx/engine/config"
 	"ctx/engine/core"
@@ -38,9 +37,6 @@ func (e *Engine) snapshotPolicy() snapshot.Policy {
 	return policy
 }
 
-// SnapshotInterval is the time between rolling snapshots, or 0 if they are off.
-func (e *Engine) SnapshotInterval() time.Duration { return e.snapshotPolicy().Interval }
-
 // Snapshot takes a rolling snapshot and rotates old ones away.
 func (e *Engine) Snapshot(ctx context.Context) error {
 	return e.snapshotIf(ctx, func() (bool, error) { return true, e.store.Check() })
@@ -49,7 +45,7 @@ func (e *Engine) Snapshot(ctx context.Context) error {
 // SnapshotIfDue takes a snapshot if the interval has passed since the last one
 // and Core has changed. Otherwise it costs two small reads.
 func (e *Engine) SnapshotIfDue(ctx context.Context) error {
-	interval := e.SnapshotInterval()
+	interval := e.snapshotPolicy().Interval
 	if interval == 0 {
 		return nil
 	}

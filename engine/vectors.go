@@ -111,7 +111,7 @@ func (vectors) name() string { return Semantic }
 
 func (v vectors) shelf() shelf.Shelf { return semantic.Shelf(v.e.opts.FS, v.e.root) }
 
-func (v vectors) clear(ctx context.Context) error { return semantic.Clear(ctx, v.shelf()) }
+func (v vectors) clear(ctx context.Context) error { return v.shelf().Clear(ctx) }
 
 func (v vectors) purge(ctx context.Context, store string, docs *roaring.Bitmap) error {
 	return semantic.Purge(ctx, v.shelf(), store, docs)

@@ -22,6 +22,7 @@ import (
 	"sync"
 	"time"
 
+	"ctx/engine/project"
 	"ctx/segment/vfs"
 )
 
@@ -205,7 +206,7 @@ func (d *daemon) changed(path string) {
 		d.check()
 		d.backlog.addAll("the settings have changed")
 		d.wakeChores()
-	case within(d.Store, path), slices.ContainsFunc(d.Inputs, func(dir string) bool { return within(dir, path) }):
+	case project.Within(path, d.Store), slices.ContainsFunc(d.Inputs, func(dir string) bool { return project.Within(path, dir) }):
 		if !strings.HasPrefix(filepath.Base(path), vfs.TempPrefix) {
 			d.wakeChores()
 		}

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"ctx/engine/project"
 )
 
 func must(t testing.TB, err error) {
@@ -104,7 +106,7 @@ func (w *world) write(name string) {
 	path, before := filepath.Join(w.place, name), len(w.seen())
 	appendTo(w.t, path)
 	eventually(w.t, "the import of "+name, func() bool {
-		return slices.ContainsFunc(slices.Concat(w.seen()[before:]...), func(changed string) bool { return within(changed, path) })
+		return slices.ContainsFunc(slices.Concat(w.seen()[before:]...), func(changed string) bool { return project.Within(path, changed) })
 	})
 }
 

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"ctx/segment/vfs"
 )
 
 // Heavy work runs in a process of its own. Goroutines have no priorities, so
@@ -32,7 +34,7 @@ func reliefPath(root string) string { return filepath.Join(root, "daemon.relief"
 
 // Relieve has root's daemon leave heavy work to the caller until done is called.
 func Relieve(root string) (done func()) {
-	if !exists(LockPath(root)) {
+	if !vfs.Exists(LockPath(root)) {
 		return func() {}
 	}
 	f, err := os.OpenFile(reliefPath(root), os.O_RDWR|os.O_CREATE, 0o600)

@@ -28,8 +28,8 @@ type FileID struct {
 	Inode  uint64 `json:"inode"`
 }
 
-// Identify returns the FileID of what is at path now.
-func Identify(path string) (FileID, error) {
+// identifyPath returns the FileID of what is at path now.
+func identifyPath(path string) (FileID, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return FileID{}, err
@@ -40,7 +40,7 @@ func Identify(path string) (FileID, error) {
 
 // Drifted reports that dir is no longer the store that the daemon opened.
 func (o Owner) Drifted(dir string) bool {
-	now, err := Identify(dir)
+	now, err := identifyPath(dir)
 	return errors.Is(err, os.ErrNotExist) || err == nil && now != o.Store
 }
 
@@ -119,7 +119,7 @@ func (l lock) sign(me Owner) error {
 // isNamed reports that the file which is locked is still the root's lock.
 func (l lock) isNamed() bool {
 	held, _ := identify(l.file) // the zero FileID matches nothing
-	named, err := Identify(l.file.Name())
+	named, err := identifyPath(l.file.Name())
 	return !errors.Is(err, os.ErrNotExist) && (err != nil || named == held)
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"ctx/engine/project"
 )
 
 const (
@@ -119,7 +121,7 @@ func walk(top string, skip func(folder string) bool, visit func(path string, fol
 		if link {
 			target, err := filepath.EvalSymlinks(path)
 			parent, _ := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil || followed[target] || within(target, parent) {
+			if err != nil || followed[target] || project.Within(parent, target) {
 				return nil
 			}
 			if followed[target] = true; lookAt(target).folder {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -16,6 +15,9 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"ctx/engine/project"
+	"ctx/segment/vfs"
 )
 
 // maxWatches leaves some of the user's inotify watches to editors and compilers.
@@ -61,7 +63,7 @@ func (w *watcher) watch(places []string) {
 		if !slices.Contains(w.places, place) {
 			w.places = append(w.places, place)
 			w.arm(place)
-			if exists(place) {
+			if vfs.Exists(place) {
 				w.changed(place)
 			}
 		}
@@ -83,19 +85,14 @@ func (w *watcher) arm(place string) {
 
 func nearestAbove(path string) string {
 	for {
-		if path = filepath.Dir(path); exists(path) || path == filepath.Dir(path) {
+		if path = filepath.Dir(path); vfs.Exists(path) || path == filepath.Dir(path) {
 			return path
 		}
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func (w *watcher) skipIn(place string) func(string) bool {
-	return func(folder string) bool { return within(place, folder) && w.skip(place, folder) }
+	return func(folder string) bool { return project.Within(folder, place) && w.skip(place, folder) }
 }
 
 func (w *watcher) addTree(place, top string) error {
@@ -126,10 +123,10 @@ func (w *watcher) add(path string) error {
 // drop gives back the watches in a tree.
 func (w *watcher) drop(top string) {
 	maps.DeleteFunc(w.watched, func(path string, _ bool) bool {
-		if within(top, path) {
+		if project.Within(path, top) {
 			_ = w.notify.Remove(path) // the system drops that of a deleted folder itself
 		}
-		return within(top, path)
+		return project.Within(path, top)
 	})
 }
 
@@ -138,7 +135,7 @@ func (w *watcher) pollIf(err error, place string) {
 		return
 	}
 	// Its watches are free for others, unless they serve another place too.
-	if !slices.ContainsFunc(w.places, func(p string) bool { return p != place && (within(p, place) || within(place, p)) }) {
+	if !slices.ContainsFunc(w.places, func(p string) bool { return p != place && (project.Within(place, p) || project.Within(p, place)) }) {
 		w.drop(place)
 	}
 	w.polled[place] = newPoller(place, w.skipIn(place))
@@ -202,22 +199,16 @@ func (w *watcher) handle(event fsnotify.Event) {
 	}
 	for _, place := range w.places {
 		switch {
-		case within(path, place) && !event.Has(fsnotify.Write):
+		case project.Within(place, path) && !event.Has(fsnotify.Write):
 			if w.polled[place] == nil {
 				w.arm(place)
 			}
 			w.changed(place)
-		case within(place, path), strings.TrimSuffix(path, walSuffix) == place:
+		case project.Within(path, place), strings.TrimSuffix(path, walSuffix) == place:
 			if !event.Has(fsnotify.Write) && w.polled[place] == nil {
 				w.pollIf(w.addTree(place, path), place)
 			}
 			w.changed(path)
 		}
 	}
-}
-
-// within reports whether path is folder or lies inside it.
-func within(folder, path string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(folder[len(folder)-1]))
 }

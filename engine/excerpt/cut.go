@@ -58,7 +58,7 @@ type Mark struct {
 // Around returns one line of at most n characters, from the part of text that
 // holds the most weight of marks, which are in order.
 func Around(text string, marks []Mark, n int) string {
-	start := Focus(text, marks, n)
+	start := focus(text, marks, n)
 	if start == 0 {
 		return Head(text, n)
 	}
@@ -67,7 +67,7 @@ func Around(text string, marks []Mark, n int) string {
 
 // Passage is Around with the lines kept.
 func Passage(text string, marks []Mark, n int) string {
-	start, lead := Focus(text, marks, n), ""
+	start, lead := focus(text, marks, n), ""
 	if start > 0 {
 		lead = Ellipsis
 	}
@@ -77,8 +77,8 @@ func Passage(text string, marks []Mark, n int) string {
 	return lead + text[start:]
 }
 
-// Focus returns where in text to start reading n characters.
-func Focus(text string, marks []Mark, n int) int {
+// focus returns where in text to start reading n characters.
+func focus(text string, marks []Mark, n int) int {
 	if len(marks) == 0 || len(Prefix(text, n)) == len(text) {
 		return 0
 	}

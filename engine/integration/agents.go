@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"ctx/segment/vfs"
 )
 
 // agent is where one agent keeps a user's own servers and skills.
@@ -38,21 +40,16 @@ func agentsIn(home string) []agent {
 	}
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func (a agent) isPresent() bool {
 	_, err := exec.LookPath(a.name)
-	return err == nil || exists(a.home) || exists(a.settings)
+	return err == nil || vfs.Exists(a.home) || vfs.Exists(a.settings)
 }
 
 // openCodeSettings picks one of the two files that OpenCode merges: that which has our entry, if any.
 func openCodeSettings(folder string) string {
 	plain := filepath.Join(folder, "opencode.json")
 	text, _ := os.ReadFile(plain) // if it is picked, trouble with it is reported later
-	if mcp := gjson.GetBytes(pretty.Spec(text), "mcp"); mcp.Get("ctx").Exists() || mcp.Get("servers.ctx").Exists() || !exists(plain+"c") {
+	if mcp := gjson.GetBytes(pretty.Spec(text), "mcp"); mcp.Get("ctx").Exists() || mcp.Get("servers.ctx").Exists() || !vfs.Exists(plain+"c") {
 		return plain
 	}
 	return plain + "c"

@@ -7,12 +7,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 	"unsafe"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/record"
 )
 
@@ -155,13 +153,11 @@ func (m *matcher) find(s string, layers int) (found []span) {
 
 // escapeStart moves a position that is inside an escape to its backslash, so that JSON stays valid.
 func escapeStart(s string, at int) int {
-	if backslashes := at - len(strings.TrimRight(s[:at], `\`)); backslashes%2 == 1 && strings.IndexByte(escapeLetters+"u", s[at]) >= 0 {
+	if backslashes := at - len(strings.TrimRight(s[:at], `\`)); backslashes%2 == 1 && strings.IndexByte(`"\/bfnrtu`, s[at]) >= 0 {
 		return at - 1
 	}
 	return at
 }
-
-const escapeLetters, escapeValues = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
 
 // unescape undoes the JSON escapes in any text. If asked, it also gives the
 // place in s of each byte of the result, and of its end.
@@ -175,7 +171,7 @@ func unescape(s string, origins *[]int) string {
 		}
 		if out.WriteString(s[at : at+width]); width == 0 {
 			var r rune
-			r, width = escapeAt(s[at:])
+			r, width = excerpt.DecodeEscape(s[at:])
 			out.WriteRune(r)
 			literal = false
 		}
@@ -190,30 +186,6 @@ func unescape(s string, origins *[]int) string {
 		*origins = append(*origins, len(s))
 	}
 	return out.String()
-}
-
-// escapeAt reads the escape that s starts with, or else its backslash.
-func escapeAt(s string) (r rune, width int) {
-	if len(s) > 1 {
-		if i := strings.IndexByte(escapeLetters, s[1]); i >= 0 {
-			return rune(escapeValues[i]), 2
-		}
-	}
-	unit := func(s string) (rune, bool) {
-		if len(s) < 6 || s[:2] != `\u` {
-			return 0, false
-		}
-		n, err := strconv.ParseUint(s[2:6], 16, 16)
-		return rune(n), err == nil
-	}
-	r, ok := unit(s)
-	if !ok {
-		return '\\', 1
-	}
-	if low, ok := unit(s[6:]); ok && utf16.DecodeRune(r, low) != utf8.RuneError {
-		return utf16.DecodeRune(r, low), 12
-	}
-	return r, 6
 }
 
 // Redact returns s with Mark in the place of each forgotten text.

@@ -112,7 +112,7 @@ func (r *run) plan(g *core.Generation) (tasks []task, size int64) {
 		consider(f, true)
 	}
 	for path := range g.NoteFiles(r.root) {
-		if !chosen[path] && (path == r.root || r.isDir && within(path, r.root)) {
+		if !chosen[path] && (path == r.root || r.isDir && project.Within(path, r.root)) {
 			consider(file{path: path}, false)
 		}
 	}

@@ -27,11 +27,11 @@ type rules []rule
 // top of its repository or, outside one, of the project's folder.
 func rulesAbove(root, projectDir string) (all rules) {
 	top := filepath.FromSlash(project.Local(root)[0].Folder)
-	if !isCheckout(top) && within(root, projectDir) {
+	if !isCheckout(top) && project.Within(root, projectDir) {
 		top = projectDir
 	}
 	var above []string
-	for dir := root; dir != top && within(dir, top); {
+	for dir := root; dir != top && project.Within(dir, top); {
 		dir = filepath.Dir(dir)
 		above = append(above, dir)
 	}
@@ -44,10 +44,6 @@ func rulesAbove(root, projectDir string) (all rules) {
 func isCheckout(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
-}
-
-func within(file, dir string) bool {
-	return project.Within(filepath.ToSlash(file), filepath.ToSlash(dir))
 }
 
 // enter returns the rules for what lies in dir. A repository starts afresh.

@@ -86,7 +86,7 @@ func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error
 	info, missing := os.Stat(r.root)
 	switch {
 	case errors.Is(missing, fs.ErrNotExist): // what was kept is superseded, but not that of a folder elsewhere, whose disk may be away
-		r.isDir = within(r.root, resolved(r.home.Folder))
+		r.isDir = project.Within(r.root, resolved(r.home.Folder))
 	case missing != nil:
 		return found, refusal(path, Unreadable, missing)
 	case info.IsDir():

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"ctx/engine/project"
 )
 
 // The defaults of a Walk.
@@ -145,7 +147,7 @@ func (k *walker) follow(parent folder, link file) []file {
 	switch {
 	case err != nil:
 		k.report.leaveOut(Unreadable, link.name)
-	case !within(target, k.root):
+	case !project.Within(target, k.root):
 		k.report.leaveOut(Outside, link.name)
 	case info.IsDir() && !k.FollowSymlinks:
 		k.report.leaveOut(Linked, link.name+"/")

@@ -5,6 +5,7 @@ package project
 import (
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -54,9 +55,10 @@ func Join(dir, file string) string {
 // IsAbs reports whether a path with forward slashes is absolute on any system.
 func IsAbs(p string) bool { return strings.HasPrefix(p, "/") || len(p) > 2 && p[1:3] == ":/" }
 
-// Within reports whether p is dir or lies under it.
+// Within reports whether p is dir or lies under it. Both are clean, and have
+// forward slashes or this system's separator.
 func Within(p, dir string) bool {
-	rest, ok := strings.CutPrefix(p, strings.TrimSuffix(dir, "/"))
+	rest, ok := strings.CutPrefix(filepath.ToSlash(p), strings.TrimSuffix(filepath.ToSlash(dir), "/"))
 	return ok && dir != "" && (rest == "" || rest[0] == '/')
 }
 

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ctx/engine/project"
 )
 
 // FindChanged is Find for only those sources that a change of some files or
@@ -15,13 +17,13 @@ func (p *Provider) FindChanged(root string, changed []string) (sources []Source)
 		if database, ok := strings.CutSuffix(path, "-wal"); ok && isFile(database) {
 			path = database
 		}
-		if !within(root, path) {
+		if !project.Within(path, root) {
 			continue
 		}
 		if folders == nil {
 			folders = p.Folders(root)
 		}
-		at := slices.IndexFunc(folders, func(folder string) bool { return within(folder, path) })
+		at := slices.IndexFunc(folders, func(folder string) bool { return project.Within(path, folder) })
 		if at < 0 {
 			continue
 		}

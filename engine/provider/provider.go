@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/project"
 	"ctx/engine/record"
 )
 
@@ -165,11 +166,5 @@ func (p *Provider) rootsIn(home string) []string {
 		roots = append(roots, p.Roots(Env{Home: home, GOOS: system, Getenv: func(string) string { return "" }})...)
 	}
 	slices.SortFunc(roots, cmp.Compare)
-	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool { return root == home || !within(home, root) })
-}
-
-// within reports whether path is folder or lies inside it.
-func within(folder, path string) bool {
-	const separator = string(filepath.Separator)
-	return strings.HasPrefix(path+separator, strings.TrimSuffix(folder, separator)+separator)
+	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool { return root == home || !project.Within(root, home) })
 }

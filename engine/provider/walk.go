@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"ctx/engine/project"
 )
 
 // walker visits regular files only, so that nothing ever waits on a pipe.
@@ -31,7 +33,7 @@ func (w *walker) follow(path string, root bool) {
 		if err != nil {
 			target = path
 		}
-		if !slices.ContainsFunc(w.entered, func(seen string) bool { return within(seen, target) || !root && within(target, seen) }) {
+		if !slices.ContainsFunc(w.entered, func(seen string) bool { return project.Within(target, seen) || !root && project.Within(seen, target) }) {
 			w.entered = append(w.entered, target)
 			w.enter(path)
 		}

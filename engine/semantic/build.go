@@ -75,14 +75,6 @@ func (b Builder) CatchUp(ctx context.Context) error {
 	return nil
 }
 
-// Clear drops all vectors without opening them.
-func Clear(ctx context.Context, s shelf.Shelf) error {
-	if latest, err := s.Latest(); err != nil || latest == 0 {
-		return err
-	}
-	return s.Locked(ctx, func() error { return publishNone(s) })
-}
-
 func (b Builder) with(work func(*core.Generation, *Set) error) error {
 	return b.Store.View(func(g *core.Generation) error {
 		set, err := Open(b.Shelf, g, b.Model.ID())

@@ -17,7 +17,7 @@ import (
 // Purge erases the vectors of some of a store's records and keeps the rest,
 // which would take long to make again. Vectors of another store, or damaged ones, all go.
 func Purge(ctx context.Context, s shelf.Shelf, store string, docs *roaring.Bitmap) error {
-	return scrub(ctx, s, func() error {
+	return s.Erase(ctx, func() error {
 		var stored binding
 		_ = s.Read(func(m shelf.Manifest) error { return json.Unmarshal(m.Meta, &stored) }) // Open finds the same fault
 		set, err := Open(s, &core.Generation{Manifest: core.Manifest{Store: store, Number: stored.Generation}}, stored.Model)
@@ -26,7 +26,7 @@ func Purge(ctx context.Context, s shelf.Shelf, store string, docs *roaring.Bitma
 			err = Guard(func() error { return set.purge(s, docs) })
 		}
 		if errors.Is(err, ErrDamaged) {
-			return publishNone(s)
+			return s.PublishNone()
 		}
 		return err
 	})
@@ -56,31 +56,4 @@ func (s *Set) purge(on shelf.Shelf, docs *roaring.Bitmap) error {
 	}
 	s.Covered.AndNot(docs)
 	return s.publish(on, 0, 0, drafts...)
-}
-
-// Wipe is Clear for a forget: it also takes the drafts, and is durable.
-func Wipe(ctx context.Context, s shelf.Shelf) error {
-	return scrub(ctx, s, func() error { return publishNone(s) })
-}
-
-func publishNone(s shelf.Shelf) error {
-	latest, err := s.Latest()
-	if err != nil {
-		return err
-	}
-	return s.Publish(shelf.Manifest{Generation: latest + 1})
-}
-
-// scrub runs change under a shelf's lock, then removes all that it no longer
-// names. It locks even a shelf that is still empty, or a first batch could slip by.
-func scrub(ctx context.Context, s shelf.Shelf, change func() error) error {
-	if err := s.FS.MkdirAll(s.Dir); err != nil {
-		return err
-	}
-	return s.Locked(ctx, func() error {
-		if err := change(); err != nil {
-			return err
-		}
-		return s.Scrub()
-	})
 }

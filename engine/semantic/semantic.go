@@ -115,15 +115,15 @@ func (s *Set) publish(on shelf.Shelf, from, to int, drafts ...blob.Draft) error 
 	return on.Publish(m, drafts...)
 }
 
-// Embeds reports whether records of a class get vectors. Tool traffic is nine
+// embeds reports whether records of a class get vectors. Tool traffic is nine
 // tenths of the text and is found better by its exact words.
-func Embeds(c core.Class) bool {
+func embeds(c core.Class) bool {
 	return c.IsEvent() && (c.IsSaid() || c.Type() == record.Summary || c.Type() == record.Note)
 }
 
 // Pending returns the records of g that still lack vectors, and how many should have them.
 func (s *Set) Pending(g *core.Generation) (pending *roaring.Bitmap, total uint64) {
-	pending = g.Where(Embeds)
+	pending = g.Where(embeds)
 	total = pending.GetCardinality()
 	pending.AndNot(s.Covered)
 	return pending, total

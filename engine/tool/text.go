@@ -1,10 +1,10 @@
 package tool
 
 import (
-	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"ctx/engine/excerpt"
 )
 
 // AppendText appends a call as plain text: its command or paths first, then
@@ -101,30 +101,10 @@ func closingQuote(text string) int {
 func unescape(dst []byte, raw string) []byte {
 	for {
 		i := strings.IndexByte(raw, '\\')
-		if i < 0 || i+1 == len(raw) {
+		if i < 0 {
 			return append(dst, raw...)
 		}
-		dst, raw = append(dst, raw[:i]...), raw[i:]
-		if r, ok := codeUnit(raw); ok {
-			raw = raw[6:]
-			if low, _ := codeUnit(raw); utf16.DecodeRune(r, low) != utf8.RuneError {
-				r, raw = utf16.DecodeRune(r, low), raw[6:]
-			}
-			dst = utf8.AppendRune(dst, r)
-			continue
-		}
-		c := raw[1]
-		if n := strings.IndexByte("ntrbf", c); n >= 0 {
-			c = "\n\t\r\b\f"[n]
-		}
-		dst, raw = append(dst, c), raw[2:]
+		r, width := excerpt.DecodeEscape(raw[i:])
+		dst, raw = utf8.AppendRune(append(dst, raw[:i]...), r), raw[i+width:]
 	}
-}
-
-func codeUnit(raw string) (rune, bool) {
-	if len(raw) < 6 || raw[:2] != `\u` {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(raw[2:6], 16, 16)
-	return rune(n), err == nil
 }

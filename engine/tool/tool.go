@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"ctx/engine/excerpt"
 )
 
 // Call is what a tool call asks for, whether or not it then succeeded.
@@ -65,6 +67,9 @@ func Paths(name, arguments string) []string {
 	return read(arguments).paths()
 }
 
+// SummaryLength is the most characters in a Summary.
+const SummaryLength = 160
+
 // Summary describes a call in one line.
 func Summary(name, arguments string) string {
 	a := read(arguments)
@@ -73,22 +78,13 @@ func Summary(name, arguments string) string {
 		for i, c := range commands {
 			scripts[i] = c.Script
 		}
-		return oneLine("$ " + strings.Join(scripts, "; "))
+		return excerpt.Head("$ "+strings.Join(scripts, "; "), SummaryLength)
 	}
 	subject := strings.TrimSpace(a[keySubject].Str + " " + strings.Join(a.paths(), " "))
 	if subject == "" {
 		subject = string(AppendText(nil, name, arguments))
 	}
-	return oneLine(name + " " + subject)
-}
-
-func oneLine(text string) string {
-	const most = 160
-	line := []rune(strings.Join(strings.Fields(text[:min(len(text), 8*most)]), " "))
-	if len(line) > most {
-		return string(line[:most-1]) + "…"
-	}
-	return string(line)
+	return excerpt.Head(name+" "+subject, SummaryLength)
 }
 
 func named(name string, words ...string) bool {

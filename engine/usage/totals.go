@@ -14,10 +14,12 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"ctx/segment/vfs"
 )
 
-// KeptDays bounds the totals.
-const KeptDays = 400
+// keptDays bounds the totals.
+const keptDays = 400
 
 const schema = `CREATE TABLE IF NOT EXISTS daily (
 	day TEXT NOT NULL, command TEXT NOT NULL,
@@ -41,7 +43,7 @@ func use(root, options string, work func(*sql.DB) error) error {
 // Fold moves what Count has noted into usage.sqlite. If that is busy the lines
 // wait for the next writer, and if it is damaged it is begun again.
 func Fold(root string) error {
-	if !exists(logPath(root)) && !exists(foldingPath(root)) {
+	if !vfs.Exists(logPath(root)) && !vfs.Exists(foldingPath(root)) {
 		return nil
 	}
 	err := fold(root)
@@ -68,7 +70,7 @@ func fold(root string) error {
 			return err
 		}
 		defer tx.Rollback() //nolint:errcheck // it does nothing after Commit
-		if !exists(foldingPath(root)) {
+		if !vfs.Exists(foldingPath(root)) {
 			if err := os.Rename(logPath(root), foldingPath(root)); errors.Is(err, fs.ErrNotExist) {
 				return nil
 			} else if err != nil {
@@ -83,7 +85,7 @@ func fold(root string) error {
 				return err
 			}
 		}
-		if _, err := tx.Exec(`DELETE FROM daily WHERE day <= ?`, dayOf(time.Now().AddDate(0, 0, -KeptDays))); err != nil {
+		if _, err := tx.Exec(`DELETE FROM daily WHERE day <= ?`, dayOf(time.Now().AddDate(0, 0, -keptDays))); err != nil {
 			return err
 		}
 		if err := os.Remove(foldingPath(root)); err != nil {

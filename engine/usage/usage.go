@@ -79,8 +79,3 @@ func (d Day) plausible() bool {
 	_, err := time.Parse(time.DateOnly, d.Day)
 	return err == nil && d.Micros >= 0 && d.Micros < 1<<40 && len(d.Command) <= 32 && strings.Trim(d.Command, "abcdefghijklmnopqrstuvwxyz_") == ""
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

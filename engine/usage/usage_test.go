@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"ctx/segment/vfs"
 )
 
 func must(t testing.TB, err error) {
@@ -36,7 +38,7 @@ func TestCountsAreTheSameBeforeAndAfterFolding(t *testing.T) {
 	for round := range int64(2) {
 		Count(root, "search", false, time.Millisecond)
 		Count(root, "show session", true, time.Microsecond)
-		if round == 0 && exists(Path(root)) {
+		if round == 0 && vfs.Exists(Path(root)) {
 			t.Fatal("counting opened SQLite")
 		}
 		n := round + 1
@@ -69,7 +71,7 @@ func TestBusyDatabaseLosesNothing(t *testing.T) {
 	must(t, use(root, "_txlock=exclusive", func(db *sql.DB) error {
 		tx, err := db.Begin()
 		must(t, err)
-		if Count(root, "search", false, 0); Fold(root) != nil || !exists(logPath(root)) {
+		if Count(root, "search", false, 0); Fold(root) != nil || !vfs.Exists(logPath(root)) {
 			t.Error("a locked database should leave the log for later")
 		}
 		return tx.Rollback()

@@ -120,3 +120,9 @@ func RemoveDir(fs FS, dir string) error {
 	}
 	return fs.Remove(dir)
 }
+
+// Exists reports whether there is a file or folder at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

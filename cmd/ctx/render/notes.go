@@ -114,7 +114,7 @@ func (p *Printer) noteHit(place int, hit engine.NoteHit, timed bool) {
 		when = Minute(hit.Time)
 	}
 	p.Printf(Bold, "%d. %s\n", place, dotted(where, excerpt.Head(hit.Heading, 300), when))
-	if p.Indented(hit.Excerpt); hit.Cut {
+	if p.indented(hit.Excerpt); hit.Cut {
 		p.Printf(Dim, "All of it: %s\n", p.spell("show event", hit.ID.Short()))
 	}
 }

@@ -83,8 +83,8 @@ func (p *Printer) Printf(style Style, format string, args ...any) {
 // Linef adds a plain line.
 func (p *Printer) Linef(format string, args ...any) { p.Printf(Plain, format+"\n", args...) }
 
-// Indented adds stored text under a heading. The margin keeps it from passing for ours.
-func (p *Printer) Indented(text string) {
+// indented adds stored text under a heading. The margin keeps it from passing for ours.
+func (p *Printer) indented(text string) {
 	for line := range strings.Lines(strings.TrimRight(Clean(text), " \t\n")) {
 		if line = strings.TrimRight(line, "\n"); line != "" {
 			p.out.WriteString("  " + line)

@@ -69,7 +69,7 @@ func (p *Printer) Events(events []engine.Event) {
 		}
 		p.Printf(Bold, "#%d %s", e.Sequence, label)
 		p.Printf(Dim, " · %s\n", e.ID.Short())
-		p.Indented(beyondCall(e))
+		p.indented(beyondCall(e))
 		if note := leftOut(e); note != "" {
 			p.Printf(Dim, "  [%s]\n", note)
 		}

@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"ctx/engine/excerpt"
 )
 
 // maxKeyDepth bounds the work on deep nesting, since each level reads its text again.
@@ -75,41 +76,19 @@ func (c *cutter) pastPunctuation(at, end int) int {
 
 // unescape spells out what would hide a word from a search: caf\u00e9, or the n of \nword.
 func unescape(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
 	var out strings.Builder
 	for {
-		before, rest, found := strings.Cut(text, `\`)
-		if out.WriteString(before); !found {
-			return out.String()
+		at := strings.IndexByte(text, '\\')
+		if at < 0 {
+			return out.String() + text
 		}
-		r, width := escaped(rest)
-		if low, more := escaped(strings.TrimPrefix(rest[width:], `\`)); utf16.IsSurrogate(r) && utf16.IsSurrogate(low) {
-			r, width = utf16.DecodeRune(r, low), min(len(rest), width+1+more)
-		}
-		if r == 0 {
-			out.WriteString(text[len(before):][:1+width])
-		} else {
+		r, width := excerpt.DecodeEscape(text[at:])
+		if escape := text[at : at+width]; escape == `\n` || escape == `\t` || width > 2 && r >= ' ' {
+			out.WriteString(text[:at])
 			out.WriteRune(r)
+		} else {
+			out.WriteString(text[:at+width])
 		}
-		text = rest[width:]
+		text = text[at+width:]
 	}
-}
-
-// escaped reads what follows a backslash. The rune is 0 for an escape that stays as it is.
-func escaped(text string) (r rune, width int) {
-	switch {
-	case text == "":
-		return 0, 0
-	case text[0] == 'n':
-		return '\n', 1
-	case text[0] == 't':
-		return '\t', 1
-	case text[0] == 'u' && len(text) >= 5:
-		if code, err := strconv.ParseUint(text[1:5], 16, 16); err == nil && code >= ' ' {
-			return rune(code), 5
-		}
-	}
-	return 0, 1
 }
