@@ -79,3 +79,19 @@ func TestAForkWithNothingOfItsOwnHasATitle(t *testing.T) {
 		t.Errorf("%+v", shown)
 	}
 }
+
+func TestACallsLineIsMaskedBeforeItIsCut(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a")
+	for n := 55; n < 80; n++ { // the cut falls at each place in the token, which a colour code hides in the JSON
+		s.Run("echo "+strings.Repeat("x ", n)+"ghp\x1b[0m_Zq8Xw3Lm9Kp2Rt7Vb4Nc6Hd1Jf5Gs0Ya8Ue3", "", true)
+	}
+	h.Refresh()
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "a"})
+	h.Check(err)
+	for _, event := range shown.Events {
+		if strings.Contains(event.Call, "Zq8X") {
+			t.Fatalf("leaked in %q", event.Call)
+		}
+	}
+}

@@ -62,6 +62,9 @@ type Omission struct {
 	Bytes uint64 `json:"bytes"`
 }
 
+// callLength is the most characters in a tool call's one line.
+const callLength = 160
+
 func timeOf(unixMilli int64) time.Time {
 	const lastJSONTime = 253402300799000 // the end of the year 9999
 	return time.UnixMilli(min(max(unixMilli, 0), lastJSONTime)).UTC()
@@ -147,7 +150,7 @@ func pairOf(g *core.Generation, doc uint32, event *record.Event) (call, result *
 
 func (e *Engine) callLine(call *record.Event) string {
 	if call.Arguments == "" {
-		return excerpt.Head(call.Tool+" "+e.plainText(call), tool.SummaryLength)
+		return excerpt.Head(call.Tool+" "+e.plainText(call), callLength)
 	}
-	return excerpt.Head(e.mask(tool.Summary(call.Tool, e.mask(call.Arguments))), tool.SummaryLength)
+	return excerpt.Head(e.mask(tool.Summary(call.Tool, e.mask(call.Arguments))), callLength)
 }

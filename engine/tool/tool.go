@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"ctx/engine/excerpt"
 )
 
 // Call is what a tool call asks for, whether or not it then succeeded.
@@ -67,10 +65,8 @@ func Paths(name, arguments string) []string {
 	return read(arguments).paths()
 }
 
-// SummaryLength is the most characters in a Summary.
-const SummaryLength = 160
-
-// Summary describes a call in one line.
+// Summary describes a call by its commands, or by its name and subject. It may
+// be long: mask it, and then cut it.
 func Summary(name, arguments string) string {
 	a := read(arguments)
 	if commands := a.commands(); runs(name) && len(commands) > 0 {
@@ -78,13 +74,13 @@ func Summary(name, arguments string) string {
 		for i, c := range commands {
 			scripts[i] = c.Script
 		}
-		return excerpt.Head("$ "+strings.Join(scripts, "; "), SummaryLength)
+		return "$ " + strings.Join(scripts, "; ")
 	}
 	subject := strings.TrimSpace(a[keySubject].Str + " " + strings.Join(a.paths(), " "))
 	if subject == "" {
 		subject = string(AppendText(nil, name, arguments))
 	}
-	return excerpt.Head(name+" "+subject, SummaryLength)
+	return name + " " + subject
 }
 
 func named(name string, words ...string) bool {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"ctx/engine/excerpt"
 )
 
 const envelope = "*** Begin Patch\n*** Add File: a\n+one\n*** Update File: b\n*** Move to: c\n@@ f\n x\n-y\n+z\n*** Delete File: d\n*** End Patch"
@@ -75,7 +77,7 @@ func TestDescriptions(t *testing.T) {
 		{"login", `{"user":"me","password":"p"}`, "me\npassword=\"p\"", `login me password="p"`, ""},
 		{"ExitPlanMode", `{}`, "", "ExitPlanMode", ""},
 	} {
-		got := [5]string{c[0], c[1], string(AppendText(nil, c[0], c[1])), Summary(c[0], c[1]), strings.Join(Paths(c[0], c[1]), " ")}
+		got := [5]string{c[0], c[1], string(AppendText(nil, c[0], c[1])), excerpt.Head(Summary(c[0], c[1]), 160), strings.Join(Paths(c[0], c[1]), " ")}
 		if got != c {
 			t.Errorf("got %q\nnot %q", got, c)
 		}
@@ -122,7 +124,7 @@ func FuzzAnyArguments(f *testing.F) {
 	f.Fuzz(func(t *testing.T, arguments string) {
 		Parse("exec_patch", arguments)
 		Recalls("bash", arguments)
-		if line := Summary("edit", arguments); strings.Contains(line, "\n") {
+		if line := Summary("edit", arguments); !strings.HasPrefix(line, "edit ") {
 			t.Errorf("summary %q", line)
 		}
 	})
