@@ -180,11 +180,3 @@ func isOurs(command []string) bool {
 		return strings.Contains(strings.ToLower(name), "ctx") || name == filepath.Base(os.Args[0]) || name == filepath.Base(self)
 	})
 }
-
-// newlineOf returns the line ending that a text uses.
-func newlineOf(text []byte) string {
-	if bytes.Contains(text, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
-}

@@ -10,6 +10,8 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"ctx/engine/tomledit"
 )
 
 // jsonEntry is how an agent's JSON names a server.
@@ -22,7 +24,7 @@ type jsonEntry struct {
 
 // edit keeps comments, order and layout, and whatever the user has added to our entry.
 func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
-	newline := newlineOf(text)
+	newline := tomledit.Newline(text)
 	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) { // the parser wants a last comment ended
 		edited, err := j.edit(slices.Concat(text, []byte(newline)), command)
 		return bytes.TrimSuffix(edited, []byte(newline)), err

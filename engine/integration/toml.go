@@ -1,14 +1,14 @@
 package integration
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
+
+	"ctx/engine/tomledit"
 )
 
 const tomlEntry = "mcp_servers.ctx"
@@ -19,19 +19,12 @@ func editTOML(text []byte, command []string) ([]byte, error) {
 	if err != nil || slices.Equal(current, command) {
 		return text, err
 	}
-	newline := newlineOf(text)
 	var edited []byte
-	if current == nil {
-		gap := newline
-		if len(text) == 0 {
-			gap = ""
-		} else if !bytes.HasSuffix(text, []byte("\n")) {
-			gap += newline
-		}
-		lines := []string{gap + "[" + tomlEntry + "]", "command = " + quote(command[0]), "args = " + list(command[1:]), ""}
-		edited = slices.Concat(text, []byte(strings.Join(lines, newline)))
+	if command == nil {
+		edited = tomledit.Remove(text, tomlEntry)
 	} else {
-		edited = rewriteTOML(text, command)
+		edited = tomledit.Set(text, tomlEntry, "args", list(command[1:]))
+		edited = tomledit.Set(edited, tomlEntry, "command", quote(command[0]))
 	}
 	if now, err := tomlCommand(edited); err != nil || !slices.Equal(now, command) {
 		return nil, errors.New("its servers are an inline table; write each as [mcp_servers.NAME]")
@@ -63,55 +56,4 @@ func tomlCommand(text []byte) ([]string, error) {
 		return nil, errForeign
 	}
 	return command, nil
-}
-
-// rewriteTOML gives our entry another command, or takes its lines out.
-func rewriteTOML(text []byte, command []string) (edited []byte) {
-	var parser unstable.Parser
-	parser.Reset(text)
-	var table string
-	done := 0
-	for parser.NextExpression() {
-		node := parser.Expression()
-		name, start, end := keyOf(node)
-		if node.Kind == unstable.KeyValue {
-			name = table + name
-		} else {
-			table = name + "."
-		}
-		if !strings.HasPrefix(name+".", tomlEntry+".") {
-			continue
-		}
-		keyEnd := end
-		if node.Kind == unstable.KeyValue {
-			end = int(node.Raw.Offset + node.Raw.Length)
-		}
-		switch {
-		case command == nil:
-			kept := text[done:max(done, bytes.LastIndexByte(text[:start], '\n')+1)]
-			if newline := []byte(newlineOf(text)); node.Kind != unstable.KeyValue && bytes.HasSuffix(kept, slices.Concat(newline, newline)) {
-				kept = kept[:len(kept)-len(newline)] // the blank line above a header
-			}
-			rest, _, _ := bytes.Cut(text[end:], []byte("\n"))
-			edited, done = append(edited, kept...), min(len(text), end+len(rest)+1)
-		case name == tomlEntry+".command":
-			edited, done = slices.Concat(edited, text[done:keyEnd], []byte(" = "+quote(command[0]))), end
-		case name == tomlEntry+".args":
-			edited, done = slices.Concat(edited, text[done:keyEnd], []byte(" = "+list(command[1:]))), end
-		}
-	}
-	return append(edited, text[done:]...)
-}
-
-// keyOf returns a node's dotted key, and where that starts and ends.
-func keyOf(node *unstable.Node) (name string, start, end int) {
-	var parts []string
-	for keys := node.Key(); keys.Next(); {
-		raw := keys.Node().Raw
-		if end = int(raw.Offset + raw.Length); parts == nil {
-			start = int(raw.Offset)
-		}
-		parts = append(parts, string(keys.Node().Data))
-	}
-	return strings.Join(parts, "."), start, end
 }
