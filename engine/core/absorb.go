@@ -90,8 +90,9 @@ func (a absorber) take(r record.Record) {
 		a.Put(r.ID, body)
 	case *record.Cursor:
 		// Its path tells where events came from. How far it was read is true of another machine's file.
-		if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil {
-			a.Put(r.ID, &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true})
+		ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true}
+		if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil && !a.conceals(r.ID, ours) {
+			a.Put(r.ID, ours)
 		}
 	}
 }

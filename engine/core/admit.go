@@ -39,9 +39,10 @@ func (s *Store) Exclude(ctx context.Context, workspaces []string) error {
 
 func (w *Writer) rewindCursors() {
 	for doc := range roaring.Values(w.base.Where(Class.IsSource)) {
-		if cursor, ok := w.base.Record(doc).Body.(*record.Cursor); ok {
+		r := w.base.Record(doc)
+		if cursor, ok := r.Body.(*record.Cursor); ok {
 			cursor.Stamp, cursor.State = 0, ""
-			w.Put(cursor.ID(), cursor)
+			w.Put(r.ID, cursor)
 		}
 	}
 }
@@ -76,6 +77,29 @@ func (s *Session) excludes(cwd, remote string) bool {
 }
 
 func (s *Session) refused() bool { return s.Forgotten || s.excluded }
+
+// credit notes that a source gave the session an event.
+func (s *Session) credit(source record.ID) {
+	if w := s.writer; w.ledger.NamesSessions() {
+		if w.gave == nil {
+			w.gave = map[record.ID]bool{}
+		}
+		w.gave[source] = w.gave[source] || !s.Forgotten
+	}
+}
+
+// conceals is Eraser.conceals for a cursor that is about to be stored.
+func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
+	kept, gave := w.gave[source]
+	if kept || !w.ledger.NamesSessions() {
+		return false
+	}
+	before := w.base.Cursor(source.Key())
+	if before != nil && before.Path != "" {
+		return false
+	}
+	return gave || before != nil && before.Events > 0 || w.ledger.NamesSource(source) || c.Events == 0 && len(c.Problems) == 0
+}
 
 // store puts the session in the batch. Of an excluded one only its place is
 // kept, by which its later lines are known.

@@ -56,6 +56,7 @@ type Eraser struct {
 	ledger   *ledger.Ledger
 	sessions map[record.ID]bool // all that go, sub-agents of sub-agents included
 	parents  map[record.ID]record.ID
+	given    map[record.ID]map[record.ID]bool // the sessions that each source gave
 	// requests maps the start of a changed request to its new start. A session
 	// keeps that start, which may end in the middle of the forgotten text.
 	requests map[string]string
@@ -74,7 +75,7 @@ type placed struct {
 func NewEraser(l *ledger.Ledger) *Eraser {
 	return &Eraser{
 		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{},
-		learnt: map[string]bool{}, clean: map[string]bool{}, rewritten: map[string]placed{},
+		given: map[record.ID]map[record.ID]bool{}, learnt: map[string]bool{}, clean: map[string]bool{}, rewritten: map[string]placed{},
 	}
 }
 
@@ -87,10 +88,15 @@ func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 		}
 		var damage error
 		for _, r := range readPack(from.Path(part.Name), part, &damage) {
-			if s, ok := r.Body.(*record.Session); ok && x.ledger.Takes(s) {
-				x.sessions[r.ID] = true
-			} else if ok && s.Relation == record.Subagent {
-				x.parents[r.ID] = record.SessionID(s.Provider, s.Parent)
+			switch body := r.Body.(type) {
+			case *record.Event:
+				x.gave(body.Source, body.Session)
+			case *record.Session:
+				if x.gave(body.Source, r.ID); x.ledger.Takes(body) {
+					x.sessions[r.ID] = true
+				} else if body.Relation == record.Subagent {
+					x.parents[r.ID] = record.SessionID(body.Provider, body.Parent)
+				}
 			}
 		}
 		x.learnt[part.Name] = damage == nil
@@ -107,6 +113,24 @@ func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 		clear(x.clean)
 		clear(x.rewritten)
 	}
+}
+
+func (x *Eraser) gave(source, session record.ID) {
+	if x.given[source] == nil {
+		x.given[source] = map[record.ID]bool{}
+	}
+	x.given[source][session] = true
+}
+
+// conceals reports a source of which nothing stays. One that never gave anything
+// may lie in a forgotten workspace too, and needs its path only to report a problem.
+func (x *Eraser) conceals(source record.ID, c *record.Cursor) bool {
+	for session := range x.given[source] {
+		if !x.takes(session) {
+			return false
+		}
+	}
+	return x.ledger.NamesSessions() && (x.given[source] != nil || x.ledger.NamesSource(source) || len(c.Problems) == 0)
 }
 
 func (x *Eraser) takes(session record.ID) bool { return x.sessions[session] || x.ledger.Names(session) }
@@ -132,6 +156,10 @@ func (x *Eraser) apply(r *record.Record) (changed bool) {
 		gone = x.takes(body.Session) || body.Session.IsZero() && x.ledger.NamesSource(body.Source)
 		if changed = x.ledger.Clean(body); changed {
 			r.ID = body.ID() // the old one is an unsalted hash of the text
+		}
+	case *record.Cursor:
+		if changed = x.ledger.Clean(body); x.conceals(r.ID, body) {
+			changed = body.Conceal() || changed
 		}
 	default:
 		changed = x.ledger.Clean(body)

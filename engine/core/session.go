@@ -52,7 +52,7 @@ func (w *Writer) Session(news *record.Session) *Session {
 func (s *Session) Add(id record.ID, e *record.Event) {
 	w := s.writer
 	e.Session, e.Time, s.Source = s.id, cmp.Or(e.Time, s.Started), e.Source
-	if s.refused() || s.excludes(e.Cwd, "") {
+	if s.credit(e.Source); s.refused() || s.excludes(e.Cwd, "") {
 		return
 	}
 	if s.recalls(e) {

@@ -23,7 +23,8 @@ type Writer struct {
 
 	ledger   *ledger.Ledger
 	excluded []string
-	raws     []*record.Raw // held back until Commit
+	gave     map[record.ID]bool // by source: whether any of its events was not forgotten
+	raws     []*record.Raw      // held back until Commit
 	rawBytes int
 
 	batch    batch
@@ -91,6 +92,9 @@ func (w *Writer) Full() bool { return w.batch.full || w.rawBytes >= batchMemory/
 // Forgotten text is taken out of body.
 func (w *Writer) Put(id record.ID, body record.Body) {
 	w.ledger.Clean(body)
+	if cursor, ok := body.(*record.Cursor); ok && w.conceals(id, cursor) {
+		cursor.Conceal()
+	}
 	if raw, ok := body.(*record.Raw); ok {
 		w.putRaw(raw)
 	} else {

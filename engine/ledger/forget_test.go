@@ -114,6 +114,32 @@ func TestSessionTakesItsSubagentsRawLinesAndQuotes(t *testing.T) {
 	})
 }
 
+func TestPathGoesWithItsLastSession(t *testing.T) {
+	h := enginetest.New(t)
+	in := func(session, file string) *enginetest.Transcript {
+		s := h.Transcript(session)
+		s.Path = filepath.Join(filepath.Dir(s.Path), file+".jsonl")
+		return s
+	}
+	s := in("doomed", "qqpath").User("a request")
+	in("empty", "qqempty").Raw(`{"type":"file-history-snapshot"}` + "\n")
+	in("sharer", "shared").User("goes")
+	in("stayer", "shared").User("stays")
+	outside := everywhere(t, h)
+	h.Check(h.Erase(h.Engine, engine.ForgetRequest{Sessions: []string{"doomed", "sharer"}}))
+	if report, err := h.Import(t.Context(), engine.ImportRequest{}); err != nil || report.Read != 0 {
+		t.Errorf("an unchanged source was read again: %+v, %v", report, err)
+	}
+	s.Assistant("it goes on")
+	h.Refresh()
+	tryToBringBack(t, h, outside, func() {
+		expectGone(t, h, "qqpath", "qqempty")
+		if at, err := h.LocateSession("stayer", ""); err != nil || filepath.Base(at.Path) != "shared.jsonl" {
+			t.Errorf("the session that stays is at %q: %v", at.Path, err)
+		}
+	})
+}
+
 func TestForksAreNamedAndKept(t *testing.T) {
 	h := enginetest.New(t)
 	s := h.Transcript("first").User("shared turn")

@@ -1,5 +1,7 @@
 package record
 
+import "strings"
+
 // Cursor says how far a source, which is one file or database, has been read,
 // and what went wrong in it.
 type Cursor struct {
@@ -21,7 +23,18 @@ type Cursor struct {
 // Kind implements Body.
 func (*Cursor) Kind() Kind { return KindCursor }
 
-// ID returns the cursor's id.
+// Conceal takes out the path, which may spell a forgotten workspace, and reports
+// whether it was there. The record's id, a hash of it, still finds the cursor.
+func (r *Cursor) Conceal() (changed bool) {
+	changed = r.Path != ""
+	r.Path, r.Problems, r.Gone = "", nil, true
+	if strings.ContainsAny(r.State, `/\`) { // without it, a source that changes is read from its start
+		r.State = ""
+	}
+	return changed
+}
+
+// ID returns the cursor's id, unless it is concealed.
 func (r *Cursor) ID() ID { return SourceID(r.Provider, r.Path) }
 
 func (r *Cursor) fields(c *codec) {
