@@ -59,6 +59,7 @@ type NoteAnswers struct {
 
 // NoteAnswer is what one query found.
 type NoteAnswer struct {
+	Unsearched  string // says what part of the query was left out
 	Query       string
 	Hits        []NoteHit
 	More        bool
@@ -163,6 +164,9 @@ func (e *Engine) answer(g *core.Generation, req NoteSearchRequest, query string,
 	a := NoteAnswer{Query: e.mask(query), More: found.more}
 	if found.query != nil && a.Query == query { // else it holds a credential, which its words would give away
 		a.Corrections, a.Missing = found.query.Corrections, found.query.Missing
+	}
+	if found.query != nil {
+		a.Unsearched = unsearched(query, found.query.Query)
 	}
 	if req.Sort == "timeline" {
 		slices.SortStableFunc(found.hits, func(a, b rank.Hit) int {

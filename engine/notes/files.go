@@ -33,6 +33,7 @@ type run struct {
 	isDir bool
 	home  project.Place
 	files []file
+	again bool // some of the files have notes already
 
 	mu     sync.Mutex
 	report Report
@@ -88,7 +89,7 @@ func (r *run) plan(g *core.Generation) (tasks []task, size int64) {
 		t := task{file: f, chosen: chosen}
 		info, err := os.Stat(f.path)
 		for doc := range roaring.Values(roaring.And(g.OfFiles(f.path), ours)) {
-			if err == nil && g.NoteStamp(doc) == stampOf(info, changedAt(f.path, info)) && (!chosen || labelled.Contains(doc)) {
+			if r.again = true; err == nil && g.NoteStamp(doc) == stampOf(info, changedAt(f.path, info)) && (!chosen || labelled.Contains(doc)) {
 				if chosen {
 					r.report.Files, r.report.Unchanged, r.report.Sections = r.report.Files+1, r.report.Unchanged+1, r.report.Sections+g.EventCount(doc)
 				}
@@ -134,7 +135,10 @@ func (r *run) update(b *batch, t task) error {
 		reason = Secret
 	}
 	if reason == "" && t.chosen && b.Forgot(t.note) {
-		reason = Forgotten
+		// To bring a folder up to date is not to ask for a file that was forgotten.
+		if t.note = b.anew(t.note); r.isDir && r.again {
+			reason = Forgotten
+		}
 	}
 	var change Report
 	switch {

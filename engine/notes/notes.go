@@ -57,7 +57,7 @@ func (j Job) AddText(ctx context.Context, data []byte) (Report, error) {
 	err := core.Retry(ctx, func() error {
 		return j.Store.Write(func(w *core.Writer) error {
 			b := &batch{Writer: w, ctx: ctx}
-			note, err := b.keep(newNote(home, "", text), record.Label{Name: j.Label}, text, 0)
+			note, err := b.keep(b.anew(newNote(home, "", text)), record.Label{Name: j.Label}, text, 0)
 			if err != nil {
 				return err
 			}
@@ -116,8 +116,6 @@ func refusal(what string, reason Reason, cause error) error {
 		why = "it is a device, pipe or socket, not a regular file"
 	case Binary:
 		why = "it is binary, or UTF-16 without a byte order mark"
-	case Forgotten:
-		why = "`ctx forget` erased that note for good"
 	case TooLarge:
 		why = fmt.Sprintf("it is larger than the limit of %d MiB; split it", MaxBytes>>20)
 	}
@@ -150,13 +148,21 @@ type batch struct {
 	ctx context.Context
 }
 
+// anew names the successor of a note that was forgotten, which no backup can fill with the old text.
+func (b *batch) anew(name *record.Session) *record.Session {
+	for b.Forgot(name) {
+		name.Native = record.NewID(name.Native).String()
+	}
+	return name
+}
+
 // keep makes text the content of a note. Chunks that it already has are not stored again.
 func (b *batch) keep(name *record.Session, label record.Label, text string, stamp uint64) (*core.Session, error) {
 	now := time.Now().UnixMilli()
 	name.Started = now
 	note, digest := b.Session(name), digestOf(text)
-	if note.Forgotten {
-		return note, refusal(cmp.Or(name.Path, "the text"), Forgotten, nil)
+	if note.Forgotten { // since it was named
+		return nil, core.ErrConflict
 	}
 	addLabel(note, label)
 	if note.Digest == digest {

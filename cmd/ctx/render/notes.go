@@ -60,7 +60,7 @@ func whyLeftOut(reason notes.Reason, flag func(string) string) string {
 	case notes.Special:
 		return "not regular files"
 	case notes.Forgotten:
-		return "erased for good by `ctx forget`"
+		return "erased by `ctx forget` (add one by its own path to take it again)"
 	case notes.TooLarge:
 		return fmt.Sprintf("over the limit of %d MiB", notes.MaxBytes>>20)
 	default:
@@ -84,6 +84,9 @@ func (p *Printer) NoteAnswers(req engine.NoteSearchRequest, all engine.NoteAnswe
 	hits := 0
 	for _, a := range all.Answers {
 		p.Printf(Bold, "## %s\n", excerpt.Head(a.Query, 200))
+		if a.Unsearched != "" {
+			p.Printf(Alert, "%s\n", a.Unsearched)
+		}
 		for _, c := range a.Corrections {
 			p.Printf(Alert, "Corrected %q to %q.\n", c.From, c.To)
 		}
