@@ -43,8 +43,8 @@ func (e *Engine) Stats() (stats Stats, err error) {
 			byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
 		}
 		events := g.Events()
-		stats = Stats{Sessions: sessions.GetCardinality(), Events: events.GetCardinality(), Weeks: weeksOf(g, events)}
 		byAgent.take(g, "notes", roaring.And(sessions, g.OfProvider("notes")))
+		stats = Stats{Sessions: sessions.GetCardinality() - byAgent["notes"].Sessions, Events: events.GetCardinality(), Weeks: weeksOf(g, events)}
 		for name, places := range projectsOf(g.Places()) {
 			here := roaring.And(sessions, g.AtPlaces(places))
 			byProject.take(g, e.mask(name), here)

@@ -24,7 +24,8 @@ type Status struct {
 	Generation  uint64       `json:"generation"`
 	PublishedAt time.Time    `json:"published_at"`
 	Sessions    uint64       `json:"sessions"`
-	Events      uint64       `json:"events"`
+	Notes       uint64       `json:"notes"`
+	Events      uint64       `json:"events"` // the notes' sections too
 	Bytes       int64        `json:"core_bytes"`
 	Refresh     Health       `json:"refresh"`
 	Derived     []Coverage   `json:"derived"`
@@ -61,10 +62,10 @@ func (e *Engine) Status() (status Status, err error) {
 			return err
 		}
 		count := func(is func(core.Class) bool) uint64 { return g.Where(is).GetCardinality() }
-		gone := e.goneAndKept(g).ToArray()
+		gone, notes := e.goneAndKept(g).ToArray(), g.OfProvider(record.NotesProvider).GetCardinality()
 		status = Status{
 			DataRoot: e.root, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: timeOf(g.Published),
-			Sessions: count(core.Class.IsSession), Events: g.Events().GetCardinality(),
+			Sessions: count(core.Class.IsSession) - notes, Notes: notes, Events: g.Events().GetCardinality(),
 			Refresh: Health{Sources: count(core.Class.IsSource), Gone: uint64(len(gone)), Troubled: []SourceHealth{}},
 			Derived: []Coverage{{Name: Lexical, Enabled: true, Covered: uint64(g.Index.Len()), Total: uint64(g.Records())}},
 		}
@@ -186,13 +187,9 @@ func (e *Engine) goneAndKept(g *core.Generation) *roaring.Bitmap {
 	if err != nil || gone.IsEmpty() || !forgotten.NamesSessions() { // Doctor reports a damaged ledger
 		return gone
 	}
-	inUse := map[record.ID]bool{}
-	for doc := range roaring.Values(g.Where(core.Class.IsSession)) {
-		inUse[g.Session(g.Key(doc)).Source] = true
-	}
 	kept := roaring.New()
 	for doc := range roaring.Values(gone) {
-		if source := g.Record(doc).ID; inUse[source] || !forgotten.NamesSource(source) {
+		if healthOf(g, doc).Path != "" {
 			kept.Add(doc)
 		}
 	}

@@ -32,7 +32,7 @@ func (p *Printer) RestorePlan(plan engine.RestorePlan) {
 
 // Restored prints the end of a restore.
 func (p *Printer) Restored(keptAt string, s engine.Status) {
-	p.Linef("Restored %s and %s.", Count(s.Sessions, "session"), Count(s.Events, "event"))
+	p.Linef("Restored %s.", holdings(s))
 	if keptAt != "" {
 		p.Linef("The store before it is %s; `ctx db restore` or `ctx import --from` takes that path.", OneLine(keptAt))
 	}

@@ -14,7 +14,7 @@ const problemsShown = 20
 
 // Status prints the state of a data root.
 func (p *Printer) Status(s engine.Status) {
-	p.Linef("%s and %s in %s (%s)", Count(s.Sessions, "session"), Count(s.Events, "event"), OneLine(s.DataRoot), Bytes(s.Bytes))
+	p.Linef("%s in %s (%s)", holdings(s), OneLine(s.DataRoot), Bytes(s.Bytes))
 	p.Index(s)
 	p.Daemon(s.Daemon)
 	p.Linef("sources: %s", humanize.Comma(int64(s.Refresh.Sources)))
@@ -22,6 +22,14 @@ func (p *Printer) Status(s engine.Status) {
 		p.Linef("gone from disk, and kept here: %s", Count(s.Refresh.Gone, "source"))
 	}
 	p.Health(s.Refresh.Troubled)
+}
+
+func holdings(s engine.Status) string {
+	text := Count(s.Sessions, "session")
+	if s.Notes > 0 {
+		text += ", " + Count(s.Notes, "note")
+	}
+	return text + " and " + Count(s.Events, "event")
 }
 
 // Index prints the mode, and how far each derived product has come.
@@ -104,7 +112,7 @@ func (p *Printer) Import(report engine.ImportReport, s engine.Status) {
 	default:
 		p.Linef("Imported %s from %s (%s).", Count(report.Added, "new event"), Count(report.Read, "source"), Bytes(report.Bytes))
 	}
-	p.Linef("ctx holds %s and %s.", Count(s.Sessions, "session"), Count(s.Events, "event"))
+	p.Linef("ctx holds %s.", holdings(s))
 	if n := s.Refresh.Problems(); n > 0 {
 		p.Printf(Alert, "Part of %s could not be read; `ctx status` says why.\n", Count(n, "source"))
 	}
