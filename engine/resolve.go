@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
+	"ctx/engine/provider/agents"
 	"ctx/engine/record"
 )
 
@@ -53,10 +55,41 @@ func findSession(g *core.Generation, ref, provider string) (uint64, error) {
 	return g.Key(doc), nil
 }
 
-// findEvent returns the event that ref names: our id or a unique prefix of it.
+// findEvent returns the event that ref names: our id, a unique prefix of it, or the agent's whole id.
 func findEvent(g *core.Generation, ref string) (uint32, error) {
 	isEvent := func(c core.Class) bool { return c.Kind() == record.KindEvent }
-	return theOne(g, "event", ref, withPrefix(g, strings.ToLower(strings.TrimSpace(ref)), isEvent))
+	ref = strings.TrimSpace(ref)
+	docs := withPrefix(g, strings.ToLower(ref), isEvent)
+	if len(docs) == 0 && kindOf(g, ref) == "" {
+		docs = withAgentsID(g, ref)
+	}
+	return theOne(g, "event", ref, docs)
+}
+
+// withAgentsID returns the events, less copies, that their agent calls key. No key
+// is stored, but origins and ids are hashes of one, so each that it could give is tried.
+func withAgentsID(g *core.Generation, key string) (docs []uint32) {
+	for _, p := range agents.All() {
+		for doc := range g.WithOrigin(record.OriginID(p.Name, key).Key()) {
+			if !g.Dead.Contains(doc) {
+				return []uint32{g.Original(doc)}
+			}
+		}
+	}
+	for session := range roaring.Values(g.Where(core.Class.IsSession)) {
+		s, _ := g.Record(session).Body.(*record.Session)
+		if s == nil {
+			continue
+		}
+		doc, ok := g.Find(record.EventID(s.Provider, s.Native, key).Key())
+		if !ok {
+			doc, ok = g.Call(g.Key(session), key)
+		}
+		if ok && !slices.Contains(docs, g.Original(doc)) {
+			docs = append(docs, g.Original(doc))
+		}
+	}
+	return docs
 }
 
 func theOne(g *core.Generation, what, ref string, docs []uint32) (uint32, error) {

@@ -114,6 +114,11 @@ func (g *Generation) Partner(doc uint32) (uint32, bool) {
 	return g.findCall(g.SessionKey(doc), g.Index.Value(colCall, doc), want, doc)
 }
 
+// Call returns a session's latest tool call with that id.
+func (g *Generation) Call(session uint64, id string) (uint32, bool) {
+	return g.findCall(session, callKey(session, id), record.ToolCall, g.Records())
+}
+
 // findCall takes the match nearest to a record, since some agents reuse call ids.
 func (g *Generation) findCall(session, call uint64, want record.Type, near uint32) (best uint32, ok bool) {
 	if call == 0 {
@@ -155,7 +160,12 @@ func (g *Generation) Copies(doc uint32) iter.Seq[uint32] {
 	if origin == 0 {
 		return slices.Values([]uint32{doc})
 	}
-	return g.Index.Between(colOrigin, origin, origin)
+	return g.WithOrigin(origin)
+}
+
+// WithOrigin yields the events whose origin has that key, superseded ones too.
+func (g *Generation) WithOrigin(key uint64) iter.Seq[uint32] {
+	return g.Index.Between(colOrigin, key, key)
 }
 
 // Original returns the event that doc is a copy of, or doc itself.
