@@ -34,3 +34,14 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 		note.Labels = s.Labels
 	}
 }
+
+// Earlier implements provider.Rememberer.
+func (w *worker) Earlier(native, key string) *record.Event {
+	base := w.batch.Base()
+	if doc, ok := base.Find(record.EventID(w.task.Provider.Name, native, key).Key()); ok {
+		if _, e := base.Event(doc); e.Source == w.task.id {
+			return e
+		}
+	}
+	return nil
+}

@@ -38,6 +38,7 @@ type Output struct {
 	parser    parser
 	squeezed  uint64 // bytes cut from the current line, not yet noted on an event
 	unsaved   int    // bytes sent since the last checkpoint
+	resumed   bool   // an earlier read took the start of the source
 	retry     bool   // read the source again even if it stays the same
 	err       error
 }
@@ -116,8 +117,15 @@ func (o *Output) distinct(key string, e *record.Event) string {
 	if o.contents == nil {
 		o.contents = map[uint64]uint64{}
 	}
-	name, content := 31*xxhash.Sum64String(o.session.Native)+xxhash.Sum64String(key), 31*xxhash.Sum64String(e.Text)+xxhash.Sum64String(e.Arguments)
-	if first, taken := o.contents[name]; taken && first != content {
+	sum := func(a, b string) uint64 { return 31*xxhash.Sum64String(a) + xxhash.Sum64String(b) }
+	name, content := sum(o.session.Native, key), sum(e.Text, e.Arguments)
+	first, taken := o.contents[name]
+	if sink, ok := o.sink.(Rememberer); ok && !taken && o.resumed {
+		if earlier := sink.Earlier(o.session.Native, key); earlier != nil {
+			first, taken = sum(earlier.Text, earlier.Arguments), true
+		}
+	}
+	if taken && first != content {
 		o.Problem("a record repeats the id of another; both are kept")
 		return key + "@" + strconv.FormatUint(content, 16)
 	}

@@ -24,6 +24,12 @@ type Sink interface {
 	Checkpoint(record.Cursor) error
 }
 
+// Rememberer is a [Sink] that can tell what earlier reads of the source gave it.
+type Rememberer interface {
+	// Earlier returns the event with that key, or nil. It is good until the next call of the sink.
+	Earlier(native, key string) *record.Event
+}
+
 // Reader is a way to read a source. [Log], [Document], [Export], [Text], [Folder] and
 // [Database] make one.
 type Reader struct {
@@ -65,7 +71,7 @@ func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (recor
 	if from.Stamp == src.Stamp {
 		return from, ctx.Err()
 	}
-	o := &Output{Path: src.Path, ctx: ctx, source: src, sink: sink, cursor: from}
+	o := &Output{Path: src.Path, ctx: ctx, source: src, sink: sink, cursor: from, resumed: from.Offset > 0}
 	if from.Parser != src.Format.parser() || json.Unmarshal([]byte(from.State), &o.memory) != nil {
 		o.restart()
 	}
@@ -104,7 +110,7 @@ func cause(err error) string {
 // restart forgets all that earlier reads found.
 func (o *Output) restart() {
 	o.cursor = record.Cursor{Provider: o.source.Provider.Name, Path: o.Path, Parser: o.source.Format.parser()}
-	o.memory = memory{}
+	o.memory, o.resumed = memory{}, false
 	o.session = record.Session{Provider: o.source.Provider.Name}
 }
 
