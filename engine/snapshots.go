@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"ctx/engine/config"
 	"ctx/engine/core"
@@ -127,7 +128,9 @@ func (e *Engine) Backup(ctx context.Context, out string) (path string, err error
 
 func (e *Engine) backupPath(out string) (string, error) {
 	info, err := os.Stat(out)
-	switch {
+	switch top, _, _ := strings.Cut(e.keeper().Inside(filepath.Join(out, "backup")), string(filepath.Separator)); {
+	case top == "search":
+		return "", errorOf(ErrInvalid, "%s is inside the store itself; name another place, or none", out)
 	case errors.Is(err, fs.ErrNotExist):
 		return out, e.opts.FS.MkdirAll(filepath.Dir(out))
 	case err != nil:

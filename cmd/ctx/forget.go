@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -20,16 +21,20 @@ func (a *app) forgetCommand() *cobra.Command {
 		Short: "Erase sessions, a workspace or a text for good",
 		Long: `Erase sessions, a workspace's sessions, or every occurrence of a text, from the store, the indexes and
 the data root's snapshots. No import or restore brings them back. It says first what will go.
-The agents' own files, and backups made with --out, are not changed.`,
+The agents' own files, and backups outside the data root, are not changed.`,
 		Example: `  ctx forget --session 3f2a9c1b77d0
   ctx forget --workspace ~/clients/acme
   ctx forget --text-from-stdin < leaked-key.txt`,
 	}, action{
 		check: func([]string) error {
 			if fromStdin {
-				text, err := io.ReadAll(transform.NewReader(io.LimitReader(a.stdin, 4*engine.MaxForgetText), unicode.BOMOverride(transform.Nop)))
+				input := &io.LimitedReader{R: a.stdin, N: 4 * engine.MaxForgetText}
+				text, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 				if err != nil {
 					return err
+				}
+				if input.N == 0 {
+					return fmt.Errorf("the text to forget may have at most %d bytes", engine.MaxForgetText)
 				}
 				req.Text = string(text) + "\n" // so that no text is still a text, and too short
 			}

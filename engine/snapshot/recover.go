@@ -98,16 +98,48 @@ func (k Keeper) Busy() bool {
 	return errors.Is(shelf.Locked(ctx, k.lockPath(), func() error { return nil }), context.DeadlineExceeded)
 }
 
-// exportsPath is the list of the backups written outside the root, a path a line.
+// exportsPath is the list of the backups written where the user chose, a path a
+// line. Those inside the root are relative to it.
 func (k Keeper) exportsPath() string { return filepath.Join(k.Root, "backups.txt") }
 
-// Exported returns where backups have been written outside the root. They may have moved since.
-func (k Keeper) Exported() []string {
-	list, _ := os.ReadFile(k.exportsPath()) // it is only a reminder
+func (k Keeper) exports() []string {
+	list, _ := os.ReadFile(k.exportsPath()) // as a rule there is none
 	return append([]string{}, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })...)
 }
 
+// Exported returns where backups have been written outside the root. They may have moved since.
+func (k Keeper) Exported() []string { return slices.DeleteFunc(k.exports(), filepath.IsLocal) }
+
+// placed returns the backups inside the root that are not among its snapshots.
+func (k Keeper) placed() (all []Entry) {
+	for _, name := range k.exports() {
+		path := filepath.Join(k.Root, name)
+		if _, listed := parse(k.Dir(), filepath.Base(name)); !filepath.IsLocal(name) || listed && filepath.Dir(path) == k.Dir() {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil {
+			all = append(all, Entry{Name: name, Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
+		}
+	}
+	return all
+}
+
+// Inside returns a path relative to the root if it is inside it, by links or not, and else as it is.
+func (k Keeper) Inside(path string) string {
+	root, _ := os.Stat(k.Root) // if it is missing, nothing is the same file
+	for dir, below := filepath.Dir(path), filepath.Base(path); dir != filepath.Dir(dir); dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below) {
+		if target, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = target
+		}
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
+			return below
+		}
+	}
+	return path
+}
+
 func (k Keeper) noteExport(path string) error {
-	paths := append(slices.DeleteFunc(k.Exported(), func(p string) bool { return p == path }), path)
+	path = k.Inside(path)
+	paths := append(slices.DeleteFunc(k.exports(), func(p string) bool { return p == path }), path)
 	return vfs.WriteFile(k.FS, k.exportsPath(), strings.NewReader(strings.Join(paths, "\n")+"\n"))
 }

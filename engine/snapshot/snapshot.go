@@ -89,7 +89,7 @@ func (k Keeper) Locked(ctx context.Context, change func() error) error {
 func (k Keeper) List() ([]Entry, error) {
 	snapshots, err := ListIn(k.Dir())
 	replaced, rootErr := ListIn(k.Root)
-	all := slices.Concat(snapshots, slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
+	all := slices.Concat(snapshots, k.placed(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
 	slices.SortStableFunc(all, newestFirst)
 	return all, cmp.Or(err, rootErr)
 }

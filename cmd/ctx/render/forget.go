@@ -45,7 +45,7 @@ func (p *Printer) Forgot(plan engine.ForgetPlan, text, workspace bool) {
 	if workspace {
 		p.Linef("New sessions there will be imported, unless config.toml lists it under `[import] exclude`.")
 	}
-	p.Printf(Alert, "The agents' own files, exports, and backups made with --out may still hold it.\n")
+	p.Printf(Alert, "The agents' own files, exports, and backups outside the data root may still hold it.\n")
 	for _, path := range plan.Backups {
 		p.Linef("  %s", OneLine(path))
 	}
