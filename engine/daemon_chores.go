@@ -69,6 +69,12 @@ func (e *Engine) upkeep() daemon.Config {
 // derive brings a product up to date, in another process if that is much work.
 func (e *Engine) derive(ctx context.Context, p product) error {
 	const quickRecords = 5000 // some 50 ms of any work but embedding
+	if p.name() == Semantic {
+		// Trouble with the settings or the store is no failure of a search by meaning that is off. The import reports it.
+		if _, err := e.model(); errors.Is(err, ErrNoModel) || errors.Is(err, ErrConfig) {
+			return nil
+		}
+	}
 	var c Coverage
 	err := e.store.View(func(g *core.Generation) error {
 		c = p.coverage(g)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -17,6 +18,8 @@ import (
 
 // ErrInvalid marks a config.toml that cannot be used.
 var ErrInvalid = errors.New("invalid configuration")
+
+const maxBytes = 256 << 10
 
 // The index modes.
 const (
@@ -69,10 +72,18 @@ func Load(root string) (Config, error) {
 }
 
 func read(root string) ([]byte, error) {
-	data, err := os.ReadFile(Path(root))
-	if errors.Is(err, fs.ErrNotExist) {
+	switch info, err := os.Stat(Path(root)); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
-	} else if err != nil {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular(): // a pipe or a device may never end
+		return nil, fmt.Errorf("%w: %s is not a regular file", ErrInvalid, Path(root))
+	case info.Size() > maxBytes:
+		return nil, fmt.Errorf("%w: %s is larger than the limit of %d KB", ErrInvalid, Path(root), maxBytes>>10)
+	}
+	data, err := os.ReadFile(Path(root))
+	if err != nil {
 		return nil, err
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
@@ -111,6 +122,10 @@ func (c *Config) validate() error {
 		if w := strings.TrimSpace(workspace); strings.Trim(w, "./") == "" || strings.HasPrefix(w, "./") || strings.HasPrefix(w, "../") || strings.ContainsAny(w, "*$") {
 			return fmt.Errorf("import.exclude has %q, and each must be a project's name or a whole path, such as \"~/clients\", which covers all under it", workspace)
 		}
+	}
+	c.Semantic.Pooling = strings.ToLower(strings.TrimSpace(c.Semantic.Pooling))
+	if !slices.Contains([]string{"", "mean", "cls", "max"}, c.Semantic.Pooling) {
+		return fmt.Errorf(`semantic.pooling is %q, and must be "mean", "cls" or "max"`, c.Semantic.Pooling)
 	}
 	if w := c.Semantic.Weight; !(w >= 0 && w <= 1) {
 		return fmt.Errorf("semantic.weight is %v, and must be from 0 to 1", w)

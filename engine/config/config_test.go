@@ -32,10 +32,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"[index]\nmod = \"auto\"":    "config.toml:2: there is no setting index.mod",
-		"[index]\nmode = auto":       "config.toml:2: ",
-		"[index]\nmode = \"always\"": `index.mode is "always"`,
-		"semantic.weight = 2.0":      "from 0 to 1",
+		"[index]\nmod = \"auto\"":       "config.toml:2: there is no setting index.mod",
+		"[index]\nmode = auto":          "config.toml:2: ",
+		"[index]\nmode = \"always\"":    `index.mode is "always"`,
+		"semantic.pooling = 'x'":        `semantic.pooling is "x"`,
+		strings.Repeat("#", maxBytes+1): "larger than the limit",
+		"semantic.weight = 2.0":         "from 0 to 1",
 	} {
 		if _, err := Load(rootWith(t, text)); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
