@@ -48,6 +48,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 		SilenceUsage:  true,
 	}
 	a.addGlobalFlags(root)
+	plainSwitches(root)
 	root.AddCommand(
 		a.setupCommand(),
 		a.importCommand(),
