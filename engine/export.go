@@ -28,10 +28,7 @@ type ExportRequest struct {
 
 // Validate checks the request without touching storage.
 func (r ExportRequest) Validate() error {
-	if len(r.Query) > MaxQueryBytes {
-		return errorOf(ErrInvalid, "the query has %d bytes, and the limit is %d", len(r.Query), MaxQueryBytes)
-	}
-	return cmp.Or(r.Filter.Validate(), validateRefresh(r.Refresh))
+	return cmp.Or(checkQuery(r.Query), r.Filter.Validate(), validateRefresh(r.Refresh))
 }
 
 // ExportReport says what an export holds.

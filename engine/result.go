@@ -82,7 +82,7 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 	q := found.query
 	resp := SearchResponse{
 		Query: e.mask(req.text()), Results: make([]Result, len(found.hits)), Retrieval: found.retrieval,
-		Window: Window{req.Limit, len(found.hits), found.more},
+		Window: Window{req.Limit, len(found.hits), found.more}, Unsearched: unsearched(req.text(), q.Query),
 	}
 	if resp.Query == req.text() { // else the query holds a credential, which its words would give away
 		resp.Missing, resp.Corrections, resp.Gist = q.Missing, q.Corrections, q.Gist(gistWords)

@@ -77,6 +77,7 @@ type SearchResponse struct {
 	Partial     bool              `json:"partial"`
 	Missing     []string          `json:"missing_words,omitempty"` // words that occur nowhere
 	Corrections []rank.Correction `json:"corrections,omitempty"`
+	Unsearched  string            `json:"unsearched,omitempty"` // says what part of the query was left out
 	// Gist is the query's rarest words: a short query for ShowSession.
 	Gist string     `json:"-"`
 	Work *rank.Work `json:"work,omitempty"` // with Explain

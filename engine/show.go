@@ -54,7 +54,7 @@ func (r ShowRequest) Validate() error {
 	if r.ID == "" {
 		return errorOf(ErrInvalid, "an id is required")
 	}
-	return cmp.Or(Filter{Provider: r.Provider}.Validate(), oneOf("mode", r.Mode, Lite, Full, Log), inRange("query length", len(r.Query), MaxQueryBytes),
+	return cmp.Or(Filter{Provider: r.Provider}.Validate(), oneOf("mode", r.Mode, Lite, Full, Log), checkQuery(r.Query),
 		inRange("max chars", r.MaxChars, maxChars), inRange("max events", r.MaxEvents, maxChars), inRange("offset", r.Offset, maxChars),
 		inRange("before", r.Before, MaxLimit), inRange("after", r.After, MaxLimit))
 }

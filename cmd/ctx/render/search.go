@@ -16,6 +16,9 @@ func SearchBudget(limit int) int { return 300 * min(max(limit, 10), engine.MaxLi
 
 // Search prints results, each with the call that leads on from it.
 func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
+	if resp.Unsearched != "" {
+		p.Printf(Alert, "%s\n", resp.Unsearched)
+	}
 	for _, c := range resp.Corrections {
 		p.Printf(Alert, "Searched for %q in place of %q.\n", c.To, c.From)
 	}
