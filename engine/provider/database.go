@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -12,7 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 const sqliteMagic = "SQLite format 3\x00"
@@ -38,6 +40,11 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 			return fmt.Errorf("unknown schema: no table %q", missing)
 		}
 		if db.err == nil {
+			read(state, o, db)
+		}
+		if db.hideLargeRows() {
+			state, o.memory.Clocks = recall[State](o), nil
+			o.Problem(fmt.Sprintf("rows larger than %d MB were left out", maxDocument>>20))
 			read(state, o, db)
 		}
 		if db.unlocked {
@@ -69,6 +76,7 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 type DB struct {
 	prepared map[string]*sql.Stmt
 	pool     *sql.DB
+	conn     *sql.Conn
 	tx       *sql.Tx
 	output   *Output
 	unlocked bool   // a writer would not be kept from changing what is being read
@@ -147,7 +155,13 @@ func (db *DB) begin(path, options string) (err error) {
 	if db.pool, err = sql.Open("sqlite", location.String()); err != nil {
 		return err
 	}
-	if db.tx, err = db.pool.Begin(); err != nil {
+	if db.conn, err = db.pool.Conn(context.Background()); err == nil {
+		_, err = sqlite.Limit(db.conn, sqlite3.SQLITE_LIMIT_LENGTH, maxDocument)
+	}
+	if err == nil {
+		db.tx, err = db.conn.BeginTx(context.Background(), nil)
+	}
+	if err != nil {
 		// As a PathError it is tried again: it may be a lock or a permission.
 		return &os.PathError{Op: "open", Path: path, Err: err}
 	}
@@ -157,6 +171,9 @@ func (db *DB) begin(path, options string) (err error) {
 func (db *DB) close() {
 	if db.tx != nil {
 		_ = db.tx.Rollback() // nothing was written
+	}
+	if db.conn != nil {
+		db.conn.Close()
 	}
 	if db.pool != nil {
 		db.pool.Close()

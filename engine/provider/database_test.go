@@ -80,3 +80,12 @@ func TestDamagedDatabaseIsAProblem(t *testing.T) {
 		t.Errorf("got %v", problems)
 	}
 }
+
+func TestRowPastTheLimitCostsOnlyItself(t *testing.T) {
+	s := newSource(t, toyDatabase())
+	exec, _ := writer(t, s.path)
+	exec(`PRAGMA journal_mode = off; PRAGMA synchronous = off; PRAGMA page_size = 65536;
+		CREATE TABLE said (text, newer); CREATE TABLE keyed (k PRIMARY KEY) WITHOUT ROWID;
+		INSERT INTO said VALUES ('a', ''); INSERT INTO said VALUES ('b', zeroblob(257 << 20)); INSERT INTO said VALUES ('c', '')`)
+	s.touched(1e9).has("a c", 3, map[string]uint64{"rows larger than 256 MB were left out": 1})
+}

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 )
 
@@ -30,7 +31,7 @@ func Document(read func(*Output, JSON)) Reader {
 		if value := o.parser.parse(text); value.Exists() {
 			read(o, value)
 		} else {
-			o.Damaged("damaged or half-written JSON", text)
+			o.Damaged(cmp.Or(o.parser.excess(), "damaged or half-written JSON"), text)
 		}
 	})
 }

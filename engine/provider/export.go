@@ -84,10 +84,10 @@ func (o *Output) readList(text io.Reader, read func(*Output, JSON)) error {
 		limited.N = maxDocument
 		value, err := decoder.ReadValue()
 		if err != nil {
-			return fmt.Errorf("item %d is damaged, cut off or larger than %d MB", o.Position+1, maxDocument>>20)
+			return fmt.Errorf("item %d is damaged, cut off, nested too deep or larger than %d MB", o.Position+1, maxDocument>>20)
 		}
 		item := string(value)
-		o.guard(item, func() { read(o, o.parser.parse(item)) })
+		o.guard(item, func() { read(o, o.JSON(item)) })
 	}
 	return nil
 }

@@ -71,11 +71,30 @@ func (t *textFile) from(offset int64) io.Reader {
 	var text io.Reader = io.NewSectionReader(t.file, 0, t.size)
 	if t.compressed {
 		t.decoder, _ = zstd.NewReader(text, zstd.WithDecoderConcurrency(1)) // fails only for bad options
-		text = t.decoder
+		text = &expansion{t.decoder, 512<<20 + maxExpansion*t.size}
 	}
 	text = transform.NewReader(text, unicode.BOMOverride(transform.Nop))
 	_, _ = io.CopyN(io.Discard, text, offset) // a fault shows again on the next read
 	return text
+}
+
+// maxExpansion is how many times its size a compressed file may hold, beyond
+// half a gigabyte. Transcripts hold 3 to 100.
+const maxExpansion = 1000
+
+// expansion reads decompressed text, and fails once there is too much.
+type expansion struct {
+	text io.Reader
+	left int64
+}
+
+func (e *expansion) Read(p []byte) (int, error) {
+	if e.left < 0 {
+		return 0, fmt.Errorf("it expands to more than %d times its size", maxExpansion)
+	}
+	n, err := e.text.Read(p)
+	e.left -= int64(n)
+	return n, err
 }
 
 // fingerprint sums up the file's first size bytes by their two ends.
@@ -98,8 +117,14 @@ func ReadText(path string, limit int64) (string, error) {
 	defer file.close()
 	var text strings.Builder
 	text.Grow(int(min(file.size, limit+1)))
-	n, err := io.CopyBuffer(&text, io.LimitReader(file.from(0), limit+1), make([]byte, min(file.size+512, 32<<10)))
-	if n > limit {
+	from, buffer := file.from(0), make([]byte, min(file.size+512, 32<<10))
+	first := min(limit+1, max(file.size+1, 8<<20))
+	n, err := io.CopyBuffer(&text, io.LimitReader(from, first), buffer)
+	if n == first && err == nil { // it expands: pages cost nothing until they are used, and growing by steps would
+		text.Grow(int(limit + 1 - n))
+		_, err = io.Copy(&text, io.LimitReader(from, limit+1-n))
+	}
+	if int64(text.Len()) > limit {
 		return text.String()[:limit], fmt.Errorf("larger than the limit of %d MB", limit>>20)
 	}
 	return text.String(), err

@@ -25,6 +25,11 @@ type node struct {
 	next       uint32 // the first node after this value and all that is in it
 }
 
+const (
+	maxDepth  = 10_000 // jsontext's own
+	maxValues = 16_000_000
+)
+
 type tree struct {
 	text  string
 	nodes []node
@@ -46,7 +51,24 @@ func (p *parser) parse(text string) JSON {
 	if end := p.prefix(text); end == 0 || strings.TrimLeft(text[end:], " \t\r\n") != "" {
 		return JSON{}
 	}
-	return JSON{tree: &tree{text, slices.Clone(p.nodes)}}
+	nodes := p.nodes
+	if len(nodes) > maxValues/16 { // too many to hold twice
+		p.nodes = nil
+	} else {
+		nodes = slices.Clone(nodes)
+	}
+	return JSON{tree: &tree{text, nodes}}
+}
+
+// excess names the limit that ended the last parse, if one did.
+func (p *parser) excess() string {
+	switch {
+	case len(p.open) == maxDepth:
+		return "JSON nested more than 10,000 deep"
+	case len(p.nodes) == maxValues:
+		return "JSON of more than 16 million values"
+	}
+	return ""
 }
 
 // readOnly lends text to a library that takes bytes and does not change them.
@@ -59,7 +81,7 @@ func (p *parser) prefix(text string) int {
 	p.nodes, p.open, p.reached = p.nodes[:0], p.open[:0], 0
 	for {
 		token, err := p.decoder.ReadToken()
-		if err != nil {
+		if err != nil || len(p.nodes) == maxValues {
 			return 0
 		}
 		start, end := p.reached, int(p.decoder.InputOffset())
@@ -74,6 +96,9 @@ func (p *parser) prefix(text string) int {
 			p.open = append(p.open, len(p.nodes))
 			fallthrough
 		default:
+			if len(p.nodes) == maxValues/16 { // pages cost nothing until they are used, and growing by steps would
+				p.nodes = slices.Grow(p.nodes, maxValues-len(p.nodes))
+			}
 			p.nodes = append(p.nodes, node{uint32(start), uint32(end), uint32(len(p.nodes) + 1)})
 		}
 		if len(p.open) == 0 {

@@ -105,7 +105,7 @@ func pieces(text string) iter.Seq2[string, bool] {
 		var p parser
 		done := 0
 		// Each open object of a cut-off record costs one more pass over it.
-		for at, budget := 0, 32*len(text); budget > 0; {
+		for at, budget := 0, min(32*len(text), 4*maxLine); budget > 0; {
 			skip := strings.Index(text[at:], `{"`)
 			if skip < 0 {
 				break

@@ -112,16 +112,22 @@ func (l *logReader) take(line line) {
 	if l.squeezed = line.size - uint64(len(line.text)); l.squeezed > 0 {
 		l.Problem(fmt.Sprintf("line longer than %d MB: its bulk was left out", maxLine>>20))
 	}
-	switch value := l.parser.parse(text); {
+	var value JSON
+	if text != "" {
+		value = l.parser.parse(text)
+	}
+	switch {
 	case text == "":
 	case value.IsObject():
 		l.read(value)
 	case l.squeezed > 0:
 		l.Keep("line too long", text)
+	case l.parser.excess() != "":
+		l.Damaged(l.parser.excess(), text)
 	default:
 		l.rescue(line.text)
 	}
-	l.squeezed = 0
+	l.squeezed, l.lineEvents = 0, 0
 	l.cursor.Offset += line.size
 }
 

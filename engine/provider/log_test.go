@@ -140,7 +140,7 @@ func TestDamageCostsOnlyItself(t *testing.T) {
 		"zero bytes in a value": `{"say":"lo` + "\x00\x00" + `st"}{"say":"b"}`,
 		"two on a line":         `{"say":"b"}{}`,
 		"not JSON":              "oops\n" + `{"say":"b"}`,
-		"nested without end":    strings.Repeat(`{"a":[`, 200_000) + "\n" + `{"say":"b"}`,
+		"nested without end":    strings.Repeat(`{"a":[`, 4000) + "\n" + `{"say":"b"}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			newSource(t, toyLog()).becomes(lines("a")+middle+"\n"+lines("c")).has("a b c", 3, map[string]uint64{"damaged line": 1})
@@ -292,7 +292,7 @@ func TestDocumentsSurviveBeingHalfWritten(t *testing.T) {
 	s.becomes("\ufeff"+`{"say":"longer"}`).has("longer", 2, nil)
 
 	s = newSource(t, toy(provider.Export("*.json", say)))
-	s.becomes(`[{"say":"a"},{"say":"b`).has("a", 1, map[string]uint64{"item 2 is damaged, cut off or larger than 256 MB": 1})
+	s.becomes(`[{"say":"a"},{"say":"b`).has("a", 1, map[string]uint64{"item 2 is damaged, cut off, nested too deep or larger than 256 MB": 1})
 	s.becomes(`[{"say":"a"},{"say":"b"}]`).has("a b", 3, nil)
 	s.becomes(`{}`).has("a b", 3, map[string]uint64{"not a JSON list": 1})
 }

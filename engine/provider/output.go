@@ -19,6 +19,9 @@ const (
 	maxProblems  = 20       // distinct causes
 )
 
+// maxLineEvents bounds what a line of a log gives, all of which goes in one batch.
+const maxLineEvents = 100_000
+
 // Output is what a reader tells its findings to.
 type Output struct {
 	Path string // of the source
@@ -26,21 +29,22 @@ type Output struct {
 	// readers may set it to a row or item number.
 	Position uint64
 
-	ctx       context.Context
-	source    Source
-	sink      Sink
-	cursor    record.Cursor
-	memory    memory
-	session   record.Session // what has been said of the current session in this read
-	announced bool
-	event     record.Event
-	contents  map[uint64]uint64 // by session and key, all hashed; only for a Distinct format
-	parser    parser
-	squeezed  uint64 // bytes cut from the current line, not yet noted on an event
-	unsaved   int    // bytes sent since the last checkpoint
-	resumed   bool   // an earlier read took the start of the source
-	retry     bool   // read the source again even if it stays the same
-	err       error
+	ctx        context.Context
+	source     Source
+	sink       Sink
+	cursor     record.Cursor
+	memory     memory
+	session    record.Session // what has been said of the current session in this read
+	announced  bool
+	event      record.Event
+	contents   map[uint64]uint64 // by session and key, all hashed; only for a Distinct format
+	parser     parser
+	squeezed   uint64 // bytes cut from the current line, not yet noted on an event
+	lineEvents int    // given by the current line
+	unsaved    int    // bytes sent since the last checkpoint
+	resumed    bool   // an earlier read took the start of the source
+	retry      bool   // read the source again even if it stays the same
+	err        error
 }
 
 // Session makes s.Native the current session and tells what s knows of it. An
@@ -87,8 +91,19 @@ func (o *Output) Event(key string, e record.Event) {
 		e.Result == "" && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
 		return
 	}
+	if o.lineEvents++; o.lineEvents > maxLineEvents && o.source.Format.Reader.log {
+		o.Problem("a line has more than 100,000 events: the rest were left out")
+		return
+	}
 	if !o.announced {
 		o.Session(record.Session{})
+	}
+	for _, text := range [...]*string{&e.Text, &e.Arguments, &e.Result} {
+		if len(*text) > maxLine {
+			o.Problem("an event is longer than 32 MB: its end was left out")
+			kept := strings.ToValidUTF8((*text)[:maxLine], "")
+			*text, e.Omitted = kept, Omit(e.Omitted, PastLimit, len(*text)-len(kept))
+		}
 	}
 	if o.source.Format.Distinct {
 		key = o.distinct(key, &e)

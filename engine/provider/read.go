@@ -110,7 +110,7 @@ func cause(err error) string {
 // restart forgets all that earlier reads found.
 func (o *Output) restart() {
 	o.cursor = record.Cursor{Provider: o.source.Provider.Name, Path: o.Path, Parser: o.source.Format.parser()}
-	o.memory, o.resumed = memory{}, false
+	o.memory, o.resumed, o.announced = memory{}, false, false
 	o.session = record.Session{Provider: o.source.Provider.Name}
 }
 

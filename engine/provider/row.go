@@ -1,10 +1,15 @@
 package provider
 
 import (
+	"cmp"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Row is a row of a query. A column that is null or missing reads as empty, so
@@ -39,9 +44,30 @@ func (r Row) Time(column string) int64 { return ParseTime(r.Text(column)) }
 func (o *Output) JSON(text string) JSON {
 	value := o.parser.parse(text)
 	if text != "" && !value.Exists() {
-		o.Damaged("damaged JSON", text)
+		o.Damaged(cmp.Or(o.parser.excess(), "damaged JSON"), text)
 	}
 	return value
+}
+
+// hideLargeRows reports whether a query failed on a value past the limit. If so it
+// hides each table behind a view without such rows, so that the same queries give
+// the others. That costs a scan, which is why it waits for a failure.
+func (db *DB) hideLargeRows() bool {
+	if failure, ok := errors.AsType[*sqlite.Error](db.err); !ok || failure.Code() != sqlite3.SQLITE_TOOBIG {
+		return false
+	}
+	db.err = nil
+	views := `PRAGMA temp_store = memory;`
+	for table := range db.Rows(`SELECT format('CREATE TEMP VIEW "%w" AS SELECT %s * FROM main."%w" WHERE %s;', t.name, iif(t.wr, '', 'rowid AS rowid,'), t.name,
+			(SELECT group_concat(format('ifnull(octet_length("%w"), 0) <= %d', name, ?1), ' AND ') FROM pragma_table_info(t.name))) AS view
+		FROM pragma_table_list t WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT LIKE 'sqlite%'`, maxDocument) {
+		views += table.Text("view")
+	}
+	if db.err == nil {
+		_, db.err = db.tx.Exec(views)
+	}
+	clear(db.prepared) // they would still name the tables
+	return db.err == nil
 }
 
 // Tail remembers how far a table has been read, so that new rows are found

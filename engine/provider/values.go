@@ -131,5 +131,13 @@ func Omit(list []record.Omission, what string, bytes int) []record.Omission {
 	if bytes <= 0 {
 		return list
 	}
+	const most = 100 // then like ones are summed
+	if len(list) >= most {
+		if i := slices.IndexFunc(list, func(o record.Omission) bool { return o.What == what }); i >= 0 {
+			list = slices.Clone(list)
+			list[i].Bytes += uint64(bytes)
+			return list
+		}
+	}
 	return append(slices.Clip(list), record.Omission{What: what, Bytes: uint64(bytes)})
 }

@@ -1,0 +1,41 @@
+package provider_test
+
+import (
+	"strings"
+	"testing"
+
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+func TestDeepNestingIsNamed(t *testing.T) {
+	nested := func(depth int) string {
+		return `{"say":"b","x":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}\n"
+	}
+	newSource(t, toyLog()).becomes(lines("a")+nested(10_000)+nested(10_001)+lines("c")).
+		has("a b c", 3, map[string]uint64{"JSON nested more than 10,000 deep": 1})
+}
+
+func TestWhatOneLineGivesIsBounded(t *testing.T) {
+	flood := toy(provider.Log(func(_ *struct{}, o *provider.Output, line provider.JSON) {
+		for range line.Get("n").Int() {
+			o.Event("key", provider.Said(record.Event{}, record.User, record.Message, "a"))
+		}
+	}), "chats/*.jsonl")
+	newSource(t, flood).becomes(`{"n":100002}`+"\n"+`{"n":1}`+"\n").
+		has("a", 100_001, map[string]uint64{"a line has more than 100,000 events: the rest were left out": 2})
+}
+
+func TestManyOmissionsAreSummed(t *testing.T) {
+	var list []record.Omission
+	for range 1000 {
+		list = provider.Omit(list, provider.Image, 2)
+	}
+	var sum uint64
+	for _, o := range list {
+		sum += o.Bytes
+	}
+	if len(list) > 100 || sum != 2000 {
+		t.Errorf("%d omissions of %d bytes", len(list), sum)
+	}
+}
