@@ -101,6 +101,7 @@ type cutter struct {
 	text    string
 	at      int // all before it is in chunks
 	line    int // of at
+	parts   int // headings and declarations so far
 	chunks  []Chunk
 	secrets [][2]int // where credentials lie; nil until they are needed
 }
@@ -110,6 +111,9 @@ func newCutter(text string) *cutter { return &cutter{text: text, line: 1} }
 // least is the size up to which small neighbours share a chunk. In a short file
 // each stands alone; a generated one must not give a record for every line.
 func (c *cutter) least() int { return min(len(c.text)/8-500, textBytes) }
+
+// crowded reports a text of so many parts that its rest is better cut as plain text.
+func (c *cutter) crowded() bool { return c.parts > 200_000 }
 
 func (c *cutter) plain() { c.fill(len(c.text), textBytes, Chunk{}) }
 

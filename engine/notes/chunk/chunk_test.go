@@ -105,3 +105,14 @@ func TestHeadings(t *testing.T) {
 		}
 	}
 }
+
+func TestAFloodOfHeadingsIsCutAsPlainText(t *testing.T) {
+	chunks := File("a.md", strings.Repeat("# a\nb\n", 400_000))
+	headings := 0
+	for _, c := range chunks {
+		headings += strings.Count(c.Text, "# a")
+	}
+	if len(chunks) > 210_000 || headings != 400_000 {
+		t.Errorf("%d chunks with %d headings", len(chunks), headings)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
@@ -17,7 +18,7 @@ const maxKeyDepth = 12
 func (c *cutter) json() {
 	// Comments and trailing commas become spaces, so offsets keep their meaning.
 	if strict := pretty.Spec([]byte(c.text)); json.Valid(strict) {
-		c.members(gjson.Parse(string(strict)), len(c.text), "", 0)
+		c.members(gjson.Parse(unsafe.String(unsafe.SliceData(strict), len(strict))), len(c.text), "", 0) // saves a copy of a large file
 	}
 	c.fill(len(c.text), textBytes, Chunk{Code: true})
 	for i := range c.chunks {
@@ -37,34 +38,39 @@ func (c *cutter) members(value gjson.Result, end int, trail string, depth int) {
 		}
 		return trail + Separator + name
 	}
-	var first, last string // of the members in the open chunk
+	var first, last gjson.Result // the keys of the members in the open chunk
 	upTo := c.at
 	flush := func(end int) {
-		if first != last {
-			first += " … " + last
+		heading := keyName(first)
+		if name := keyName(last); name != heading {
+			heading += " … " + name
 		}
-		c.fill(end, textBytes+textBytes/2, Chunk{Heading: under(first), Code: true})
-		first, last = "", ""
+		c.fill(end, textBytes+textBytes/2, Chunk{Heading: under(heading), Code: true})
+		first, last = gjson.Result{}, gjson.Result{}
 	}
 	wasSection := false
 	value.ForEach(func(key, member gjson.Result) bool {
-		name, after := "["+strconv.Itoa(int(key.Num))+"]", c.pastPunctuation(member.Index+len(member.Raw), end)
-		if value.IsObject() {
-			name = nameOf(key.Str)
-		}
+		after := c.pastPunctuation(member.Index+len(member.Raw), end)
 		// The parts of a document are worth finding apart, even if they are short.
 		section := depth == 0 && value.IsObject() && member.Type == gjson.JSON
-		if last != "" && (after-c.at > textBytes || (section || wasSection) && upTo-c.at >= c.least()) {
+		if last.Exists() && (after-c.at > textBytes || (section || wasSection) && upTo-c.at >= c.least()) {
 			flush(upTo)
 		}
 		if wasSection, upTo = section, after; len(member.Raw) > textBytes {
-			c.members(member, after, under(name), depth+1)
-		} else if last = name; first == "" {
-			first = name
+			c.members(member, after, under(keyName(key)), depth+1)
+		} else if last = key; !first.Exists() {
+			first = key
 		}
 		return true
 	})
 	flush(end)
+}
+
+func keyName(key gjson.Result) string {
+	if key.Type == gjson.Number {
+		return "[" + strconv.Itoa(int(key.Num)) + "]"
+	}
+	return nameOf(key.Str)
 }
 
 // pastPunctuation takes in the commas and brackets that follow a value.

@@ -30,10 +30,11 @@ func (c *cutter) markdown() {
 	d := &document{cutter: c, paragraph: noParagraph}
 	at := frontMatterEnd(c.text)
 	c.fill(at, proseBytes, Chunk{Heading: "front matter"})
-	for at < len(c.text) {
+	for at < len(c.text) && !c.crowded() {
 		at = d.read(at)
 	}
-	d.flush(len(c.text))
+	d.flush(min(len(c.text), c.clearOfSecrets(at)))
+	c.plain()
 }
 
 func frontMatterEnd(text string) int {
@@ -136,6 +137,7 @@ func (d *document) heading(at, level int, title string) {
 	if !d.bare || level <= d.level { // a heading with no text of its own goes with its first child
 		d.flush(at)
 	}
+	d.parts++
 	clear(d.trail[level-1:])
 	d.trail[level-1], d.level, d.bare, d.paragraph = nameOf(title), level, true, noParagraph
 }

@@ -32,7 +32,7 @@ func (c *cutter) source(lang *language, module string, scope declaration, least 
 		}
 	}
 	var quote string // that opened a string which runs over lines
-	for at, next := 0, 0; at < len(c.text); at = next {
+	for at, next := 0, 0; at < len(c.text) && !c.crowded(); at = next {
 		var line string
 		line, next = lineAt(c.text, at)
 		quoted := quote != ""
@@ -56,6 +56,7 @@ func (c *cutter) source(lang *language, module string, scope declaration, least 
 		if d, ok := lang.declares(line[:len(line)-len(body)], body, &scope); ok && c.isClear(start, lang) {
 			finish(start)
 			current = &d
+			c.parts++
 		}
 	}
 	finish(len(c.text))
