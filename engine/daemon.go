@@ -11,6 +11,8 @@ import (
 	"ctx/engine/daemon"
 )
 
+var errNoCommand = errors.New("there is no command to start a daemon with")
+
 // DaemonStatus says whether a daemon owns the root, and what it is doing.
 type DaemonStatus struct {
 	Running   bool              `json:"running"`
@@ -97,7 +99,7 @@ func (e *Engine) StartDaemon(ctx context.Context) (started bool, err error) {
 		return false, nil
 	}
 	if e.DaemonCommand() == nil {
-		return false, errors.New("there is no command to start a daemon with")
+		return false, errNoCommand
 	}
 	ended, err := daemon.Spawn(e.root, e.DaemonCommand())
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -15,7 +14,6 @@ import (
 	"ctx/engine/ingest"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
-	"ctx/segment/blob"
 )
 
 // The chores that Wait waits for.
@@ -43,7 +41,7 @@ func (e *Engine) upkeep() daemon.Config {
 		},
 	}
 	// Only the import repairs the keyword index, so that it is not rebuilt twice at once.
-	lexical := e.repairer(Lexical, func(ctx context.Context) error { return e.Rebuild(ctx, Lexical) })
+	lexical := repairer(Lexical, func(ctx context.Context) error { return e.Rebuild(ctx, Lexical) })
 	c.Import = func(ctx context.Context, changed []string) error {
 		return lexical(ctx, func(ctx context.Context) error {
 			_, err := e.importChanged(ctx, changed, time.Time{})
@@ -56,7 +54,7 @@ func (e *Engine) upkeep() daemon.Config {
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return e.FoldUsage() }},
 	}
 	for _, p := range e.products() {
-		repairing := e.repairer(p.name(), p.clear)
+		repairing := repairer(p.name(), p.clear)
 		c.Chores = append(c.Chores, daemon.Chore{Doing: "building the " + p.name() + " index", Why: published, Run: func(ctx context.Context) error {
 			return daemon.UnlessRelieved(ctx, e.root, func(ctx context.Context) error {
 				return repairing(ctx, func(ctx context.Context) error { return e.derive(ctx, p) })
@@ -107,11 +105,11 @@ func (e *Engine) snapshotter() func(context.Context) error {
 // repairer returns a way to run work that repairs a product if work finds it
 // damaged. That loses nothing, but it is costly, and a failing disk would damage
 // the next one too: so it is done once an hour at most.
-func (e *Engine) repairer(product string, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
+func repairer(product string, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
 	var last time.Time
 	return func(ctx context.Context, work func(context.Context) error) error {
 		err := work(ctx)
-		if !e.isDamageIn(product, err) || time.Since(last) < time.Hour {
+		if !isDamageIn(product, err) || time.Since(last) < time.Hour {
 			return err
 		}
 		last = time.Now()
@@ -122,17 +120,15 @@ func (e *Engine) repairer(product string, repair func(context.Context) error) fu
 	}
 }
 
-func (e *Engine) isDamageIn(product string, err error) bool {
-	switch {
-	case errors.Is(err, ErrIndex):
-		return product == Lexical
-	case errors.Is(err, ErrVectors):
-		return product == Semantic
-	case errors.Is(err, ErrFacts):
-		return product == Attribution
+func isDamageIn(product string, err error) bool {
+	switch product {
+	case Lexical:
+		return errors.Is(err, ErrIndex)
+	case Semantic:
+		return errors.Is(err, ErrVectors)
+	default:
+		return errors.Is(err, ErrFacts)
 	}
-	damage, ok := errors.AsType[*blob.CorruptError](err)
-	return ok && product != Lexical && filepath.Dir(damage.Path) == filepath.Join(e.root, "search", product)
 }
 
 // places lists where history may appear.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"ctx/engine/daemon"
 )
@@ -20,7 +19,7 @@ func (e *Engine) InstallService(ctx context.Context) (path string, err error) {
 		return "", err
 	}
 	if e.DaemonCommand() == nil {
-		return "", errors.New("there is no command to start a daemon with")
+		return "", errNoCommand
 	}
 	stopped, err := e.StopDaemon(ctx) // the service's own would be refused
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/daemon"
 	"ctx/engine/doctor"
@@ -49,7 +50,7 @@ func (e *Engine) Doctor(ctx context.Context, deep bool) (Diagnosis, error) {
 func (e *Engine) checkQuery(ctx context.Context) doctor.Check {
 	switch err := e.probe(ctx); {
 	case errors.Is(err, ErrConfig):
-		return doctor.Advise("query", "no search can run until the settings are correct", "correct "+filepath.Join(e.root, "config.toml"))
+		return doctor.Advise("query", "no search can run until the settings are correct", "correct "+config.Path(e.root))
 	case err != nil:
 		return doctor.Damage("query", err)
 	}
@@ -81,9 +82,13 @@ func (e *Engine) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 			if c.Problem == "" {
 				c.Problem = problemOf(exam.Files(filepath.Join(e.root, "search", p.name())))
 			}
+			var badModel error
+			if c.Name == Semantic && c.Enabled {
+				_, badModel = e.model()
+			}
 			switch {
-			case strings.Contains(c.Problem, ErrConfig.Error()):
-			case strings.Contains(c.Problem, e.modelsDir()):
+			case errors.Is(badModel, ErrConfig): // the settings have their own check
+			case badModel != nil:
 				checks = append(checks, doctor.Fail(c.Name, c.Problem, "run `ctx setup --semantic` to install the model again"))
 			case c.Problem != "":
 				checks = append(checks, doctor.Fail(c.Name, c.Problem, fmt.Sprintf("run `ctx index rebuild --only %s`; no history is lost", c.Name)))

@@ -190,12 +190,12 @@ func (e *Engine) noteHit(g *core.Generation, q *rank.Query, doc uint32, source, 
 	note := cmp.Or(g.Session(g.SessionKey(doc)), new(record.Session))
 	piece := chunk.Chunk{Text: e.plainText(event), Heading: e.mask(event.Heading), Line: int(event.Line)}
 	if event.Flags.Has(record.Code) {
-		piece = bestDeclaration(piece, note.Path, q, name)
+		piece = chunk.BestDeclaration(piece, note.Path, q.Marks, name)
 	}
 	hit := NoteHit{ID: id, Heading: piece.Heading, Time: timeOf(event.Time)}
 	length := min(noteExcerpt, room*len([]rune(piece.Text))/max(len(piece.Text), 1))
 	if hit.Excerpt = piece.Text; len(piece.Text) > length {
-		hit.Excerpt = excerpt.Passage(piece.Text, rarestFirst(q.Marks(piece.Text)), length)
+		hit.Excerpt = excerpt.Passage(piece.Text, excerpt.RarestFirst(q.Marks(piece.Text)), length)
 	}
 	hit.Cut = hit.Excerpt != piece.Text
 	label := labelShown(note.Labels.All(), source)
@@ -227,51 +227,4 @@ func labelShown(labels []record.Label, source string) (shown record.Label) {
 		}
 	}
 	return shown
-}
-
-// rarestFirst makes the rarest word outweigh all the others together.
-func rarestFirst(marks []excerpt.Mark) []excerpt.Mark {
-	var most float64
-	for _, m := range marks {
-		most = max(most, m.Weight)
-	}
-	for i, m := range marks {
-		if m.Weight == most {
-			marks[i].Weight *= 1000
-		}
-	}
-	return marks
-}
-
-// bestDeclaration narrows a chunk of several short declarations to the one that
-// has the name asked for, or else the most of the query.
-func bestDeclaration(whole chunk.Chunk, path string, q *rank.Query, name string) chunk.Chunk {
-	best, most := whole, 0.0
-	name = "." + name[strings.LastIndexByte(name, '.')+1:]
-	pieces := chunk.Declarations(path, whole)
-	if len(pieces) < 2 {
-		return whole
-	}
-	for _, piece := range pieces {
-		var weight float64
-		seen := map[int]bool{}
-		for _, m := range q.Marks(piece.Heading + "\n" + piece.Text) {
-			if m.Start < len(piece.Heading) {
-				m.Term = -1 - m.Term // it counts in the heading and again in the text
-			}
-			if !seen[m.Term] {
-				seen[m.Term], weight = true, weight+m.Weight
-			}
-		}
-		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {
-			weight += 1000
-		}
-		if weight > most {
-			best, most = piece, weight
-		}
-	}
-	if most > 0 {
-		best.Line += whole.Line - 1
-	}
-	return best
 }

@@ -128,3 +128,17 @@ func densest(marks []Mark, width int) (first, last int) {
 	}
 	return first, last
 }
+
+// RarestFirst makes the rarest word outweigh all the others together.
+func RarestFirst(marks []Mark) []Mark {
+	var most float64
+	for _, m := range marks {
+		most = max(most, m.Weight)
+	}
+	for i, m := range marks {
+		if m.Weight == most {
+			marks[i].Weight *= 1000
+		}
+	}
+	return marks
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"github.com/cespare/xxhash/v2"
 	"golang.org/x/sync/errgroup"
@@ -157,25 +156,22 @@ func (b Builder) embed(ctx context.Context, set *Set, rows []vector.Row, texts [
 	}
 	// Longest first, so that the workers end together.
 	slices.SortFunc(todo, func(i, j int) int { return len(texts[j]) - len(texts[i]) })
-	shares := slices.Collect(slices.Chunk(todo, shareWindows))
-	var next atomic.Int64
 	workers, ctx := errgroup.WithContext(ctx)
-	for range core.Workers() {
+	workers.SetLimit(core.Workers())
+	for share := range slices.Chunk(todo, shareWindows) {
 		workers.Go(func() error {
-			for n := int(next.Add(1)) - 1; n < len(shares) && ctx.Err() == nil; n = int(next.Add(1)) - 1 {
-				passages := make([]string, len(shares[n]))
-				for k, i := range shares[n] {
-					passages[k] = texts[i]
-				}
-				embedded, err := b.Model.Passages(passages)
-				if err != nil {
-					return err
-				}
-				for k, i := range shares[n] {
-					vectors[i] = embedded[k]
-				}
+			if err := ctx.Err(); err != nil {
+				return err
 			}
-			return ctx.Err()
+			passages := make([]string, len(share))
+			for k, i := range share {
+				passages[k] = texts[i]
+			}
+			embedded, err := b.Model.Passages(passages)
+			for k, vector := range embedded {
+				vectors[share[k]] = vector
+			}
+			return err
 		})
 	}
 	if err := workers.Wait(); err != nil {

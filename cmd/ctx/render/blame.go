@@ -48,13 +48,13 @@ func isBare(m engine.BlameMatch) bool {
 func shortCommit(id string) string { return id[:min(len(id), 7)] }
 
 func (p *Printer) blameMatch(m engine.BlameMatch, told map[record.ID]bool) {
-	commit, date := cmp.Or(shortCommit(m.Commit), "uncommitted"), ""
+	commit, day := cmp.Or(shortCommit(m.Commit), "uncommitted"), ""
 	if !m.Date.IsZero() {
-		date = Date(m.Date)
+		day = date(m.Date)
 	}
 	if m.From == 0 {
 		p.Printf(Bold, "%s", dotted(commit, excerpt.Head(m.Subject, 72)))
-		p.Printf(Dim, " · %s\n", dotted(date, string(m.Outcome)+": "+m.Reason))
+		p.Printf(Dim, " · %s\n", dotted(day, string(m.Outcome)+": "+m.Reason))
 	} else {
 		p.blameRange(m, commit)
 	}
@@ -94,11 +94,8 @@ func (p *Printer) blameRange(m engine.BlameMatch, commit string) {
 // credits prints sessions, each with the way to its call. A request is printed only once.
 func (p *Printer) credits(part string, credits []engine.Credit, told map[record.ID]bool) {
 	for _, c := range credits {
-		cited, parent := c.Citations[0], ""
-		if c.Parent != nil {
-			parent = cmp.Or(c.Relation.String(), "child") + " of " + c.Parent.Short()
-		}
-		p.Linef("  %s %s", part, dotted(c.Provider+" "+c.ID.Short(), parent, Date(cited.Timestamp), p.spell("show event", cited.Event.Short())))
+		cited := c.Citations[0]
+		p.Linef("  %s %s", part, dotted(c.Provider+" "+c.ID.Short(), lineage(c.Session), date(cited.Timestamp), p.spell("show event", cited.Event.Short())))
 		if id := cited.RequestID; id != nil && !told[*id] {
 			told[*id] = true
 			p.Linef("    asked: %s", cited.Request)

@@ -13,7 +13,7 @@ func (p *Printer) Backups(all []engine.Backup) {
 	}
 	for _, b := range all {
 		p.Printf(Bold, "%s", b.Name)
-		p.Linef("  %s", dotted(Minute(b.Taken), string(b.Kind), Count(int(b.Records), "record"), Bytes(b.Bytes)))
+		p.Linef("  %s", dotted(minute(b.Taken), string(b.Kind), Count(int(b.Records), "record"), Bytes(b.Bytes)))
 		if b.Problem != "" {
 			p.Printf(Alert, "  %s\n", OneLine(b.Problem))
 		}
@@ -23,7 +23,7 @@ func (p *Printer) Backups(all []engine.Backup) {
 // RestorePlan prints what a restore will do.
 func (p *Printer) RestorePlan(plan engine.RestorePlan) {
 	b := plan.From
-	p.Linef("Verified %s (%s).", OneLine(b.Path), dotted(Minute(b.Taken), Count(int(b.Records), "record"), Bytes(b.Bytes)))
+	p.Linef("Verified %s (%s).", OneLine(b.Path), dotted(minute(b.Taken), Count(int(b.Records), "record"), Bytes(b.Bytes)))
 	p.Linef("It will become the store in %s, and the indexes will be rebuilt.", OneLine(plan.DataRoot))
 	if plan.Replaces {
 		p.Linef("The current store will be kept there as core.pre-restore-<unix time>.")

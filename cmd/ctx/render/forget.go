@@ -28,7 +28,7 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 func (p *Printer) sessionLines(sessions []engine.Session) {
 	const shown = 20
 	for _, s := range sessions[:min(len(sessions), shown)] {
-		p.Linef("  %s", dotted(s.ID.Short(), s.Provider, s.Cwd, Date(s.UpdatedAt), s.Relation.String(), s.Title))
+		p.Linef("  %s", dotted(s.ID.Short(), s.Provider, s.Cwd, date(s.UpdatedAt), s.Relation.String(), s.Title))
 	}
 	if more := len(sessions) - shown; more > 0 {
 		p.Linef("  and %d more", more)

@@ -17,7 +17,7 @@ func (p *Printer) Sessions(req engine.ListRequest, list engine.SessionList) {
 func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
 	for _, e := range list.Events {
 		p.Printf(Bold, "%s", e.ID.Short())
-		p.Printf(Dim, " %s ", Minute(e.Timestamp))
+		p.Printf(Dim, " %s ", minute(e.Timestamp))
 		if beyondCall(e) == "" {
 			p.Linef("%s", eventLabel(e))
 			continue

@@ -23,7 +23,7 @@ func (p *Printer) MarkdownEvents(events []engine.Event) {
 		for strings.Contains(text, fence) {
 			fence += fence
 		}
-		p.Linef("## %s\n\n%stext\n%s\n%s\n", inline(dotted(eventLabel(e), Minute(e.Timestamp), e.ID.Short())), fence, text, fence)
+		p.Linef("## %s\n\n%stext\n%s\n%s\n", inline(dotted(eventLabel(e), minute(e.Timestamp), e.ID.Short())), fence, text, fence)
 		if note := leftOut(e); note != "" {
 			p.Linef("*%s*\n", inline(note))
 		}

@@ -75,7 +75,7 @@ func (p *Printer) NoteLabels(labels []engine.NoteLabel) {
 	}
 	for _, l := range labels {
 		p.Printf(Bold, "%s", OneLine(l.Label))
-		p.Printf(Dim, " · %s\n", dotted(Count(l.Notes, "note"), Count(l.Sections, "section"), Date(l.UpdatedAt), l.Project))
+		p.Printf(Dim, " · %s\n", dotted(Count(l.Notes, "note"), Count(l.Sections, "section"), date(l.UpdatedAt), l.Project))
 	}
 }
 
@@ -93,7 +93,7 @@ func (p *Printer) NoteAnswers(req engine.NoteSearchRequest, all engine.NoteAnswe
 		if hits += len(a.Hits); len(a.Hits) == 0 && !a.More {
 			p.Linef("No results.")
 		} else if len(a.Missing) > 0 {
-			p.Printf(Alert, "Partial matches: nothing has %s.\n", excerpt.Head(`"`+strings.Join(a.Missing, `", "`)+`"`, 100))
+			p.missing(a.Missing)
 		}
 		for i, hit := range a.Hits {
 			p.noteHit(i+1, hit, req.Sort == "timeline")
@@ -114,7 +114,7 @@ func (p *Printer) noteHit(place int, hit engine.NoteHit, timed bool) {
 	}
 	var when string
 	if timed {
-		when = Minute(hit.Time)
+		when = minute(hit.Time)
 	}
 	p.Printf(Bold, "%d. %s\n", place, dotted(where, excerpt.Head(hit.Heading, 300), when))
 	if p.indented(hit.Excerpt); hit.Cut {

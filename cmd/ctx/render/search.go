@@ -26,7 +26,7 @@ func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
 	case len(resp.Results) == 0:
 		p.Linef("No results%s.", scopeOf(req.Filter))
 	case len(resp.Missing) > 0:
-		p.Printf(Alert, "Partial matches: nothing has %s.\n", excerpt.Head(`"`+strings.Join(resp.Missing, `", "`)+`"`, 100))
+		p.missing(resp.Missing)
 	case resp.Partial:
 		p.Printf(Alert, "Partial matches: none has every word.\n")
 	}
@@ -65,7 +65,7 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 		title = 60
 	}
 	p.Printf(Bold, "%d. %s", r.Rank, excerpt.Head(cmp.Or(r.Title, "Untitled"), title))
-	p.Printf(Dim, " · %s\n", dotted(r.Provider, r.Project, Date(r.Timestamp)))
+	p.Printf(Dim, " · %s\n", dotted(r.Provider, r.Project, date(r.Timestamp)))
 	speaker := speakerOf(r.Role, r.Type)
 	switch r.Type {
 	case record.Note:
@@ -139,4 +139,8 @@ func (p *Printer) Caveats(resp engine.SearchResponse) {
 	case !c.Complete():
 		p.Linef("Vectors cover %s; the rest was searched by keyword.", covered(*c))
 	}
+}
+
+func (p *Printer) missing(words []string) {
+	p.Printf(Alert, "Partial matches: nothing has %s.\n", excerpt.Head(`"`+strings.Join(words, `", "`)+`"`, 100))
 }

@@ -25,11 +25,7 @@ func ShowBudget(query string) int {
 }
 
 func sessionFacts(s engine.Session) string {
-	var lineage string
-	if s.Parent != nil {
-		lineage = cmp.Or(s.Relation.String(), "child") + " of " + s.Parent.Short()
-	}
-	return dotted(s.Provider, s.Project, Date(s.UpdatedAt), Count(s.EventCount, "event"), lineage)
+	return dotted(s.Provider, s.Project, date(s.UpdatedAt), Count(s.EventCount, "event"), lineage(s))
 }
 
 // SessionHeading prints what a session is.

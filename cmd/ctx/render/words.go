@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"ctx/engine"
 )
 
 // Count returns a number with its noun, such as "1 event" or "12,345 events".
@@ -21,20 +24,17 @@ func Count[T int | int64 | uint64](n T, noun string) string {
 // Bytes returns a size such as "14 MB".
 func Bytes(n int64) string { return humanize.Bytes(uint64(n)) }
 
-// Date returns a local date.
-func Date(t time.Time) string {
-	if t.Unix() == 0 {
-		return "undated"
-	}
-	return t.Local().Format(time.DateOnly)
-}
+// date returns a local date.
+func date(t time.Time) string { return local(t, time.DateOnly) }
 
-// Minute returns a local date and time.
-func Minute(t time.Time) string {
+// minute returns a local date and time.
+func minute(t time.Time) string { return local(t, "2006-01-02 15:04") }
+
+func local(t time.Time, layout string) string {
 	if t.Unix() == 0 {
 		return "undated"
 	}
-	return t.Local().Format("2006-01-02 15:04")
+	return t.Local().Format(layout)
 }
 
 // dotted joins the facts that are there.
@@ -49,4 +49,12 @@ func placeOf(path string, line uint64) string {
 		return path
 	}
 	return fmt.Sprintf("%s:%d", path, line)
+}
+
+// lineage says whose sub-agent or fork a session is, if anyone's.
+func lineage(s engine.Session) string {
+	if s.Parent == nil {
+		return ""
+	}
+	return cmp.Or(s.Relation.String(), "child") + " of " + s.Parent.Short()
 }

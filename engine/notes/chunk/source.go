@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ctx/engine/excerpt"
 )
 
 // maxNamed is how many declarations one heading lists.
@@ -100,4 +102,37 @@ func Declarations(name string, whole Chunk) []Chunk {
 	c := newCutter(whole.Text)
 	c.source(lang, "", scope, 0)
 	return c.chunks
+}
+
+// BestDeclaration narrows a chunk of several short declarations to the one that
+// has the name asked for, or else the most weight of marks.
+func BestDeclaration(whole Chunk, path string, marks func(string) []excerpt.Mark, name string) Chunk {
+	best, most := whole, 0.0
+	name = "." + name[strings.LastIndexByte(name, '.')+1:]
+	pieces := Declarations(path, whole)
+	if len(pieces) < 2 {
+		return whole
+	}
+	for _, piece := range pieces {
+		var weight float64
+		seen := map[int]bool{}
+		for _, m := range marks(piece.Heading + "\n" + piece.Text) {
+			if m.Start < len(piece.Heading) {
+				m.Term = -1 - m.Term // it counts in the heading and again in the text
+			}
+			if !seen[m.Term] {
+				seen[m.Term], weight = true, weight+m.Weight
+			}
+		}
+		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {
+			weight += 1000
+		}
+		if weight > most {
+			best, most = piece, weight
+		}
+	}
+	if most > 0 {
+		best.Line += whole.Line - 1
+	}
+	return best
 }
