@@ -47,7 +47,7 @@ Credentials are masked. With --reveal, "ctx import --provider custom --path FILE
 				return err
 			}
 			var report engine.ExportReport
-			err := a.replaceFile(out, func(w io.Writer) (err error) {
+			err := a.toFile(out, func(w io.Writer) (err error) {
 				if a.format == "markdown" {
 					report, err = a.exportMarkdown(ctx, e, req, w)
 				} else {

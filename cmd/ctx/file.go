@@ -5,34 +5,22 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"ctx/cmd/ctx/render"
 )
 
-// toFile runs write on the named file, or on stdout if there is no name.
-func (a *app) toFile(name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
-		return write(a.stdout)
-	}
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(write(f), f.Close()); err != nil {
-		return err
-	}
-	a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", name) })
-	return nil
-}
+func isStdout(name string) bool { return name == "" || name == "-" }
 
-// replaceFile is toFile for output that may be someone's only copy: a failure
-// leaves the file as it was.
-func (a *app) replaceFile(name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
+// toFile runs write on the file that --out names. That may be someone's only
+// copy, so a failure leaves it as it was.
+func (a *app) toFile(name string, write func(io.Writer) error) error {
+	if isStdout(name) {
 		return write(a.stdout)
 	}
 	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() { // a link, a pipe or a device
-		return a.toFile(name, write)
+		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(f), f.Close())
 	}
 	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.tmp")
 	if err != nil {

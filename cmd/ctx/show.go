@@ -91,7 +91,11 @@ func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.toFile(o.out, func(w io.Writer) error { return a.writeTranscript(w, e, o, first) })
+			err = a.toFile(o.out, func(w io.Writer) error { return a.writeTranscript(w, e, o, first) })
+			if err == nil && !isStdout(o.out) {
+				a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", o.out) })
+			}
+			return err
 		},
 	})
 }
