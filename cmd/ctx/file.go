@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -23,6 +24,9 @@ func (a *app) toFile(name string, write func(io.Writer) error) error {
 		return errors.Join(write(f), f.Close())
 	}
 	draft, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.tmp")
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		failure.Path = name // the draft's would puzzle
+	}
 	if err != nil {
 		return err
 	}

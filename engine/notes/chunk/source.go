@@ -70,10 +70,10 @@ func (c *cutter) isClear(at int, lang *language) bool {
 	return !lang.data || c.clearOfSecrets(at) == at
 }
 
-func describe(declarations []declaration, module string) Chunk {
+func describe(declared []declaration, module string) Chunk {
 	like := Chunk{Code: true}
 	var names []string
-	for _, d := range declarations {
+	for _, d := range declared {
 		if name := nameOf(d.keyword + " " + d.name); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -85,9 +85,9 @@ func describe(declarations []declaration, module string) Chunk {
 	return like
 }
 
-// Declarations cuts a chunk of a source file again, into one for each
+// declarations cuts a chunk of a source file again, into one for each
 // declaration. Their lines count from the chunk's start.
-func Declarations(name string, whole Chunk) []Chunk {
+func declarations(name string, whole Chunk) []Chunk {
 	lang := languageOf(strings.ToLower(path.Ext(name)))
 	if lang == nil {
 		return nil
@@ -109,7 +109,7 @@ func Declarations(name string, whole Chunk) []Chunk {
 func BestDeclaration(whole Chunk, path string, marks func(string) []excerpt.Mark, name string) Chunk {
 	best, most := whole, 0.0
 	name = "." + name[strings.LastIndexByte(name, '.')+1:]
-	pieces := Declarations(path, whole)
+	pieces := declarations(path, whole)
 	if len(pieces) < 2 {
 		return whole
 	}
