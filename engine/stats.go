@@ -97,7 +97,7 @@ func weeksOf(g *core.Generation, events *roaring.Bitmap) []Share {
 	var session uint64
 	for doc := range roaring.Values(events) {
 		at := g.Time(doc)
-		if at == 0 {
+		if at <= 1 { // undated
 			continue
 		}
 		if at < w.from || at >= w.to { // neighbours are as a rule of one week and session
