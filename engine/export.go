@@ -11,6 +11,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
+	"ctx/engine/excerpt"
 	"ctx/engine/interchange"
 	"ctx/engine/rank"
 	"ctx/engine/record"
@@ -42,7 +43,7 @@ type ExportReport struct {
 // event in memory at a time. If the engine reveals credentials, importing the
 // file gives the same records.
 func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (ExportReport, error) {
-	w := interchange.NewWriter(to, e.mask, !e.opts.Reveal)
+	w := interchange.NewWriter(to, e.maskEncoded, !e.opts.Reveal)
 	report, err := e.export(ctx, req,
 		func(g *core.Generation, key uint64) error { return w.Session(g.Session(key)) },
 		func(g *core.Generation, doc uint32) error { return w.Event(g.Event(doc)) })
@@ -50,6 +51,20 @@ func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (E
 		return report, err
 	}
 	return report, w.Flush()
+}
+
+// maskEncoded is mask for text that may be JSON, as a call's arguments are. A
+// colour code is spelt out there, and would hide a credential next to it.
+func (e *Engine) maskEncoded(text string) string {
+	masked := e.mask(text)
+	if !strings.Contains(text, `\u001`) {
+		return masked
+	}
+	decode := strings.NewReplacer(`\\u001b`, "\x1b", `\u001b`, "\x1b", `\u001B`, "\x1b").Replace
+	if plain := e.mask(excerpt.Plain(decode(text))); plain != excerpt.Plain(decode(masked)) {
+		return plain
+	}
+	return masked
 }
 
 // ExportViews is Export for a caller that writes its own format. Each session
@@ -73,6 +88,9 @@ func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*co
 	err = e.viewSelection(req.Filter, func(s *selection) error {
 		g := s.g
 		sessions, wanted := s.exported(req, &report)
+		if e.mask(req.Query) != req.Query { // its words would give the credential away
+			report.Corrections = nil
+		}
 		for _, key := range sessions {
 			events := g.Timeline(key)
 			if wanted != nil {
