@@ -102,6 +102,9 @@ func parse(path string, text []byte) (Config, error) {
 	}
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
+		if lines := bytes.Split(text, []byte("\n")); line <= len(lines) && bytes.ContainsRune(lines[line-1], '\u00a0') {
+			return c, fmt.Errorf("%w: %s:%d: it has a no-break space, as text from a web page may; type a plain one", ErrInvalid, path, line)
+		}
 		return c, fmt.Errorf("%w: %s:%d: %s", ErrInvalid, path, line, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	if err == nil {

@@ -37,6 +37,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[index]\nmode = \"always\"":    `index.mode is "always"`,
 		"semantic.pooling = 'x'":        `semantic.pooling is "x"`,
 		strings.Repeat("#", maxBytes+1): "larger than the limit",
+		"[index]\nmode =\u00a0'auto'":   "config.toml:2: it has a no-break space",
 		"semantic.weight = 2.0":         "from 0 to 1",
 	} {
 		if _, err := Load(rootWith(t, text)); !errors.Is(err, ErrInvalid) || !strings.Contains(err.Error(), want) {

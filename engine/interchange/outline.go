@@ -58,8 +58,13 @@ func keyOf(line provider.JSON, field string) sessionKey {
 	return sessionKey{line.Get("source_id").Verbatim(), line.Get(field).Verbatim()}
 }
 
+// indexText returns a line's event_index, which a data frame may write as 12.0.
+func indexText(line provider.JSON) string {
+	return strings.TrimSuffix(line.Get("event_index").Verbatim(), ".0")
+}
+
 func indexOf(line provider.JSON) (uint64, bool) {
-	index, err := strconv.ParseUint(line.Get("event_index").Verbatim(), 10, 64)
+	index, err := strconv.ParseUint(indexText(line), 10, 64)
 	return index, err == nil
 }
 
@@ -102,7 +107,7 @@ func survey(lines iter.Seq[provider.JSON]) *outline {
 				claims = append(claims, claim{s, strings.Clone(from.Get("ancestor_native_session_id").Str()), strings.Clone(from.Get("ancestor_event_id").Str())})
 			}
 		case "file_reference", "file_touch":
-			f.cited[citation{session: keyOf(line, "session_id"), index: line.Get("event_index").Verbatim()}] = 0
+			f.cited[citation{session: keyOf(line, "session_id"), index: indexText(line)}] = 0
 		}
 	}
 	for _, c := range claims {
@@ -191,7 +196,7 @@ func (f *outline) gather(lines iter.Seq[provider.JSON]) {
 			continue
 		}
 		s := f.session(keyOf(line, "session_id"))
-		for _, c := range [...]citation{{session: s.key, index: line.Get("event_index").Verbatim()}, {session: s.key, id: line.Get("event_id").Verbatim()}} {
+		for _, c := range [...]citation{{session: s.key, index: indexText(line)}, {session: s.key, id: line.Get("event_id").Verbatim()}} {
 			if count, cited := f.cited[c]; cited {
 				f.cited[c] = count + 1
 			}

@@ -90,7 +90,9 @@ func (r *reader) event(o *provider.Output, s *session, line provider.JSON) {
 		return
 	}
 	e := foreignEvent(line)
-	e.Cwd = s.Cwd
+	if e.Cwd = s.Cwd; e.Time == 0 && isOddTime(line.Get("occurred_at").Str()) {
+		o.Problem("an occurred_at is not in RFC 3339 form, so the event has its session's time")
+	}
 	self := citation{session: s.key, id: line.Get("event_id").Verbatim()}
 	from := line.Get("copied_from")
 	if original, ok := r.file.original(s, from.Get("ancestor_native_session_id").Str(), from.Get("ancestor_event_id").Str()); ok && r.file.cited[original] == 1 {
@@ -101,6 +103,11 @@ func (r *reader) event(o *provider.Output, s *session, line provider.JSON) {
 	}
 	o.Event(strconv.FormatUint(index, 10), e)
 }
+
+// isOddTime tells a time that was not understood from none, which an export writes as the year 1 or 1970.
+func isOddTime(text string) bool { return text != "" && !provider.HasAnyPrefix(text, "0001-", "1970-") }
+
+func word(value provider.JSON) string { return strings.ToLower(strings.TrimSpace(value.Str())) }
 
 // foreignEvent reads an event whose payload may be any JSON, by the names that
 // agents commonly give to its parts.
@@ -115,7 +122,7 @@ func foreignEvent(line provider.JSON) record.Event {
 		return provider.JSON{}
 	}
 	e := record.Event{Role: record.System, Type: record.Message, Time: line.Get("occurred_at").Time()}
-	if role := e.Role; role.UnmarshalText([]byte(line.Get("role").Str())) == nil && role != 0 {
+	if role := e.Role; role.UnmarshalText([]byte(word(line.Get("role")))) == nil && role != 0 {
 		e.Role = role
 	}
 	if text := first("text", "content", "output", "stdout", "message", "summary"); text.Exists() {
@@ -126,7 +133,7 @@ func foreignEvent(line provider.JSON) record.Event {
 	}
 	e.Text = cmp.Or(e.Text, line.Get("preview").Str())
 	tool, id := first("tool", "tool_name", "name").Str(), first("call_id", "tool_call_id", "id").Verbatim()
-	switch kind := line.Get("event_type").Str(); kind {
+	switch kind := word(line.Get("event_type")); kind {
 	case "tool_call", "command_started":
 		if kind == "command_started" {
 			tool = cmp.Or(tool, "shell")
@@ -157,7 +164,7 @@ func foreignEvent(line provider.JSON) record.Event {
 func (r *reader) reference(o *provider.Output, s *session, line provider.JSON) {
 	path := cmp.Or(line.Get("value"), line.Get("path"))
 	index := cmp.Or(line.Get("reference_index"), line.Get("touch_index")).Verbatim()
-	if s.exported || !path.IsString() || index == "" || r.file.cited[citation{session: s.key, index: line.Get("event_index").Verbatim()}] == 0 {
+	if s.exported || !path.IsString() || index == "" || r.file.cited[citation{session: s.key, index: indexText(line)}] == 0 {
 		o.Damaged("a file record lacks its path or index, or names no event", line.Raw())
 		return
 	}

@@ -80,3 +80,13 @@ func TestBadRecordsAreReported(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesAsScriptsWriteThem(t *testing.T) {
+	loose := strings.NewReplacer(`"event_index":1,`, `"event_index":1.0,`, `"user"`, `" User"`, `"command_started"`, `"COMMAND_STARTED"`)
+	if got, want := read(t, loose.Replace(foreign)).Listing("custom"), read(t, foreign).Listing("custom"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	if a := read(t, strings.Replace(foreign, `"event_id":"e"`, `"occurred_at":"01/02/2026"`, 1)); len(a.Problems()) != 1 {
+		t.Errorf("an ambiguous date gave the problems %v", a.Problems())
+	}
+}
