@@ -115,7 +115,7 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 
 // strictGroup makes a missing or unknown subcommand a usage error, which cobra does not.
 func strictGroup(cmd *cobra.Command) *cobra.Command {
-	cmd.Args = cobra.NoArgs
+	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
 		var names []string
 		for _, sub := range cmd.Commands() {
@@ -164,7 +164,10 @@ func (a *app) fill(ctx context.Context, e *engine.Engine) error {
 	if !a.madeRoot {
 		return nil
 	}
-	_, err := e.Import(ctx, engine.ImportRequest{})
+	report, err := e.Import(ctx, engine.ImportRequest{})
+	if err == nil && report.Sources == 0 {
+		a.advise((*render.Printer).NoHistory)
+	}
 	if err == nil && !e.WantsDaemon() {
 		a.snapshotIfDue(ctx, e)
 	}

@@ -39,7 +39,7 @@ func (a *app) searchCommand() *cobra.Command {
 		Short: "Search history and notes",
 		Long: `Search history and notes, and give the best event of each session.
 
-A query is keywords, an error string or a whole question; no query is a syntax error. Any word may
+A query is keywords, an error string or a whole question; nothing is a syntax error. Any word may
 match, and "quoted phrases" rank first. Put -- before a query that starts with a dash.`,
 		Example: `  ctx search why did the push get rejected
   ctx search '"connection reset by peer"' --since 30d --workspace .

@@ -105,7 +105,7 @@ func (p *Printer) Sources(agents []engine.AgentSources, all bool) {
 func (p *Printer) Import(report engine.ImportReport, s engine.Status) {
 	switch {
 	case report.Sources == 0 && s.Events == 0:
-		p.Linef("Found no agent history. `ctx sources --all` shows where ctx looked, and `ctx import --path PATH` reads another place.")
+		p.NoHistory()
 		return
 	case report.Read == 0:
 		p.Linef("Nothing new in %s.", Count(report.Sources, "source"))
@@ -116,4 +116,9 @@ func (p *Printer) Import(report engine.ImportReport, s engine.Status) {
 	if n := s.Refresh.Problems(); n > 0 {
 		p.Printf(Alert, "Part of %s could not be read; `ctx status` says why.\n", Count(n, "source"))
 	}
+}
+
+// NoHistory says that an import found nothing, and what to try.
+func (p *Printer) NoHistory() {
+	p.Linef("Found no agent history. `ctx sources --all` shows where ctx looked, and `ctx import --path PATH` reads another place.")
 }
