@@ -34,8 +34,15 @@ func FuzzAnyScript(f *testing.F) {
 		f.Add(script, "[a 1234567] \n1234567 (\nMerged pull request \nTo")
 	}
 	x := &Index{store: Store{Conventions: Conventions{strings.ToLower, func(string) []Edit { return nil }}}}
-	f.Fuzz(func(_ *testing.T, script, output string) {
-		x.Writer().Add(&Activity{Folder: "/a", Commands: []Command{{Script: script}}, Output: output})
+	f.Fuzz(func(t *testing.T, script, output string) {
+		w := x.Writer()
+		w.Add(&Activity{Folder: "/a", Commands: []Command{{Script: script}}, Output: output})
+		for _, made := range w.facts {
+			stored := made.append(nil)
+			if read, ok := decodeFact(stored); !ok || string(read.append(nil)) != string(stored) {
+				t.Errorf("%+v was read back as %+v", made, read)
+			}
+		}
 	})
 }
 

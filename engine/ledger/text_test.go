@@ -47,10 +47,13 @@ func FuzzLedger(f *testing.F) {
 	seed, _ := json.Marshal(append(TextEntries("a \"b\"\nc"), Entry{Session: record.NewID("s")}, Entry{Folder: FolderID("/a"), Before: 9}))
 	f.Add(seed, `x a \"b\"\nc \ud83d\ude00 \u12 \`)
 	f.Add([]byte(`[{"text":{"length":4,"at":9}}]`), "text")
-	f.Fuzz(func(_ *testing.T, entries []byte, text string) {
+	f.Fuzz(func(t *testing.T, entries []byte, text string) {
 		decode(entries)
 		if l, ok := decode(shelf.Manifest{Meta: entries}.Encode()); ok {
-			l.Clean(&record.Event{Text: text, Flags: record.Recalled, Type: record.ToolOutput})
+			e := &record.Event{Text: text, Flags: record.Recalled, Type: record.ToolOutput}
+			if changed := l.Clean(e); changed != (e.Text != text) || changed && !strings.Contains(e.Text, Mark) {
+				t.Errorf("%q became %q, and changed is %t", text, e.Text, changed)
+			}
 			l.Takes(&record.Session{Cwd: text, Started: 1})
 		}
 	})
