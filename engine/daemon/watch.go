@@ -113,6 +113,8 @@ func (w *watcher) add(path string) error {
 		return errors.New("the system has no inotify watches left (fs.inotify.max_user_watches)")
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOTDIR):
 		return nil // the import cannot read it either, and its parent tells when that changes
+	case errors.Is(err, fsnotify.ErrClosed): // the daemon is ending, and need not poll
+		return nil
 	case err != nil:
 		return err
 	}
