@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -39,6 +40,21 @@ type Coverage struct {
 	Total   uint64 `json:"total"`
 	Detail  string `json:"detail,omitempty"`  // such as the model's name
 	Problem string `json:"problem,omitempty"` // why it cannot be used
+
+	cause error // of Problem
+}
+
+// unusable is the coverage of a product that failed to open.
+func unusable(product string, cause error) Coverage {
+	return Coverage{Name: product, Enabled: true, Problem: cause.Error(), cause: cause}
+}
+
+// Remedy says what to do about Problem.
+func (c Coverage) Remedy() string {
+	if errors.Is(c.cause, ErrBadModel) {
+		return "run `ctx setup --semantic` to install the model again"
+	}
+	return "run `ctx index rebuild --only " + c.Name + "`"
 }
 
 // Complete reports that there is nothing left to do.

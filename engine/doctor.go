@@ -82,16 +82,10 @@ func (e *Engine) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 			if c.Problem == "" {
 				c.Problem = problemOf(exam.Files(filepath.Join(e.root, "search", p.name())))
 			}
-			var badModel error
-			if c.Name == Semantic && c.Enabled {
-				_, badModel = e.model()
-			}
 			switch {
-			case errors.Is(badModel, ErrConfig): // the settings have their own check
-			case badModel != nil:
-				checks = append(checks, doctor.Fail(c.Name, c.Problem, "run `ctx setup --semantic` to install the model again"))
+			case errors.Is(c.cause, ErrConfig): // the settings have their own check
 			case c.Problem != "":
-				checks = append(checks, doctor.Fail(c.Name, c.Problem, fmt.Sprintf("run `ctx index rebuild --only %s`; no history is lost", c.Name)))
+				checks = append(checks, doctor.Fail(c.Name, c.Problem, c.Remedy()+"; no history is lost"))
 			case c.Enabled:
 				checks = append(checks, doctor.Pass(c.Name, fmt.Sprintf("covers %d of %d records", c.Covered, c.Total)))
 			}

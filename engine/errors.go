@@ -28,18 +28,19 @@ var (
 	// ErrBadBackup is a backup that fails its checks.
 	ErrBadBackup = errors.New("damaged backup")
 
-	ErrNoStore = core.ErrNoStore         // the data root has not been set up
-	ErrForeign = core.ErrForeign         // it holds another program's store
-	ErrLost    = core.ErrLost            // its Core has disappeared
-	ErrNewer   = core.ErrNewer           // a newer ctx wrote it
-	ErrCorrupt = blob.ErrCorrupt         // a stored file is damaged
-	ErrIndex   = core.ErrIndex           // the keyword index must be rebuilt
-	ErrVectors = semantic.ErrDamaged     // the vectors must be rebuilt
-	ErrFacts   = activity.ErrDamaged     // the attribution index must be rebuilt
-	ErrNoModel = encoder.ErrNotInstalled // a search by meaning has no model
-	ErrBusy    = shelf.ErrBusy           // another writer holds the store; try again
-	ErrConfig  = config.ErrInvalid       // config.toml cannot be used
-	ErrRefused = notes.ErrRefused        // a file or a text cannot be a note
+	ErrNoStore  = core.ErrNoStore         // the data root has not been set up
+	ErrForeign  = core.ErrForeign         // it holds another program's store
+	ErrLost     = core.ErrLost            // its Core has disappeared
+	ErrNewer    = core.ErrNewer           // a newer ctx wrote it
+	ErrCorrupt  = blob.ErrCorrupt         // a stored file is damaged
+	ErrIndex    = core.ErrIndex           // the keyword index must be rebuilt
+	ErrVectors  = semantic.ErrDamaged     // the vectors must be rebuilt
+	ErrFacts    = activity.ErrDamaged     // the attribution index must be rebuilt
+	ErrNoModel  = encoder.ErrNotInstalled // a search by meaning has no model
+	ErrBadModel = encoder.ErrDamaged      // the model must be installed again
+	ErrBusy     = shelf.ErrBusy           // another writer holds the store; try again
+	ErrConfig   = config.ErrInvalid       // config.toml cannot be used
+	ErrRefused  = notes.ErrRefused        // a file or a text cannot be a note
 
 	ErrRunning  = daemon.ErrRunning  // another daemon owns the root
 	ErrReplaced = daemon.ErrReplaced // the daemon's program has changed, and should be run again

@@ -143,7 +143,7 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 		case req.Backend != "":
 			return found, err
 		case !errors.Is(err, ErrNoModel): // keywords still give a right answer
-			found.retrieval.RequestedMode, found.retrieval.Coverage = Hybrid, &Coverage{Name: Semantic, Enabled: true, Problem: err.Error()}
+			found.retrieval.RequestedMode, found.retrieval.Coverage = Hybrid, new(unusable(Semantic, err))
 		}
 	}
 	found.query = rank.NewQueryAmong(s.g.Index, s.among, req.Query, req.Terms)

@@ -138,7 +138,7 @@ func (v vectors) coverage(g *core.Generation) Coverage {
 		set, err = semantic.Open(v.shelf(), g, model.ID())
 	}
 	if err != nil {
-		return Coverage{Name: Semantic, Enabled: true, Problem: err.Error()}
+		return unusable(Semantic, err)
 	}
 	defer set.Close()
 	c = coverageOf(g, set)

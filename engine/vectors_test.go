@@ -97,3 +97,21 @@ func TestAChangeOfModelNeverMixesVectors(t *testing.T) {
 		}
 	}
 }
+
+func TestADamagedModelIsNamedAndInstalledAgain(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("a").User("one")
+	h.Refresh()
+	h.Check(h.InstallModel(t.Context(), modeltest.Tiny(t, 1)))
+	h.Check(os.Truncate(h.Files(filepath.Join(h.Root(), "models"))[0], 1000))
+	if _, err := h.Search(t.Context(), engine.SearchRequest{Query: "one", Semantic: true}); !errors.Is(err, engine.ErrBadModel) {
+		t.Errorf("a search by meaning failed with %v", err)
+	}
+	if resp := h.Find(query("one")); len(resp.Results) != 1 || !strings.Contains(resp.Retrieval.Coverage.Remedy(), "setup --semantic") {
+		t.Errorf("%+v", resp)
+	}
+	embed(t, h, "")
+	if resp := h.Find(query("one")); resp.Retrieval.EffectiveMode != engine.Hybrid {
+		t.Errorf("%+v", resp)
+	}
+}

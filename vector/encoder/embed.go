@@ -66,7 +66,7 @@ func (m *Model) embed(prefix []uint32, texts []string) ([][]float32, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, markDamage(err)
 	}
 	return vectors, nil
 }

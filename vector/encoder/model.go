@@ -40,6 +40,8 @@ const Default = hub.MiniLM
 var (
 	// ErrNotInstalled means that Install must run first.
 	ErrNotInstalled = errors.New("not installed")
+	// ErrDamaged marks an installed model that Install must make again.
+	ErrDamaged = errors.New("the model cannot be used")
 	// ErrUnsupported marks a model that this package cannot run.
 	ErrUnsupported = errors.New("unsupported model")
 )
@@ -106,14 +108,21 @@ func Open(modelsDir string, spec Spec) (*Model, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, blob.ErrVersion) {
 		return nil, fmt.Errorf("model %s is %w", spec.Model, ErrNotInstalled)
 	} else if err != nil {
-		return nil, err
+		return nil, markDamage(err)
 	}
 	m := &Model{file: f, words: f.Section("words"), positions: f.Section("positions"), norms: f.Section("norms"), weights: f.Section("layers")}
 	if err := blob.Guard(func() error { return m.load(spec) }); err != nil {
 		f.Close()
-		return nil, err
+		return nil, markDamage(err)
 	}
 	return m, nil
+}
+
+func markDamage(err error) error {
+	if errors.Is(err, blob.ErrCorrupt) {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return err
 }
 
 func (m *Model) load(spec Spec) error {

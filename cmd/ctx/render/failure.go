@@ -34,6 +34,7 @@ func Explain(err error) Failure {
 		{engine.ErrNewer, "newer_format", ""},
 		{engine.ErrConfig, "invalid_config", "correct that file"},
 		{engine.ErrNoModel, "no_model", "run `ctx setup --semantic` to download it"},
+		{engine.ErrBadModel, "corrupt", "run `ctx setup --semantic` to install it again"},
 		{engine.ErrIndex, "index_unusable", "run `ctx index rebuild --only lexical`; no history is lost"},
 		{engine.ErrVectors, "index_unusable", "run `ctx index rebuild --only semantic`; no history is lost"},
 		{engine.ErrFacts, "index_unusable", "run `ctx index rebuild --only attribution`; no history is lost"},
