@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"github.com/go-git/gcfg"
 )
 
 // Local returns the places of the project around a folder on this machine:
@@ -48,19 +48,24 @@ func checkoutAt(dir string) []Place {
 func checkout(top, gitDir string) []Place {
 	gitDir = follow(gitDir, "gitdir:", gitDir)
 	common := follow(filepath.Join(gitDir, "commondir"), "", gitDir)
-	var settings config.Config
-	_ = config.NewDecoder(bytes.NewReader(readSmall(filepath.Join(common, "config")))).Decode(&settings) // no remote, then
-	var remote string
-	for _, r := range settings.Section("remote").Subsections {
-		if remote == "" || r.Name == "origin" {
-			remote = r.Option("url")
-		}
-	}
+	remote := remoteIn(readSmall(filepath.Join(common, "config")))
 	places := []Place{PlaceOf(top, remote)}
 	if common != gitDir && filepath.Base(common) == ".git" {
 		places = append(places, PlaceOf(filepath.Dir(common), remote))
 	}
 	return places
+}
+
+// remoteIn returns the URL of the origin in a repository's settings, or else that of its first remote.
+func remoteIn(settings []byte) (url string) {
+	var chosen string
+	_ = gcfg.ReadWithCallback(bytes.NewReader(settings), func(section, name, key, value string, _ bool) error { // what precedes damage counts
+		if strings.EqualFold(section, "remote") && strings.EqualFold(key, "url") && (url == "" || name == chosen || name == "origin") {
+			chosen, url = name, value
+		}
+		return nil
+	})
+	return url
 }
 
 // follow returns the path that a one-line file of Git's points to.

@@ -50,3 +50,12 @@ func TestRepositoriesThatSharedAFolderStayApart(t *testing.T) {
 		t.Errorf("by folder: %v", got)
 	}
 }
+
+func TestTheOriginIsTheRemoteOrElseTheFirst(t *testing.T) {
+	const a, b, origin = "[remote \"a\"]\n\turl = x\n", "[remote \"b\"]\n\turl = y\n", "[Remote \"origin\"]\n\tURL = o\n"
+	for settings, want := range map[string]string{"[core]\n\tbare\n": "", a + b: "x", a + origin + b: "o", origin + "[broken": "o"} {
+		if got := remoteIn([]byte(settings)); got != want {
+			t.Errorf("%q gave %q, want %q", settings, got, want)
+		}
+	}
+}
