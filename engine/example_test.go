@@ -58,3 +58,17 @@ func ExampleEngine_ShowSession() {
 	// user: TestForecastCache is flaky in CI
 	// assistant: refresh wrote to the map without the lock. It now swaps in a new map under the mutex; 500 runs pass with -race.
 }
+
+func ExampleEngine_SearchNotes() {
+	e, remove := openSample()
+	defer remove()
+
+	text := "# Release\n\n## Rolling back\n\nRevert the tag, then deploy again.\n\n## Announcing\n\nWrite to the list."
+	must(e.AddNotes(context.Background(), engine.NoteRequest{Content: &text, Source: "checklist"}))
+	found := must(e.SearchNotes(context.Background(), engine.NoteSearchRequest{Queries: []string{"revert"}}))
+	for _, hit := range found.Answers[0].Hits {
+		fmt.Println(hit.Source, "|", hit.Heading)
+	}
+	// Output:
+	// checklist | Release > Rolling back
+}
