@@ -12,8 +12,8 @@ import (
 	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/daemon"
-	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
+	"ctx/segment/vfs"
 )
 
 // The values of SearchRequest.Refresh.
@@ -120,7 +120,7 @@ func (e *Engine) refresh(ctx context.Context, mode string, settings config.Confi
 func (e *Engine) placesBeyond(watched []string) (places []string) {
 	for _, p := range agents.All() {
 		for _, place := range p.Roots(e.env) {
-			if place = e.abs(place); !slices.Contains(watched, place) && provider.Exists(place) {
+			if place = e.abs(place); !slices.Contains(watched, place) && vfs.Exists(place) {
 				places = append(places, place)
 			}
 		}

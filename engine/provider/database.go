@@ -15,6 +15,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"ctx/segment/vfs"
 )
 
 const sqliteMagic = "SQLite format 3\x00"
@@ -100,7 +102,7 @@ func openDatabase(path string) (*DB, error) {
 	db := &DB{prepared: map[string]*sql.Stmt{}, unlocked: true}
 	options := "immutable=1"
 	switch {
-	case Exists(path+"-wal") && Exists(path+"-shm"):
+	case vfs.Exists(path+"-wal") && vfs.Exists(path+"-shm"):
 		db.unlocked, options = false, "mode=ro&readonly_shm=1&_pragma=busy_timeout(2000)"
 	case hasBytes(path+"-wal") || hasBytes(path+"-journal"):
 		// Reading these in place would make an index of the one, or roll back the other.

@@ -158,9 +158,3 @@ func ReadTail(path string, n int64) []byte {
 	_, _ = tail.ReadFrom(io.LimitReader(file.from(max(0, file.size-n)), n))
 	return tail.Bytes()
 }
-
-// Exists reports whether there is a file or folder at path.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

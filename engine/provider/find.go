@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
+
+	"ctx/segment/vfs"
 )
 
 // Source is one file or database of a provider.
@@ -52,10 +54,10 @@ func (p *Provider) Find(root string) ([]Source, error) {
 
 // Folders returns what Find searches of root: of a home folder, only the agent's own part.
 func (p *Provider) Folders(root string) []string {
-	if !Exists(root) { // as most do not, and listing their places is slow
+	if !vfs.Exists(root) { // as most do not, and listing their places is slow
 		return []string{root}
 	}
-	if folders := slices.DeleteFunc(p.rootsIn(root), func(path string) bool { return !Exists(path) }); len(folders) > 0 {
+	if folders := slices.DeleteFunc(p.rootsIn(root), func(path string) bool { return !vfs.Exists(path) }); len(folders) > 0 {
 		return folders
 	}
 	return []string{root}

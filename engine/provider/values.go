@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
@@ -80,15 +79,6 @@ func Between(text, tag string) (inside string, found bool) {
 
 // Hash returns a short sum of text, for an Origin that only the content can give.
 func Hash(text string) string { return strconv.FormatUint(xxhash.Sum64String(text), 16) }
-
-// Command returns the arguments of a call that runs a command line.
-func Command(line string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(line) // a string cannot fail
-	return `{"command":` + strings.TrimSpace(quoted.String()) + "}"
-}
 
 // HasAnyPrefix reports whether text starts with one of the prefixes.
 func HasAnyPrefix(text string, prefixes ...string) bool {

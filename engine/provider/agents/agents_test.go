@@ -11,13 +11,14 @@ import (
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
 	"ctx/engine/testenv"
+	"ctx/segment/vfs"
 )
 
 // samples returns a provider's samples: those in the shared data, and
 // testdata/NAME/home with its expect.json for an agent that has none there.
 func samples(t testing.TB, p *provider.Provider) []providertest.Sample {
 	samples := providertest.Samples(t, p.Name)
-	if folder := filepath.Join("testdata", p.Name); provider.Exists(filepath.Join(folder, "home")) {
+	if folder := filepath.Join("testdata", p.Name); vfs.Exists(filepath.Join(folder, "home")) {
 		samples = append(samples, providertest.Sample{Home: filepath.Join(folder, "home"), Truth: filepath.Join(folder, "expect.json")})
 	}
 	return samples

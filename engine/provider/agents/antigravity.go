@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func antigravity() *provider.Provider {
@@ -27,7 +28,7 @@ func antigravity() *provider.Provider {
 			Sniff: func(head string) bool {
 				return gjson.Get(head, "step_index").Exists() && gjson.Get(head, "source").Exists()
 			},
-			Superseded: func(path string) bool { return provider.Exists(strings.TrimSuffix(path, ".jsonl") + "_full.jsonl") },
+			Superseded: func(path string) bool { return vfs.Exists(strings.TrimSuffix(path, ".jsonl") + "_full.jsonl") },
 			Reader:     provider.Log((*antigravityLog).read),
 		}},
 	}

@@ -11,6 +11,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func claude() *provider.Provider {
@@ -179,8 +180,8 @@ func (c *claudeLog) hasFile(transcript, agent string) bool {
 	has, known := c.agentFile[agent]
 	if !known {
 		name := filepath.Base("agent-" + agent + ".jsonl")
-		has = provider.Exists(filepath.Join(claudeSideFolder(transcript), "subagents", name)) ||
-			provider.Exists(filepath.Join(filepath.Dir(transcript), name))
+		has = vfs.Exists(filepath.Join(claudeSideFolder(transcript), "subagents", name)) ||
+			vfs.Exists(filepath.Join(filepath.Dir(transcript), name))
 		if c.agentFile == nil {
 			c.agentFile = map[string]bool{}
 		}

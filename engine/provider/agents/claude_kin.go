@@ -14,6 +14,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func claudeCowork() *provider.Provider {
@@ -125,7 +126,7 @@ func nanoclaw() *provider.Provider {
 		}, {
 			Files:      []string{"v2-sessions/*/*/inbound.db"},
 			Beside:     func(path string) []string { return []string{nanoclawOutbox(path), nanoclawOutbox(path) + "-wal"} },
-			Superseded: func(path string) bool { return provider.Exists(filepath.Join(path, "../..", projects)) },
+			Superseded: func(path string) bool { return vfs.Exists(filepath.Join(path, "../..", projects)) },
 			Reader:     provider.Database([]string{"messages_in"}, (*nanoclawChat).read),
 		}},
 	}

@@ -48,7 +48,7 @@ func claudePrompt(o *provider.Output, l *claudeLine, key string, e record.Event)
 	case strings.HasPrefix(text, "<bash-input>"):
 		command, _ := provider.Between(text, "bash-input")
 		e.Flags |= record.ByUser
-		e = provider.Call(e, "Bash", l.uuid, provider.Command(command))
+		e = provider.Call(e, "Bash", l.uuid, commandArguments(command))
 	case provider.HasAnyPrefix(text, "<bash-stdout>", "<bash-stderr>"):
 		stdout, _ := provider.Between(text, "bash-stdout")
 		stderr, _ := provider.Between(text, "bash-stderr")

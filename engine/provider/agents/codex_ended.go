@@ -73,7 +73,7 @@ func (c *codexLog) userCommand(o *provider.Output, text string, base record.Even
 	base.Flags |= record.ByUser
 	e := provider.Result(base, "", strings.TrimSpace(result), 0)
 	unwrapCodexOutput(&e)
-	call := c.open(o, "typed", provider.Call(base, "shell", "", provider.Command(strings.TrimSpace(command))))
+	call := c.open(o, "typed", provider.Call(base, "shell", "", commandArguments(strings.TrimSpace(command))))
 	call.answer(o, e)
 	c.Calls = c.Calls[:len(c.Calls)-1]
 }

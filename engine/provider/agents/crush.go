@@ -11,6 +11,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 // crushProjects lists the projects that Crush has run in. Each has its own database.
@@ -43,8 +44,8 @@ func crushDataFolder(home string, project provider.JSON) string {
 	if !filepath.IsAbs(folder) && !strings.HasPrefix(folder, "/") {
 		folder = provider.Under(project.Get("path").Str(), cmp.Or(folder, ".crush"))
 	}
-	if parts := strings.SplitN(filepath.ToSlash(folder), "/", 4); len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users") && !provider.Exists(folder) {
-		if moved := provider.Under(home, parts[3]); provider.Exists(moved) {
+	if parts := strings.SplitN(filepath.ToSlash(folder), "/", 4); len(parts) == 4 && (parts[1] == "home" || parts[1] == "Users") && !vfs.Exists(folder) {
+		if moved := provider.Under(home, parts[3]); vfs.Exists(moved) {
 			return moved
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/record"
 	"ctx/engine/tool"
+	"ctx/segment/vfs"
 )
 
 func cursor() *provider.Provider {
@@ -39,7 +40,7 @@ func cursor() *provider.Provider {
 			Files: []string{"agent-transcripts/*.txt"},
 			Superseded: func(path string) bool {
 				id := strings.TrimSuffix(path, ".txt")
-				return provider.Exists(id+".jsonl") || provider.Exists(filepath.Join(id, filepath.Base(id)+".jsonl"))
+				return vfs.Exists(id+".jsonl") || vfs.Exists(filepath.Join(id, filepath.Base(id)+".jsonl"))
 			},
 			Reader: provider.Text(readCursorText),
 		}, {

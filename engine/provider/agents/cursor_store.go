@@ -9,6 +9,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 // hasCursorTranscript reports whether the session of a chat store has a
@@ -22,7 +23,7 @@ func hasCursorTranscript(store string) bool {
 	// The store's folder is named by a hash of the project's, which cannot be undone.
 	entries, _ := os.ReadDir(projects)
 	for _, project := range entries {
-		if path := filepath.Join(projects, project.Name(), "agent-transcripts", id); provider.Exists(path) || provider.Exists(path+".jsonl") {
+		if path := filepath.Join(projects, project.Name(), "agent-transcripts", id); vfs.Exists(path) || vfs.Exists(path+".jsonl") {
 			return true
 		}
 	}

@@ -109,7 +109,7 @@ func (b *junieBlock) add(o *provider.Output) {
 	case "CancelAgentEvent":
 		o.Event(b.key, interrupted(b.base))
 	case "Terminal":
-		b.tool(o, b.key, "terminal", provider.Command(text("command")), output)
+		b.tool(o, b.key, "terminal", commandArguments(text("command")), output)
 	case "FileChanges":
 		for n, change := range b.value.Get("changes").Items() {
 			path := cmp.Or(change.Get("afterRelativePath").Str(), change.Get("beforeRelativePath").Str())

@@ -13,6 +13,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func kiro() *provider.Provider {
@@ -149,7 +150,7 @@ func readQConversation(o *provider.Output, row provider.Row) {
 	state := o.JSON(row.Text("value"))
 	id := cmp.Or(row.Text("conversation_id"), state.Get("conversation_id").Str(), provider.Hash(row.Text("key")))
 	// On each system the database lies as deep in the home folder.
-	if log := filepath.Join(o.Path, "../../../../.kiro/sessions/cli", filepath.Base(id)+".jsonl"); provider.Exists(log) {
+	if log := filepath.Join(o.Path, "../../../../.kiro/sessions/cli", filepath.Base(id)+".jsonl"); vfs.Exists(log) {
 		return
 	}
 	s := record.Session{Native: id, Cwd: row.Text("key"), Model: cmp.Or(state.Get("model_info.model_id"), state.Get("model")).Str()}

@@ -171,7 +171,7 @@ func (r *opencodeReader) entry(o *provider.Output, id, kind string, data provide
 		}
 	case "shell":
 		e.Flags |= record.ByUser
-		r.add(o, id, provider.Call(e, "bash", id, provider.Command(data.Get("command").Str())))
+		r.add(o, id, provider.Call(e, "bash", id, commandArguments(data.Get("command").Str())))
 		e = provider.Result(e, id, cmp.Or(data.Get("output").Str(), data.Get("output.output").Str()), 0)
 		takeExit(&e, data.Get("exit"))
 		if !r.unfinished {

@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func pi() *provider.Provider {
@@ -112,7 +113,7 @@ func piSessionOf(path string) string {
 // piOwner returns the session in whose side folder a sub-agent's transcript lies, or "".
 func piOwner(path string) string {
 	for range 3 {
-		if path = filepath.Dir(path); strings.Contains(filepath.Base(path), "Z_") && provider.Exists(path+".jsonl") {
+		if path = filepath.Dir(path); strings.Contains(filepath.Base(path), "Z_") && vfs.Exists(path+".jsonl") {
 			return piSessionOf(path)
 		}
 	}

@@ -20,7 +20,7 @@ func omitMedia(omitted []record.Omission, mimeType string, bytes int) []record.O
 // addUserCommand adds a command that the person ran through the agent, and its result.
 func addUserCommand(o *provider.Output, key string, base record.Event, command string, result record.Event) {
 	base.Flags |= record.ByUser
-	o.Event(key, provider.Call(base, "shell", key, provider.Command(command)))
+	o.Event(key, provider.Call(base, "shell", key, commandArguments(command)))
 	result.Flags |= record.ByUser
 	result.Tool, result.CallID = "shell", key
 	o.Event(key+"/result", result)

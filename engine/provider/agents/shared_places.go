@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/segment/vfs"
 )
 
 // matching returns the paths in a folder that match the patterns. It keeps a root
@@ -50,7 +51,7 @@ func inProjects(env provider.Env, file string) (places []string) {
 		}
 	}
 	for _, folder := range folders {
-		if path := provider.Under(folder, file); provider.Exists(path) {
+		if path := provider.Under(folder, file); vfs.Exists(path) {
 			places = append(places, path)
 		}
 	}

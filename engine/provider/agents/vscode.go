@@ -13,6 +13,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 func vscodeCopilot() *provider.Provider {
@@ -30,7 +31,7 @@ func vscodeCopilot() *provider.Provider {
 			Sniff: func(head string) bool {
 				return gjson.Get(head, "responderUsername").Exists() || gjson.Get(head, "requests.0.message.parts").Exists()
 			},
-			Superseded: func(path string) bool { return provider.Exists(path + "l") },
+			Superseded: func(path string) bool { return vfs.Exists(path + "l") },
 			Reader:     provider.Document(func(o *provider.Output, chat provider.JSON) { readVSCodeChat(o, chat, nil) }),
 		}, {
 			Files: []string{"chatSessions/*.jsonl", "emptyWindowChatSessions/*.jsonl"},

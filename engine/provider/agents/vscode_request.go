@@ -131,7 +131,7 @@ func (r *vscodeRequest) call(key string, c vscodeToolCall, metadata provider.JSO
 	command := cmp.Or(terminal.Get("commandLine.userEdited"), terminal.Get("commandLine.original"), terminal.Get("command")).Str()
 	call := provider.Call(r.base, cmp.Or(c.made.Get("name").Str(), c.shown.Get("toolId").Str(), "tool"), key, c.made.Get("arguments").Verbatim())
 	if call.Arguments == "" && command != "" {
-		call.Arguments = provider.Command(command)
+		call.Arguments = commandArguments(command)
 	} else if call.Arguments = cmp.Or(call.Arguments, details.Get("input").Str()); call.Arguments == "" {
 		call.Text = markdownOf(c.shown.Get("invocationMessage"))
 	}

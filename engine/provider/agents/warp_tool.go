@@ -36,7 +36,7 @@ func warpCall(call proto) (name, arguments string) {
 	for tag, field := range call.fields() {
 		switch body := field.bytes; tag {
 		case 2:
-			return "run_shell_command", provider.Command(body.text(1))
+			return "run_shell_command", commandArguments(body.text(1))
 		case 12:
 			return cmp.Or(body.text(1), "call_mcp_tool"), protoStruct(proto(body.text(2)), 0)
 		case 3:

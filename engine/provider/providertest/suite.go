@@ -17,6 +17,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/record"
 	"ctx/engine/testenv"
+	"ctx/segment/vfs"
 )
 
 // Sample is a home folder, and a file that says what it holds.
@@ -34,7 +35,7 @@ func Samples(t testing.TB, name string) []Sample {
 		truths, _ := filepath.Glob(provider.Under(shared, fmt.Sprintf(pattern, name)))
 		for _, truth := range truths {
 			home := filepath.Join(filepath.Dir(truth), "home")
-			if !provider.Exists(home) {
+			if !vfs.Exists(home) {
 				home = filepath.Dir(truth)
 			}
 			samples = append(samples, Sample{home, truth})

@@ -40,3 +40,6 @@ func asArguments[T any](data T) string {
 	_ = encoder.Encode(data) // plain data cannot fail
 	return strings.TrimSpace(text.String())
 }
+
+// commandArguments returns the arguments of a call that runs a command line.
+func commandArguments(line string) string { return `{"command":` + asArguments(line) + "}" }
