@@ -75,7 +75,7 @@ func (v *blameViewer) prepare(a *attribution.Answer) {
 	calls = slices.DeleteFunc(slices.Compact(calls), func(c attribution.Citation) bool { return v.calls[c.Call].Call != "" })
 	var workers []*blameViewer
 	var group sync.WaitGroup
-	for share := range slices.Chunk(calls, max(worthAWorker, len(calls)/core.Workers()+1)) {
+	for share := range slices.Chunk(calls, max(worthAWorker, len(calls)/blob.Workers()+1)) {
 		w := v.newBlameViewer(v.g)
 		maps.Copy(w.sessions, v.sessions)
 		maps.Copy(w.turns, v.turns)

@@ -68,7 +68,7 @@ func listNewest[T Session | Event](e *Engine, req ListRequest, newest func(*sele
 		docs := newest(s, limit+1)
 		window = Window{limit, min(limit, len(docs)), len(docs) > limit}
 		items = make([]T, window.Returned)
-		blob.Each(len(items), core.Workers(), func(i int) { items[i] = view(s.g, docs[i]) })
+		blob.Each(len(items), func(i int) { items[i] = view(s.g, docs[i]) })
 		return nil
 	})
 	return items, window, err

@@ -90,7 +90,7 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 	resp.Partial = len(found.hits) > 0 && found.retrieval.EffectiveMode != Semantic &&
 		!slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Complete })
 	// Reading the hits' text is a third of a search, and each hit stands alone.
-	blob.Each(len(found.hits), core.Workers(), func(i int) {
+	blob.Each(len(found.hits), func(i int) {
 		hit := found.hits[i]
 		if !g.Class(hit.Doc).IsEvent() {
 			hit = inPlaceOfTitle(g, hit, found.filter)

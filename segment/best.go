@@ -1,14 +1,20 @@
 package segment
 
-import "slices"
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
 
-// best keeps the k highest of the documents added to it.
+// best keeps the k highest of the documents added to it. Goroutines may share it.
 type best struct {
-	k    int
-	heap []uint64 // points<<32 | document, with the least at the root
+	k     int
+	least atomic.Uint64 // the root of the heap once that is full
+	mu    sync.Mutex
+	heap  []uint64 // points<<32 | document, with the least at the root
 }
 
-func newBest(k int) best { return best{k, make([]uint64, 0, min(k, 512))} }
+func newBest(k int) *best { return &best{k: k, heap: make([]uint64, 0, min(k, 512))} }
 
 // sorted returns the keys, highest first. Nothing may be added afterwards.
 func (b *best) sorted() []uint64 {
@@ -20,20 +26,24 @@ func (b *best) sorted() []uint64 {
 func rankKey(doc, points uint32) uint64 { return uint64(points)<<32 | uint64(doc) }
 
 // floor is the fewest points with which a document may still get in.
-func (b *best) floor() uint32 {
-	if len(b.heap) < b.k {
-		return 1
-	}
-	return uint32(b.heap[0] >> 32)
-}
+func (b *best) floor() uint32 { return max(1, uint32(b.least.Load()>>32)) }
 
-func (b *best) admits(doc, points uint32) bool {
-	return len(b.heap) < b.k || rankKey(doc, points) > b.heap[0]
-}
+func (b *best) admits(doc, points uint32) bool { return rankKey(doc, points) > b.least.Load() }
 
-// add takes a document that b admits.
+// add takes a document if b still admits it.
 func (b *best) add(doc, points uint32) {
-	key, at := rankKey(doc, points), 0
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.admits(doc, points) {
+		b.push(rankKey(doc, points))
+	}
+	if len(b.heap) == b.k {
+		b.least.Store(b.heap[0])
+	}
+}
+
+func (b *best) push(key uint64) {
+	at := 0
 	if len(b.heap) < b.k {
 		b.heap = append(b.heap, key)
 		for at = len(b.heap) - 1; at > 0 && b.heap[(at-1)/2] > key; at = (at - 1) / 2 {

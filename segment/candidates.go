@@ -12,6 +12,7 @@ type buffers struct {
 	// With several strong clauses, points are first added up by document.
 	sums   *[windowSize]uint32
 	summed []uint32 // the documents that have a sum, some more than once
+	sieve  *sieve
 }
 
 // count lets a loop keep an element without a branch that it cannot predict.

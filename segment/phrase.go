@@ -15,10 +15,10 @@ type phraseWord struct {
 	offset int
 }
 
-func (p *Plan) newMatchers(readers []reader) []phraseMatcher {
+func (p *Plan) newMatchers(readers []reader, b *buffers) []phraseMatcher {
 	matchers := make([]phraseMatcher, len(p.phrases))
-	if len(matchers) > 0 && p.sieve == nil {
-		p.sieve = new(sieve)
+	if len(matchers) > 0 && b.sieve == nil {
+		b.sieve = new(sieve)
 	}
 	for i, sources := range p.phrases {
 		words := make([]phraseWord, len(sources))
@@ -26,7 +26,7 @@ func (p *Plan) newMatchers(readers []reader) []phraseMatcher {
 			words[offset] = phraseWord{&readers[source], offset}
 		}
 		slices.SortFunc(words, func(a, b phraseWord) int { return a.source.docs - b.source.docs })
-		matchers[i].words, matchers[i].sieve = words, p.sieve
+		matchers[i].words, matchers[i].sieve = words, b.sieve
 	}
 	return matchers
 }

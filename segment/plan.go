@@ -23,13 +23,12 @@ type Plan struct {
 
 	index   *Index
 	scorer  *scorer
-	unit    float32   // the worth of one point of a whole-number score
-	weights []float32 // each term's highest score, in points
-	bonuses []uint32  // what each phrase earns, in points
-	sources []source  // of each term, then of the words that only phrases have
-	phrases [][]int   // the sources of each phrase's words
-	buffers buffers   // kept from one Top for the next
-	sieve   *sieve
+	unit    float32    // the worth of one point of a whole-number score
+	weights []float32  // each term's highest score, in points
+	bonuses []uint32   // what each phrase earns, in points
+	sources []source   // of each term, then of the words that only phrases have
+	phrases [][]int    // the sources of each phrase's words
+	buffers []*buffers // of each worker, kept from one Top for the next
 }
 
 // TermStats describes a term across the whole index.
@@ -52,7 +51,7 @@ func (ix *Index) Prepare(q analysis.Query) *Plan {
 	n := len(q.Terms)
 	p := &Plan{
 		Query: q, Terms: make([]TermStats, n), index: ix, scorer: ix.scorer,
-		weights: make([]float32, n), sources: make([]source, n),
+		weights: make([]float32, n), sources: make([]source, n), buffers: []*buffers{{}},
 	}
 	var unquoted float32 // the most that a document can score without quoted phrases
 	for i, t := range q.Terms {
@@ -110,14 +109,14 @@ func (ix *Index) lookup(term string) source {
 		src.entries[i] = s.terms.lookup(key)
 		src.docs += src.entries[i].count
 	}
+	if src.docs > 0 {
+		src.lists = make([]list, len(src.entries))
+	}
 	return src
 }
 
 // list returns the postings in a segment that has some.
 func (src *source) list(segment int) *list {
-	if src.lists == nil {
-		src.lists = make([]list, len(src.entries))
-	}
 	if src.lists[segment].count == 0 {
 		src.lists[segment] = src.segments[segment].openList(src.entries[segment])
 	}
@@ -127,8 +126,8 @@ func (src *source) list(segment int) *list {
 // Filter limits a search. The zero Filter lets everything through.
 type Filter struct {
 	Allow, Deny *roaring.Bitmap // nil for no limit
-	// Accept, if set, has the last word. Top asks it only about documents that
-	// would otherwise be among the best so far.
+	// Accept, if set, has the last word. Top asks it, from any goroutine, only
+	// about documents that would otherwise be among the best so far.
 	Accept func(doc uint32) bool
 }
 
@@ -171,7 +170,7 @@ type Evidence struct {
 func (p *Plan) Inspect(docs []uint32, visit func(Evidence)) {
 	e := Evidence{Positions: make([][]uint32, len(p.Terms)), Phrases: make([]bool, len(p.phrases))}
 	readers := p.newReaders()
-	matchers := p.newMatchers(readers)
+	matchers := p.newMatchers(readers, p.buffers[0])
 	for len(docs) > 0 {
 		s := p.index.segmentOf(docs[0])
 		for i := range readers {

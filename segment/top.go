@@ -14,6 +14,11 @@ type Stats struct {
 	BlocksSkipped int // blocks of postings that were not read through
 }
 
+func (s *Stats) add(more Stats) {
+	s.Scored += more.Scored
+	s.BlocksSkipped += more.BlocksSkipped
+}
+
 // Top returns the k best documents that pass f, best first, and among equals the
 // higher document first. It adds its work to work, which may be nil.
 //
@@ -32,8 +37,7 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 		s.byWindows()
 	}
 	if work != nil {
-		work.Scored += s.work.Scored
-		work.BlocksSkipped += s.work.BlocksSkipped
+		work.add(s.work)
 	}
 	hits := make([]Hit, len(s.best.heap))
 	for i, key := range s.best.sorted() {
@@ -45,7 +49,7 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 type search struct {
 	plan   *Plan
 	filter Filter
-	best   best
+	best   *best
 	work   Stats
 	run    run
 }

@@ -3,6 +3,9 @@ package segment
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
+
+	"ctx/segment/blob"
 )
 
 // windowSearch finds the best documents for several clauses by MaxScore (Turtle
@@ -17,7 +20,7 @@ import (
 //  4. So far a phrase has counted wherever all its words are. Positions are
 //     checked last, for the few candidates left.
 type windowSearch struct {
-	*search
+	search
 	readers  []reader
 	matchers []phraseMatcher
 
@@ -28,7 +31,7 @@ type windowSearch struct {
 	strong, weak, phrases []*clause // of those that may match in the window
 	masked                bool      // whether only the documents in allowed can be hits
 	allowed               mask
-	buffers
+	*buffers
 }
 
 // clause is a term or a phrase in one segment.
@@ -43,30 +46,55 @@ type clause struct {
 	lastRead int // the last block that was read through
 }
 
+// sharedFrom is the fewest postings that are worth waking another core for.
+const sharedFrom = 20_000
+
+// byWindows shares the segments among workers, which prune by each other's hits.
 func (s *search) byWindows() {
-	w := windowSearch{search: s, readers: s.plan.newReaders(), clauses: make([]clause, 0, len(s.plan.weights)+len(s.plan.bonuses))}
-	w.matchers = s.plan.newMatchers(w.readers)
-	w.buffers, s.plan.buffers = s.plan.buffers, buffers{}
+	p, postings, workers := s.plan, 0, 1
+	for _, src := range p.sources {
+		postings += src.docs
+	}
 	var allowed []uint64
 	if s.filter.Allow != nil {
-		allowed = s.filter.Allow.ToDense()
+		allowed, postings = s.filter.Allow.ToDense(), min(postings, int(s.filter.Allow.GetCardinality()))
 	}
-	// Later segments go first, since they win ties.
-	for i, segment := range slices.Backward(s.plan.index.segments) {
-		w.base = s.plan.index.bases[i]
-		size := uint32(segment.Len())
-		if s.filter.Allow != nil && !s.filter.Allow.IntersectsWithInterval(uint64(w.base), uint64(w.base+size)) {
-			continue
+	if postings >= sharedFrom {
+		workers = min(blob.Workers(), len(p.index.segments))
+	}
+	for len(p.buffers) < workers {
+		p.buffers = append(p.buffers, new(buffers))
+	}
+	var taken atomic.Int32
+	work := make([]Stats, workers)
+	blob.Each(workers, func(worker int) {
+		w := windowSearch{search: search{plan: p, filter: s.filter, best: s.best}, readers: p.newReaders(), buffers: p.buffers[worker]}
+		w.matchers = p.newMatchers(w.readers, w.buffers)
+		// Later segments go first, since they win ties.
+		for i := int(taken.Add(1)); i <= len(p.index.segments); i = int(taken.Add(1)) {
+			w.searchSegment(len(p.index.segments)-i, allowed)
 		}
-		w.enter(i)
-		for w.start = w.nextStart(0); w.start < size; w.start = w.nextStart(w.start + windowSize) {
-			w.end, w.masked = min(w.start+windowSize, size), allowed != nil
-			if !w.masked || w.allowed.cut(allowed, w.base+w.start) {
-				w.searchWindow()
-			}
+		work[worker] = w.work
+	})
+	for _, done := range work {
+		s.work.add(done)
+	}
+}
+
+// searchSegment takes the filter's Allow as plain bits.
+func (s *windowSearch) searchSegment(i int, allowed []uint64) {
+	s.base = s.plan.index.bases[i]
+	size := s.plan.index.bases[i+1] - s.base
+	if allowed != nil && !s.filter.Allow.IntersectsWithInterval(uint64(s.base), uint64(s.base+size)) {
+		return
+	}
+	s.enter(i)
+	for s.start = s.nextStart(0); s.start < size; s.start = s.nextStart(s.start + windowSize) {
+		s.end, s.masked = min(s.start+windowSize, size), allowed != nil
+		if !s.masked || s.allowed.cut(allowed, s.base+s.start) {
+			s.searchWindow()
 		}
 	}
-	s.plan.buffers = w.buffers
 }
 
 // enter makes the clauses of a segment.

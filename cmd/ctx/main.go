@@ -28,12 +28,45 @@ const (
 
 func main() {
 	paceCollector()
+	askForHugePages()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
 	os.Exit(a.run(context.Background(), os.Args[1:]))
 }
 
-func (a *app) rootCommand() *cobra.Command {
+type namedCommand struct {
+	name string
+	make func() *cobra.Command
+}
+
+func (a *app) commands() []namedCommand {
+	return []namedCommand{
+		{"setup", a.setupCommand},
+		{"import", a.importCommand},
+		{"search", a.searchCommand},
+		{"show", a.showCommand},
+		{"recap", a.recapCommand},
+		{"blame", a.blameCommand},
+		{"list", a.listCommand},
+		{"locate", a.locateCommand},
+		{"export", a.exportCommand},
+		{"status", a.statusCommand},
+		{"sources", a.sourcesCommand},
+		{"notes", a.notesCommand},
+		{"mcp", a.mcpCommand},
+		{"integrations", a.integrationsCommand},
+		{"stats", a.statsCommand},
+		{"index", a.indexCommand},
+		{"daemon", a.daemonCommand},
+		{"db", a.dbCommand},
+		{"doctor", a.doctorCommand},
+		{"forget", a.forgetCommand},
+		{"demo", a.demoCommand},
+	}
+}
+
+// rootCommand has all commands, unless only names one: making the rest is a twentieth of a search.
+func (a *app) rootCommand(only string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "ctx",
 		Short: "Keep and search the history of your coding agents",
@@ -49,35 +82,23 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 	}
 	a.addGlobalFlags(root)
 	plainSwitches(root)
-	root.AddCommand(
-		a.setupCommand(),
-		a.importCommand(),
-		a.searchCommand(),
-		a.showCommand(),
-		a.recapCommand(),
-		a.blameCommand(),
-		a.listCommand(),
-		a.locateCommand(),
-		a.exportCommand(),
-		a.statusCommand(),
-		a.sourcesCommand(),
-		a.notesCommand(),
-		a.mcpCommand(),
-		a.integrationsCommand(),
-		a.statsCommand(),
-		a.indexCommand(),
-		a.daemonCommand(),
-		a.dbCommand(),
-		a.doctorCommand(),
-		a.forgetCommand(),
-		a.demoCommand(),
-	)
+	commands := a.commands()
+	if at := slices.IndexFunc(commands, func(c namedCommand) bool { return c.name == only }); at >= 0 {
+		commands = commands[at : at+1]
+	}
+	for _, c := range commands {
+		root.AddCommand(c.make())
+	}
 	return root
 }
 
 // run executes a command line and returns the exit status.
 func (a *app) run(ctx context.Context, args []string) int {
-	root := a.rootCommand()
+	first := ""
+	if len(args) > 0 {
+		first = args[0]
+	}
+	root := a.rootCommand(first)
 	root.SetArgs(args)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

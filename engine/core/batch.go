@@ -93,4 +93,4 @@ func (b *batch) reset() {
 	b.filling.stored, b.filling.ends = b.filling.stored[:0], b.filling.ends[:0]
 }
 
-func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(Workers(), 2) }
+func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(blob.Workers(), 2) }

@@ -34,11 +34,11 @@ const blockSize = 48 << 10
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
 		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-			zstd.WithWindowSize(1<<17), zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(Workers()))
+			zstd.WithWindowSize(1<<17), zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(blob.Workers()))
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(Workers()), zstd.WithDecoderMaxMemory(1<<30))
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(blob.Workers()), zstd.WithDecoderMaxMemory(1<<30))
 		return decoder
 	})
 )

@@ -38,7 +38,7 @@ func (s *Store) Rebuild(ctx context.Context, progress func(done, total int64)) e
 func (s *Store) indexAll(ctx context.Context, g *Generation, progress func(done, total int64)) (all rebuilt, err error) {
 	const leastShare = 10_000 // records that are worth a worker and a segment
 	total := uint64(g.Records())
-	shares := make([]rebuilt, min(uint64(Workers()), 1+total/leastShare))
+	shares := make([]rebuilt, min(uint64(blob.Workers()), 1+total/leastShare))
 	var done atomic.Int64
 	var workers errgroup.Group
 	for i := range shares {

@@ -18,7 +18,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -38,9 +37,6 @@ var (
 	// Nothing was published, and the work can be done again.
 	ErrConflict = errors.New("another writer changed the store")
 )
-
-// Workers is how many goroutines share a long job. Memory is budgeted for this many.
-func Workers() int { return min(runtime.GOMAXPROCS(0), 4) }
 
 // Store is Core in one data root. It is safe for concurrent use.
 type Store struct {

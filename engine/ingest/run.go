@@ -11,6 +11,7 @@ import (
 
 	"ctx/engine/core"
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // parallelFrom is the least work, in bytes, that is worth a second batch.
@@ -48,10 +49,10 @@ func newRun(store *core.Store, job Job, p *plan, report *Report) *run {
 }
 
 func (r *run) do(ctx context.Context) error {
-	if r.total >= parallelFrom && len(r.queue) > 1 && core.Workers() > 1 && r.job.Until.IsZero() {
+	if r.total >= parallelFrom && len(r.queue) > 1 && blob.Workers() > 1 && r.job.Until.IsZero() {
 		r.owners = map[record.ID]*worker{}
 		group, ctx := errgroup.WithContext(ctx)
-		for range min(core.Workers(), len(r.queue)) {
+		for range min(blob.Workers(), len(r.queue)) {
 			group.Go(func() error { return r.work(ctx) })
 		}
 		if err := group.Wait(); err != nil {

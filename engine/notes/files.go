@@ -21,6 +21,7 @@ import (
 	"ctx/engine/notes/chunk"
 	"ctx/engine/project"
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // parallelFrom is the least work, in bytes, that is worth a second batch.
@@ -60,7 +61,7 @@ func (r *run) do(ctx context.Context) error {
 	}
 	workers := 1
 	if size >= parallelFrom {
-		workers = min(core.Workers(), len(tasks))
+		workers = min(blob.Workers(), len(tasks))
 	}
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)

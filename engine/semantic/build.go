@@ -157,7 +157,7 @@ func (b Builder) embed(ctx context.Context, set *Set, rows []vector.Row, texts [
 	// Longest first, so that the workers end together.
 	slices.SortFunc(todo, func(i, j int) int { return len(texts[j]) - len(texts[i]) })
 	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(core.Workers())
+	workers.SetLimit(blob.Workers())
 	for share := range slices.Chunk(todo, shareWindows) {
 		workers.Go(func() error {
 			if err := ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package blob
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -57,11 +58,14 @@ func Guard(read func() error) (err error) {
 	return read()
 }
 
+// Workers is how many goroutines share a job. Memory is budgeted for this many.
+func Workers() int { return min(runtime.GOMAXPROCS(0), 4) }
+
 // Each calls read for 0 to n-1, on the caller's goroutine and enough others to
-// make up workers. It runs inside a Guard, which gets the damage that any of them met.
-func Each(n, workers int, read func(i int)) {
+// make up Workers. It runs inside a Guard, which gets the damage that any of them met.
+func Each(n int, read func(i int)) {
 	var next atomic.Int64
-	errs := make([]error, max(1, min(workers, n)))
+	errs := make([]error, max(1, min(Workers(), n)))
 	work := func(worker int) {
 		errs[worker] = Guard(func() error {
 			for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {

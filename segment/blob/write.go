@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	bufferSize = 64 * pageSize
+	bufferSize = 2 << 20
 	nameBytes  = 12
 )
 
