@@ -17,6 +17,7 @@ import (
 	"ctx/engine/enginetest"
 	"ctx/engine/testenv"
 	"ctx/segment/vfs"
+	"ctx/segment/vfs/faultfs"
 )
 
 func statusOf(h *enginetest.Home) engine.Status {
@@ -156,6 +157,33 @@ func TestTwinSourcesAreStoredOnce(t *testing.T) {
 	}
 }
 
+// Whichever worker a session falls to, it gets the events of every file, and no
+// cursor is stored before them.
+func TestSessionsSpreadOverFilesSurviveAFailureAtAnyStep(t *testing.T) {
+	h := enginetest.New(t)
+	const files, sessions = 6, 4
+	for file := range files {
+		var text []byte
+		for i := range sessions {
+			text = fmt.Appendf(text, `{"type":"user","sessionId":"s%d","uuid":"%d-%d","message":{"content":"said"},"bulk":"%s"}`+"\n",
+				(file+i)%sessions, file, i, strings.Repeat("x", 400_000))
+		}
+		h.Transcript(fmt.Sprint("file", file)).Raw(string(text))
+	}
+	for step, fired := 0, true; fired; step++ {
+		root, fs := h.Clone(), faultfs.New(faultfs.Modes()[0], step)
+		_, _ = h.Open(engine.Options{DataRoot: root, FS: fs}).Import(t.Context(), engine.ImportRequest{})
+		fired = fs.Fired()
+		e := h.Open(engine.Options{DataRoot: root, FS: enginetest.Unsynced()})
+		report, err := e.Import(t.Context(), engine.ImportRequest{})
+		h.Check(err)
+		status, err := e.Status()
+		if h.Check(err); status.Sessions != sessions || status.Events != files*sessions || !fired && report.Read > 0 {
+			t.Fatalf("step %d: %+v after %+v", step, status, report)
+		}
+	}
+}
+
 type readOnlyFS struct{ vfs.OS }
 
 func (readOnlyFS) Create(string) (vfs.File, error) { return nil, syscall.EROFS }
@@ -221,10 +249,14 @@ func TestAnswersDoNotDependOnHowHistoryArrived(t *testing.T) {
 // A batch has a fixed share of memory, so a large source is published in parts.
 func TestALongImportShowsProgressAndResumes(t *testing.T) {
 	h := enginetest.New(t)
-	s, output := h.Transcript("a"), strings.Repeat("a b c d e f g h ", 1<<16)
-	const calls = 40
-	for range calls {
-		s.Run("cat", output, true)
+	s, output := h.Transcript("a"), []byte(nil)
+	const calls, words = 30, 30_000
+	for call := range calls {
+		output = output[:0]
+		for word := range words { // all different, to fill the batch soon
+			output = fmt.Appendf(output, "%07d                         ", call*words+word)
+		}
+		s.Run("cat", string(output), true)
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

@@ -35,6 +35,8 @@ const (
 	slotBytes   = 24
 	minSlots    = 256
 	maxShortKey = 15
+	// keyPadding is the capacity that guess needs past the end of a text.
+	keyPadding = 16
 )
 
 func (t *interner) len() int { return len(t.ends) }
@@ -113,8 +115,7 @@ func (t *interner) intern(key []byte) (id uint32, isNew bool) {
 }
 
 // guess sets the number of each word of text that is short and in its home slot,
-// as nine in ten are, and returns the indexes of the others. text needs 16 bytes
-// of capacity past its end.
+// as nine in ten are, and returns the indexes of the others.
 //
 // Nothing here branches on what a slot holds, so the cache misses overlap.
 func (t *interner) guess(ids, missed []uint32, text []byte, words []analysis.Span) []uint32 {

@@ -144,6 +144,10 @@ func (w *postingsWriter) flush(to *dictionaryWriter, term []byte) {
 	w.value = append(w.value, w.positions.bytes()...)
 	to.add(term, len(w.docs), w.value)
 	w.reset()
+}
+
+func (w *postingsWriter) reset() {
+	w.postings.reset()
 	w.positions.reset()
 }
 

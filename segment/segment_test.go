@@ -237,6 +237,19 @@ func TestSearchOfUnevenBlocks(t *testing.T) {
 	}
 }
 
+// Enough words for several rounds of the builder, and enough postings for Top to share its work.
+func TestSearchOfLongListsInManySegments(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	docs := randomDocs(r, 40_000, 200)
+	ix, plain := NewIndex(build(t, t.TempDir(), docs, 2000, 4000, 6000, 8000)), analysePlainly(docs)
+	if words := ix.segments[4].totals.words; words <= roundWords {
+		t.Fatalf("only %d words", words)
+	}
+	for range 15 {
+		checkSearch(t, r, ix, plain)
+	}
+}
+
 func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {

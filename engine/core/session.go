@@ -120,7 +120,8 @@ func (s *Session) recalls(e *record.Event) bool {
 // citesOurIDs knows search results that came through a script or an alias.
 func citesOurIDs(text string) bool {
 	text = text[:min(len(text), 4096)]
-	for _, lead := range [...]string{"ctx show session ", "ctx show event ", `"ctx_event_id":"`} {
+	// A search is fastest for a string whose first letter is rare.
+	for _, lead := range [...]string{"x show session ", "x show event ", `x_event_id":"`} {
 		_, id, _ := strings.Cut(text, lead)
 		if len(id) >= 12 && strings.Trim(id[:12], "0123456789abcdef") == "" {
 			return true

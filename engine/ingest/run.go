@@ -18,18 +18,13 @@ import (
 const parallelFrom = 8 << 20
 
 // run is one attempt at a plan.
-//
-// Two batches that change one session would conflict, and one would be built
-// for nothing. So in parallel a session belongs to the first worker that gives
-// it an event, and what a source says of any other session is left for one
-// worker to add at the end.
 type run struct {
 	store *core.Store
 	job   Job
 	plan  *plan
 	total int64
 	done  atomic.Int64
-	held  atomic.Int64 // bytes of events in leftovers
+	held  atomic.Int64 // bytes of events in parcels
 
 	merging sync.Mutex
 
@@ -37,11 +32,12 @@ type run struct {
 	report    *Report
 	queue     []task
 	leftovers []*leftover
+	parcels   map[*worker][]*parcel
 	owners    map[record.ID]*worker // nil when one worker runs alone
 }
 
 func newRun(store *core.Store, job Job, p *plan, report *Report) *run {
-	r := &run{store: store, job: job, plan: p, report: report, queue: p.changed}
+	r := &run{store: store, job: job, plan: p, report: report, queue: p.changed, parcels: map[*worker][]*parcel{}}
 	for _, t := range p.changed {
 		r.total += t.bytes
 	}
@@ -71,6 +67,9 @@ func (r *run) work(ctx context.Context) error {
 		w := &worker{run: r, ctx: ctx, batch: batch}
 		r.housekeep(batch)
 		if r.owners == nil {
+			if err := w.unpack(); err != nil {
+				return err
+			}
 			for _, left := range r.leftovers {
 				if err := w.finish(left); err != nil {
 					return err
@@ -81,6 +80,9 @@ func (r *run) work(ctx context.Context) error {
 			if err := w.read(t); errors.Is(err, errOutOfTime) {
 				break
 			} else if err != nil {
+				return err
+			}
+			if err := w.unpack(); err != nil {
 				return err
 			}
 		}
@@ -136,17 +138,4 @@ func (r *run) checkTime(midSource bool) error {
 	}
 	r.report.Behind = true
 	return errOutOfTime
-}
-
-// claim reports whether w may change a session, which it takes if it is free and take is set.
-func (r *run) claim(w *worker, session record.ID, take bool) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.owners == nil {
-		return true
-	}
-	if r.owners[session] == nil && take {
-		r.owners[session] = w
-	}
-	return r.owners[session] == w
 }

@@ -1,8 +1,8 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
-	"strings"
 
 	"ctx/engine/core"
 	"ctx/engine/provider"
@@ -23,29 +23,9 @@ type worker struct {
 	left     *leftover
 }
 
-// maxHeld bounds the bytes of events that wait for the end of a run.
-const maxHeld = 32 << 20
-
-// leftover is what a source said of sessions that were not its worker's. The
-// source's cursor is stored only with it, so a crash before then loses nothing.
-type leftover struct {
-	task
-	cursor   record.Cursor
-	news     map[name]*record.Session
-	events   []heldEvent
-	overflow bool // not all events could be held, so the source is read again
-}
-
-type heldEvent struct {
-	session name
-	stored  string // the record's stored form
-}
-
-func (l *leftover) isEmpty() bool { return len(l.news) == 0 && len(l.events) == 0 && !l.overflow }
-
 func (w *worker) start(t task) {
 	w.task, w.credited, w.sessions = t, 0, map[name]*core.Session{}
-	w.left = &leftover{task: t, news: map[name]*record.Session{}}
+	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
 }
 
 func (w *worker) read(t task) error {
@@ -68,31 +48,9 @@ func (w *worker) read(t task) error {
 		w.tally.Read++
 	} else {
 		w.left.cursor, w.left.bytes = cursor, 0
-		w.run.mu.Lock()
-		w.run.leftovers = append(w.run.leftovers, w.left)
-		w.run.mu.Unlock()
+		w.run.send(w.left)
 	}
 	return w.save(cursor, false)
-}
-
-// finish adds a leftover, now that no other worker runs.
-func (w *worker) finish(left *leftover) error {
-	if left.overflow {
-		return w.read(left.task)
-	}
-	w.start(left.task)
-	for _, news := range left.news {
-		w.open(news)
-	}
-	for _, held := range left.events {
-		r, _, err := record.Decode(held.stored)
-		if err != nil {
-			return err
-		}
-		w.add(held.session, r.ID, r.Body.(*record.Event))
-	}
-	w.tally.Read++
-	return w.save(left.cursor, false)
 }
 
 func (w *worker) credit(bytes int64) {
@@ -116,15 +74,20 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 		cursor.Gone = false
 		w.batch.Put(w.task.id, &cursor)
 	}
-	if full {
-		if err := w.commit(); err != nil {
-			return err
-		}
-		if err := w.run.merge(w.ctx); err != nil {
-			return err
-		}
+	if !full {
+		return late
 	}
-	return late
+	return cmp.Or(w.commitIfFull(), late)
+}
+
+func (w *worker) commitIfFull() error {
+	if !w.batch.Full() {
+		return nil
+	}
+	if err := w.commit(); err != nil {
+		return err
+	}
+	return w.run.merge(w.ctx)
 }
 
 func (w *worker) commit() error {
@@ -176,7 +139,7 @@ func (w *worker) add(session name, id record.ID, e *record.Event) {
 			news = &record.Session{Provider: session.provider, Native: session.native}
 		}
 		if !w.run.claim(w, news.ID(), true) {
-			w.hold(session, id, e)
+			w.hold(news, id, e)
 			return
 		}
 		delete(w.left.news, session)
@@ -185,14 +148,6 @@ func (w *worker) add(session name, id record.ID, e *record.Event) {
 	stored := *e
 	stored.Source = w.task.id
 	s.Add(id, &stored)
-}
-
-func (w *worker) hold(session name, id record.ID, e *record.Event) {
-	if w.left.overflow = w.left.overflow || w.run.held.Load() > maxHeld; !w.left.overflow {
-		stored, _ := record.Append(nil, record.Record{ID: id, Body: e})
-		w.run.held.Add(int64(len(stored)))
-		w.left.events = append(w.left.events, heldEvent{name{strings.Clone(session.provider), strings.Clone(session.native)}, string(stored)})
-	}
 }
 
 // Raw implements provider.Sink.

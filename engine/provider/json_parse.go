@@ -35,6 +35,9 @@ type tree struct {
 	nodes []node
 }
 
+// slabNodes is how many nodes the trees of a log's lines take their memory from.
+const slabNodes = 2048
+
 // parser holds scratch space.
 type parser struct {
 	input   bytes.Buffer
@@ -52,12 +55,10 @@ func (p *parser) parse(text string) JSON {
 		return JSON{}
 	}
 	nodes := p.nodes
-	if len(nodes) > maxValues/16 { // too many to hold twice
+	if p.nodes = nodes[len(nodes):]; cap(nodes) > slabNodes { // or the parser would keep a large tree alive
 		p.nodes = nil
-	} else {
-		nodes = slices.Clone(nodes)
 	}
-	return JSON{tree: &tree{text, nodes}}
+	return JSON{tree: &tree{text, slices.Clip(nodes)}}
 }
 
 // excess names the limit that ended the last parse, if one did.
@@ -78,6 +79,9 @@ func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text),
 func (p *parser) prefix(text string) int {
 	p.input = *bytes.NewBuffer(readOnly(text[:min(len(text), math.MaxInt32)]))
 	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if p.reached > 0 && cap(p.nodes) < slabNodes/16 { // it is in use for one text after another
+		p.nodes = make([]node, 0, slabNodes)
+	}
 	p.nodes, p.open, p.reached = p.nodes[:0], p.open[:0], 0
 	for {
 		token, err := p.decoder.ReadToken()

@@ -80,7 +80,8 @@ func isJSON(text string) bool {
 	return text != "" && (text[0] == '{' || text[0] == '[' || text[0] == '"')
 }
 
-func read(text string) *arguments {
+// read leaves out the values with the keys in skip, which spares unescaping them.
+func read(text string, skip ...key) *arguments {
 	var a arguments
 	if !isJSON(text) {
 		a[keyPatch] = gjson.Result{Type: gjson.String, Str: text}
@@ -88,17 +89,21 @@ func read(text string) *arguments {
 	}
 	object := gjson.Parse(text)
 	if object.Type == gjson.String {
-		return read(object.Str)
+		return read(object.Str, skip...)
 	}
 	var pairs []string // edits whose keys are numbered: old_str_1, new_str_1, …
-	object.ForEach(func(name, value gjson.Result) bool {
-		k := keyOf(name.Str)
-		if k == keyOther && value.IsObject() && strings.ContainsAny(name.Str, `/\`) {
+	object.ForEachRaw(func(name, raw string) bool {
+		k := keyOf(name)
+		if slices.Contains(skip, k) {
+			return true
+		}
+		value := gjson.Parse(raw)
+		if k == keyOther && value.IsObject() && strings.ContainsAny(name, `/\`) {
 			a[keyChanges] = object // a bare map from paths to changes
 			return false
 		}
 		a[k] = value
-		if n, numbered := strings.CutPrefix(name.Str, "new_str_"); numbered {
+		if n, numbered := strings.CutPrefix(name, "new_str_"); numbered {
 			pairs = append(pairs, `{"old":`+cmp.Or(object.Get("old_str_"+n).Raw, `""`)+`,"new":`+value.Raw+"}")
 		}
 		return true

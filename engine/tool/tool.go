@@ -62,7 +62,7 @@ func Paths(name, arguments string) []string {
 	if runs(name) && !strings.Contains(arguments, patchStart) {
 		return nil
 	}
-	return read(arguments).paths()
+	return read(arguments, keyOld, keyNew, keyContent).paths()
 }
 
 // Summary describes a call by its commands, or by its name and subject. It may

@@ -132,6 +132,36 @@ func TestFindEqualsAnalysingEveryWord(t *testing.T) {
 	})
 }
 
+func checkWords(fail func(string, ...any), text []byte) {
+	var got, want []Span
+	for start, end, next := NextWord(text, 0); start < len(text); start, end, next = NextWord(text, next) {
+		want = append(want, Span{uint32(start), uint32(end)})
+	}
+	for at := 0; at < len(text); {
+		var words []Span
+		words, at = Words(make([]Span, window+3), text, at)
+		got = append(got, words...)
+	}
+	if !slices.Equal(got, want) {
+		fail("%q\n got %v\nwant %v", text, got, want)
+	}
+}
+
+func TestWordsEqualsNextWord(t *testing.T) {
+	pieces := append(strings.Fields(`a z Z 0 9 _ __ . .go - + ++ c # @ [ ` + "`" + ` { / : é é 東 京 → ─ word UPPER_CASE 123e4567-e89b-12d3-a456-426614174000`),
+		" ", " ", "\n", "\xff", "\x00", strings.Repeat("x", 19), strings.Repeat("aB", 90), strings.Repeat(" ", 60))
+	rapid.Check(t, func(t *rapid.T) {
+		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 20, 150), 20, 20).Draw(t, "texts") {
+			checkWords(t.Fatalf, []byte(strings.Join(parts, "")))
+		}
+	})
+}
+
+func FuzzWords(f *testing.F) {
+	f.Add([]byte("c++x cart.go _a 東京a" + strings.Repeat("ab ", 30)))
+	f.Fuzz(func(t *testing.T, text []byte) { checkWords(t.Fatalf, text) })
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"", `a "b c`, "\xff\xe3\x81", "東京 C++ a.go", "é́́_", "ﾞ゙ー", "ͺ ﱞ"} {
 		f.Add(seed)

@@ -207,13 +207,16 @@ func plainLetters(r rune) string {
 }
 
 // Stem returns the term for a token's text.
-func Stem(token []byte) string {
+func Stem(token []byte) string { return string(AppendStem(nil, token)) }
+
+// AppendStem appends the term for a token's text.
+func AppendStem(out, token []byte) []byte {
 	for _, c := range token {
 		if classes[c] != lower {
-			return string(token)
+			return append(out, token...)
 		}
 	}
 	env := snowballstem.NewEnv(string(token))
 	english.Stem(env)
-	return env.Current()
+	return append(out, env.Current()...)
 }

@@ -1,0 +1,95 @@
+package segment
+
+import (
+	"slices"
+
+	"ctx/segment/analysis"
+	"ctx/segment/blob"
+)
+
+// vocabulary remembers the analysis of each word, so that it is done only once.
+//
+//	form   a word as it was written     parseHeaders
+//	word   each of its folded tokens    parseheaders, parse, headers
+//	term   the stem of each of those    parsehead, pars, header
+type vocabulary struct {
+	forms, words, terms interner
+
+	formInfo []form
+	tokens   []token // of all forms
+	wordInfo []word
+
+	splitter analysis.Splitter
+	stem     []byte
+	missed   [batchWords]uint32
+}
+
+// batchWords is the most words that are looked up at once.
+const batchWords = 512
+
+type form struct {
+	term        uint32 // of its first token
+	first, size uint32 // its part of tokens
+	count       uint32 // in the inverter's round
+}
+
+type token struct{ word, term uint32 }
+
+type word struct {
+	term, count uint32
+	spelling    spelling
+}
+
+func (v *vocabulary) size() int {
+	return v.forms.size() + v.words.size() + v.terms.size() + 16*len(v.formInfo) + 8*len(v.tokens) + 16*len(v.wordInfo)
+}
+
+func (v *vocabulary) reset() {
+	v.forms.reset()
+	v.words.reset()
+	v.terms.reset()
+	v.formInfo, v.tokens, v.wordInfo = v.formInfo[:0], v.tokens[:0], v.wordInfo[:0]
+}
+
+// appendForms appends the number of each word's form. text needs keyPadding.
+func (v *vocabulary) appendForms(forms []uint32, text []byte, words []analysis.Span) []uint32 {
+	first := len(forms)
+	forms = slices.Grow(forms, len(words))[:first+len(words)]
+	ids := forms[first:]
+	for _, i := range v.forms.guess(ids, v.missed[:], text, words) {
+		written, isNew := text[words[i].Start:words[i].End], false
+		if ids[i], isNew = v.forms.intern(written); isNew {
+			v.analyse(written)
+		}
+	}
+	return forms
+}
+
+// analyse records the tokens of a new form, one for each distinct term.
+func (v *vocabulary) analyse(written []byte) {
+	first := len(v.tokens)
+	for _, t := range v.splitter.Split(written) {
+		id, isNew := v.words.intern(t.Text)
+		if isNew {
+			v.stem = analysis.AppendStem(v.stem[:0], t.Text)
+			term, _ := v.terms.intern(v.stem)
+			v.wordInfo = append(v.wordInfo, word{term: term, spelling: spellingOf(written[t.Start:t.End])})
+		}
+		if term := v.wordInfo[id].term; !slices.ContainsFunc(v.tokens[first:], func(old token) bool { return old.term == term }) {
+			v.tokens = append(v.tokens, token{id, term})
+		}
+	}
+	v.formInfo = append(v.formInfo, form{term: v.tokens[first].term, first: uint32(first), size: uint32(len(v.tokens) - first)})
+}
+
+func (v *vocabulary) writeWords(out *blob.Writer) {
+	dictionary := newDictionaryWriter(out, "words")
+	var value []byte
+	for _, id := range v.words.sorted(isSuggestible) {
+		if w := v.wordInfo[id]; w.count > 0 {
+			value = w.spelling.append(value[:0])
+			dictionary.add(v.words.key(id), int(w.count), value)
+		}
+	}
+	dictionary.finish()
+}
