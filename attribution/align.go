@@ -7,7 +7,7 @@ type text struct {
 	*version
 	rows    []row
 	counts  map[line]int
-	spans   map[line][]span  // where each line is, also if it is wrapped over several rows
+	starts  map[line][]int   // the rows where each line starts, also if it is wrapped over several rows
 	aligned map[string][]run // by the lines of an edit
 }
 
@@ -19,8 +19,6 @@ type row struct {
 	origin *origin
 	twin   bool // its origin has another row like it
 }
-
-type span struct{ from, to int }
 
 const (
 	widestWrap = 12 // rows that a formatter may make of one line
@@ -57,12 +55,12 @@ func (t *text) takeOrigins() {
 
 // locate finds where the lines of edits are in the text.
 func (t *text) locate(wanted map[line]bool) {
-	t.spans = make(map[line][]span, len(t.rows))
+	t.starts = make(map[line][]int, len(t.rows))
 	for i := range t.rows {
 		var joined line
 		for j := i; j < min(i+widestWrap, len(t.rows)) && joined.len() < 200; j++ {
-			if joined = joined.join(t.rows[j].line); wanted[joined] && len(t.spans[joined]) <= mostPlaces {
-				t.spans[joined] = append(t.spans[joined], span{i, j + 1})
+			if joined = joined.join(t.rows[j].line); wanted[joined] && len(t.starts[joined]) <= mostPlaces {
+				t.starts[joined] = append(t.starts[joined], i)
 			}
 		}
 	}
@@ -89,18 +87,18 @@ func (t *text) runs(e lines) []run {
 	}
 	covered := map[[2]int]bool{}
 	for j := range e.len() {
-		places := t.spans[e.at(j).text()]
+		places := t.starts[e.at(j).text()]
 		if e.at(j)&carried != 0 || len(places) > mostPlaces {
 			continue
 		}
 		for _, place := range places {
-			if covered[[2]int{place.from, j}] {
+			if covered[[2]int{place, j}] {
 				continue
 			}
 			var r run
-			first := t.extend(&r, e, place.from-1, j-1, -1, covered)
+			first := t.extend(&r, e, place-1, j-1, -1, covered)
 			slices.Reverse(r.pairs)
-			last := t.extend(&r, e, place.from, j, 1, covered)
+			last := t.extend(&r, e, place, j, 1, covered)
 			r.complete = !r.broken && e.at(first+1)&hunkStart != 0 && (last == e.len() || e.at(last)&hunkStart != 0)
 			runs = append(runs, r)
 		}

@@ -169,14 +169,3 @@ func (g *Generation) numbers(from, to uint32) iter.Seq[uint32] {
 		}
 	}
 }
-
-// Scan yields the records from one number up to another, superseded ones too.
-func (g *Generation) Scan(from, to uint32) iter.Seq2[uint32, record.Record] {
-	return func(yield func(uint32, record.Record) bool) {
-		for doc := range g.numbers(from, to) {
-			if !yield(doc, g.Record(doc)) {
-				return
-			}
-		}
-	}
-}
