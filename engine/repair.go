@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -25,15 +24,15 @@ type RepairReport struct {
 // then rebuilds what is derived if that is damaged too.
 func (e *Engine) Repair(ctx context.Context) (report RepairReport, err error) {
 	err = e.withCopies(ctx, func() error {
-		base, err := e.mend(ctx, &report)
-		if err != nil || base == nil {
+		done, err := e.keeper().Mend(ctx)
+		if report.Mended, report.Ledger = done.Packs, done.Ledger; err != nil || done.Base == nil {
 			return err
 		}
 		if err := e.refuseDaemon(); err != nil {
 			return err
 		}
 		report.Salvaged = true
-		if report.KeptAt, err = e.replaceCore(ctx, base, ledger.New()); err != nil {
+		if report.KeptAt, err = e.replaceCore(ctx, done.Base, ledger.New()); err != nil {
 			return err
 		}
 		// Sources come first, as they give each session's events in order.
@@ -52,36 +51,4 @@ func (e *Engine) Repair(ctx context.Context) (report RepairReport, err error) {
 		return report, e.Rebuild(ctx, "")
 	}
 	return report, e.resumeForget(ctx)
-}
-
-// mend repairs what it can in place. If that is not all, it returns the longest whole history to start again from.
-func (e *Engine) mend(ctx context.Context, report *RepairReport) (base *core.Copy, err error) {
-	k := e.keeper()
-	entries, err := k.List()
-	if err != nil {
-		return nil, err
-	}
-	report.Mended, base, err = e.store.Mend(ctx, snapshot.Paths(entries))
-	switch {
-	case errors.Is(err, ErrLost), errors.Is(err, ErrCorrupt):
-		base = core.EmptyCopy()
-	case err != nil:
-		return nil, err
-	case base == nil:
-		m, err := e.store.Manifest()
-		if err != nil {
-			return nil, err
-		}
-		if _, err = e.store.Ledger(&m); errors.Is(err, ErrCorrupt) {
-			report.Ledger, err = true, e.store.ReplaceLedger(ctx, k.Ledger())
-		}
-		return nil, err
-	}
-	for _, entry := range entries {
-		c, err := k.Open(entry)
-		if err == nil && (base.Store == "" || c.Store == base.Store) && c.Records() > base.Records() && c.Verify(ctx, core.Deep) == nil {
-			base = c
-		}
-	}
-	return base, nil
 }

@@ -1,120 +1,69 @@
 package engine
 
 import (
-	"cmp"
-	"maps"
-	"slices"
 	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"ctx/engine/core"
-	"ctx/engine/project"
-	"ctx/engine/provider/agents"
+	"ctx/engine/stats"
+	"ctx/engine/usage"
 )
 
 // Stats is how much history there is, and how ctx has been used.
 type Stats struct {
-	Sessions uint64  `json:"sessions"`
-	Events   uint64  `json:"events"`
-	Agents   []Share `json:"by_agent"`   // largest first
-	Projects []Share `json:"by_project"` // largest first
-	// Weeks are those with events, oldest first, each named by its Monday in local time.
-	Weeks []Share `json:"by_week"`
-	Usage Usage   `json:"usage"`
+	stats.History
+	Usage Usage `json:"usage"`
 }
 
 // Share is a part of the history.
-type Share struct {
-	Name     string `json:"name"`
-	Sessions uint64 `json:"sessions"`
-	Events   uint64 `json:"events"`
-}
+type Share = stats.Share
 
 // Stats observes the root. It changes nothing.
-func (e *Engine) Stats() (stats Stats, err error) {
+func (e *Engine) Stats() (s Stats, err error) {
 	if _, err := e.settings(); err != nil {
-		return stats, err
+		return s, err
 	}
 	err = e.store.View(func(g *core.Generation) error {
-		sessions := g.Where(core.Class.IsSession)
-		byAgent, byProject := tally{}, tally{}
-		for _, p := range agents.All() {
-			byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
-		}
-		events := g.Events()
-		byAgent.take(g, "notes", roaring.And(sessions, g.OfProvider("notes")))
-		stats = Stats{Sessions: sessions.GetCardinality() - byAgent["notes"].Sessions, Events: events.GetCardinality(), Weeks: weeksOf(g, events)}
-		for name, places := range projectsOf(g.Places()) {
-			here := roaring.And(sessions, g.AtPlaces(places))
-			byProject.take(g, e.mask(name), here)
-			sessions.AndNot(here)
-		}
-		byProject.take(g, "", sessions)
-		stats.Agents, stats.Projects = byAgent.largestFirst(), byProject.largestFirst()
+		s = Stats{stats.Of(g, e.mask), e.usage()}
 		return nil
 	})
-	if err == nil {
-		stats.Usage = e.usage()
-	}
-	return stats, err
+	return s, err
 }
 
-// projectsOf groups places by name. One whose agent recorded no remote goes with another in its folder.
-func projectsOf(places []project.Place) map[string][]project.Place {
-	remotes, projects := map[string]string{}, map[string][]project.Place{}
-	for _, p := range places {
-		remotes[p.Folder] = cmp.Or(remotes[p.Folder], p.Remote)
-	}
-	for _, p := range places {
-		name := project.Place{Folder: p.Folder, Remote: cmp.Or(p.Remote, remotes[p.Folder])}.Name()
-		projects[name] = append(projects[name], p)
-	}
-	return projects
+// Usage is the counts of commands.
+type Usage struct {
+	Enabled  bool        `json:"enabled"`
+	Commands []usage.Day `json:"commands"` // totals over all days, most used first
+	Days     []usage.Day `json:"days"`
+	Problem  string      `json:"problem,omitempty"` // why some are missing
 }
 
-type tally map[string]Share
-
-func (t tally) take(g *core.Generation, name string, sessions *roaring.Bitmap) {
-	for doc := range roaring.Values(sessions) {
-		t[name] = Share{name, t[name].Sessions + 1, t[name].Events + g.EventCount(doc)}
+// CountUse notes one use of a command, such as "search", unless counting is
+// turned off. It takes microseconds and cannot fail.
+func (e *Engine) CountUse(command string, failure error, took time.Duration) {
+	if e.counting() && (failure == nil || e.store.Check() == nil) {
+		usage.Count(e.root, command, failure != nil, took)
 	}
 }
 
-func (t tally) largestFirst() []Share {
-	shares := slices.AppendSeq([]Share{}, maps.Values(t))
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Events, a.Events), cmp.Compare(a.Name, b.Name)) })
-	return shares
+// FoldUsage moves the latest counts into usage.sqlite.
+func (e *Engine) FoldUsage() error {
+	if !e.counting() || e.store.Check() != nil {
+		return nil
+	}
+	return usage.Fold(e.root)
 }
 
-func weeksOf(g *core.Generation, events *roaring.Bitmap) []Share {
-	type week struct {
-		from, to int64
-		events   uint64
-		sessions map[uint64]bool
+func (e *Engine) counting() bool {
+	settings, err := e.settings()
+	return err == nil && settings.Usage.Enabled
+}
+
+func (e *Engine) usage() Usage {
+	u := Usage{Enabled: e.counting(), Commands: []usage.Day{}, Days: []usage.Day{}}
+	days, err := usage.Read(e.root)
+	if u.Days = append(u.Days, days...); err != nil {
+		u.Problem = usage.Path(e.root) + ": " + err.Error()
 	}
-	weeks, w := map[string]*week{}, &week{}
-	var session uint64
-	for doc := range roaring.Values(events) {
-		at := g.Time(doc)
-		if at <= 1 { // undated
-			continue
-		}
-		if at < w.from || at >= w.to { // neighbours are as a rule of one week and session
-			t := time.UnixMilli(at)
-			monday := time.Date(t.Year(), t.Month(), t.Day()-(int(t.Weekday())+6)%7, 0, 0, 0, 0, time.Local)
-			name := monday.Format(time.DateOnly)
-			w = cmp.Or(weeks[name], &week{from: monday.UnixMilli(), to: monday.AddDate(0, 0, 7).UnixMilli(), sessions: map[uint64]bool{}})
-			weeks[name], session = w, 0
-		}
-		if w.events++; g.SessionKey(doc) != session {
-			session = g.SessionKey(doc)
-			w.sessions[session] = true
-		}
-	}
-	shares := []Share{}
-	for _, name := range slices.Sorted(maps.Keys(weeks)) {
-		shares = append(shares, Share{name, uint64(len(weeks[name].sessions)), weeks[name].events})
-	}
-	return shares
+	u.Commands = append(u.Commands, usage.ByCommand(days)...)
+	return u
 }
