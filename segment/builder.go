@@ -87,9 +87,9 @@ func (b *Builder) Write(fs vfs.FS, dir string) (blob.Draft, error) {
 	b.tags.write(out)
 	b.vocabulary.writeWords(out)
 	for i, c := range b.schema {
-		out.Put(valuesSection(i), b.values[i])
+		out.Put(sectionOf("values", i), b.values[i])
 		if c.Sorted {
-			out.Put(orderSection(i), blob.AsBytes(sortColumn(b.values[i], c.Width)))
+			writeOrder(out, i, sortColumn(b.values[i], c.Width))
 		}
 	}
 	out.Put("lengths", b.lengths)

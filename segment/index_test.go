@@ -82,6 +82,31 @@ func docsWhere(docs []Doc, keep func(Doc) bool) (found []uint32) {
 	return found
 }
 
+// Values are spread evenly, bunched and repeated, over several fences.
+func TestBetweenEqualsAScan(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		docs, spread := make([]Doc, r.IntN(5)*fenceStep+r.IntN(3)), r.UintN(64)
+		random := func() uint64 { return r.Uint64() >> spread >> r.UintN(1+spread) }
+		for i := range docs {
+			docs[i].Values = []uint64{0, 0, random()}
+		}
+		ix := NewIndex(build(t, dir, docs, randomCuts(r, len(docs))...))
+		for range 30 {
+			lo := random()
+			if len(docs) > 0 && r.IntN(3) > 0 {
+				lo = docs[r.IntN(len(docs))].Values[2] + r.Uint64N(3) - 1
+			}
+			hi := max(lo, lo+r.Uint64N(2)*random())
+			want := docsWhere(docs, func(d Doc) bool { return d.Values[2] >= max(1, lo) && d.Values[2] <= hi })
+			if got := slices.Sorted(ix.Between(2, lo, hi)); !slices.Equal(got, want) {
+				t.Fatalf("from %d to %d: got %d documents, want %d", lo, hi, len(got), len(want))
+			}
+		}
+	})
+}
+
 func TestColumnsAndTags(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {

@@ -33,7 +33,8 @@ func Merge(fs vfs.FS, dir string, segments []*Segment) (blob.Draft, error) {
 		for i, c := range segments[0].schema {
 			m.mergeValues(i)
 			if c.Sorted {
-				m.mergeOrder(i)
+				writeOrder(m.out, i, m.walkOrder(i, make([]int, len(segments)), 1))
+				m.didRead(releaseEvery)
 			}
 		}
 		m.out.Put("lengths", lengths)
@@ -134,7 +135,7 @@ func (m *merger) mergeWords() {
 }
 
 func (m *merger) mergeValues(column int) {
-	m.out.Section(valuesSection(column))
+	m.out.Section(sectionOf("values", column))
 	for _, s := range m.segments {
 		values := s.columns[column].values
 		for at := 0; at < values.Len(); at += releaseEvery {
@@ -143,13 +144,4 @@ func (m *merger) mergeValues(column int) {
 			m.didRead(n)
 		}
 	}
-}
-
-func (m *merger) mergeOrder(column int) {
-	m.out.Section(orderSection(column))
-	var buffer [4]byte
-	m.walkOrder(column, make([]int, len(m.segments)), 1, func(doc uint32) bool {
-		m.out.Append(le.AppendUint32(buffer[:0], doc))
-		return true
-	})
 }

@@ -137,7 +137,7 @@ func (p *Plan) Matches(f Filter) *roaring.Bitmap {
 	for i := range p.index.segments {
 		for term := range p.Terms {
 			if src := &p.sources[term]; src.entries[i].count > 0 {
-				all.add(i, src.list(i).docs, src.entries[i].count)
+				all.add(i, src.list(i).docs)
 			}
 		}
 	}

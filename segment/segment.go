@@ -16,7 +16,7 @@
 //	tags       dictionary of each tag's documents (tags.go)
 //	words      dictionary of readable words, for suggestions (suggest.go)
 //	values N   column N: a value of the column's width for each document
-//	order N    if column N is sorted: u32 documents by value, then by number
+//	order N    if column N is sorted: its documents by value, with fences and hints (order.go)
 //	lengths    for each document, u8 code of its length in words (score.go)
 //	meta       u64 documents that have words, u64 words in all, then for each
 //	           column: its name, a zero byte, u8 width, u8 1 if sorted
@@ -32,7 +32,7 @@ import (
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 2}
+var Format = blob.Format{Kind: "segm", Version: 3}
 
 var le = binary.LittleEndian
 

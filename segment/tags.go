@@ -34,7 +34,7 @@ func addTag(to *dictionaryWriter, tag []byte, docs []uint32) {
 func (u *union) addTagged(segment int, e entry) {
 	value, doc := u.index.segments[segment].tags.value(e), u.index.bases[segment]
 	if e.count > maxShortTag {
-		u.add(segment, value, e.count)
+		u.add(segment, value)
 		return
 	}
 	for step := 0; len(value) > 0; u.sparse.Add(doc) {

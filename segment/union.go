@@ -15,14 +15,14 @@ type union struct {
 
 func (ix *Index) newUnion() union { return union{index: ix, sparse: roaring.New()} }
 
-// add takes a stored bitmap of count documents.
-func (u *union) add(segment int, stored []byte, count int) {
+// add takes a stored bitmap.
+func (u *union) add(segment int, stored []byte) {
 	s, base := u.index.segments[segment], u.index.bases[segment]
 	docs := roaring.New()
 	if _, err := docs.FromBuffer(stored); err != nil {
 		s.file.Fail(err.Error())
 	}
-	if count < u.index.Len()/1024 {
+	if len(stored) < u.index.Len()/256 {
 		u.sparse.Or(roaring.AddOffset(docs, base))
 		return
 	}

@@ -34,11 +34,10 @@ func bodyOf[T record.Body](g *Generation, key uint64) (body T) {
 
 // Timeline returns a session's events in order. A retired chunk is in no session.
 func (g *Generation) Timeline(session uint64) []uint32 {
-	docs := g.EventsOf(session).ToArray()
+	docs, last := g.EventsOf(session).ToArray(), uint64(0)
 	// Events are stored in order, unless one was revised.
-	inOrder := func(a, b uint32) int { return cmp.Compare(g.Sequence(a), g.Sequence(b)) }
-	if !slices.IsSortedFunc(docs, inOrder) {
-		slices.SortStableFunc(docs, inOrder)
+	if slices.ContainsFunc(docs, func(doc uint32) bool { before := last; last = g.Sequence(doc); return last < before }) {
+		slices.SortStableFunc(docs, func(a, b uint32) int { return cmp.Compare(g.Sequence(a), g.Sequence(b)) })
 	}
 	return docs
 }
@@ -52,16 +51,19 @@ const (
 	Later   Direction = 1
 )
 
+// nearby is how many records cost less to look at than one look-up in every segment.
+const nearby = 256
+
 // Walk yields the events of doc's session on one side of it, the nearest first.
 func (g *Generation) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		// Most of a session lies in order in one run of records, which needs no look-up.
+		// Most of a session lies in order and close together, and needs no look-up.
 		session, at := g.SessionKey(doc), g.Sequence(doc)
-		for next := doc + uint32(way); next < uint32(g.Index.Len()); next += uint32(way) {
-			if g.SessionKey(next) != session || g.Sequence(next) != at+uint64(way) || !g.Class(next).IsEvent() || g.Dead.Contains(next) {
-				break
+		for next, gap := doc+uint32(way), 0; next < uint32(g.Index.Len()) && gap < nearby; next += uint32(way) {
+			if gap++; g.SessionKey(next) != session || g.Sequence(next) != at+uint64(way) || !g.Class(next).IsEvent() || g.Dead.Contains(next) {
+				continue
 			}
-			if at += uint64(way); !yield(next) {
+			if at, gap = at+uint64(way), 0; !yield(next) {
 				return
 			}
 		}
@@ -127,13 +129,12 @@ func (g *Generation) findCall(session, call uint64, want record.Type, near uint3
 	matches := func(doc uint32) bool {
 		return g.Class(doc).Type() == want && g.SessionKey(doc) == session && !g.Dead.Contains(doc)
 	}
-	// A call usually comes just before its result.
-	next := near + 1
-	if want == record.ToolCall {
-		next = near - 1
-	}
-	if next < uint32(g.Index.Len()) && g.Index.Value(colCall, next) == call && matches(next) {
-		return next, true
+	for step := range uint32(nearby) { // a call is seldom far from its result
+		for _, doc := range [...]uint32{near - step, near + step} {
+			if doc < uint32(g.Index.Len()) && g.Index.Value(colCall, doc) == call && matches(doc) {
+				return doc, true
+			}
+		}
 	}
 	distance := func(doc uint32) uint32 { return max(doc, near) - min(doc, near) }
 	for doc := range g.Index.Between(colCall, call, call) {

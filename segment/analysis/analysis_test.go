@@ -148,7 +148,7 @@ func checkWords(fail func(string, ...any), text []byte) {
 }
 
 func TestWordsEqualsNextWord(t *testing.T) {
-	pieces := append(strings.Fields(`a z Z 0 9 _ __ . .go - + ++ c # @ [ ` + "`" + ` { / : é é 東 京 → ─ word UPPER_CASE 123e4567-e89b-12d3-a456-426614174000`),
+	pieces := append(strings.Fields(`a z Z 0 9 _ __ . .go - + ++ c # @ [ `+"`"+` { / : é é 東 京 → ─ word UPPER_CASE 123e4567-e89b-12d3-a456-426614174000`),
 		" ", " ", "\n", "\xff", "\x00", strings.Repeat("x", 19), strings.Repeat("aB", 90), strings.Repeat(" ", 60))
 	rapid.Check(t, func(t *rapid.T) {
 		for _, parts := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(pieces), 20, 150), 20, 20).Draw(t, "texts") {
