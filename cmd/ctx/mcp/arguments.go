@@ -86,7 +86,7 @@ func coerce(value gjson.Result, want string) (text string, ok bool) {
 
 func coerceList(value gjson.Result) (text string, ok bool) {
 	var inside []string
-	if value.Type == gjson.String && json.Unmarshal([]byte(value.Str), &inside) == nil && inside != nil {
+	if value.Type == gjson.String && !isCrowded([]byte(value.Str)) && json.Unmarshal([]byte(value.Str), &inside) == nil && inside != nil {
 		value = gjson.Parse(value.Str)
 	}
 	var items []string

@@ -104,12 +104,14 @@ not JSON
 {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"ctx_index","arguments":{"content":"tern"}}}`
 	out := must(os.Create(filepath.Join(t.TempDir(), "out")))
 	defer out.Close()
-	long := strings.NewReader(`{"params":"` + strings.Repeat("a", maxMessage) + `","jsonrpc":"2.0","id":4}` + "\n")
+	long := strings.NewReader(`{"params":"` + strings.Repeat("a", maxMessage) + `","jsonrpc":"2.0","id":4}` + "\n" +
+		`{"id":7,"params":[` + strings.Repeat("0,", maxTokens) + "0]}\n" + `{"id":8,"params":` + strings.Repeat("[", 20_000) + "\n")
 	if err := Serve(t.Context(), e, "test", io.MultiReader(long, strings.NewReader(lines)), out); err != nil {
 		t.Fatal(err)
 	}
 	// Bad lines end nothing, and what was asked before the input ended is answered.
-	answer{T: t, text: string(must(os.ReadFile(out.Name())))}.has("-32700", `"id":2,"error"`, `"id":4,"error"`, `"id":6,"error"`, "Indexed 1 section")
+	answer{T: t, text: string(must(os.ReadFile(out.Name())))}.has("-32700", `"id":2,"error"`, `"id":4,"error"`, `"id":6,"error"`,
+		`"id":7,"error":{"code":-32600,"message":"the message is past`, `"id":8,"error":{"code":-32600,"message":"the message is past`, "Indexed 1 section")
 	if entries, _ := os.ReadDir(filepath.Join(e.Root(), "snapshots")); len(entries) == 0 {
 		t.Error("no snapshot")
 	}

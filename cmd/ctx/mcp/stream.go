@@ -11,12 +11,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/tidwall/gjson"
 )
 
-// maxMessage is the longest line that a client may send.
-const maxMessage = 64 << 20
+// What a client may send in a line. Decoded, a small value takes a hundred times its bytes.
+const (
+	maxMessage = 64 << 20
+	maxTokens  = 100_000
+)
 
 // stream stands between the client and the SDK, which would end the session at
 // the first bad line, and drop the replies that it owes when input ends.
@@ -71,6 +75,8 @@ func (s *stream) take(line []byte, size int) {
 	case size > maxMessage:
 		_, rest, _ := bytes.Cut(line, []byte(`"id":`))
 		s.refuse(gjson.ParseBytes(rest), jsonrpc.CodeInvalidRequest, fmt.Sprintf("a message may have %d MiB; put the text in a file and give its path", maxMessage>>20))
+	case isCrowded(line):
+		s.refuse(gjson.GetBytes(line, "id"), jsonrpc.CodeInvalidRequest, "the message is past the limit of 100,000 values or 10,000 levels")
 	case !json.Valid(line):
 		s.refuse(gjson.Result{}, jsonrpc.CodeParseError, "the line is not JSON")
 	default:
@@ -85,6 +91,17 @@ func (s *stream) take(line []byte, size int) {
 		line = append(line, '\n')
 		s.pending = line
 	}
+}
+
+func isCrowded(line []byte) bool {
+	const maxDepth = 10_000
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(line), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range maxTokens {
+		if _, err := decoder.ReadToken(); err != nil {
+			return decoder.StackDepth() == maxDepth
+		}
+	}
+	return true
 }
 
 func (s *stream) refuse(id gjson.Result, code int, message string) {
