@@ -14,6 +14,9 @@ import (
 // mostCandidates is how many of the sessions in a conflict are listed.
 const mostCandidates = 3
 
+// mostLines bounds the memory for a file of short lines.
+const mostLines = 1_000_000
+
 // File answers for the lines from and to, counted from 1, of a file in the
 // query's folder. A bound of 0 is the file's own.
 func (q *Query) File(file string, from, to int) (*Answer, error) {
@@ -42,6 +45,9 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	content, err := os.ReadFile(resolved)
 	if err != nil {
 		return nil, err
+	}
+	if bytes.Count(content, []byte("\n")) > mostLines {
+		return nil, fmt.Errorf("%s has over a million lines, too large to blame", file)
 	}
 	v := newVersion(filepath.ToSlash(name), "HEAD", string(content))
 	switch {
