@@ -63,6 +63,8 @@ const (
 	// resultFrame is about what a printed result takes besides its quotes and the gist.
 	resultFrame = 150
 	leastQuotes = 80
+	// withOutcome is how many results have an Outcome. Each walks its turn, which may hold all the others.
+	withOutcome = 1000
 )
 
 // quoteLength shares out a budget. A reader seldom gets past the first results, so they get most.
@@ -95,7 +97,7 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 		if !g.Class(hit.Doc).IsEvent() {
 			hit = inPlaceOfTitle(g, hit, found.filter)
 		}
-		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)))
+		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)), i < withOutcome)
 		if resp.Results[i].Rank = i + 1; req.Explain {
 			resp.Results[i].Explain = &found.hits[i].Parts
 		}
@@ -107,7 +109,7 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 }
 
 // result reads a hit's text. Its quotes share room characters.
-func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room int) Result {
+func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room int, outcome bool) Result {
 	session, stored := e.sessionSummary(g, hit.Session)
 	id, event := g.Event(hit.Doc)
 	r := Result{
@@ -127,8 +129,10 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 	}
 	if event.Type == record.Note {
 		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.mask(event.Heading)
-	} else if answer, ok := g.Conclusion(hit.Doc); ok {
-		r.Outcome, room = e.quote(g, q, answer, min(room*2/5, fullSnippet)), room-room*2/5
+	} else if outcome {
+		if answer, ok := g.Conclusion(hit.Doc); ok {
+			r.Outcome, room = e.quote(g, q, answer, min(room*2/5, fullSnippet)), room-room*2/5
+		}
 	}
 	text := e.plainText(event)
 	// A hit by meaning shows the window that matched. Its range is of the masked text.
