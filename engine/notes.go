@@ -82,7 +82,7 @@ func (e *Engine) AddNotes(ctx context.Context, req NoteRequest) (report NoteRepo
 	job := notes.Job{Store: e.store, Dir: e.opts.Dir, Label: strings.TrimSpace(req.Source), Progress: e.progress("indexing", false)}
 	if req.Path == "" {
 		job.Label = cmp.Or(job.Label, "untitled")
-		report, err = job.AddText(ctx, []byte(*req.Content))
+		report, err = job.AddText(ctx, *req.Content)
 	} else {
 		path := e.inProject(req.Path)
 		job.Label = cmp.Or(job.Label, path)

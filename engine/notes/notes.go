@@ -19,6 +19,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"ctx/engine/core"
 	"ctx/engine/notes/chunk"
@@ -42,12 +43,13 @@ type Job struct {
 }
 
 // AddText keeps a text.
-func (j Job) AddText(ctx context.Context, data []byte) (Report, error) {
+func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	report := Report{Label: j.Label}
-	text, ok := chunk.Decode(data)
-	switch {
-	case len(data) > MaxBytes:
+	if len(data) > MaxBytes {
 		return report, refusal("the text", TooLarge, nil)
+	}
+	text, ok := chunk.Decode(unsafe.Slice(unsafe.StringData(data), len(data))) // it only reads, and a copy would add a third to the peak
+	switch {
 	case !ok:
 		return report, refusal("the text", Binary, nil)
 	case strings.TrimSpace(text) == "":

@@ -26,6 +26,14 @@ func TestWhatOneLineGivesIsBounded(t *testing.T) {
 		has("a", 100_001, map[string]uint64{"a line has more than 100,000 events: the rest were left out": 2})
 }
 
+func TestBlankLinesKeepTheirPlace(t *testing.T) {
+	start := lines("a") + "\n\n\n\n"
+	s := newSource(t, toyLog()).becomes(start + lines("b"))
+	if s.has("a b", 2, nil); s.One("b").Position != uint64(len(start)) {
+		t.Errorf("b is at %d", s.One("b").Position)
+	}
+}
+
 func TestManyOmissionsAreSummed(t *testing.T) {
 	var list []record.Omission
 	for range 1000 {
@@ -37,5 +45,13 @@ func TestManyOmissionsAreSummed(t *testing.T) {
 	}
 	if len(list) > 100 || sum != 2000 {
 		t.Errorf("%d omissions of %d bytes", len(list), sum)
+	}
+}
+
+func TestALongEventIsCutAndSaysSo(t *testing.T) {
+	s := newSource(t, toy(provider.Document(say), "*.json")).becomes(lines("b " + strings.Repeat("€", 11<<20)))
+	e := s.One("b ")
+	if len(e.Text) != 32<<20 || len(e.Omitted) != 1 || e.Omitted[0].Bytes != 1<<20+2 || len(s.Problems()) != 1 {
+		t.Errorf("%d bytes kept, %v left out, problems %v", len(e.Text), e.Omitted, s.Problems())
 	}
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -86,7 +87,11 @@ func (l *logReader) run() error {
 		if err != nil {
 			return l.finish(line, err)
 		}
-		l.take(line)
+		if l.take(line); line.text == "\n" { // a run of them, one by one, would take fifty times as long
+			ahead, _ := buffer.Peek(buffer.Buffered())
+			blank, _ := buffer.Discard(len(ahead) - len(bytes.TrimLeft(ahead, "\n")))
+			l.cursor.Offset += uint64(blank)
+		}
 		if l.cursor.Offset-saved >= checkpointBytes {
 			saved = l.cursor.Offset
 			l.mark()
