@@ -7,6 +7,7 @@
 //	go test -run - -bench . ./bench -mb 200 -shape tiny    100,000 sessions
 //	go test -run - -bench Grown ./bench -appends 10000     a store grown line by line
 //	go test -run - -bench Search ./bench -mb 10000 -root /big/root -timeout 0
+//	go test -run - -bench Limits -benchtime 1x ./bench     each stated limit, under a cap
 //
 // With -root, the store, its vectors and its generated history are kept for the
 // next run. With -python, BenchmarkTop also times tantivy. Hybrid and Embed

@@ -33,6 +33,12 @@ var (
 var scratch string
 
 func TestMain(m *testing.M) {
+	if path := os.Getenv(cellVariable); path != "" {
+		if err := writeCell(path, os.Stdin); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	m.Run()
 	if err := os.RemoveAll(scratch); err != nil {
 		log.Print(err)
