@@ -24,11 +24,12 @@ type Generation struct {
 	Manifest
 	Index *segment.Index
 
-	shelf    shelf.Shelf
-	manifest fs.FileInfo
-	pins     atomic.Int32
-	segments []*segment.Segment
-	firsts   []uint32 // the number of each pack's first record
+	shelf     shelf.Shelf
+	manifest  fs.FileInfo
+	pins      atomic.Int32
+	readAhead atomic.Bool // has run once, which is when it pays
+	segments  []*segment.Segment
+	firsts    []uint32 // the number of each pack's first record
 
 	mu    sync.Mutex
 	packs []*pack

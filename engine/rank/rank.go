@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -104,11 +105,13 @@ type search struct {
 	exactBonus float64
 	work       Work
 	stats      segment.Stats
+	ahead      sync.WaitGroup
 }
 
 // Search returns the best hits, and whether there are more. It runs inside a blob.Guard.
 func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) {
 	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
+	defer s.ahead.Wait()
 	s.gather()
 	s.inspect(slices.Collect(maps.Keys(s.candidates)))
 	s.link()
