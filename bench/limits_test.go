@@ -99,6 +99,8 @@ func documentTrials() []trial {
 	return []trial{
 		importing("document/under/messages", file(path, turns(255*mb)), `1\d\d,\d+ events`).within(700),
 		importing("document/under/text", file(path, history(inside(fmt.Sprintf(turn, "<_>")+",", prose(255*mb)))), `2 events.*longer than 32 MB`).within(600),
+		importing("document/under/parts", file(path, history(inside(`{"message":{"role":"user","content":[<_>"a"]}},`,
+			repeated(`{"type":"text","text":"one of many parts"},`, 31*mb)))), `2 events`),
 		importing("document/past/values", file(path, history(repeated("0,", 255*mb))), `16 million values`).within(600),
 		importing("document/past/bytes", file(path, turns(257*mb)), tooLarge),
 		importing("zstd/document", file(path+".zst", compressed(history(repeated(" ", 10*gb)))), tooLarge),

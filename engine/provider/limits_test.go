@@ -55,3 +55,12 @@ func TestALongEventIsCutAndSaysSo(t *testing.T) {
 		t.Errorf("%d bytes kept, %v left out, problems %v", len(e.Text), e.Omitted, s.Problems())
 	}
 }
+
+func TestJoinLeavesEarlierResultsAlone(t *testing.T) {
+	long := strings.Repeat("a", 5000)
+	stem := provider.Join(provider.Join(long, "b"), "c")
+	left, right := provider.Join(stem, "left"), provider.Join(stem, "right")
+	if stem != long+"\nb\nc" || left != stem+"\nleft" || right != stem+"\nright" {
+		t.Errorf("got %q, %q and %q", stem[5000:], left[5000:], right[5000:])
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -90,8 +91,23 @@ func Join(first, second string) string {
 	if first == "" || second == "" {
 		return first + second
 	}
-	return first + "\n" + second
+	if len(first) < 4<<10 {
+		return first + "\n" + second
+	}
+	// Readers join a message's parts in a loop, which would copy all that came before each time.
+	text, _ := joined.Get().(*strings.Builder)
+	if text == nil || text.String() != first { // the same bytes compare at once
+		text = new(strings.Builder)
+		text.Grow(len(first) + 1 + len(second))
+		text.WriteString(first)
+	}
+	defer joined.Put(text)
+	text.WriteByte('\n')
+	text.WriteString(second)
+	return text.String()
 }
+
+var joined sync.Pool // of the *strings.Builder that hold Join's last long results
 
 // SetExit gives a result its exit code and the status that follows from it.
 func SetExit(e *record.Event, code int64) {
