@@ -34,20 +34,16 @@ func openColumns(file *blob.File, schema []Column) []column {
 	return columns
 }
 
-func decodeValue(b []byte) uint64 {
-	switch len(b) {
-	case 1:
-		return uint64(b[0])
-	case 2:
-		return uint64(le.Uint16(b))
-	case 4:
-		return uint64(le.Uint32(b))
-	}
-	return le.Uint64(b)
-}
-
 func (c *column) value(doc uint32) uint64 {
-	return decodeValue(c.values.Bytes(int(doc)*c.width, c.width))
+	switch c.width {
+	case 1:
+		return uint64(blob.At[uint8](c.values, int(doc)))
+	case 2:
+		return uint64(blob.At[uint16](c.values, int(doc)))
+	case 4:
+		return uint64(blob.At[uint32](c.values, int(doc)))
+	}
+	return blob.At[uint64](c.values, int(doc))
 }
 
 // Value returns a document's value in a column.

@@ -45,7 +45,7 @@ func (v valued) compare(other valued) int {
 func sortColumn(values []byte, width int) iter.Seq[valued] {
 	pairs := make([]valued, 0, len(values)/width)
 	for doc := range cap(pairs) {
-		if value := decodeValue(values[doc*width:][:width]); value != 0 {
+		if value := head(values[doc*width:][:width]); value != 0 {
 			pairs = append(pairs, valued{value, uint32(doc)})
 		}
 	}

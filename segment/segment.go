@@ -106,9 +106,6 @@ func (s *Segment) Close() { s.file.Close() }
 // Len is the number of documents.
 func (s *Segment) Len() int { return s.lengths.Len() }
 
-// Size is the file's length in bytes.
-func (s *Segment) Size() int64 { return s.file.Size() }
-
 // Release drops the segment's pages from the resident set. It stays usable.
 func (s *Segment) Release() { s.file.Release() }
 

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/record"
 	"ctx/segment/blob"
 )
@@ -34,10 +36,19 @@ func bodyOf[T record.Body](g *Generation, key uint64) (body T) {
 
 // Timeline returns a session's events in order. A retired chunk is in no session.
 func (g *Generation) Timeline(session uint64) []uint32 {
-	docs, last := g.EventsOf(session).ToArray(), uint64(0)
-	// Events are stored in order, unless one was revised.
-	if slices.ContainsFunc(docs, func(doc uint32) bool { before := last; last = g.Sequence(doc); return last < before }) {
-		slices.SortStableFunc(docs, func(a, b uint32) int { return cmp.Compare(g.Sequence(a), g.Sequence(b)) })
+	events := g.Index.Tagged(keyTag(tagSession, session))
+	// Events are stored in order, unless one was revised or they are a note's.
+	if events.IsEmpty() || !events.Intersects(g.Dead) && g.Class(events.Minimum()).Type() != record.Note {
+		return events.ToArray()
+	}
+	docs := roaring.AndNot(events, g.Dead).ToArray()
+	keys := make([]uint64, len(docs))
+	for i, doc := range docs {
+		keys[i] = g.Sequence(doc)<<32 | uint64(doc)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		docs[i] = uint32(key)
 	}
 	return docs
 }

@@ -135,7 +135,7 @@ func (f *File) check(first, last int) {
 	}
 }
 
-func (f *File) isChecked(page int) bool { return f.checked[page/32].Load()&(1<<(page%32)) != 0 }
+func (f *File) isChecked(page int) bool { return f.checked[uint(page)/32].Load()&(1<<(uint(page)%32)) != 0 }
 
 // checkPage checks the page that data starts with.
 func (f *File) checkPage(page int, data []byte) {
@@ -196,7 +196,14 @@ func Slice[T Number](s Section, i, n int) []T {
 }
 
 // At reads s as an array of T and returns element i.
-func At[T Number](s Section, i int) T { return Slice[T](s, i, 1)[0] }
+func At[T Number](s Section, i int) T {
+	width := uint(unsafe.Sizeof(T(0)))
+	// An element lies within one page. Columns are read this way, at half the cost of Slice.
+	if at := uint(s.start) + uint(i)*width; uint(i) < uint(s.size)/width && s.file.isChecked(int(at/pageSize)) {
+		return *(*T)(unsafe.Pointer(&s.file.data[at]))
+	}
+	return Slice[T](s, i, 1)[0]
+}
 
 // AsBytes returns the stored form of values without copying them.
 func AsBytes[T Number](values []T) []byte {
