@@ -25,7 +25,7 @@ type Builder struct {
 
 	vocabulary vocabulary
 	inverter   inverter
-	spans      [batchWords]analysis.Span
+	spans      [512]analysis.Span // the words that are looked up at once
 }
 
 // NewBuilder returns an empty builder for documents with these columns.

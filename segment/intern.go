@@ -3,6 +3,7 @@ package segment
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -69,29 +70,31 @@ func head(key []byte) uint64 {
 // orderedHead is a head that never orders two keys the wrong way round.
 func orderedHead(key []byte) uint64 { return bits.ReverseBytes64(head(key)) }
 
-// shortDigest returns the digest of the first size bytes of padded.
-func shortDigest(padded *[16]byte, size uint32) digest {
-	mask := (*[16]byte)(keyMask[16-size%16:])
+// shortDigest returns the digest of the first size bytes of padded. For a longer
+// key than maxShortKey it returns one that no slot has.
+func shortDigest(padded *[keyPadding]byte, size uint32) digest {
+	size = min(size, keyPadding)
+	mask := (*[keyPadding]byte)(keyMask[keyPadding-size:])
 	return digest{
 		le.Uint64(padded[:]) & le.Uint64(mask[:]),
-		le.Uint64(padded[8:])&le.Uint64(mask[8:]) | uint64(size+1)<<56,
+		le.Uint64(padded[8:])&le.Uint64(mask[8:])&(1<<56-1) | uint64(size+1)<<56,
 	}
 }
 
-var keyMask = [32]byte{255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}
+var keyMask = [2 * keyPadding]byte{255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255}
 
 func digestOf(key []byte) digest {
 	if len(key) > maxShortKey {
 		return digest{xxhash.Sum64(key), 0xff << 56}
 	}
-	var padded [16]byte
+	var padded [keyPadding]byte
 	copy(padded[:], key)
 	return shortDigest(&padded, uint32(len(key)))
 }
 
-func (t *interner) home(d digest) int {
-	high, low := bits.Mul64(d.low^0xa0761d6478bd642f, d.high^0xe7037ed1a0b428db)
-	return int(high^low) & (len(t.slots) - 1)
+// home returns the first slot to try, among a power of two.
+func (d digest) home(slots int) int {
+	return int((d.low*0x9e3779b97f4a7c15^d.high)*0xe7037ed1a0b428db>>32) & (slots - 1)
 }
 
 // intern returns the number of key, and whether it is new.
@@ -100,7 +103,7 @@ func (t *interner) intern(key []byte) (id uint32, isNew bool) {
 		t.grow()
 	}
 	d := digestOf(key)
-	for i := t.home(d); ; i = (i + 1) & (len(t.slots) - 1) {
+	for i := d.home(len(t.slots)); ; i = (i + 1) & (len(t.slots) - 1) {
 		s := &t.slots[i]
 		if s.digest == d && (len(key) <= maxShortKey || bytes.Equal(t.key(s.id), key)) {
 			return s.id, false
@@ -114,23 +117,23 @@ func (t *interner) intern(key []byte) (id uint32, isNew bool) {
 	}
 }
 
+// unguessed stands for a word that guess leaves to intern.
+const unguessed = math.MaxUint32
+
 // guess sets the number of each word of text that is short and in its home slot,
-// as nine in ten are, and returns the indexes of the others.
-//
-// Nothing here branches on what a slot holds, so the cache misses overlap.
-func (t *interner) guess(ids, missed []uint32, text []byte, words []analysis.Span) []uint32 {
+// as nine in ten are. Nothing here branches on what a slot holds, so the cache
+// misses overlap.
+func (t *interner) guess(ids []uint32, text []byte, words []analysis.Span) {
 	if len(t.slots) == 0 {
 		t.grow()
 	}
-	n := 0
+	slots := t.slots
 	for i, w := range words {
-		d := shortDigest((*[16]byte)(text[w.Start:w.Start+16]), min(w.End-w.Start, maxShortKey+1))
-		s := &t.slots[t.home(d)]
-		differs := (s.low ^ d.low) | (s.high ^ d.high)
-		ids[i], missed[n] = s.id, uint32(i)
-		n += int((differs | -differs) >> 63)
+		at := uint(w.Start)
+		d := shortDigest((*[keyPadding]byte)(text[at:at+keyPadding:at+keyPadding]), w.End-w.Start)
+		s := &slots[d.home(len(slots))]
+		ids[i] = s.id | -uint32(count((s.low^d.low)|(s.high^d.high) != 0))
 	}
-	return missed[:n]
 }
 
 // grow puts the keys back in order, so that the commonest, which came first, are at home.
@@ -138,7 +141,7 @@ func (t *interner) grow() {
 	t.slots = make([]slot, max(minSlots, 2*len(t.slots)))
 	for id := range uint32(t.len()) {
 		d := digestOf(t.key(id))
-		i := t.home(d)
+		i := d.home(len(t.slots))
 		for t.slots[i].high != 0 {
 			i = (i + 1) & (len(t.slots) - 1)
 		}

@@ -60,14 +60,13 @@ func (v *inverter) endRound(words *vocabulary, lengths []byte) {
 func (v *inverter) count(words *vocabulary) (total uint32) {
 	added := make([]uint32, words.terms.len()-len(v.last))
 	v.last, v.next = append(v.last, added...), append(v.next, added...)
-	forms, n := slices.Grow(v.forms[:0], len(v.stream))[:len(v.stream)], 0
+	forms, info := v.forms[:0], words.formInfo
 	for _, id := range v.stream {
-		f := &words.formInfo[id]
-		forms[n] = id
-		n += count(f.count == 0)
-		f.count++
+		if info[id].count++; info[id].count == 1 {
+			forms = append(forms, id)
+		}
 	}
-	v.forms, v.terms = forms[:n], v.terms[:0]
+	v.forms, v.terms = forms, v.terms[:0]
 	for _, id := range v.forms {
 		f := &words.formInfo[id]
 		for _, t := range words.tokens[f.first:][:f.size] {

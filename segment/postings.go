@@ -3,6 +3,7 @@ package segment
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A term's value in the dictionary is its postings, and its count their number.
@@ -54,13 +55,16 @@ func (p *postings) add(doc, frequency uint32) {
 
 // readShort adds n postings in the short form, and returns the bytes after them.
 func (p *postings) readShort(b []byte, n int, base uint32) []byte {
-	for range n {
+	first := len(p.docs)
+	p.docs, p.frequencies = slices.Grow(p.docs, n)[:first+n], slices.Grow(p.frequencies, n)[:first+n]
+	docs, frequencies := p.docs[first:], p.frequencies[first:]
+	for i := range docs {
 		step, frequency := 0, 1
 		if step, b = uvarint(b); step&1 == 0 {
 			frequency, b = uvarint(b)
 		}
 		base += uint32(step / 2)
-		p.add(base, uint32(frequency))
+		docs[i], frequencies[i] = base, uint32(frequency)
 	}
 	return b
 }

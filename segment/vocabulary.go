@@ -21,11 +21,7 @@ type vocabulary struct {
 
 	splitter analysis.Splitter
 	stem     []byte
-	missed   [batchWords]uint32
 }
-
-// batchWords is the most words that are looked up at once.
-const batchWords = 512
 
 type form struct {
 	term        uint32 // of its first token
@@ -56,10 +52,13 @@ func (v *vocabulary) appendForms(forms []uint32, text []byte, words []analysis.S
 	first := len(forms)
 	forms = slices.Grow(forms, len(words))[:first+len(words)]
 	ids := forms[first:]
-	for _, i := range v.forms.guess(ids, v.missed[:], text, words) {
-		written, isNew := text[words[i].Start:words[i].End], false
-		if ids[i], isNew = v.forms.intern(written); isNew {
-			v.analyse(written)
+	v.forms.guess(ids, text, words)
+	for i, id := range ids {
+		if id == unguessed {
+			written, isNew := text[words[i].Start:words[i].End], false
+			if ids[i], isNew = v.forms.intern(written); isNew {
+				v.analyse(written)
+			}
 		}
 	}
 	return forms

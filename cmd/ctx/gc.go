@@ -6,11 +6,11 @@ import (
 	"runtime/debug"
 )
 
-// paceCollector lets the heap grow by about 32 MB between collections, or by an
+// paceCollector lets the heap grow by about 64 MB between collections, or by an
 // eighth if that is more. So a search never collects, and an import's large
 // buffers are not doubled. A fixed memory limit would thrash on a large input.
 func paceCollector() {
-	const headroom, smallestHeap = 32 << 20, 4 << 20
+	const headroom, smallestHeap = 64 << 20, 4 << 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}

@@ -93,7 +93,8 @@ func NextWord(text []byte, at int) (start, end, next int) {
 }
 
 func mayContinue(c byte) bool {
-	return c >= utf8.RuneSelf || c == '.' || c == '-' || c == '+' || c == '#'
+	const marks uint64 = 1<<'.' | 1<<'-' | 1<<'+' | 1<<'#'
+	return marks>>c&1|uint64(c/utf8.RuneSelf) != 0
 }
 
 // extend finishes a word whose ASCII beginning is text[start:end].

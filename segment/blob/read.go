@@ -135,7 +135,9 @@ func (f *File) check(first, last int) {
 	}
 }
 
-func (f *File) isChecked(page int) bool { return f.checked[uint(page)/32].Load()&(1<<(uint(page)%32)) != 0 }
+func (f *File) isChecked(page int) bool {
+	return f.checked[uint(page)/32].Load()&(1<<(uint(page)%32)) != 0
+}
 
 // checkPage checks the page that data starts with.
 func (f *File) checkPage(page int, data []byte) {
