@@ -73,8 +73,9 @@ func (v *inverter) count(words *vocabulary) (total uint32) {
 			if v.next[t.term] == 0 {
 				v.terms = append(v.terms, t.term)
 			}
-			v.next[t.term] += f.count
-			words.wordInfo[t.word].count += f.count
+			if v.next[t.term] += f.count; t.word != noWord {
+				words.wordInfo[t.word].count += f.count
+			}
 		}
 		f.count = 0
 	}

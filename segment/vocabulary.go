@@ -1,6 +1,7 @@
 package segment
 
 import (
+	"math"
 	"slices"
 
 	"ctx/segment/analysis"
@@ -30,6 +31,10 @@ type form struct {
 }
 
 type token struct{ word, term uint32 }
+
+const noWord = math.MaxUint32
+
+func (t token) hasTermOf(other token) bool { return t.term == other.term }
 
 type word struct {
 	term, count uint32
@@ -68,17 +73,27 @@ func (v *vocabulary) appendForms(forms []uint32, text []byte, words []analysis.S
 func (v *vocabulary) analyse(written []byte) {
 	first := len(v.tokens)
 	for _, t := range v.splitter.Split(written) {
-		id, isNew := v.words.intern(t.Text)
-		if isNew {
-			v.stem = analysis.AppendStem(v.stem[:0], t.Text)
-			term, _ := v.terms.intern(v.stem)
-			v.wordInfo = append(v.wordInfo, word{term: term, spelling: spellingOf(written[t.Start:t.End])})
-		}
-		if term := v.wordInfo[id].term; !slices.ContainsFunc(v.tokens[first:], func(old token) bool { return old.term == term }) {
-			v.tokens = append(v.tokens, token{id, term})
+		token := v.tokenOf(t.Text, written[t.Start:t.End])
+		if !slices.ContainsFunc(v.tokens[first:], token.hasTermOf) {
+			v.tokens = append(v.tokens, token)
 		}
 	}
 	v.formInfo = append(v.formInfo, form{term: v.tokens[first].term, first: uint32(first), size: uint32(len(v.tokens) - first)})
+}
+
+func (v *vocabulary) tokenOf(folded, written []byte) token {
+	// Most new tokens are numbers and hashes, which are neither stemmed nor suggested.
+	if slices.ContainsFunc(folded, func(c byte) bool { return c-'0' <= 9 }) {
+		term, _ := v.terms.intern(folded)
+		return token{noWord, term}
+	}
+	id, isNew := v.words.intern(folded)
+	if isNew {
+		v.stem = analysis.AppendStem(v.stem[:0], folded)
+		term, _ := v.terms.intern(v.stem)
+		v.wordInfo = append(v.wordInfo, word{term: term, spelling: spellingOf(written)})
+	}
+	return token{id, v.wordInfo[id].term}
 }
 
 func (v *vocabulary) writeWords(out *blob.Writer) {
