@@ -106,10 +106,15 @@ func prepareHome(home string) (corpus.Manifest, error) {
 	return m, err
 }
 
+// compile leaves a copy of the linker's output, as installing does. The kernel
+// caches the output itself in small pages, which slows each start until it is read again.
 func compile(program, pkg string) error {
-	cmd := exec.Command("go", "build", "-o", program, pkg)
+	cmd := exec.Command("go", "build", "-o", program+".linked", pkg)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	return cmd.Run()
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	return cmp.Or(vfs.CopyFile(vfs.OS{}, program+".linked", program), os.Chmod(program, 0o700))
 }
 
 // command returns a run of ctx that knows nothing of the user's own environment.
