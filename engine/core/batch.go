@@ -57,12 +57,9 @@ func (b *batch) add(r record.Record) (digest uint64) {
 func (b *batch) take(l *load) {
 	start := 0
 	for _, end := range l.ends {
-		b.pack.add(l.stored[start:end])
-		start = end
-	}
-	start = 0
-	for _, end := range l.ends {
-		r, digest, _ := record.Decode(blob.AsString(l.stored[start:end])) // add has just encoded it
+		stored := blob.AsString(l.stored[start:end])
+		r, digest, _ := record.Decode(stored) // add has just encoded it
+		b.pack.add(stored, r.Body)
 		b.indexer.add(r, digest)
 		start = end
 	}

@@ -87,11 +87,11 @@ func (s *Store) mergeOnce(ctx context.Context, g *Generation, effort Effort) (du
 func (s *Store) mergePacks(g *Generation, from, to int) (blob.Draft, error) {
 	w := newPackWriter(s.shelf.FS, s.shelf.Dir)
 	defer w.out.Abort()
-	var stored []byte
 	for doc := range g.numbers(g.firsts[from], g.firsts[from]+countRecords(g.Packs[from:to])) {
 		p, i := g.locate(doc)
-		stored = append(stored[:0], p.stored(i)...)
-		w.add(stored)
+		stored := p.stored(i)
+		r, _ := p.decode(i, stored)
+		w.add(stored, r.Body)
 	}
 	return w.finish()
 }

@@ -208,11 +208,12 @@ func (x *Eraser) erase(ctx context.Context, from, to shelf.Shelf, packs []Part) 
 		w, doc := newPackWriter(to.FS, to.Dir), countRecords(packs[:i])
 		var buffer []byte
 		for stored, r := range readPack(from.Path(part.Name), part, &out.damage) {
-			if buffer = append(buffer[:0], stored...); x.apply(&r) {
+			if x.apply(&r) {
 				buffer, _ = record.Append(buffer[:0], r)
+				stored = string(buffer)
 				out.changed.Add(doc)
 			}
-			w.add(buffer)
+			w.add(stored, r.Body)
 			doc++
 		}
 		draft, err := w.finish()

@@ -14,9 +14,9 @@ import (
 
 func samplePack(f *testing.F, dir string) (*packWriter, blob.Draft) {
 	w := newPackWriter(faultfs.New(faultfs.Error, math.MaxInt), dir)
-	for _, body := range []record.Body{&record.Event{Text: "hello"}, nil, &record.Session{Native: "s"}} {
+	for _, body := range []record.Body{&record.Event{Text: "hello"}, nil, &record.Root{Path: "r"}} {
 		stored, _ := record.Append(nil, record.Record{Revision: 1, Body: body})
-		w.add(stored)
+		w.add(string(stored), body)
 	}
 	draft, err := w.finish()
 	if err != nil {
@@ -30,14 +30,16 @@ func FuzzPack(f *testing.F) {
 	dir := f.TempDir()
 	w, _ := samplePack(f, dir)
 	ends, counts := blob.AsBytes(w.ends), blob.AsBytes(w.counts)
-	f.Add(w.compressed, ends, counts)
-	f.Add(w.compressed[1:], ends, counts[:2])
-	f.Add(w.compressed, []byte("\xff\xff\xff\xff\xff\xff\xff\x7f"), []byte("\x09\x00\x00\x00"))
-	f.Fuzz(func(t *testing.T, blocks, ends, counts []byte) {
+	f.Add(w.compressed, ends, counts, []byte{})
+	f.Add(w.compressed, ends, counts, blob.AsBytes([]uint32{2, 1 << 31, math.MaxUint32}))
+	f.Add(w.compressed[1:], ends, counts[:2], []byte{})
+	f.Add(w.compressed, []byte("\xff\xff\xff\xff\xff\xff\xff\x7f"), []byte("\x09\x00\x00\x00"), []byte{1})
+	f.Fuzz(func(t *testing.T, blocks, ends, counts, places []byte) {
 		out := blob.Create(faultfs.New(faultfs.Error, math.MaxInt), dir, PackFormat)
 		out.Put("blocks", blocks)
 		out.Put("ends", ends)
 		out.Put("counts", counts)
+		out.Put("places", places)
 		draft, err := out.Finish()
 		if err != nil {
 			t.Fatal(err)

@@ -12,7 +12,6 @@ import (
 
 	"ctx/engine/record"
 	"ctx/segment/blob"
-	"ctx/segment/vfs"
 )
 
 // A pack is a blob of kind "pack" that holds a run of records. It does not know
@@ -22,77 +21,23 @@ import (
 //	         uvarint length, then the record's stored form
 //	ends     u64 for each block: where it ends in blocks
 //	counts   u32 for each block: the records in it and all before it
+//	places   u32 for each record: where it stands among those of all blocks.
+//	         Empty if they stand in their own order
 
 // PackFormat is the format of record packs.
 var PackFormat = blob.Format{Kind: "pack", Version: 1}
 
-// blockSize trades disk for the cost of showing one record: against 48 KB,
-// packs with blocks of 32 KB are 4% larger, and with 64 KB 2.5% smaller.
-const blockSize = 48 << 10
-
-// The options are constants and valid, so neither constructor can fail.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-			zstd.WithWindowSize(1<<17), zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(blob.Workers()))
-		return encoder
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(blob.Workers()), zstd.WithDecoderMaxMemory(1<<30))
-		return decoder
-	})
-)
-
-type packWriter struct {
-	out               *blob.Writer
-	block, compressed []byte
-	ends              []uint64
-	counts            []uint32
-	records           uint32
-	sessions          int // bytes of session records in block
-}
-
-func newPackWriter(fs vfs.FS, dir string) *packWriter {
-	w := &packWriter{out: blob.Create(fs, dir, PackFormat)}
-	w.out.Section("blocks")
-	return w
-}
-
-func (w *packWriter) add(stored []byte) {
-	// A large record starts its own block, so that its neighbours stay cheap to read.
-	if len(w.block)+len(stored) > blockSize*3/2 {
-		w.flush()
-	}
-	w.block = append(binary.AppendUvarint(w.block, uint64(len(stored))), stored...)
-	w.records++
-	if record.Kind(stored[0]) == record.KindSession {
-		w.sessions += len(stored)
-	}
-	// Sessions come in runs, and each result reads one for its title.
-	if len(w.block) >= blockSize || w.sessions >= blockSize/8 {
-		w.flush()
-	}
-}
-
-func (w *packWriter) flush() {
-	if len(w.block) == 0 {
-		return
-	}
-	w.compressed = compressor().EncodeAll(w.block, w.compressed[:0])
-	w.out.Append(w.compressed)
-	w.ends, w.counts = append(w.ends, uint64(w.out.Len())), append(w.counts, w.records)
-	w.block, w.sessions = w.block[:0], 0
-}
-
-func (w *packWriter) finish() (blob.Draft, error) {
-	w.flush()
-	w.out.Put("ends", blob.AsBytes(w.ends))
-	w.out.Put("counts", blob.AsBytes(w.counts))
-	return w.out.Finish()
-}
+// The options are constants and valid, so this cannot fail.
+var decompressor = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(blob.Workers()), zstd.WithDecoderMaxMemory(1<<30))
+	return decoder
+})
 
 // pack reads a pack, inside a blob.Guard.
-type pack struct{ *blob.File }
+type pack struct {
+	*blob.File
+	places blob.Section
+}
 
 // openPack opens the pack that a manifest describes as part.
 func openPack(path string, part Part) (*pack, error) {
@@ -108,7 +53,7 @@ func openPack(path string, part Part) (*pack, error) {
 		defer f.Close()
 		return nil, f.Corrupt("it is not the size that its manifest gives")
 	}
-	return &pack{File: f}, nil
+	return &pack{f, f.Section("places")}, nil
 }
 
 // missingError is a pack that is not there. That is damage, unless a writer
@@ -149,12 +94,15 @@ type block struct {
 // recentBlocks is the last few blocks that a goroutine read, the latest first.
 // Neighbours are usually read together, and reusing the memory spares a search
 // a third of its page faults.
-type recentBlocks [3]block
+type recentBlocks [laneCount + 1]block
 
 var recent = sync.Pool{New: func() any { return new(recentBlocks) }}
 
 // stored returns a copy of the stored form of the pack's record i.
 func (p *pack) stored(i uint32) string {
+	if p.places.Len() > 0 {
+		i = blob.At[uint32](p.places, int(i))
+	}
 	blocks := recent.Get().(*recentBlocks)
 	at := slices.IndexFunc(blocks[:], func(b block) bool { return b.pack == p && i-b.first < uint32(len(b.records)) })
 	if at < 0 {
@@ -178,12 +126,12 @@ func (p *pack) decode(i uint32, stored string) (record.Record, uint64) {
 	return r, digest
 }
 
-// read fills b with the block that holds record i.
+// read fills b with the block that holds the record in place i.
 func (p *pack) read(i uint32, b *block) {
 	section, ends := p.Section("counts"), p.Section("ends")
 	counts := blob.Slice[uint32](section, 0, section.Len()/4)
 	n, _ := slices.BinarySearch(counts, i+1)
-	*b = block{pack: p, data: slices.Grow(b.data[:0], 2*blockSize), records: b.records[:0]}
+	*b = block{pack: p, data: slices.Grow(b.data[:0], 2*otherBlock), records: b.records[:0]}
 	start, end := 0, int(blob.At[uint64](ends, n))
 	if n > 0 {
 		b.first, start = counts[n-1], int(blob.At[uint64](ends, n-1))
