@@ -11,7 +11,7 @@ import (
 
 const (
 	// batchMemory is what all workers' segments may take while they are built.
-	batchMemory = 200 << 20
+	batchMemory = 160 << 20
 	// handOverBytes of records make a hand-over cheap, and still fit in the cache.
 	handOverBytes = 512 << 10
 )
