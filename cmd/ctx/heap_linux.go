@@ -9,6 +9,10 @@ import (
 // askForHugePages has the heap's next megabytes come as two or three pages and
 // not a thousand, whose faults took a fifth of a search. Many systems give huge
 // pages only on request, and the runtime makes none.
+//
+// The advice reaches past the spacer, which would end a build with -race.
+//
+//go:nocheckptr
 func askForHugePages() {
 	// The runtime maps its heap in steps of 4 MB, and mapping forgets advice. Asking
 	// for just over one step, which is never touched, has it map two right now.
