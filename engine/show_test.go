@@ -1,11 +1,14 @@
 package engine_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
@@ -92,6 +95,23 @@ func TestACallsLineIsMaskedBeforeItIsCut(t *testing.T) {
 	for _, event := range shown.Events {
 		if strings.Contains(event.Call, "Zq8X") {
 			t.Fatalf("leaked in %q", event.Call)
+		}
+	}
+}
+
+func TestAnIDIsNotTakenForACallThatSharesItsHash(t *testing.T) {
+	var stored, other string
+	for n, seen := 0, map[uint32]string{}; other == ""; n++ {
+		stored = fmt.Sprint("toolu_", n)
+		hash := uint32(xxhash.Sum64String(stored))
+		other, seen[hash] = seen[hash], stored
+	}
+	h := enginetest.New(t)
+	h.Transcript("a").Raw(`{"type":"assistant","sessionId":"a","uuid":"u","message":{"content":[{"type":"tool_use","id":"` + stored + `","name":"Bash","input":{}}]}}` + "\n")
+	h.Refresh()
+	for id, want := range map[string]error{stored: nil, other: engine.ErrNotFound} {
+		if _, err := h.ShowEvent(engine.ShowRequest{ID: id}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", id, err, want)
 		}
 	}
 }

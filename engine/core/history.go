@@ -129,31 +129,39 @@ func (g *Generation) Partner(doc uint32) (uint32, bool) {
 
 // Call returns a session's latest tool call with that id.
 func (g *Generation) Call(session uint64, id string) (uint32, bool) {
-	return g.findCall(session, callKey(session, id), record.ToolCall, g.Records())
+	doc, ok := g.lookUpCall(session, callKey(session, id), record.ToolCall, g.Records())
+	if ok { // so far only 32 bits of a hash agree
+		_, call := g.Event(doc)
+		ok = call.CallID == id
+	}
+	return doc, ok
 }
 
 // findCall takes the match nearest to a record, since some agents reuse call ids.
-func (g *Generation) findCall(session, call uint64, want record.Type, near uint32) (best uint32, ok bool) {
-	if call == 0 {
-		return 0, false
-	}
-	matches := func(doc uint32) bool {
-		return g.Class(doc).Type() == want && g.SessionKey(doc) == session && !g.Dead.Contains(doc)
-	}
-	for step := range uint32(nearby) { // a call is seldom far from its result
+func (g *Generation) findCall(session, call uint64, want record.Type, near uint32) (uint32, bool) {
+	for step := uint32(0); step < nearby && call != 0; step++ { // a call is seldom far from its result
 		for _, doc := range [...]uint32{near - step, near + step} {
-			if doc < uint32(g.Index.Len()) && g.Index.Value(colCall, doc) == call && matches(doc) {
+			if doc < uint32(g.Index.Len()) && g.Index.Value(colCall, doc) == call && g.isCurrent(doc, session, want) {
 				return doc, true
 			}
 		}
 	}
+	return g.lookUpCall(session, call, want, near)
+}
+
+// lookUpCall is findCall for a match that is not expected nearby.
+func (g *Generation) lookUpCall(session, call uint64, want record.Type, near uint32) (best uint32, ok bool) {
 	distance := func(doc uint32) uint32 { return max(doc, near) - min(doc, near) }
 	for doc := range g.Index.Between(colCall, call, call) {
-		if matches(doc) && (!ok || distance(doc) < distance(best)) {
+		if g.isCurrent(doc, session, want) && (!ok || distance(doc) < distance(best)) {
 			best, ok = doc, true
 		}
 	}
 	return best, ok
+}
+
+func (g *Generation) isCurrent(doc uint32, session uint64, want record.Type) bool {
+	return g.Class(doc).Type() == want && g.SessionKey(doc) == session && !g.Dead.Contains(doc)
 }
 
 // Status returns how a tool call ended, given the call or its result.
