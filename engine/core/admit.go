@@ -65,6 +65,9 @@ func Excludes(workspaces []string, cwd, remote string) bool {
 // Forgot reports whether the ledger keeps a session out.
 func (w *Writer) Forgot(s *record.Session) bool { return w.ledger.Takes(s) }
 
+// Clean takes forgotten text out of an event, as storing it would.
+func (w *Writer) Clean(e *record.Event) { w.ledger.Clean(e) }
+
 // judge decides whether the session may be stored, given what is now known of it.
 func (s *Session) judge() {
 	s.Forgotten = s.Forgotten || s.writer.Forgot(&s.Session)
@@ -81,16 +84,23 @@ func (s *Session) refused() bool { return s.Forgotten || s.excluded }
 // credit notes that a source gave the session an event.
 func (s *Session) credit(source record.ID) {
 	if w := s.writer; w.ledger.NamesSessions() {
-		if w.gave == nil {
-			w.gave = map[record.ID]bool{}
-		}
-		w.gave[source] = w.gave[source] || !s.Forgotten
+		w.Credits[source] = w.Credits[source] || !s.Forgotten
+	}
+}
+
+// Credits says, of each source that gave a Writer events, whether any was not forgotten.
+type Credits map[record.ID]bool
+
+// Add takes in another Writer's credits, as a Writer must that stores the cursors of its sources.
+func (c Credits) Add(more Credits) {
+	for source, kept := range more {
+		c[source] = c[source] || kept
 	}
 }
 
 // conceals is Eraser.conceals for a cursor that is about to be stored.
 func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
-	kept, gave := w.gave[source]
+	kept, gave := w.Credits[source]
 	if kept || !w.ledger.NamesSessions() {
 		return false
 	}

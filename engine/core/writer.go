@@ -23,8 +23,7 @@ type Writer struct {
 
 	ledger   *ledger.Ledger
 	excluded []string
-	gave     map[record.ID]bool // by source: whether any of its events was not forgotten
-	raws     []*record.Raw      // held back until Commit
+	raws     []*record.Raw // held back until Commit
 	rawBytes int
 
 	batch    batch
@@ -37,6 +36,7 @@ type Writer struct {
 
 	// Added counts the new events so far, and Revised the changed ones.
 	Added, Revised int
+	Credits        Credits
 }
 
 // version is the state of a record that its next revision depends on.
@@ -48,7 +48,10 @@ type version struct {
 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
-	w := &Writer{store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{}}
+	w := &Writer{
+		store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()},
+		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
+	}
 	if err := w.rebase(); err != nil {
 		return err
 	}

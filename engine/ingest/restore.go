@@ -35,13 +35,16 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	}
 }
 
-// Earlier implements provider.Rememberer.
-func (w *worker) Earlier(native, key string) *record.Event {
+// Contradicts implements provider.Rememberer.
+func (w *worker) Contradicts(native, key string, e *record.Event) bool {
 	base := w.batch.Base()
-	if doc, ok := base.Find(record.EventID(w.task.Provider.Name, native, key).Key()); ok {
-		if _, e := base.Event(doc); e.Source == w.task.id {
-			return e
-		}
+	doc, ok := base.Find(record.EventID(w.task.Provider.Name, native, key).Key())
+	if !ok {
+		return false
 	}
-	return nil
+	_, earlier := base.Event(doc)
+	later := *e
+	later.Flags = earlier.Flags // what ctx itself printed is forgotten by a rule of its own
+	w.batch.Clean(&later)
+	return earlier.Source == w.task.id && (earlier.Text != later.Text || earlier.Arguments != later.Arguments)
 }

@@ -32,12 +32,13 @@ type run struct {
 	report    *Report
 	queue     []task
 	leftovers []*leftover
+	credits   core.Credits // of all workers, for the cursors of leftovers
 	parcels   map[*worker][]*parcel
 	owners    map[record.ID]*worker // nil when one worker runs alone
 }
 
 func newRun(store *core.Store, job Job, p *plan, report *Report) *run {
-	r := &run{store: store, job: job, plan: p, report: report, queue: p.changed, parcels: map[*worker][]*parcel{}}
+	r := &run{store: store, job: job, plan: p, report: report, queue: p.changed, parcels: map[*worker][]*parcel{}, credits: core.Credits{}}
 	for _, t := range p.changed {
 		r.total += t.bytes
 	}
@@ -67,6 +68,7 @@ func (r *run) work(ctx context.Context) error {
 		w := &worker{run: r, ctx: ctx, batch: batch}
 		r.housekeep(batch)
 		if r.owners == nil {
+			batch.Credits.Add(r.credits)
 			if err := w.unpack(); err != nil {
 				return err
 			}
@@ -86,6 +88,9 @@ func (r *run) work(ctx context.Context) error {
 				return err
 			}
 		}
+		r.mu.Lock()
+		r.credits.Add(batch.Credits)
+		r.mu.Unlock()
 		return w.commit()
 	})
 }

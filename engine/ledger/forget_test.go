@@ -2,8 +2,10 @@ package ledger_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -248,4 +250,34 @@ func TestWorkBegunBeforeAForgetDoesNotUndoIt(t *testing.T) {
 		}
 		expectGone(t, h, "qqsecret")
 	}
+}
+
+// Claude Code writes a line again after some resumes.
+func TestARepeatOfALineThatLostSomeTextIsStillARepeat(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("s").User("the password is qwzxvkjp")
+	line, err := os.ReadFile(s.Path)
+	h.Check(err)
+	h.Refresh()
+	h.Check(h.Erase(h.Engine, engine.ForgetRequest{Text: "qwzxvkjp"}))
+	s.Raw(string(line)).Raw(string(line))
+	h.Refresh()
+	if status, err := h.Status(); err != nil || status.Events != 1 || len(status.Refresh.Troubled) > 0 {
+		t.Errorf("%+v, %v", status, err)
+	}
+}
+
+// The cursor of a source that speaks of another worker's session is stored at the end, by another Writer.
+func TestPathStaysOutOfAParallelImport(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	h := enginetest.New(t)
+	h.Transcript("doomed").User("a request")
+	h.Refresh()
+	h.Check(h.Erase(h.Engine, engine.ForgetRequest{Sessions: []string{"doomed"}}))
+	for file := range 8 {
+		h.Transcript(fmt.Sprint("qqpath", file)).Raw(fmt.Sprintf(
+			`{"type":"user","sessionId":"doomed","uuid":"%d","message":{"content":"said"},"bulk":"%s"}`+"\n", file, strings.Repeat("x", 2<<20)))
+	}
+	h.Refresh()
+	expectGone(t, h, "qqpath")
 }

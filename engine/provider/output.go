@@ -135,12 +135,8 @@ func (o *Output) distinct(key string, e *record.Event) string {
 	sum := func(a, b string) uint64 { return 31*xxhash.Sum64String(a) + xxhash.Sum64String(b) }
 	name, content := sum(o.session.Native, key), sum(e.Text, e.Arguments)
 	first, taken := o.contents[name]
-	if sink, ok := o.sink.(Rememberer); ok && !taken && o.resumed {
-		if earlier := sink.Earlier(o.session.Native, key); earlier != nil {
-			first, taken = sum(earlier.Text, earlier.Arguments), true
-		}
-	}
-	if taken && first != content {
+	sink, remembers := o.sink.(Rememberer)
+	if taken && first != content || !taken && o.resumed && remembers && sink.Contradicts(o.session.Native, key, e) {
 		o.Problem("a record repeats the id of another; both are kept")
 		return key + "@" + strconv.FormatUint(content, 16)
 	}

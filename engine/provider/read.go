@@ -26,8 +26,8 @@ type Sink interface {
 
 // Rememberer is a [Sink] that can tell what earlier reads of the source gave it.
 type Rememberer interface {
-	// Earlier returns the event with that key, or nil. It is good until the next call of the sink.
-	Earlier(native, key string) *record.Event
+	// Contradicts reports whether one of them gave that key to other text than e's.
+	Contradicts(native, key string, e *record.Event) bool
 }
 
 // Reader is a way to read a source. [Log], [Document], [Export], [Text], [Folder] and
