@@ -6,11 +6,31 @@ import (
 	"runtime/debug"
 )
 
-// paceCollector lets the heap grow by about 64 MB between collections, or by an
+// tuneHeap spends memory on speed, but less in a server, which holds it all day.
+func tuneHeap(args []string) {
+	if isServer(args) {
+		paceCollector(32 << 20)
+		return
+	}
+	paceCollector(64 << 20)
+	askForHugePages()
+}
+
+// isServer reads the arguments itself, because parsing them already uses the heap.
+func isServer(args []string) bool {
+	for i := 1; i < len(args); i++ {
+		if args[i-1] == "daemon" && args[i] == "run" || args[i-1] == "mcp" && args[i] == "serve" {
+			return true
+		}
+	}
+	return false
+}
+
+// paceCollector lets the heap grow by about headroom between collections, or by an
 // eighth if that is more. So a search never collects, and an import's large
 // buffers are not doubled. A fixed memory limit would thrash on a large input.
-func paceCollector() {
-	const headroom, smallestHeap = 64 << 20, 4 << 20
+func paceCollector(headroom uint64) {
+	const smallestHeap = 4 << 20
 	if os.Getenv("GOGC") != "" {
 		return
 	}

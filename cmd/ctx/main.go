@@ -27,8 +27,7 @@ const (
 )
 
 func main() {
-	paceCollector()
-	askForHugePages()
+	tuneHeap(os.Args[1:])
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
 	os.Exit(a.run(context.Background(), os.Args[1:]))
