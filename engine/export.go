@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -126,13 +125,12 @@ func (s *selection) exported(req ExportRequest, report *ExportReport) (keys []ui
 	if s.sessions != nil {
 		sessions.And(s.sessions)
 	}
-	if s.narrowsClass() || s.since != 0 || s.until != math.MaxInt64 {
-		accept := acceptOf(filter)
-		wanted = func(doc uint32) bool { return (filter.Allow == nil || filter.Allow.Contains(doc)) && accept(doc) }
+	if s.narrowsClass() || s.period != core.Always() {
+		wanted = filter.Passes
 	}
 	if strings.TrimSpace(req.Query) != "" {
 		query, matches := rank.NewQuery(g.Index, req.Query, nil), roaring.New()
-		hits, _ := rank.Latest(g, rank.Request{Query: query, Filter: filter, Limit: int(g.Records()), Events: req.Events})
+		hits, _ := rank.Latest(g, rank.Request{Query: query, Filter: filter, Period: s.period, Limit: int(g.Records()), Events: req.Events})
 		for _, hit := range hits {
 			matches.Add(hit.Doc)
 		}

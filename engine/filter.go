@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"encoding"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -38,11 +37,11 @@ type Filter struct {
 // criteria is a Filter with its values parsed.
 type criteria struct {
 	Filter
-	provider     string
-	since, until int64 // Unix milliseconds, inclusive
-	role         record.Role
-	eventType    record.Type
-	status       record.Status
+	provider  string
+	period    core.Period
+	role      record.Role
+	eventType record.Type
+	status    record.Status
 }
 
 // Validate checks the filter without touching storage.
@@ -52,7 +51,7 @@ func (f Filter) Validate() error {
 }
 
 func (f Filter) parse(now time.Time) (criteria, error) {
-	c := criteria{Filter: f, until: math.MaxInt64}
+	c := criteria{Filter: f, period: core.Always()}
 	named := func(name, value string, into encoding.TextUnmarshaler) error {
 		if err := into.UnmarshalText([]byte(value)); err != nil {
 			return errorOf(ErrInvalid, "invalid %s: %v", name, err)
@@ -71,12 +70,12 @@ func (f Filter) parse(now time.Time) (criteria, error) {
 		c.provider = p.Name
 	}
 	if err == nil && f.Since != "" {
-		c.since, _, err = parseTime("since", f.Since, now)
+		c.period.Since, _, err = parseTime("since", f.Since, now)
 	}
 	if err == nil && f.Until != "" {
-		_, c.until, err = parseTime("until", f.Until, now)
+		_, c.period.Until, err = parseTime("until", f.Until, now)
 	}
-	if err == nil && c.since > c.until {
+	if err == nil && c.period.Since > c.period.Until {
 		err = errorOf(ErrInvalid, "since (%s) is later than until (%s)", f.Since, f.Until)
 	}
 	return c, err

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
 	"ctx/engine/record"
-	"ctx/segment"
 	"ctx/segment/blob"
 )
 
@@ -89,18 +92,8 @@ func (e *Engine) viewSelection(f Filter, read func(*selection) error) error {
 }
 
 func (s *selection) newestEvents(n int) []uint32 {
-	events, f := s.g.Events(), s.events()
-	if f.Allow != nil {
-		events.And(f.Allow)
-	}
-	return s.g.Newest(events, acceptOf(f), n)
-}
-
-func acceptOf(f segment.Filter) func(uint32) bool {
-	if f.Accept == nil {
-		return func(uint32) bool { return true }
-	}
-	return f.Accept
+	f := s.events().Within(s.g.Events())
+	return s.g.Newest(f.Allow, s.reach(), f.Passes, n)
 }
 
 func (s *selection) newestSessions(n int) []uint32 {
@@ -112,19 +105,40 @@ func (s *selection) newestSessions(n int) []uint32 {
 	if s.provider == "" && s.Source == "" && s.ContentScope != "notes" { // a folder of notes would bury the conversations
 		sessions.AndNot(g.OfProvider(record.NotesProvider))
 	}
-	f := s.events()
-	byEvent := s.narrowsClass() || s.Until != ""
-	return g.Newest(sessions, func(doc uint32) bool {
-		if g.Time(doc) < s.since || slices.Contains(s.excluded, g.Key(doc)) {
-			return false
-		}
-		if !byEvent {
-			return true
-		}
-		events := g.EventsOf(g.Key(doc))
-		if f.Allow != nil {
-			events.And(f.Allow)
-		}
-		return slices.ContainsFunc(events.ToArray(), acceptOf(f))
+	passes := func(uint64) bool { return true }
+	if s.narrowsClass() || s.Until != "" {
+		passes = s.hasEvent()
+	}
+	// A session's time is that of its last event.
+	return g.Newest(sessions, core.Period{Since: s.period.Since, Until: math.MaxInt64}, func(doc uint32) bool {
+		return !slices.Contains(s.excluded, g.Key(doc)) && passes(g.Key(doc))
 	}, n)
+}
+
+// hasEvent returns a test of whether a session has an event that passes. It asks
+// session by session, until that has cost as much as going through all events once.
+func (s *selection) hasEvent() func(session uint64) bool {
+	const lookUp = 500 // what finding a session's events costs, in events
+	g, f := s.g, s.events()
+	patience := int(g.Records())
+	if f.Allow != nil {
+		patience = int(f.Allow.GetCardinality())
+	}
+	all := sync.OnceValue(func() map[uint64]bool {
+		keys := map[uint64]bool{}
+		for doc := range roaring.Values(f.Within(g.Events()).Allow) {
+			if f.Accept == nil || f.Accept(doc) {
+				keys[g.SessionKey(doc)] = true
+			}
+		}
+		return keys
+	})
+	return func(session uint64) bool {
+		if patience < 0 {
+			return all()[session]
+		}
+		events := f.Within(g.EventsOf(session)).Allow.ToArray()
+		patience -= lookUp + len(events)
+		return slices.ContainsFunc(events, f.Passes)
+	}
 }

@@ -171,7 +171,7 @@ func inPlaceOfTitle(g *core.Generation, hit rank.Hit, f segment.Filter) rank.Hit
 	}
 	timeline := g.Timeline(hit.Session)
 	hit.Doc = timeline[len(timeline)-1] // the title passed f with this one's time
-	if at := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsSaid() && rank.Passes(f, doc) }); at >= 0 {
+	if at := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsSaid() && f.Passes(doc) }); at >= 0 {
 		hit.Doc = timeline[at]
 	}
 	return hit

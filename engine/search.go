@@ -148,7 +148,7 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 	}
 	found.query = rank.NewQueryAmong(s.g.Index, s.among, req.Query, req.Terms)
 	found.filter = s.events()
-	search := rank.Request{Query: found.query, Filter: found.filter, Limit: req.Limit, Events: req.Events}
+	search := rank.Request{Query: found.query, Filter: found.filter, Period: s.reach(), Limit: req.Limit, Events: req.Events}
 	if req.ContentScope == "notes" {
 		search.Definition = rank.NameIn(req.text())
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -286,5 +287,57 @@ func TestCredentialsAreMaskedBeforeCuttingAndIndexing(t *testing.T) {
 	revealed, err := h.Open(engine.Options{Reveal: true}).ShowSession(engine.ShowRequest{ID: "a"})
 	if h.Check(err); !strings.Contains(revealed.Events[0].Text, token) {
 		t.Errorf("the record is not whole: %q", revealed.Events[0].Text)
+	}
+}
+
+// A narrow range of time is looked up, and a wide one is checked match by match.
+func TestRangesOfTimeOfAnyWidth(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a")
+	for i := range 200 {
+		s.User(fmt.Sprint("tick ", i))
+		h.Wait(time.Hour)
+	}
+	h.Refresh()
+	all, err := h.ListEvents(engine.ListRequest{Limit: 200})
+	h.Check(err)
+	for _, width := range []int{1, 3, 50, 150} {
+		want := all.Events[20:][:width]
+		f := engine.Filter{Since: want[width-1].Timestamp.Format(time.RFC3339Nano), Until: want[0].Timestamp.Format(time.RFC3339Nano)}
+		listed, err := h.ListEvents(engine.ListRequest{Filter: f, Limit: 200})
+		h.Check(err)
+		found := h.Find(engine.SearchRequest{Query: "tick", Events: true, Filter: f, Limit: 200}).Results
+		if !reflect.DeepEqual(listed.Events, want) || len(found) != width {
+			t.Errorf("of %d events, listed %d and found %d", width, len(listed.Events), len(found))
+		}
+	}
+}
+
+func TestListingSessionsPastManyThatDoNotPass(t *testing.T) {
+	h := enginetest.New(t)
+	for i := range 80 {
+		h.Transcript(fmt.Sprint("s", i)).User("build it").Run("make", "done", i != 3 && i != 70)
+		h.Wait(time.Hour)
+	}
+	h.Refresh()
+	list, err := h.ListSessions(engine.ListRequest{Filter: engine.Filter{Status: "failed"}})
+	if h.Check(err); len(list.Sessions) != 2 || list.Sessions[0].ProviderSessionID != "s70" || list.Sessions[1].ProviderSessionID != "s3" {
+		t.Errorf("got %+v", list.Sessions)
+	}
+}
+
+func TestAPhraseByTimeIsFoundAndCountedPastNearMisses(t *testing.T) {
+	h := enginetest.New(t)
+	s := h.Transcript("a")
+	for i := range 800 {
+		if i == 300 || i == 302 {
+			s.User(fmt.Sprint("red fox ", i))
+		} else {
+			s.User("fox in red")
+		}
+	}
+	h.Refresh()
+	if r := h.Find(engine.SearchRequest{Query: `"red fox"`, Sort: "time"}).Results; len(r) != 1 || r[0].Snippet != "red fox 302" || r[0].MoreMatches != 1 {
+		t.Errorf("got %+v", r)
 	}
 }

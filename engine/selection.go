@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -141,6 +140,18 @@ func (e *Engine) excludeCaller(ctx context.Context, s *selection) {
 	}
 }
 
+// reach is a period outside which no event passes.
+func (s *selection) reach() core.Period {
+	if s.sessions == nil {
+		return s.period
+	}
+	latest := int64(1)
+	for doc := range roaring.Values(s.sessions) {
+		latest = max(latest, s.g.Time(doc))
+	}
+	return core.Period{Since: s.period.Since, Until: min(s.period.Until, latest)}
+}
+
 // events returns the selection as a filter on events.
 func (s *selection) events() segment.Filter {
 	g := s.g
@@ -155,21 +166,22 @@ func (s *selection) events() segment.Filter {
 			keys[g.SessionKey(doc)] = true
 		}
 		if len(keys) <= fewSessions {
-			allowed := roaring.Or(g.EventsOf(slices.Collect(maps.Keys(keys))...), s.sessions)
-			if f.Allow != nil {
-				allowed.And(f.Allow)
-			}
-			f.Allow, keys = allowed, nil
+			f, keys = f.Within(roaring.Or(g.EventsOf(slices.Collect(maps.Keys(keys))...), s.sessions)), nil
 		}
 	}
-	timed := s.since != 0 || s.until != math.MaxInt64
+	timed := s.period != core.Always()
+	if timed {
+		if during := g.During(s.period); during != nil {
+			f, timed = f.Within(during), false
+		}
+	}
 	if keys == nil && len(s.excluded) == 0 && !timed && s.status == 0 {
 		return f
 	}
 	f.Accept = func(doc uint32) bool {
 		key := g.SessionKey(doc)
 		return (keys == nil || keys[key]) && !slices.Contains(s.excluded, key) &&
-			(!timed || g.Time(doc) >= s.since && g.Time(doc) <= s.until) && (s.status == 0 || g.Status(doc) == s.status)
+			(!timed || s.period.Holds(g.Time(doc))) && (s.status == 0 || g.Status(doc) == s.status)
 	}
 	return f
 }

@@ -100,7 +100,7 @@ func TestBetweenEqualsAScan(t *testing.T) {
 			}
 			hi := max(lo, lo+r.Uint64N(2)*random())
 			want := docsWhere(docs, func(d Doc) bool { return d.Values[2] >= max(1, lo) && d.Values[2] <= hi })
-			if got := slices.Sorted(ix.Between(2, lo, hi)); !slices.Equal(got, want) {
+			if got := slices.Sorted(ix.Between(2, lo, hi)); !slices.Equal(got, want) || ix.CountBetween(2, lo, hi) != len(want) {
 				t.Fatalf("from %d to %d: got %d documents, want %d", lo, hi, len(got), len(want))
 			}
 		}

@@ -121,6 +121,15 @@ func (ix *Index) Between(column int, lo, hi uint64) iter.Seq[uint32] {
 	}
 }
 
+// CountBetween returns how many documents Between would yield, at the cost of two look-ups a segment.
+func (ix *Index) CountBetween(column int, lo, hi uint64) (n int) {
+	for _, segment := range ix.segments {
+		from, to := segment.columns[column].places(lo, hi)
+		n += max(0, to-from)
+	}
+	return n
+}
+
 // Last returns the highest document with this value in a sorted column. Unlike
 // Between, it leaves the segments before that one untouched.
 func (ix *Index) Last(column int, value uint64) (doc uint32, ok bool) {

@@ -127,8 +127,27 @@ func (src *source) list(segment int) *list {
 type Filter struct {
 	Allow, Deny *roaring.Bitmap // nil for no limit
 	// Accept, if set, has the last word. Top asks it, from any goroutine, only
-	// about documents that would otherwise be among the best so far.
+	// about documents that may be among the best so far.
 	Accept func(doc uint32) bool
+}
+
+// Passes reports whether f lets doc through.
+func (f Filter) Passes(doc uint32) bool {
+	return (f.Allow == nil || f.Allow.Contains(doc)) && f.accepts(doc)
+}
+
+// accepts is Passes for a document that is known to be allowed.
+func (f *Filter) accepts(doc uint32) bool {
+	return (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc))
+}
+
+// Within returns f narrowed to docs, which it takes over.
+func (f Filter) Within(docs *roaring.Bitmap) Filter {
+	if f.Allow != nil {
+		docs.And(f.Allow)
+	}
+	f.Allow = docs
+	return f
 }
 
 // Matches returns the documents that have any term and pass f. The caller owns it.

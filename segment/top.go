@@ -56,8 +56,7 @@ type search struct {
 
 // offer keeps an allowed document if it is good enough.
 func (s *search) offer(doc, points uint32) {
-	f := &s.filter
-	if points > 0 && s.best.admits(doc, points) && (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc)) {
+	if points > 0 && s.best.admits(doc, points) && s.filter.accepts(doc) {
 		s.best.add(doc, points)
 	}
 }

@@ -220,15 +220,19 @@ func (s *windowSearch) bound(c *clause) uint32 {
 	return bound(c.weight, cost)
 }
 
-// settle takes back the bonuses that doc has not earned, and offers it.
+// settle takes back the bonuses that doc has not earned, and keeps it if it is good enough.
 func (s *windowSearch) settle(doc, points uint32) {
+	if !s.best.admits(s.base+doc, points) || !s.filter.accepts(s.base+doc) {
+		return
+	}
 	for _, c := range slices.Backward(s.phrases) {
-		if !s.best.admits(s.base+doc, points) {
-			return
-		}
 		if c.phrase.all.bit(doc) != 0 && !c.phrase.matches(doc) {
-			points -= uint32(c.weight)
+			if points -= uint32(c.weight); !s.best.admits(s.base+doc, points) {
+				return
+			}
 		}
 	}
-	s.offer(s.base+doc, points)
+	if points > 0 {
+		s.best.add(s.base+doc, points)
+	}
 }

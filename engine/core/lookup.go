@@ -1,9 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"encoding/binary"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -159,38 +157,4 @@ func (g *Generation) Touching(file string) *roaring.Bitmap {
 		}
 	}
 	return g.current(tags...)
-}
-
-// Newest returns up to n of docs that pass accept, newest first.
-func (g *Generation) Newest(docs *roaring.Bitmap, accept func(doc uint32) bool, n int) []uint32 {
-	type dated struct {
-		doc  uint32
-		time int64
-	}
-	var found []dated
-	// Walking all records by time meets n of docs after about n*all/size steps;
-	// sorting docs takes size.
-	sorting := math.Pow(float64(docs.GetCardinality()), 2) < float64(n)*float64(g.Records())
-	if sorting {
-		for doc := range roaring.Values(docs) {
-			found = append(found, dated{doc, g.Time(doc)})
-		}
-	} else {
-		for doc := range g.Index.Descending(colTime, math.MaxUint64) {
-			if len(found) >= n && g.Time(doc) < found[len(found)-1].time {
-				break
-			}
-			if docs.Contains(doc) && accept(doc) {
-				found = append(found, dated{doc, g.Time(doc)})
-			}
-		}
-	}
-	slices.SortFunc(found, func(a, b dated) int { return cmp.Or(cmp.Compare(b.time, a.time), cmp.Compare(b.doc, a.doc)) })
-	var newest []uint32
-	for _, d := range found {
-		if len(newest) < n && (!sorting || accept(d.doc)) {
-			newest = append(newest, d.doc)
-		}
-	}
-	return newest
 }

@@ -15,6 +15,7 @@ import (
 // Showing a record decompresses its block, and larger blocks take less disk. What
 // was said is a tenth of the bytes and most of what is shown, and each result reads
 // its session for a title. So those two get lanes of their own, with small blocks.
+// Cursors, which are read all together, go with the sessions.
 const (
 	otherLane = iota
 	proseLane
@@ -28,7 +29,7 @@ const (
 
 func laneOf(body record.Body) (lane, blockSize int) {
 	switch class := classOf(body); {
-	case class.Kind() == record.KindSession:
+	case class.Kind() == record.KindSession, class.IsSource():
 		return sessionLane, sessionBlock
 	case class.IsProse():
 		return proseLane, proseBlock

@@ -25,7 +25,7 @@ func (s *search) link() {
 	for _, lender := range best[:min(len(best), lenders)] {
 		for _, way := range []core.Direction{core.Earlier, core.Later} {
 			doc, ok := s.neighbour(lender.Doc, way)
-			if !ok || !Passes(s.Filter, doc) {
+			if !ok || !s.Filter.Passes(doc) {
 				continue
 			}
 			if s.candidates[doc] == nil {

@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/vector"
@@ -92,27 +90,19 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 		}
 		// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
 		if exhausted = len(hits) < k; !exhausted && said < k/2 {
-			for _, h := range s.Query.Top(k/2, narrowed(f, s.g.Prose()), &s.stats) {
+			for _, h := range s.Query.Top(k/2, f.Within(s.g.Prose()), &s.stats) {
 				s.add(h.Doc)
 			}
 		}
 	}
 	if m := s.Meaning; s.byMeaning() {
-		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: func(doc uint32) bool { return Passes(f, doc) }, Exact: m.Exact})
+		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: f.Passes, Exact: m.Exact})
 		for _, h := range hits {
 			s.add(h.Doc).setCosine(h)
 		}
 		exhausted = exhausted && len(hits) < k
 	}
 	return exhausted
-}
-
-func narrowed(f segment.Filter, docs *roaring.Bitmap) segment.Filter {
-	if f.Allow != nil {
-		docs.And(f.Allow)
-	}
-	f.Allow = docs
-	return f
 }
 
 func (c *candidate) setCosine(h vector.Hit) {

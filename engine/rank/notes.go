@@ -24,7 +24,7 @@ func (s *search) liftDefinitions() {
 		return
 	}
 	var docs []uint32
-	for _, h := range s.Query.Top(maxDefinitions, narrowed(s.Filter, s.g.Defining(s.Definition)), &s.stats) {
+	for _, h := range s.Query.Top(maxDefinitions, s.Filter.Within(s.g.Defining(s.Definition)), &s.stats) {
 		docs = append(docs, s.add(h.Doc).Doc)
 	}
 	s.inspect(docs)

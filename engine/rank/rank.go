@@ -31,6 +31,7 @@ type Request struct {
 	Query   *Query
 	Meaning *Meaning // nil for keywords alone
 	Filter  segment.Filter
+	Period  core.Period // if set, one outside which Filter passes nothing
 	Limit   int
 	Events  bool // a hit for each event, not for each session
 	// Definition is a name whose declarations come first, if any.
@@ -135,9 +136,4 @@ func (s *search) compare(a, b Hit) int {
 		return cmp.Compare(b.Score, a.Score)
 	}
 	return cmp.Or(cmp.Compare(s.g.Time(b.Doc), s.g.Time(a.Doc)), cmp.Compare(s.g.Key(a.Doc), s.g.Key(b.Doc)))
-}
-
-// Passes reports whether f lets doc through.
-func Passes(f segment.Filter, doc uint32) bool {
-	return (f.Allow == nil || f.Allow.Contains(doc)) && (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc))
 }

@@ -1,6 +1,8 @@
 package rank
 
 import (
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -56,29 +58,34 @@ func latestOf(g *core.Generation, req Request, docs *roaring.Bitmap, strict bool
 		docs.And(req.Filter.Allow)
 	}
 	quoted := strict && slices.ContainsFunc(req.Query.Query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })
-	accept := func(doc uint32) bool {
-		ok := g.Class(doc).Kind() == record.KindEvent && Passes(req.Filter, doc)
-		if ok && quoted {
-			req.Query.Inspect([]uint32{doc}, func(ev segment.Evidence) { ok = req.Query.isExact(ev) })
+	dropInexact := func(among iter.Seq[uint32]) {
+		if quoted {
+			req.Query.Inspect(slices.Sorted(among), func(ev segment.Evidence) {
+				if !req.Query.isExact(ev) {
+					docs.Remove(ev.Doc)
+				}
+			})
 		}
-		return ok
 	}
-	for len(hits) <= req.Limit {
-		newest := g.Newest(docs, accept, max(depth, req.Limit+1))
+	accept := func(doc uint32) bool { return g.Class(doc).Kind() == record.KindEvent && req.Filter.Passes(doc) }
+	for n := max(depth, req.Limit+1); len(hits) <= req.Limit; n = min(4*n, int(g.Records())) {
+		newest := g.Newest(docs, cmp.Or(req.Period, core.Always()), accept, n)
 		if len(newest) == 0 {
 			break
 		}
+		dropInexact(slices.Values(newest))
 		for _, doc := range newest {
 			if !docs.CheckedRemove(doc) || len(hits) > req.Limit {
 				continue
 			}
-			if original := g.Original(doc); original != doc && Passes(req.Filter, original) {
+			if original := g.Original(doc); original != doc && req.Filter.Passes(original) {
 				continue
 			}
 			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict}
 			if !req.Events {
 				others := roaring.And(docs, g.EventsOf(hit.Session))
-				hit.More = int(others.GetCardinality())
+				dropInexact(roaring.Values(others))
+				hit.More = int(others.AndCardinality(docs))
 				docs.AndNot(others)
 			}
 			hits = append(hits, hit)

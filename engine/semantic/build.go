@@ -56,7 +56,7 @@ func (b Builder) CatchUp(ctx context.Context) error {
 			}
 			total := done + int64(pending.GetCardinality())
 			b.Progress(done, total)
-			n, err := b.embedBatch(ctx, g, set, g.Newest(pending, func(uint32) bool { return true }, batchWindows))
+			n, err := b.embedBatch(ctx, g, set, g.Newest(pending, core.Always(), func(uint32) bool { return true }, batchWindows))
 			done += int64(n)
 			b.Progress(done, total)
 			return err
