@@ -1,25 +1,44 @@
 package main
 
 import (
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// askForHugePages has the heap's next megabytes come as two or three pages and
-// not a thousand, whose faults took a fifth of a search. Many systems give huge
-// pages only on request, and the runtime makes none.
-//
-// The advice reaches past the spacer, which would end a build with -race.
-//
-//go:nocheckptr
-func askForHugePages() {
-	// The runtime maps its heap in steps of 4 MB, and mapping forgets advice. Asking
-	// for just over one step, which is never touched, has it map two right now.
-	const step = 4 << 20
-	spacer = make([]byte, step+1)
-	_ = unix.Madvise(unsafe.Slice(&spacer[0], 3*step), unix.MADV_HUGEPAGE) // only advice
-	spacer = nil
+// Many systems give huge pages only on request, and the runtime makes none. With
+// small ones, faults took a fifth of a search and a twentieth of an import. All
+// that this file does is only advice.
+
+// heapStep is how much of its heap the runtime maps at once.
+const heapStep, hugePage = 4 << 20, 2 << 20
+
+// startOnHugePages readies the few megabytes that a short command needs.
+func startOnHugePages() {
+	// Just over one step has the runtime map two, and leaves one to use.
+	next := mapHuge(heapStep+1) + heapStep
+	go func() { // clearing a huge page takes as long as parsing the arguments
+		advise(next, 1, unix.MADV_POPULATE_WRITE)
+		advise(next+hugePage, 1, unix.MADV_POPULATE_WRITE)
+	}()
+}
+
+// growOnHugePages readies as much as a long job will add to the heap.
+func growOnHugePages() {
+	mapHuge(200 << 20)
+	runtime.GC() // frees the spacer for use
+}
+
+// mapHuge has the runtime map more heap, by allocating a spacer that is never
+// touched. Advice must follow the mapping, which would forget it.
+func mapHuge(size int) (start uintptr) {
+	spacer = make([]byte, size)
+	start, spacer = uintptr(unsafe.Pointer(&spacer[0])), nil
+	advise(start, uintptr(size)+2*heapStep, unix.MADV_HUGEPAGE)
+	return start
 }
 
 var spacer []byte // on the heap
+
+func advise(at, size, advice uintptr) { _, _, _ = unix.Syscall(unix.SYS_MADVISE, at, size, advice) }

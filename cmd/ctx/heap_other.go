@@ -2,4 +2,6 @@
 
 package main
 
-func askForHugePages() {}
+func startOnHugePages() {}
+
+func growOnHugePages() {}

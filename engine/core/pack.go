@@ -131,7 +131,7 @@ func (p *pack) read(i uint32, b *block) {
 	section, ends := p.Section("counts"), p.Section("ends")
 	counts := blob.Slice[uint32](section, 0, section.Len()/4)
 	n, _ := slices.BinarySearch(counts, i+1)
-	*b = block{pack: p, data: slices.Grow(b.data[:0], 2*otherBlock), records: b.records[:0]}
+	*b = block{pack: p, data: b.data[:0], records: b.records[:0]}
 	start, end := 0, int(blob.At[uint64](ends, n))
 	if n > 0 {
 		b.first, start = counts[n-1], int(blob.At[uint64](ends, n-1))

@@ -19,6 +19,7 @@ type Query struct {
 	Corrections []Correction
 	Missing     []string // words that occur nowhere
 
+	finder  *analysis.Finder
 	words   []word
 	whole   int  // the index of the phrase that is the entire query, or -1
 	anyOf   bool // it lists alternatives
@@ -79,6 +80,7 @@ func NewQueryAmong(ix *segment.Index, among *roaring.Bitmap, text string, altern
 		q.Plan = ix.Prepare(parsed)
 		q.words = q.groupWords()
 	}
+	q.finder = parsed.Finder()
 	return q
 }
 
@@ -134,7 +136,7 @@ func isQuestion(text string) bool {
 
 // Marks returns where the query matches in text, each weighed by its rarity.
 func (q *Query) Marks(text string) []excerpt.Mark {
-	matches := q.Query.Find([]byte(text))
+	matches := q.finder.Find([]byte(text))
 	marks := make([]excerpt.Mark, len(matches))
 	for i, m := range matches {
 		marks[i] = excerpt.Mark{Start: m.Start, End: m.End, Term: m.Term, Weight: float64(q.Terms[m.Term].IDF)}

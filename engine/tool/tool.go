@@ -68,7 +68,7 @@ func Paths(name, arguments string) []string {
 // Summary describes a call by its commands, or by its name and subject. It may
 // be long: mask it, and then cut it.
 func Summary(name, arguments string) string {
-	a := read(arguments)
+	a := read(arguments, keyOld, keyNew, keyContent)
 	if commands := a.commands(); runs(name) && len(commands) > 0 {
 		scripts := make([]string, len(commands))
 		for i, c := range commands {

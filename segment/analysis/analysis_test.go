@@ -125,7 +125,7 @@ func TestFindEqualsAnalysingEveryWord(t *testing.T) {
 		q := Parse(text.Draw(t, "query"))
 		for range 10 {
 			text := []byte(text.Draw(t, "text"))
-			if got, want := q.Find(text), findPlainly(q, text); !slices.Equal(got, want) {
+			if got, want := q.Finder().Find(text), findPlainly(q, text); !slices.Equal(got, want) {
 				t.Fatalf("%s in %q\n got %v\nwant %v", showQuery(q), text, got, want)
 			}
 		}
@@ -168,7 +168,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		q := Parse(text).WithWholePhrase()
-		for _, m := range q.Find([]byte(text)) {
+		for _, m := range q.Finder().Find([]byte(text)) {
 			if m.Start < 0 || m.Start >= m.End || m.End > len(text) {
 				t.Fatalf("match %v in %q", m, text)
 			}
@@ -187,7 +187,7 @@ func BenchmarkFind(b *testing.B) {
 	q := Parse("why is the extension missing")
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		if len(q.Find(text)) == 0 {
+		if len(q.Finder().Find(text)) == 0 {
 			b.Fatal("no match")
 		}
 	}

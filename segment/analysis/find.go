@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -11,17 +12,27 @@ type Match struct {
 	Start, End int // byte offsets
 }
 
-// Find returns the occurrences of q's terms in text, ordered by Start. They
+// Finder finds a query's terms in texts. It remembers the words that it has
+// analysed, and goroutines may share it.
+type Finder struct {
+	query Query
+	sieve *sieve
+
+	mu       sync.Mutex
+	splitter Splitter
+	seen     map[string][]Match
+}
+
+// Finder returns a Finder of q's terms.
+func (q Query) Finder() *Finder {
+	return &Finder{query: q, sieve: newSieve(q.Terms), seen: map[string][]Match{}}
+}
+
+// Find returns the occurrences of the terms in text, ordered by Start. They
 // overlap where an identifier matches both whole and in part.
-func (q Query) Find(text []byte) []Match {
-	var (
-		matches  []Match
-		splitter Splitter
-		sieve    = newSieve(q.Terms)
-		seen     = map[string][]Match{}
-	)
+func (f *Finder) Find(text []byte) (matches []Match) {
 	for done := 0; done < len(text); {
-		hit := sieve.next(text, done)
+		hit := f.sieve.next(text, done)
 		from := hit
 		for from > done && (classes[text[from-1]] != 0 || text[from-1] == '-') {
 			from--
@@ -33,15 +44,23 @@ func (q Query) Find(text []byte) []Match {
 		if start == len(text) {
 			break
 		}
-		inWord, ok := seen[string(text[start:end])]
-		if !ok {
-			inWord = q.match(splitter.Split(text[start:end]))
-			seen[string(text[start:end])] = inWord
-		}
-		for _, m := range inWord {
+		for _, m := range f.inWord(text[start:end]) {
 			matches = append(matches, Match{m.Term, start + m.Start, start + m.End})
 		}
 		done = next
+	}
+	return matches
+}
+
+func (f *Finder) inWord(word []byte) []Match {
+	const mostSeen = 1 << 16
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	matches, ok := f.seen[string(word)]
+	if !ok {
+		if matches = f.query.match(f.splitter.Split(word)); len(f.seen) < mostSeen {
+			f.seen[string(word)] = matches
+		}
 	}
 	return matches
 }

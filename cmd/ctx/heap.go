@@ -8,12 +8,15 @@ import (
 
 // tuneHeap spends memory on speed, but less in a server, which holds it all day.
 func tuneHeap(args []string) {
-	if isServer(args) {
+	switch {
+	case os.Getenv("GOGC") != "": // the user has chosen
+	case isServer(args):
 		paceCollector(32 << 20)
-		return
+	default:
+		paceCollector(60 << 20)
+		startOnHugePages()
+		afterCollection(growOnHugePages)
 	}
-	paceCollector(64 << 20)
-	askForHugePages()
 }
 
 // isServer reads the arguments itself, because parsing them already uses the heap.
@@ -31,18 +34,19 @@ func isServer(args []string) bool {
 // buffers are not doubled. A fixed memory limit would thrash on a large input.
 func paceCollector(headroom uint64) {
 	const smallestHeap = 4 << 20
-	if os.Getenv("GOGC") != "" {
-		return
-	}
 	var pace func(live uint64)
 	pace = func(live uint64) {
 		debug.SetGCPercent(int(max(12, 100*headroom/max(live, smallestHeap))))
-		// The cleanup of an unreachable object runs after the next collection.
-		runtime.AddCleanup(new([64]byte), func(struct{}) {
+		afterCollection(func() {
 			var stats runtime.MemStats // runtime/metrics would add 0.1 ms to every start
 			runtime.ReadMemStats(&stats)
 			pace(stats.HeapAlloc)
-		}, struct{}{})
+		})
 	}
 	pace(0)
+}
+
+// afterCollection runs f after the next one, as the cleanup of an unreachable object.
+func afterCollection(f func()) {
+	runtime.AddCleanup(new([64]byte), func(f func()) { f() }, f)
 }
