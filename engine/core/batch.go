@@ -33,8 +33,13 @@ type batch struct {
 
 // load is some records in their stored form.
 type load struct {
-	stored []byte
-	ends   []int
+	stored  []byte
+	records []loaded
+}
+
+type loaded struct {
+	end    int
+	digest uint64
 }
 
 // add returns the record's digest. It keeps none of the record's strings.
@@ -44,7 +49,7 @@ func (b *batch) add(r record.Record) (digest uint64) {
 	}
 	l := &b.filling
 	l.stored, digest = record.Append(l.stored, r)
-	if l.ends = append(l.ends, len(l.stored)); len(l.stored) >= handOverBytes {
+	if l.records = append(l.records, loaded{len(l.stored), digest}); len(l.stored) >= handOverBytes {
 		b.busy.Wait()
 		b.full = b.indexer.full()
 		b.filling, b.handed = b.handed, b.filling
@@ -56,14 +61,14 @@ func (b *batch) add(r record.Record) (digest uint64) {
 // take empties a load into the pack and the segment.
 func (b *batch) take(l *load) {
 	start := 0
-	for _, end := range l.ends {
-		stored := blob.AsString(l.stored[start:end])
-		r, digest, _ := record.Decode(stored) // add has just encoded it
+	for _, next := range l.records {
+		stored := blob.AsString(l.stored[start:next.end])
+		r, _, _ := record.Decode(stored) // add has just encoded it
 		b.pack.add(stored, r.Body)
-		b.indexer.add(r, digest)
-		start = end
+		b.indexer.add(r, next.digest)
+		start = next.end
 	}
-	l.stored, l.ends = l.stored[:0], l.ends[:0]
+	l.stored, l.records = l.stored[:0], l.records[:0]
 }
 
 // finish writes both files. After an error there is neither.
@@ -87,7 +92,7 @@ func (b *batch) reset() {
 		b.indexer.Reset()
 	}
 	b.pack, b.records, b.full = nil, 0, false
-	b.filling.stored, b.filling.ends = b.filling.stored[:0], b.filling.ends[:0]
+	b.filling.stored, b.filling.records = b.filling.stored[:0], b.filling.records[:0]
 }
 
 func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(blob.Workers(), 2) }

@@ -147,7 +147,7 @@ func (g *Generation) locate(doc uint32) (*pack, uint32) {
 	return g.packs[i], doc - g.firsts[i]
 }
 
-func (g *Generation) decode(doc uint32) (record.Record, uint64) {
+func (g *Generation) decode(doc uint32) (record.Record, record.Content) {
 	p, i := g.locate(doc)
 	return p.decode(i, p.stored(i))
 }

@@ -118,12 +118,12 @@ func (p *pack) stored(i uint32) string {
 }
 
 // decode reads the stored form of record i.
-func (p *pack) decode(i uint32, stored string) (record.Record, uint64) {
-	r, digest, err := record.Decode(stored)
+func (p *pack) decode(i uint32, stored string) (record.Record, record.Content) {
+	r, content, err := record.Decode(stored)
 	if err != nil {
 		p.Fail(fmt.Sprintf("record %d is malformed", i))
 	}
-	return r, digest
+	return r, content
 }
 
 // read fills b with the block that holds the record in place i.

@@ -89,8 +89,8 @@ const progressStep = 1024
 func (s *Store) index(ctx context.Context, g *Generation, from, to uint32, out *rebuilt, step func()) error {
 	x := newIndexer()
 	for doc := range g.numbers(from, to) {
-		r, digest := g.decode(doc)
-		x.add(r, digest)
+		r, content := g.decode(doc)
+		x.add(r, content.Digest())
 		if r.Revision > 1 {
 			out.revised = append(out.revised, r.ID.Key())
 		}

@@ -128,9 +128,8 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: body})
 	if !inBatch && digest != before.digest {
 		// Only now is the record worth reading. The index has no digest of a cursor or a session.
-		var r record.Record
-		r, before.digest = w.base.decode(doc)
-		before.revision = r.Revision
+		r, content := w.base.decode(doc)
+		before.revision, before.digest = r.Revision, content.Digest()
 	}
 	return before, digest != before.digest
 }

@@ -27,7 +27,7 @@ var ErrMalformed = errors.New("malformed record")
 // says, leaving out where it was found: equal digests need no new revision.
 func Append(dst []byte, r Record) (out []byte, digest uint64) {
 	if r.Body == nil {
-		return append(dst, byte(KindErased)), 0
+		return append(dst, byte(KindErased)), Content("").Digest()
 	}
 	dst = append(append(dst, byte(r.Body.Kind())), r.ID[:]...)
 	c := codec{out: binary.AppendUvarint(dst, uint64(r.Revision))}
@@ -37,14 +37,19 @@ func Append(dst []byte, r Record) (out []byte, digest uint64) {
 	return c.out, xxhash.Sum64(c.out[start:c.content])
 }
 
-// Decode reads a stored record and returns it with its digest. Its strings
-// share memory with data.
-func Decode(data string) (r Record, digest uint64, err error) {
+// Content is the part of a stored record that its digest sums up.
+type Content string
+
+// Digest returns what Append did.
+func (c Content) Digest() uint64 { return xxhash.Sum64String(string(c)) }
+
+// Decode reads a stored record. What it returns shares memory with data.
+func Decode(data string) (r Record, content Content, err error) {
 	if data == string(rune(KindErased)) {
-		return Record{}, 0, nil
+		return Record{}, "", nil
 	}
 	if len(data) <= 1+len(r.ID) {
-		return Record{}, 0, ErrMalformed
+		return Record{}, "", ErrMalformed
 	}
 	c := codec{decoding: true, in: data[1+copy(r.ID[:], data[1:]):]}
 	r.Revision = uint32(c.uvarint())
@@ -55,9 +60,9 @@ func Decode(data string) (r Record, digest uint64, err error) {
 	}
 	c.seek(math.MaxUint64)
 	if c.failed {
-		return Record{}, 0, ErrMalformed
+		return Record{}, "", ErrMalformed
 	}
-	return r, xxhash.Sum64String(body[:len(body)-c.content]), nil
+	return r, Content(body[:len(body)-c.content]), nil
 }
 
 func newBody(kind Kind) Body {
@@ -89,6 +94,10 @@ type codec struct {
 }
 
 func (c *codec) uvarint() uint64 {
+	if in := c.in; in != "" && in[0] < 0x80 { // as nearly every tag is
+		c.in = in[1:]
+		return uint64(in[0])
+	}
 	value, n := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
 	if n <= 0 {
 		c.in, c.failed = "", true

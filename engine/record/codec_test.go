@@ -46,9 +46,9 @@ func TestRoundTrip(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := Record{rapid.Make[ID]().Draw(t, "id"), rapid.Uint32().Draw(t, "revision"), bodies.Draw(t, "body")}
 		stored, digest := Append(nil, r)
-		got, gotDigest, err := Decode(string(stored))
+		got, content, err := Decode(string(stored))
 		// Printed, an empty list and a missing one are the same.
-		if err != nil || gotDigest != digest || got.ID != r.ID || got.Revision != r.Revision || fmt.Sprintf("%+v", got.Body) != fmt.Sprintf("%+v", r.Body) {
+		if err != nil || content.Digest() != digest || got.ID != r.ID || got.Revision != r.Revision || fmt.Sprintf("%+v", got.Body) != fmt.Sprintf("%+v", r.Body) {
 			t.Fatalf("got %+v (%v), want %+v", got.Body, err, r.Body)
 		}
 	})

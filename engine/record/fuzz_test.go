@@ -21,7 +21,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		stored, digest := Append(nil, r)
-		if again, read, err := Decode(string(stored)); err != nil || read != digest || !reflect.DeepEqual(again, r) {
+		if again, read, err := Decode(string(stored)); err != nil || read.Digest() != digest || !reflect.DeepEqual(again, r) {
 			t.Errorf("%+v became %+v (%v)", r, again, err)
 		}
 	})
