@@ -14,7 +14,7 @@ import (
 const (
 	// storeVersion is the newest manifest and record format that this program
 	// reads and writes.
-	storeVersion = 1
+	storeVersion = 2
 	// indexVersion changes with the way that records become documents. Segments
 	// of another version are rebuilt.
 	indexVersion = 5
@@ -104,6 +104,7 @@ func (m *Manifest) publish(on shelf.Shelf, drafts []blob.Draft) error {
 func (m *Manifest) successor() Manifest {
 	next := *m
 	next.Number++
+	next.MinReader, next.MinWriter = max(m.MinReader, storeVersion), max(m.MinWriter, storeVersion)
 	next.Packs, next.Segments, next.Dead = slices.Clone(m.Packs), slices.Clone(m.Segments), m.Dead.Clone()
 	return next
 }
