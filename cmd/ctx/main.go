@@ -83,7 +83,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 	plainSwitches(root)
 	commands := a.commands()
 	if at := slices.IndexFunc(commands, func(c namedCommand) bool { return c.name == only }); at >= 0 {
-		commands = commands[at : at+1]
+		commands, root.CompletionOptions.DisableDefaultCmd = commands[at:at+1], true
 	}
 	for _, c := range commands {
 		root.AddCommand(c.make())
@@ -102,7 +102,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	if slices.Contains(args, "completion") {
+	if slices.Contains(args, "completion") && !root.CompletionOptions.DisableDefaultCmd {
 		root.InitDefaultCompletionCmd()
 		strictGroup(subcommand(root, "completion"))
 	}

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -20,7 +19,7 @@ const (
 // an answer seldom repeats its question.
 func (s *search) link() {
 	best := slices.DeleteFunc(slices.Collect(maps.Values(s.candidates)), func(c *candidate) bool { return !c.class.IsSaid() || c.keyword == 0 })
-	slices.SortFunc(best, func(a, b *candidate) int { return cmp.Or(cmp.Compare(b.keyword, a.keyword), s.compare(a.Hit, b.Hit)) })
+	slices.SortFunc(best, func(a, b *candidate) int { return s.compare(a.Doc, b.Doc, a.keyword, b.keyword) })
 	var added []uint32
 	for _, lender := range best[:min(len(best), lenders)] {
 		for _, way := range []core.Direction{core.Earlier, core.Later} {

@@ -6,16 +6,21 @@ import (
 	"ctx/engine/record"
 )
 
-// lift puts an exact match above all others.
-func (s *search) lift(h Hit) Hit {
+// lifted is the score that puts an exact match above all others.
+func (s *search) lifted(h *Hit) float64 {
 	if h.Parts.Exact {
-		h.Score += s.exactBonus
+		return h.Score + s.exactBonus
 	}
+	return h.Score
+}
+
+func (s *search) lift(h Hit) Hit {
+	h.Score = s.lifted(&h)
 	return h
 }
 
 func (s *search) sorted(events []*candidate) []*candidate {
-	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(s.lift(a.Hit), s.lift(b.Hit)) })
+	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(a.Doc, b.Doc, s.lifted(&a.Hit), s.lifted(&b.Hit)) })
 	return events
 }
 
@@ -54,6 +59,7 @@ func (s *search) eachSession(events []*candidate) []Hit {
 func (s *search) sessionHit(group []*candidate) Hit {
 	best := group[0]
 	hit, share := best.Hit, sessionShare
+	hit.Others = slices.Grow(hit.Others, len(group)-1)
 	texts := []uint64{s.g.TextKey(best.Doc)}
 	elsewhere := make([]float64, len(s.Query.words))
 	for _, c := range group[1:] {
@@ -87,7 +93,8 @@ func (s *search) sessionHit(group []*candidate) Hit {
 
 // spreadNotes sorts hits, and keeps a large folder of notes from drowning history.
 func (s *search) spreadNotes(hits []Hit) []Hit {
-	slices.SortFunc(hits, s.compare)
+	byScore := func(a, b Hit) int { return s.compare(a.Doc, b.Doc, a.Score, b.Score) }
+	slices.SortFunc(hits, byScore)
 	isNote := func(h Hit) bool { return s.candidates[h.Doc].class.Type() == record.Note }
 	if !slices.ContainsFunc(hits, func(h Hit) bool { return !isNote(h) }) {
 		return hits
@@ -98,6 +105,6 @@ func (s *search) spreadNotes(hits []Hit) []Hit {
 			hits[i].Score, factor = h.Score*factor, factor*noteDecay
 		}
 	}
-	slices.SortStableFunc(hits, s.compare)
+	slices.SortStableFunc(hits, byScore)
 	return hits
 }

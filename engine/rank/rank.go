@@ -130,10 +130,14 @@ func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) 
 	return hits[:min(len(hits), req.Limit)], len(hits) > req.Limit, s.work
 }
 
-// compare never depends on record numbers, which differ with the order of import.
-func (s *search) compare(a, b Hit) int {
-	if a.Score != b.Score {
-		return cmp.Compare(b.Score, a.Score)
+// compare puts the higher score first. It never depends on record numbers, which
+// differ with the order of import.
+func (s *search) compare(a, b uint32, scoreA, scoreB float64) int {
+	if scoreA != scoreB {
+		return cmp.Compare(scoreB, scoreA)
 	}
-	return cmp.Or(cmp.Compare(s.g.Time(b.Doc), s.g.Time(a.Doc)), cmp.Compare(s.g.Key(a.Doc), s.g.Key(b.Doc)))
+	if order := cmp.Compare(s.g.Time(b), s.g.Time(a)); order != 0 {
+		return order
+	}
+	return cmp.Compare(s.g.Key(a), s.g.Key(b))
 }
