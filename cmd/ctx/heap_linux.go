@@ -17,7 +17,7 @@ const heapStep, hugePage = 4 << 20, 2 << 20
 // startOnHugePages readies the few megabytes that a short command needs.
 func startOnHugePages() {
 	// Just over one step has the runtime map two, and leaves one to use.
-	next := mapHuge(heapStep+1) + heapStep
+	next := uintptr(unsafe.Pointer(&mapHuge(heapStep + 1)[heapStep]))
 	go func() { // clearing a huge page takes as long as parsing the arguments
 		advise(next, 1, unix.MADV_POPULATE_WRITE)
 		advise(next+hugePage, 1, unix.MADV_POPULATE_WRITE)
@@ -26,19 +26,21 @@ func startOnHugePages() {
 
 // growOnHugePages readies as much as a long job will add to the heap.
 func growOnHugePages() {
-	mapHuge(200 << 20)
-	runtime.GC() // frees the spacer for use
+	// In pieces, since one that begins in used memory is cleared whole.
+	var spacers [25][]byte
+	for i := range spacers {
+		spacers[i] = mapHuge(2 * heapStep)
+	}
+	runtime.KeepAlive(&spacers)
+	runtime.GC() // frees them for use
 }
 
 // mapHuge has the runtime map more heap, by allocating a spacer that is never
 // touched. Advice must follow the mapping, which would forget it.
-func mapHuge(size int) (start uintptr) {
+func mapHuge(size int) (spacer []byte) {
 	spacer = make([]byte, size)
-	start, spacer = uintptr(unsafe.Pointer(&spacer[0])), nil
-	advise(start, uintptr(size)+2*heapStep, unix.MADV_HUGEPAGE)
-	return start
+	advise(uintptr(unsafe.Pointer(&spacer[0])), uintptr(size)+2*heapStep, unix.MADV_HUGEPAGE)
+	return spacer
 }
-
-var spacer []byte // on the heap
 
 func advise(at, size, advice uintptr) { _, _, _ = unix.Syscall(unix.SYS_MADVISE, at, size, advice) }

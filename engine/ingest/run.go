@@ -122,14 +122,19 @@ func (r *run) housekeep(batch *core.Writer) {
 	}
 }
 
+// next takes a task from the queue, and prefetches a later one.
 func (r *run) next() (t task, ok bool) {
+	const lead = 8
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.queue) == 0 || r.report.Behind {
-		return t, false
+	queue := r.queue
+	if ok = len(queue) > 0 && !r.report.Behind; ok {
+		t, r.queue = queue[0], queue[1:]
 	}
-	t, r.queue = r.queue[0], r.queue[1:]
-	return t, true
+	r.mu.Unlock()
+	if ok && len(queue) > lead {
+		queue[lead].prefetch()
+	}
+	return t, ok
 }
 
 var errOutOfTime = errors.New("out of time")
