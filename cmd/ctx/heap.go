@@ -13,7 +13,7 @@ func tuneHeap(args []string) {
 	case isServer(args):
 		paceCollector(32 << 20)
 	default:
-		paceCollector(60 << 20)
+		paceCollector(56 << 20)
 		startOnHugePages()
 		afterCollection(growOnHugePages)
 	}

@@ -16,7 +16,7 @@ var (
 	// Each segment costs every search a little, so small ones, which merge in
 	// milliseconds, are merged eagerly.
 	smallSegmentTiers = shelf.Tiers{Fanout: 4, Floor: 64 << 10, Sealed: 2 << 20}
-	segmentTiers      = shelf.Tiers{Fanout: 10, Floor: 64 << 10, Sealed: 512 << 20}
+	segmentTiers      = shelf.Tiers{Fanout: 8, Floor: 64 << 10, Sealed: 512 << 20}
 )
 
 // Effort bounds a compaction.

@@ -9,12 +9,16 @@ import (
 	"ctx/engine/record"
 )
 
+// releaseEvery is how many bytes of sources a worker reads before it lets the index's pages go.
+const releaseEvery = 4 << 20
+
 // worker reads sources into one batch after another. It is their provider.Sink.
 type worker struct {
-	run   *run
-	ctx   context.Context
-	batch *core.Writer
-	tally Report // of the open batch
+	run        *run
+	ctx        context.Context
+	batch      *core.Writer
+	tally      Report // of the open batch
+	unreleased int64
 
 	task     task
 	offset   uint64                 // of the last checkpoint
@@ -24,6 +28,11 @@ type worker struct {
 }
 
 func (w *worker) start(t task) {
+	// Look-ups land all over a large index, and its pages would stay resident.
+	if w.unreleased += t.Size + releaseEvery/32; w.unreleased > releaseEvery {
+		w.batch.Base().Release()
+		w.unreleased = 0
+	}
 	w.task, w.credited, w.sessions = t, 0, map[name]*core.Session{}
 	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
 }
@@ -32,10 +41,6 @@ func (w *worker) read(t task) error {
 	var from record.Cursor
 	if cursor := w.batch.Base().Cursor(t.id.Key()); cursor != nil {
 		from = *cursor
-	}
-	// Look-ups land all over a large index, and its pages would stay resident.
-	if w.tally.Read%32 == 31 {
-		w.batch.Base().Release()
 	}
 	w.start(t)
 	w.offset = from.Offset

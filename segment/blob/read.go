@@ -117,7 +117,7 @@ func (f *File) Size() int64 { return int64(len(f.mapped)) }
 
 // Verify checks every page, and leaves none resident.
 func (f *File) Verify() error {
-	const step = 16 << 20
+	const step = 2 << 20
 	return Guard(func() error {
 		for at := 0; at < len(f.data); at += step {
 			f.check(at/pageSize, (min(at+step, len(f.data))-1)/pageSize)
