@@ -26,9 +26,10 @@ type operation struct {
 
 func errOf[T any](_ T, err error) error { return err }
 
-// storeOperations need no history.
-func storeOperations(b *testing.B, repo string) []operation {
-	ctx, file := b.Context(), filepath.Join(repo, "main.go")
+// storeOperations need no history. It adds a note to s for them.
+func (s store) storeOperations(b *testing.B) []operation {
+	ctx, file := b.Context(), filepath.Join(repository(b), "main.go")
+	s.output(b, "notes", "add", file)
 	search := engine.SearchRequest{Query: "test", Backend: engine.Lexical, Refresh: engine.RefreshOff}
 	return []operation{
 		{"search", "search test --backend lexical --refresh off", "search", `{"query":"test","backend":"lexical","refresh":"off"}`, "",
@@ -43,7 +44,7 @@ func storeOperations(b *testing.B, repo string) []operation {
 		{name: "import-unchanged", args: "import", call: func(e *engine.Engine) error { return errOf(e.Import(ctx, engine.ImportRequest{})) }},
 		{"blame", "blame file " + file, "blame", `{"file":"` + filepath.ToSlash(file) + `"}`, "1-3",
 			func(e *engine.Engine) error { return errOf(e.Blame(ctx, engine.BlameRequest{File: file})) }},
-		{"notes-add", "notes add " + file, "ctx_index", `{"path":"` + filepath.ToSlash(file) + `"}`, "",
+		{"notes-unchanged", "notes add " + file, "ctx_index", `{"path":"` + filepath.ToSlash(file) + `"}`, "",
 			func(e *engine.Engine) error { return errOf(e.AddNotes(ctx, engine.NoteRequest{Path: file})) }},
 		{"notes-search", "search quokka --content-scope notes --refresh off", "ctx_search", `{"queries":["quokka"]}`, "quokka",
 			func(e *engine.Engine) error {
@@ -79,7 +80,7 @@ func hitOperations(b *testing.B, hit engine.Result) []operation {
 func BenchmarkCommand(b *testing.B) {
 	s := imported(b).clone(b)
 	s.output(b, "import", "--all")
-	s.timeOperations(b, slices.Concat(hitOperations(b, s.anyHit(b)), storeOperations(b, repository(b))))
+	s.timeOperations(b, slices.Concat(hitOperations(b, s.anyHit(b)), s.storeOperations(b)))
 }
 
 // BenchmarkEmpty times each operation on a store without history.
@@ -87,7 +88,7 @@ func BenchmarkEmpty(b *testing.B) {
 	s := imported(b).at(folder(b))
 	s.home = folder(b)
 	s.output(b, "setup")
-	s.timeOperations(b, storeOperations(b, repository(b)))
+	s.timeOperations(b, s.storeOperations(b))
 }
 
 // timeOperations goes through the Go API, MCP (the client's work included), a
