@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 )
 
 // tuneHeap spends memory on speed, but less in a server, which holds it all day.
@@ -15,7 +16,9 @@ func tuneHeap(args []string) {
 	default:
 		paceCollector(56 << 20)
 		startOnHugePages()
-		afterCollection(growOnHugePages)
+		if slices.Contains(args, "setup") || slices.Contains(args, "import") { // others would not fill them
+			afterCollection(growOnHugePages)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ func startOnHugePages() {
 	}()
 }
 
-// growOnHugePages readies as much as a long job will add to the heap.
+// growOnHugePages readies as much as a large import will add to the heap.
 func growOnHugePages() {
 	// In pieces, since one that begins in used memory is cleared whole.
 	var spacers [25][]byte
