@@ -6,7 +6,7 @@ import (
 	"ctx/segment/blob"
 )
 
-// roundWords is small enough for a round to stay in the processor's cache.
+// roundWords keeps a round to a few megabytes. Much shorter ones leave more pieces to join, and are slower.
 const roundWords = 512 << 10
 
 // inverter turns documents' words into each term's postings, in rounds.
@@ -103,9 +103,10 @@ func (v *inverter) scatter(words *vocabulary, total uint32) {
 
 // encode makes the round's pieces. Its documents are numbered from base.
 func (v *inverter) encode(base uint32, lengths []byte) {
-	starts, near := append(v.starts, uint32(len(v.stream))), v.near[:0]
-	for doc := range v.starts {
-		for uint32(len(near))*nearStep < starts[doc+1] {
+	v.starts = append(v.starts, uint32(len(v.stream)))
+	starts, near := v.starts, v.near[:0]
+	for doc, end := range starts[1:] {
+		for uint32(len(near))*nearStep < end {
 			near = append(near, uint32(doc))
 		}
 	}
@@ -128,8 +129,9 @@ func (v *inverter) encode(base uint32, lengths []byte) {
 		start, v.next[term], v.last[term] = v.next[term], 0, uint32(len(v.pieces))
 		list.reset()
 	}
-	v.near, v.encoded = near, append(out, make([]byte, slack)...)
-	v.rounds, v.bytes = append(v.rounds, slices.Clone(v.encoded)), v.bytes+len(v.encoded)
+	out = append(out, make([]byte, slack)...)
+	v.near, v.encoded = near, out
+	v.rounds, v.bytes = append(v.rounds, slices.Clone(out)), v.bytes+len(out)
 }
 
 // write writes the dictionary of terms from the rounds that have ended.

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	// Linux caches a write of this size as one page, which a reader maps in one fault.
 	bufferSize = 2 << 20
 	nameBytes  = 12
 )
