@@ -92,9 +92,11 @@ func digestOf(key []byte) digest {
 	return shortDigest(&padded, uint32(len(key)))
 }
 
-// home returns the first slot to try, among a power of two.
+// home returns the first slot to try.
 func (d digest) home(slots int) int {
-	return int((d.low*0x9e3779b97f4a7c15^d.high)*0xe7037ed1a0b428db>>32) & (slots - 1)
+	// Only the top bits of a product depend on every byte.
+	place, _ := bits.Mul64((d.low*0x9e3779b97f4a7c15+d.high)*0xe7037ed1a0b428db, uint64(slots))
+	return int(place)
 }
 
 // intern returns the number of key, and whether it is new.
