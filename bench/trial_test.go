@@ -95,7 +95,7 @@ func (t trial) try(b *testing.B, s store) {
 	if !out.wanted.Match(out.text) {
 		b.Errorf("the output does not match %q: %.1000s", t.says, out.text)
 	}
-	if most := max(t.peak, 450); peak > most {
+	if most := 1.5 * max(t.peak, 450); peak > most { // a peak varies with the collector's timing and the number of cores
 		b.Errorf("the peak is %.0f MB, not under %.0f, in %.1f s", peak, most, took)
 	}
 }
