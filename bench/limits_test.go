@@ -126,7 +126,7 @@ func noteTrials() []trial {
 		note("note/under/values", "a.json", inside("[<_>0]", repeated("0,", 127*mb)), kept).within(700),
 		note("note/under/source", "a.go", numbered("func f%d() {}\n", 127*mb), kept),
 		note("note/past/file", "a.md", prose(gb), tooLarge),
-		{name: "note/under/stdin", stdin: prose(127 * mb), args: pasted, says: kept},
+		{name: "note/under/stdin", stdin: prose(127 * mb), args: pasted, says: kept, peak: 600},
 		{name: "note/past/stdin", stdin: prose(100 * gb), args: pasted, says: tooLarge},
 		{name: "note/pipe", given: shell(`mkfifo a.md`), args: []string{"notes", "add", "a.md"}, says: `not a regular file`},
 		{
