@@ -79,9 +79,6 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 		cursor.Gone = false
 		w.batch.Put(w.task.id, &cursor)
 	}
-	if !full {
-		return late
-	}
 	return cmp.Or(w.commitIfFull(), late)
 }
 

@@ -31,7 +31,7 @@ type Request struct {
 	Query   *Query
 	Meaning *Meaning // nil for keywords alone
 	Filter  segment.Filter
-	Period  core.Period // if set, one outside which Filter passes nothing
+	Period  core.Period // for Latest and Newest: one outside which Filter passes nothing
 	Limit   int
 	Events  bool // a hit for each event, not for each session
 	// Definition is a name whose declarations come first, if any.

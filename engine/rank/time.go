@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -69,7 +68,7 @@ func latestOf(g *core.Generation, req Request, docs *roaring.Bitmap, strict bool
 	}
 	accept := func(doc uint32) bool { return g.Class(doc).Kind() == record.KindEvent && req.Filter.Passes(doc) }
 	for n := max(depth, req.Limit+1); len(hits) <= req.Limit; n = min(4*n, int(g.Records())) {
-		newest := g.Newest(docs, cmp.Or(req.Period, core.Always()), accept, n)
+		newest := g.Newest(docs, req.Period, accept, n)
 		if len(newest) == 0 {
 			break
 		}
