@@ -7,7 +7,6 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/record"
 	"ctx/engine/secret"
-	"ctx/engine/tool"
 )
 
 // requestLength is how many characters of its first request a session keeps.
@@ -24,8 +23,8 @@ type Session struct {
 	added    bool // the batch holds some of its events
 	id       record.ID
 	writer   *Writer
-	stored   bool            // Core may already hold some of its events
-	recall   map[string]bool // the batch's calls of ctx itself
+	stored   bool     // Core may already hold some of its events
+	recall   ownCalls // the batch's calls of ctx itself
 }
 
 // Session opens the session that news names, and takes the news in.
@@ -55,9 +54,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	if s.credit(e.Source); s.refused() || s.excludes(e.Cwd, "") {
 		return
 	}
-	if s.recalls(e) {
-		e.Flags |= record.Recalled
-	}
+	s.markRecalled(e)
 	w.ledger.Clean(e)
 	var before version
 	if _, inBatch := w.written[id]; inBatch || s.stored {
@@ -89,43 +86,4 @@ func requestOf(text string) string {
 func isBareCommand(text string) bool {
 	text = strings.TrimSpace(text)
 	return strings.HasPrefix(text, "/") && !strings.ContainsAny(text[1:], " \n/")
-}
-
-// recalls reports a call of ctx itself, or what ctx printed. Were those ranked,
-// each search would make its results likelier to come back.
-func (s *Session) recalls(e *record.Event) bool {
-	switch e.Type {
-	case record.ToolCall:
-		if !tool.Recalls(e.Tool, e.Arguments) {
-			return false
-		}
-		if s.recall == nil {
-			s.recall = map[string]bool{}
-		}
-		s.recall[strings.Clone(e.CallID)] = e.CallID != ""
-		return true
-	case record.ToolOutput:
-		if s.recall[e.CallID] || citesOurIDs(e.Text) {
-			return true
-		}
-		if s.stored {
-			g := s.writer.base
-			call, ok := g.findCall(s.id.Key(), callKey(s.id.Key(), e.CallID), record.ToolCall, g.Records())
-			return ok && g.Class(call).Has(record.Recalled)
-		}
-	}
-	return false
-}
-
-// citesOurIDs knows search results that came through a script or an alias.
-func citesOurIDs(text string) bool {
-	text = text[:min(len(text), 4096)]
-	// A search is fastest for a string whose first letter is rare.
-	for _, lead := range [...]string{"x show session ", "x show event ", `x_event_id":"`} {
-		_, id, _ := strings.Cut(text, lead)
-		if len(id) >= 12 && strings.Trim(id[:12], "0123456789abcdef") == "" {
-			return true
-		}
-	}
-	return false
 }
