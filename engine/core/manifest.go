@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/secret"
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
 )
@@ -15,9 +16,9 @@ const (
 	// storeVersion is the newest manifest and record format that this program
 	// reads and writes.
 	storeVersion = 2
-	// indexVersion changes with the way that records become documents. Segments
-	// of another version are rebuilt.
-	indexVersion = 5
+	// indexVersion changes with the way that records become documents, which
+	// includes what is masked. Segments of another version are rebuilt.
+	indexVersion = 5 + 1000*secret.RulesVersion
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf

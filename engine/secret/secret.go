@@ -15,6 +15,28 @@ import (
 // Marker is what Mask puts in the place of a credential.
 const Marker = "[REDACTED]"
 
+// RulesVersion rises whenever the rules recognise something else. The index holds
+// masked text, so its version includes this one.
+const RulesVersion = 1
+
+// A Match is one credential in a text.
+type Match struct {
+	// From and To are the byte offsets of the value, without its name or quotes.
+	From, To int
+	// Kind is a short readable name, such as "github token" or "password".
+	Kind string
+}
+
+// Find returns the credentials in text, in order and without overlaps. It does
+// not allocate for clean text.
+func Find(text []byte) []Match {
+	var matches []Match
+	for _, span := range Spans(unsafe.String(unsafe.SliceData(text), len(text))) {
+		matches = append(matches, Match{span[0], span[1], "credential"})
+	}
+	return matches
+}
+
 // Mask returns text with each credential replaced by Marker. Clean text is
 // returned as it is, with no allocation.
 func Mask(text string) string {
