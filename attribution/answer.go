@@ -60,6 +60,7 @@ type Answer struct {
 	Outcome Outcome
 	Reason  string // why there are no matches, or what was left out
 	Path    string // of a file, in its repository
+	Content string // the whole of that file
 	Matches []Match
 	Pull    *Pull
 }

@@ -49,7 +49,8 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	if bytes.Count(content, []byte("\n")) > mostLines {
 		return nil, fmt.Errorf("%s has over a million lines, too large to blame", file)
 	}
-	v := newVersion(filepath.ToSlash(name), "HEAD", string(content))
+	text := string(content)
+	v := newVersion(filepath.ToSlash(name), "HEAD", text)
 	switch {
 	case bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0:
 		return nil, fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", name)
@@ -64,7 +65,7 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&Answer{Path: v.path, Matches: q.ranges(v, t.judge(), from, to)}).sum(), nil
+	return (&Answer{Path: v.path, Content: text, Matches: q.ranges(v, t.judge(), from, to)}).sum(), nil
 }
 
 // follow gives a version its origins. Git takes most of a query's time to find

@@ -100,6 +100,7 @@ type Citation struct {
 
 // Blame answers from the attribution index as it stands, and from local Git.
 func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err error) {
+	defer e.exit(&blame, &err)
 	if err := req.Validate(); err != nil {
 		return blame, err
 	}

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"ctx/attribution"
 	"ctx/engine/core"
 	"ctx/engine/excerpt"
-	"ctx/engine/secret"
 	"ctx/segment/blob"
 )
 
@@ -37,17 +35,16 @@ func (v *blameViewer) view(a *attribution.Answer) Blame {
 	if p := a.Pull; p != nil {
 		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
 	}
-	var lines []string
-	for _, m := range a.Matches {
-		lines = append(lines, m.Text...)
-	}
-	lines = v.maskLines(lines)
+	lines := v.maskedLines(a.Content)
 	for _, m := range a.Matches {
 		match := BlameMatch{
-			From: m.From, To: m.To, Lines: lines[:len(m.Text)], Commit: m.Commit, Subject: v.mask(m.Subject), Outcome: m.Outcome,
+			From: m.From, To: m.To, Commit: m.Commit, Subject: m.Subject, Outcome: m.Outcome,
 			Reason: m.Reason, WrittenBy: v.credits(m.WrittenBy), CommittedBy: v.credits(m.CommittedBy), Candidates: v.credits(m.Candidates),
 		}
-		if lines = lines[len(m.Text):]; m.Time != 0 {
+		if m.From > 0 {
+			match.Lines = lines[m.From-1 : m.To : m.To]
+		}
+		if m.Time != 0 {
 			match.Date = timeOf(m.Time * 1000)
 		}
 		for _, r := range m.Rewrites {
@@ -101,20 +98,6 @@ func (v *blameViewer) prepare(a *attribution.Answer) {
 func (v *blameViewer) expect(c attribution.Citation) {
 	v.session(c.Session)
 	v.citation(c)
-}
-
-// maskLines masks a file's lines together, since a private key spans many, and keeps their number.
-func (e *Engine) maskLines(lines []string) []string {
-	if e.opts.Reveal {
-		return lines
-	}
-	text := []byte(strings.Join(lines, "\n"))
-	secret.MaskInPlace(text)
-	masked := make([]string, len(lines))
-	for i, line := range lines {
-		masked[i], text = string(text[:len(line)]), text[min(len(line)+1, len(text)):]
-	}
-	return masked
 }
 
 func (v *blameViewer) credits(credits []attribution.Credit) []Credit {

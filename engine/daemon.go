@@ -26,8 +26,9 @@ type DaemonStatus struct {
 }
 
 // Daemon observes the root's daemon. It needs no write access, nor a sound store.
-func (e *Engine) Daemon() DaemonStatus {
-	status := DaemonStatus{Log: daemon.LogPath(e.root)}
+func (e *Engine) Daemon() (status DaemonStatus) {
+	defer e.exit(&status)
+	status = DaemonStatus{Log: daemon.LogPath(e.root)}
 	if owner, alive := daemon.Probe(e.root); alive {
 		state := daemon.ReadState(e.root, owner)
 		status.Running, status.PID, status.StartedAt, status.Version = true, owner.PID, time.Unix(owner.StartedAt, 0).UTC(), owner.Version
@@ -39,7 +40,8 @@ func (e *Engine) Daemon() DaemonStatus {
 // RunDaemon makes this process the root's daemon, and writes its log to echo
 // too. It returns when ctx ends, the daemon is stopped, the mode turns manual,
 // or with ErrReplaced when the program of Options.DaemonCommand changes.
-func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) error {
+func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) (err error) {
+	defer e.exit(&err)
 	if err := e.daemonAllowed(); err != nil {
 		return err
 	}
@@ -60,7 +62,8 @@ func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) error {
 
 // Build brings one derived product up to date. The daemon runs its command with
 // --build PRODUCT to have this done in a process of lower priority.
-func (e *Engine) Build(ctx context.Context, product string) error {
+func (e *Engine) Build(ctx context.Context, product string) (err error) {
+	defer e.exit(&err)
 	for _, p := range e.products() {
 		if p.name() == product {
 			return p.catchUp(ctx)
@@ -92,6 +95,7 @@ func (e *Engine) serves(owner daemon.Owner) bool {
 
 // StartDaemon returns once a daemon runs, and reports whether it had to start one.
 func (e *Engine) StartDaemon(ctx context.Context) (started bool, err error) {
+	defer e.exit(&err)
 	if err := e.daemonAllowed(); err != nil {
 		return false, err
 	}
@@ -116,6 +120,7 @@ func (e *Engine) WantsDaemon() bool {
 
 // StopDaemon returns once the daemon has ended, with its pid, or 0 if none ran.
 func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
+	defer e.exit(&err)
 	if err := e.store.Check(); errors.Is(err, ErrForeign) {
 		return 0, err
 	}
@@ -125,7 +130,8 @@ func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
 
 // Wait returns once all that the sources hold now is in Core and in everything
 // derived, and a daemon has done its merges and its snapshot.
-func (e *Engine) Wait(ctx context.Context) error {
+func (e *Engine) Wait(ctx context.Context) (err error) {
+	defer e.exit(&err)
 	if _, err := e.Import(ctx, ImportRequest{}); err != nil {
 		return err
 	}

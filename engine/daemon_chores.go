@@ -28,6 +28,7 @@ func (e *Engine) upkeep() daemon.Config {
 	c := daemon.Config{
 		Root: e.root, Store: e.store.Dir(), Settings: config.Path(e.root), Inputs: []string{e.modelsDir()}, Version: e.opts.Version,
 		Places: e.places,
+		Mask:   e.mask,
 		Skip: func(place, folder string) bool {
 			return slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool { return p.Skips(place, folder) })
 		},

@@ -14,6 +14,7 @@ func (e *Engine) service() (daemon.Service, error) {
 // InstallService has the system run the daemon from now on and at each login.
 // It returns the file that it wrote.
 func (e *Engine) InstallService(ctx context.Context) (path string, err error) {
+	defer e.exit(&path, &err)
 	service, err := e.service()
 	if err = cmp.Or(e.daemonAllowed(), err); err != nil {
 		return "", err
@@ -33,6 +34,7 @@ func (e *Engine) InstallService(ctx context.Context) (path string, err error) {
 
 // UninstallService undoes InstallService. It returns the file that it removed, if any.
 func (e *Engine) UninstallService(ctx context.Context) (path string, err error) {
+	defer e.exit(&path, &err)
 	service, err := e.service()
 	if err != nil {
 		return "", err

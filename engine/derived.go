@@ -61,7 +61,8 @@ func (c Coverage) Remedy() string {
 func (c Coverage) Complete() bool { return !c.Enabled || c.Problem == "" && c.Covered >= c.Total }
 
 // Complete brings everything that is derived up to date with Core.
-func (e *Engine) Complete(ctx context.Context) error {
+func (e *Engine) Complete(ctx context.Context) (err error) {
+	defer e.exit(&err)
 	if err := e.resumeForget(ctx); err != nil {
 		return err
 	}
@@ -81,7 +82,8 @@ func ValidateProduct(only string) error {
 
 // Rebuild makes one derived product again, or all if only is empty. It reads
 // Core's packs and nothing else, so it also repairs them.
-func (e *Engine) Rebuild(ctx context.Context, only string) error {
+func (e *Engine) Rebuild(ctx context.Context, only string) (err error) {
+	defer e.exit(&err)
 	if err := ValidateProduct(only); err != nil {
 		return err
 	}

@@ -24,7 +24,8 @@ type Diagnosis struct {
 }
 
 // Doctor examines the root and changes nothing. With deep it verifies every checksum.
-func (e *Engine) Doctor(ctx context.Context, deep bool) (Diagnosis, error) {
+func (e *Engine) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error) {
+	defer e.exit(&d, &err)
 	exam := doctor.Exam{Keeper: e.keeper(), Env: e.env, Depth: core.Depth(deep)}
 	absent := e.store.Check()
 	if errors.Is(absent, ErrForeign) {
@@ -40,9 +41,9 @@ func (e *Engine) Doctor(ctx context.Context, deep bool) (Diagnosis, error) {
 		checks = append(checks, e.checkDerived(exam)...)
 		checks = append(checks, exam.Sources())
 	}
-	d := Diagnosis{DataRoot: e.root, Healthy: true, Checks: append(checks, exam.Deletion()...)}
-	for i, c := range d.Checks {
-		d.Checks[i].Detail, d.Healthy = e.mask(c.Detail), d.Healthy && c.Status != doctor.Failed
+	d = Diagnosis{DataRoot: e.root, Healthy: true, Checks: append(checks, exam.Deletion()...)}
+	for _, c := range d.Checks {
+		d.Healthy = d.Healthy && c.Status != doctor.Failed
 	}
 	return d, ctx.Err()
 }
@@ -64,7 +65,7 @@ func (e *Engine) probe(ctx context.Context) error {
 		said := g.Where(func(c core.Class) bool { return c.IsEvent() && (c.IsSaid() || c.Type() == record.Note) })
 		if !said.IsEmpty() {
 			_, event := g.Event(said.Maximum())
-			req.Query += " " + strings.ReplaceAll(excerpt.Head(event.Text, 100), `"`, " ")
+			req.Query += " " + strings.ReplaceAll(excerpt.Head(e.plainText(event), 100), `"`, " ")
 		}
 		return nil
 	})

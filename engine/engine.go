@@ -4,7 +4,7 @@
 //
 // An Engine is safe for concurrent use, and each call sees the latest published
 // state, whichever process wrote it. What a call returns belongs to the caller.
-// Recognised credentials in it are masked unless Options.Reveal is set.
+// Recognised credentials in it are masked, unless the call is made through Engine.Reveal.
 package engine
 
 import (
@@ -20,9 +20,7 @@ import (
 
 	"ctx/engine/config"
 	"ctx/engine/core"
-	"ctx/engine/excerpt"
 	"ctx/engine/provider"
-	"ctx/engine/secret"
 	"ctx/segment/vfs"
 	"ctx/vector/encoder"
 )
@@ -35,8 +33,6 @@ type Options struct {
 	Getenv func(string) string
 	// Dir is what relative paths start from. The default is the working directory.
 	Dir string
-	// Reveal leaves credentials unmasked.
-	Reveal bool
 	// Progress is told how long work goes, from any goroutine.
 	Progress func(Progress)
 	// FS carries every write. The default is the real filesystem.
@@ -57,6 +53,12 @@ type Progress struct {
 
 // Engine is one data root.
 type Engine struct {
+	*shared
+	reveals bool
+}
+
+// shared is what an Engine has in common with those that Reveal makes of it.
+type shared struct {
 	opts  Options
 	root  string
 	env   provider.Env
@@ -85,7 +87,7 @@ func Open(opts Options) (*Engine, error) {
 	if runtime.GOOS == "windows" {
 		home = cmp.Or(opts.Getenv("USERPROFILE"), home)
 	}
-	e := &Engine{opts: opts, env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}}
+	e := &Engine{shared: &shared{opts: opts, env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}}}
 	root := cmp.Or(opts.DataRoot, opts.Getenv("CTX_DATA_ROOT"))
 	if root == "" && home == "" {
 		return nil, fmt.Errorf("%w: HOME is not set, so name a data root with --data-root or CTX_DATA_ROOT", ErrNoStore)
@@ -109,6 +111,7 @@ func (e *Engine) Root() string { return e.root }
 
 // Init creates the data root, unless it exists. It reports whether it did.
 func (e *Engine) Init(ctx context.Context) (made bool, err error) {
+	defer e.exit(&err)
 	if _, err := e.settings(); err != nil {
 		return false, err
 	}
@@ -127,7 +130,8 @@ func (e *Engine) settings() (config.Config, error) {
 }
 
 // Mode returns the index mode, config.Auto or config.Manual.
-func (e *Engine) Mode() (string, error) {
+func (e *Engine) Mode() (mode string, err error) {
+	defer e.exit(&mode, &err)
 	if err := e.store.Check(); err != nil {
 		return "", err
 	}
@@ -136,11 +140,12 @@ func (e *Engine) Mode() (string, error) {
 }
 
 // SetMode changes the index mode.
-func (e *Engine) SetMode(mode string) error {
+func (e *Engine) SetMode(mode string) (err error) {
+	defer e.exit(&err)
 	if err := cmp.Or(oneOf("mode", mode, config.Auto, config.Manual), e.store.Check()); err != nil {
 		return err
 	}
-	_, err := config.Set(e.opts.FS, e.root, "index", "mode", mode)
+	_, err = config.Set(e.opts.FS, e.root, "index", "mode", mode)
 	return err
 }
 
@@ -155,23 +160,6 @@ func (e *Engine) abs(path string) string {
 	return filepath.Join(e.opts.Dir, path)
 }
 
-// mask is the one way out for stored text.
-func (e *Engine) mask(text string) string {
-	if e.opts.Reveal {
-		return text
-	}
-	// A colour code inside a credential, or between it and its name, would hide it.
-	if plain := excerpt.Plain(text); len(plain) < len(text) {
-		if masked := secret.Mask(plain); masked != plain {
-			return masked
-		}
-	}
-	return secret.Mask(text)
-}
-
 func (e *Engine) progress(stage string, bytes bool) func(done, total int64) {
 	return func(done, total int64) { e.opts.Progress(Progress{stage, done, total, bytes}) }
 }
-
-// Mask hides the credentials that ctx recognises in any text.
-func Mask(text string) string { return secret.Mask(text) }

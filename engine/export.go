@@ -10,7 +10,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
-	"ctx/engine/excerpt"
 	"ctx/engine/interchange"
 	"ctx/engine/rank"
 	"ctx/engine/record"
@@ -39,11 +38,12 @@ type ExportReport struct {
 }
 
 // Export writes sessions, the oldest first, as ctx-history-jsonl-v1. It holds one
-// event in memory at a time. If the engine reveals credentials, importing the
+// event in memory at a time. If it is called through Reveal, importing the
 // file gives the same records.
-func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (ExportReport, error) {
-	w := interchange.NewWriter(to, e.maskEncoded, !e.opts.Reveal)
-	report, err := e.export(ctx, req,
+func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (report ExportReport, err error) {
+	defer e.exit(&report, &err)
+	w := interchange.NewWriter(to, e.maskEncoded, !e.reveals)
+	report, err = e.export(ctx, req,
 		func(g *core.Generation, key uint64) error { return w.Session(g.Session(key)) },
 		func(g *core.Generation, doc uint32) error { return w.Event(g.Event(doc)) })
 	if err != nil {
@@ -52,31 +52,26 @@ func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (E
 	return report, w.Flush()
 }
 
-// maskEncoded is mask for text that may be JSON, as a call's arguments are. A
-// colour code is spelt out there, and would hide a credential next to it.
-func (e *Engine) maskEncoded(text string) string {
-	masked := e.mask(text)
-	if !strings.Contains(text, `\u001`) {
-		return masked
-	}
-	decode := strings.NewReplacer(`\\u001b`, "\x1b", `\u001b`, "\x1b", `\u001B`, "\x1b").Replace
-	if plain := e.mask(excerpt.Plain(decode(text))); plain != excerpt.Plain(decode(masked)) {
-		return plain
-	}
-	return masked
-}
-
 // ExportViews is Export for a caller that writes its own format. Each session
 // comes before its events, and an error from either function ends the export.
-func (e *Engine) ExportViews(ctx context.Context, req ExportRequest, session func(Session) error, event func(Event) error) (ExportReport, error) {
+func (e *Engine) ExportViews(ctx context.Context, req ExportRequest, session func(Session) error, event func(Event) error) (report ExportReport, err error) {
+	defer e.exit(&report, &err)
 	return e.export(ctx, req,
-		func(g *core.Generation, key uint64) error { return session(e.sessionView(g, key)) },
-		func(g *core.Generation, doc uint32) error { return event(e.eventView(g, doc)) })
+		func(g *core.Generation, key uint64) error {
+			view := e.sessionView(g, key)
+			e.exit(&view)
+			return session(view)
+		},
+		func(g *core.Generation, doc uint32) error {
+			view := e.eventView(g, doc)
+			e.exit(&view)
+			return event(view)
+		})
 }
 
 func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*core.Generation, uint64) error, event func(*core.Generation, uint32) error) (ExportReport, error) {
 	const releaseEvery = 1 << 12 // events, after which the pages that were read are given back
-	report := ExportReport{Masked: !e.opts.Reveal}
+	report := ExportReport{Masked: !e.reveals}
 	settings, err := e.settings()
 	if err = cmp.Or(req.Validate(), err); err != nil {
 		return report, err

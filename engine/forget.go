@@ -57,6 +57,7 @@ type ForgetPlan struct {
 
 // PlanForget finds what a request would erase, and changes nothing.
 func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan ForgetPlan, err error) {
+	defer e.exit(&plan, &err)
 	if err := req.Validate(); err != nil {
 		return plan, err
 	}
@@ -158,7 +159,8 @@ func (e *Engine) summaries(g *core.Generation, keys map[uint64]bool) []Session {
 // Forget erases what a plan names from Core, from all that is derived, and from
 // the root's snapshots and pre-restore copies. No import or restore brings it
 // back. If it is interrupted, the next import or snapshot finishes it.
-func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) error {
+func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) (err error) {
+	defer e.exit(&err)
 	if plan.entries == nil {
 		return errorOf(ErrInvalid, "the plan was not made by PlanForget")
 	}

@@ -48,7 +48,8 @@ func providerNamed(name string) (*provider.Provider, error) {
 
 // Import brings Core up to date with the agents' own files, reading only what
 // is new. Trouble in a source is no error: Status reports it.
-func (e *Engine) Import(ctx context.Context, req ImportRequest) (ImportReport, error) {
+func (e *Engine) Import(ctx context.Context, req ImportRequest) (report ImportReport, err error) {
+	defer e.exit(&report, &err)
 	only, err := providerNamed(req.Provider)
 	if err != nil {
 		return ImportReport{}, err

@@ -51,6 +51,7 @@ type EventList struct {
 
 // ListSessions returns the latest sessions that have an event which passes the filter.
 func (e *Engine) ListSessions(req ListRequest) (list SessionList, err error) {
+	defer e.exit(&list, &err)
 	list.Sessions, list.Window, err = listNewest(e, req, (*selection).newestSessions,
 		func(g *core.Generation, doc uint32) Session { return e.sessionView(g, g.Key(doc)) })
 	return list, err
@@ -58,6 +59,7 @@ func (e *Engine) ListSessions(req ListRequest) (list SessionList, err error) {
 
 // ListEvents returns the latest events that pass the filter.
 func (e *Engine) ListEvents(req ListRequest) (list EventList, err error) {
+	defer e.exit(&list, &err)
 	list.Events, list.Window, err = listNewest(e, req, (*selection).newestEvents, e.eventView)
 	return list, err
 }

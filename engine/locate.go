@@ -21,6 +21,7 @@ type Location struct {
 
 // LocateSession finds a session by id. provider, if not empty, settles an id that two agents use.
 func (e *Engine) LocateSession(id, provider string) (loc Location, err error) {
+	defer e.exit(&loc, &err)
 	if id == "" {
 		return loc, errorOf(ErrInvalid, "an id is required")
 	}
@@ -33,6 +34,7 @@ func (e *Engine) LocateSession(id, provider string) (loc Location, err error) {
 
 // LocateEvent finds an event by id.
 func (e *Engine) LocateEvent(id string) (loc Location, err error) {
+	defer e.exit(&loc, &err)
 	err = e.store.View(func(g *core.Generation) error {
 		doc, err := findEvent(g, id)
 		if err != nil {

@@ -22,6 +22,7 @@ type MergeReport struct {
 
 // ImportBackup merges a backup, such as another machine's, into Core. Nothing is doubled.
 func (e *Engine) ImportBackup(ctx context.Context, ref string) (report MergeReport, err error) {
+	defer e.exit(&report, &err)
 	if err := e.prepareImport(ctx); err != nil {
 		return report, err
 	}

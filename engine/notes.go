@@ -73,6 +73,7 @@ func (r NoteRequest) Validate() error {
 
 // AddNotes keeps a text, a file or a folder. Once it returns, they are durable and searchable.
 func (e *Engine) AddNotes(ctx context.Context, req NoteRequest) (report NoteReport, err error) {
+	defer e.exit(&report, &err)
 	if err := req.Validate(); err != nil {
 		return report, err
 	}
@@ -88,7 +89,6 @@ func (e *Engine) AddNotes(ctx context.Context, req NoteRequest) (report NoteRepo
 		job.Label = cmp.Or(job.Label, path)
 		report, err = job.AddPath(ctx, path, req.walk())
 	}
-	report.Label = e.mask(report.Label)
 	return report, err
 }
 
@@ -114,6 +114,7 @@ func (e *Engine) projectDir(path string) string {
 
 // ListNotes returns a project's labels, the latest first.
 func (e *Engine) ListNotes(project string) (labels []NoteLabel, err error) {
+	defer e.exit(&labels, &err)
 	err = e.store.View(func(g *core.Generation) error {
 		labels = e.labels(g, e.projectDir(project))
 		return nil
@@ -131,7 +132,8 @@ func (e *Engine) labels(g *core.Generation, dir string) []NoteLabel {
 
 // RemoveNotes takes a label from a project's notes, and returns how many had it.
 // Those with no other label are no longer found; only Forget erases their bytes.
-func (e *Engine) RemoveNotes(ctx context.Context, project, label string) (int, error) {
+func (e *Engine) RemoveNotes(ctx context.Context, project, label string) (removed int, err error) {
+	defer e.exit(&err)
 	names := []string{label, e.abs(label)} // a path, as it was typed to add it
 	for _, name := range names {
 		if n, err := notes.Remove(ctx, e.store, e.projectDir(project), name); n > 0 || err != nil {

@@ -81,6 +81,7 @@ type NoteHit struct {
 
 // SearchNotes ranks the chunks of a project's notes, as Search does. It opens no indexed file.
 func (e *Engine) SearchNotes(_ context.Context, req NoteSearchRequest) (all NoteAnswers, err error) {
+	defer e.exit(&all, &err)
 	if err := req.Validate(); err != nil {
 		return all, err
 	}

@@ -61,6 +61,7 @@ type Commit = attribution.Announced
 
 // Recap tells where work stopped. It leaves out the calling session and sub-agents.
 func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err error) {
+	defer e.exit(&recap, &err)
 	if err := req.Validate(); err != nil {
 		return recap, err
 	}

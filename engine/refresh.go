@@ -51,14 +51,15 @@ func (f Freshness) of(g *core.Generation) Freshness {
 
 // Freshness says how up to date the calls are that read without a refresh, such
 // as ShowSession. It is Stale if neither this process nor a daemon can import.
-func (e *Engine) Freshness() (Freshness, error) {
-	f := Freshness{Refresh: RefreshOff, State: Unchecked}
+func (e *Engine) Freshness() (f Freshness, err error) {
+	defer e.exit(&f, &err)
+	f = Freshness{Refresh: RefreshOff, State: Unchecked}
 	if err := e.store.Probe(); isReadOnly(err) {
 		if _, alive := daemon.Probe(e.root); !alive {
 			f.State, f.Reason = Stale, err.Error()
 		}
 	}
-	err := e.store.View(func(g *core.Generation) error {
+	err = e.store.View(func(g *core.Generation) error {
 		f = f.of(g)
 		return nil
 	})

@@ -23,6 +23,7 @@ type RepairReport struct {
 // Repair mends Core from the root's snapshots without losing newer history,
 // then rebuilds what is derived if that is damaged too.
 func (e *Engine) Repair(ctx context.Context) (report RepairReport, err error) {
+	defer e.exit(&report, &err)
 	err = e.withCopies(ctx, func() error {
 		done, err := e.keeper().Mend(ctx)
 		if report.Mended, report.Ledger = done.Packs, done.Ledger; err != nil || done.Base == nil {

@@ -23,7 +23,8 @@ type RestorePlan struct {
 	// Replaces says that there is a store, whole or not, which will be set aside.
 	Replaces bool `json:"replaces_store"`
 
-	copy *core.Copy
+	copy  *core.Copy
+	entry snapshot.Entry // From, with its path unmasked
 }
 
 // openBackup finds the copy that ref names: by its name in the root, or by the
@@ -47,7 +48,8 @@ func (e *Engine) refuseDaemon() error {
 
 // PlanRestore verifies every byte of a backup, and changes nothing. Core may be
 // damaged or lost. With create, there need not be a data root yet.
-func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (RestorePlan, error) {
+func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (plan RestorePlan, err error) {
+	defer e.exit(&plan, &err)
 	if _, err := e.store.Manifest(); errors.Is(err, ErrForeign) || errors.Is(err, ErrNewer) || errors.Is(err, ErrNoStore) && !create {
 		return RestorePlan{}, err
 	}
@@ -64,13 +66,14 @@ func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (Rest
 	} else if err != nil {
 		return RestorePlan{}, err
 	}
-	return RestorePlan{From: backupOf(entry, c), DataRoot: e.root, Replaces: e.store.HasFiles(), copy: c}, nil
+	return RestorePlan{From: backupOf(entry, c), DataRoot: e.root, Replaces: e.store.HasFiles(), copy: c, entry: entry}, nil
 }
 
 // Restore replaces Core with a plan's backup, less what has been forgotten here
 // or there. It returns where the store that it replaced is kept, if there was
 // one. Vectors and attribution start again from nothing: see Complete.
 func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, err error) {
+	defer e.exit(&keptAt, &err)
 	if plan.copy == nil {
 		return "", errorOf(ErrInvalid, "the plan was not made by PlanRestore")
 	}
@@ -81,7 +84,7 @@ func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, 
 		return "", err
 	}
 	err = e.keeper().Locked(ctx, func() error {
-		theirs, err := snapshot.Ledger(plan.From.Entry)
+		theirs, err := snapshot.Ledger(plan.entry)
 		if err != nil {
 			return err
 		}
@@ -90,7 +93,7 @@ func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, 
 	})
 	for _, path := range []func(string) string{config.Path, usage.Path} {
 		if err == nil {
-			err = e.adopt(path(plan.From.Path), path(e.root))
+			err = e.adopt(path(plan.entry.Path), path(e.root))
 		}
 	}
 	return keptAt, err

@@ -92,6 +92,7 @@ type Retrieval struct {
 
 // Search ranks history and notes. No hits is no error.
 func (e *Engine) Search(ctx context.Context, req SearchRequest) (resp SearchResponse, err error) {
+	defer e.exit(&resp, &err)
 	if err := req.Validate(); err != nil {
 		return resp, err
 	}

@@ -284,7 +284,7 @@ func TestCredentialsAreMaskedBeforeCuttingAndIndexing(t *testing.T) {
 	if strings.Contains(strings.ToLower(out), strings.ToLower(tail[:4])) {
 		t.Errorf("leaked in %s", out)
 	}
-	revealed, err := h.Open(engine.Options{Reveal: true}).ShowSession(engine.ShowRequest{ID: "a"})
+	revealed, err := h.Reveal().ShowSession(engine.ShowRequest{ID: "a"})
 	if h.Check(err); !strings.Contains(revealed.Events[0].Text, token) {
 		t.Errorf("the record is not whole: %q", revealed.Events[0].Text)
 	}

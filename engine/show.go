@@ -127,6 +127,7 @@ func withLastCall(g *core.Generation, steps []step, timeline []uint32) []step {
 // ShowSession returns a session, or as much of it as the request allows. Even
 // without a budget a very long one comes in pages: ask again from Next.
 func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
+	defer e.exit(&t, &err)
 	if err := req.Validate(); err != nil {
 		return t, err
 	}
@@ -213,6 +214,7 @@ func (v *Event) cut(find func(string) []excerpt.Mark, n int) {
 
 // ShowEvent returns an event with the neighbours that the request asks for.
 func (e *Engine) ShowEvent(req ShowRequest) (t Transcript, err error) {
+	defer e.exit(&t, &err)
 	if err := req.Validate(); err != nil {
 		return t, err
 	}

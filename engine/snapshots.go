@@ -39,13 +39,15 @@ func (e *Engine) snapshotPolicy() snapshot.Policy {
 }
 
 // Snapshot takes a rolling snapshot and rotates old ones away.
-func (e *Engine) Snapshot(ctx context.Context) error {
+func (e *Engine) Snapshot(ctx context.Context) (err error) {
+	defer e.exit(&err)
 	return e.snapshotIf(ctx, func() (bool, error) { return true, e.store.Check() })
 }
 
 // SnapshotIfDue takes a snapshot if the interval has passed since the last one
 // and Core has changed. Otherwise it costs two small reads.
-func (e *Engine) SnapshotIfDue(ctx context.Context) error {
+func (e *Engine) SnapshotIfDue(ctx context.Context) (err error) {
+	defer e.exit(&err)
 	interval := e.snapshotPolicy().Interval
 	if interval == 0 {
 		return nil
@@ -84,12 +86,13 @@ func backupOf(entry snapshot.Entry, c *core.Copy) Backup {
 }
 
 // Backups lists the root's copies of Core, newest first. It works when Core is damaged or lost.
-func (e *Engine) Backups(ctx context.Context) ([]Backup, error) {
+func (e *Engine) Backups(ctx context.Context) (all []Backup, err error) {
+	defer e.exit(&all, &err)
 	if err := e.store.Check(); errors.Is(err, ErrForeign) || errors.Is(err, ErrNoStore) {
 		return nil, err
 	}
 	entries, err := e.keeper().List()
-	all := []Backup{}
+	all = []Backup{}
 	for _, entry := range entries {
 		c, damage := e.keeper().Open(entry)
 		if damage == nil {
@@ -105,6 +108,7 @@ func (e *Engine) Backups(ctx context.Context) ([]Backup, error) {
 // Backup makes a verified backup and returns its path: in the root if out is
 // empty, inside out if that is a folder, and otherwise at out. It is never rotated away.
 func (e *Engine) Backup(ctx context.Context, out string) (path string, err error) {
+	defer e.exit(&path, &err)
 	if err := e.store.Check(); err != nil {
 		return "", err
 	}

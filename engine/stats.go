@@ -19,6 +19,7 @@ type Share = stats.Share
 
 // Stats observes the root. It changes nothing.
 func (e *Engine) Stats() (s Stats, err error) {
+	defer e.exit(&s, &err)
 	if _, err := e.settings(); err != nil {
 		return s, err
 	}
@@ -46,7 +47,8 @@ func (e *Engine) CountUse(command string, failure error, took time.Duration) {
 }
 
 // FoldUsage moves the latest counts into usage.sqlite.
-func (e *Engine) FoldUsage() error {
+func (e *Engine) FoldUsage() (err error) {
+	defer e.exit(&err)
 	if !e.counting() || e.store.Check() != nil {
 		return nil
 	}

@@ -26,7 +26,8 @@ func specOf(c config.Semantic) encoder.Spec {
 // InstallModel switches on search by meaning. The model is a hub name or a
 // local folder, and becomes the setting; if empty, it is the one already set.
 // This is the only call that uses the network.
-func (e *Engine) InstallModel(ctx context.Context, model string) error {
+func (e *Engine) InstallModel(ctx context.Context, model string) (err error) {
+	defer e.exit(&err)
 	if err := e.store.Check(); err != nil {
 		return err
 	}

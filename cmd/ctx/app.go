@@ -69,9 +69,12 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		if act.detached {
 			return act.run(cmd.Context(), nil)
 		}
-		e, err := engine.Open(engine.Options{DataRoot: a.dataRoot, Reveal: a.reveal, Progress: a.progress.update, DaemonCommand: a.daemonCommandLine(), Version: version})
+		e, err := engine.Open(engine.Options{DataRoot: a.dataRoot, Progress: a.progress.update, DaemonCommand: a.daemonCommandLine(), Version: version})
 		if err != nil {
 			return err
+		}
+		if a.reveal {
+			e = e.Reveal()
 		}
 		// Not closed: the process ends with the command, and that unmaps everything faster.
 		if a.init {

@@ -53,6 +53,8 @@ type Config struct {
 	Version  string
 	Program  string    // the daemon's own executable, or empty
 	Echo     io.Writer // gets the log too; may be nil
+	// Mask hides the credentials in a line of the log. It may be nil.
+	Mask func(string) string
 
 	// Wanted reports whether the settings still call for a daemon.
 	Wanted func() bool
@@ -109,6 +111,7 @@ func Run(ctx context.Context, c Config) error {
 	}
 	defer d.lock.release()
 	file := openLog(c.Root, c.Echo)
+	file.mask = c.Mask
 	defer file.close()
 	d.log = slog.New(slog.NewTextHandler(file, nil))
 	if stale.PID != 0 {

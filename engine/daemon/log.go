@@ -17,7 +17,8 @@ func LogPath(root string) string { return filepath.Join(root, "logs", "daemon.lo
 type logFile struct {
 	path string
 	echo io.Writer
-	file *os.File // nil if it could not be opened
+	mask func(string) string // nil for none
+	file *os.File            // nil if it could not be opened
 }
 
 func openLog(root string, echo io.Writer) *logFile {
@@ -39,6 +40,10 @@ func (l *logFile) close() {
 }
 
 func (l *logFile) Write(line []byte) (int, error) {
+	length := len(line)
+	if l.mask != nil {
+		line = []byte(l.mask(string(line)))
+	}
 	if l.echo != nil {
 		_, _ = l.echo.Write(line)
 	}
@@ -49,5 +54,6 @@ func (l *logFile) Write(line []byte) (int, error) {
 		}
 		l.open()
 	}
-	return l.file.Write(line)
+	_, err := l.file.Write(line)
+	return length, err
 }

@@ -21,6 +21,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/record"
+	"ctx/engine/secret"
 )
 
 const (
@@ -142,19 +143,19 @@ func (w *Writer) Session(s *record.Session) error {
 	if !w.sources[s.Provider] {
 		s = s.Clone() // the map outlives the record's memory
 		w.sources[s.Provider] = true
-		if err := w.encoder.Encode(sourceLine{"source", s.Provider, s.Provider, exportFormat}); err != nil {
+		if err := w.write(&sourceLine{"source", s.Provider, s.Provider, exportFormat}); err != nil {
 			return err
 		}
 	}
 	w.session = sessionLine{
-		Type: "session", Source: s.Provider, Session: s.Native, Native: s.Native, Scope: "primary", Cwd: w.mask(s.Cwd), Started: timestamp(s.Started),
+		Type: "session", Source: s.Provider, Session: s.Native, Native: s.Native, Scope: "primary", Cwd: s.Cwd, Started: timestamp(s.Started),
 		Metadata: sessionMetadata{
-			ID: s.ID(), Parent: s.Parent, Relation: s.Relation, Title: w.mask(s.Title), Branch: w.mask(s.Branch), Remote: w.mask(s.Remote),
-			Commit: s.Commit, Model: w.mask(s.Model), Version: s.Version, Path: w.mask(s.Path),
+			ID: s.ID(), Parent: s.Parent, Relation: s.Relation, Title: s.Title, Branch: s.Branch, Remote: s.Remote,
+			Commit: s.Commit, Model: s.Model, Version: s.Version, Path: s.Path,
 		},
 	}
 	for _, l := range s.Labels.All() {
-		w.session.Metadata.Labels = append(w.session.Metadata.Labels, label{w.mask(l.Name), w.mask(l.File)})
+		w.session.Metadata.Labels = append(w.session.Metadata.Labels, label{l.Name, l.File})
 	}
 	relationship := "forked"
 	if s.Relation == record.Subagent {
@@ -163,7 +164,7 @@ func (w *Writer) Session(s *record.Session) error {
 	if w.written[s.ID()] = true; w.written[record.SessionID(s.Provider, s.Parent)] {
 		w.session.Parent, w.session.Relationship = s.Parent, relationship
 	}
-	return w.encoder.Encode(&w.session)
+	return w.write(&w.session)
 }
 
 // Event writes an event of the latest session.
@@ -171,8 +172,8 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 	line := eventLine{
 		Type: "event", Source: w.session.Source, Session: w.session.Session, Index: max(e.Sequence, 1) - 1, ID: id,
 		EventType: e.Type.String(), Role: e.Role, Time: timestamp(e.Time),
-		Payload:  payload{w.mask(e.Text), e.Tool, e.CallID, w.mask(e.Arguments), w.mask(e.Result), e.Status, e.ExitCode},
-		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: w.mask(e.Cwd), Branch: w.mask(e.Branch), Heading: w.mask(e.Heading), Line: e.Line, Defines: w.mask(e.Defines)},
+		Payload:  payload{e.Text, e.Tool, e.CallID, e.Arguments, e.Result, e.Status, e.ExitCode},
+		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: e.Cwd, Branch: e.Branch, Heading: e.Heading, Line: e.Line, Defines: e.Defines},
 	}
 	if e.Type == record.Reasoning || e.Type == record.Note {
 		line.EventType, line.Metadata.Type = "artifact", e.Type
@@ -180,7 +181,13 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 	for _, o := range e.Omitted {
 		line.Metadata.Omitted = append(line.Metadata.Omitted, omission(o))
 	}
-	return w.encoder.Encode(&line)
+	return w.write(&line)
+}
+
+// write masks every string of a line, given a pointer to it, and encodes it.
+func (w *Writer) write(line any) error {
+	secret.MaskFields(line, w.mask)
+	return w.encoder.Encode(line)
 }
 
 // Flush ends the export.

@@ -33,9 +33,9 @@ type server struct {
 	upkeep sync.WaitGroup // work that follows a reply
 }
 
-// Serve answers one client until it closes in, or out breaks. The engine must not reveal credentials.
+// Serve answers one client until it closes in, or out breaks. It never reveals credentials.
 func Serve(ctx context.Context, e *engine.Engine, version string, in io.Reader, out io.Writer) error {
-	s := &server{engine: e}
+	s := &server{engine: e.Masked()}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "ctx", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
