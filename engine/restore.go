@@ -91,6 +91,9 @@ func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, 
 		keptAt, err = e.replaceCore(ctx, plan.copy, theirs)
 		return err
 	})
+	if errors.Is(err, core.ErrNoCopy) {
+		return "", errorOf(ErrNotFound, "nothing was restored, because %s has been removed meanwhile; `ctx db list` shows the snapshots", plan.From.Path)
+	}
 	for _, path := range []func(string) string{config.Path, usage.Path} {
 		if err == nil {
 			err = e.adopt(path(plan.entry.Path), path(e.root))

@@ -98,6 +98,9 @@ func (e *Engine) Backups(ctx context.Context) (all []Backup, err error) {
 		if damage == nil {
 			damage = c.Verify(ctx, core.Shallow)
 		}
+		if !vfs.Exists(entry.Path) { // rotated away since it was listed
+			continue
+		}
 		b := backupOf(entry, c)
 		b.Problem = problemOf(damage)
 		all = append(all, b)
@@ -113,20 +116,34 @@ func (e *Engine) Backup(ctx context.Context, out string) (path string, err error
 		return "", err
 	}
 	if out != "" {
-		if path, err = e.backupPath(e.abs(out)); err != nil {
-			return "", err
-		}
+		return e.backUpTo(ctx, e.abs(out))
 	}
 	err = e.withCopies(ctx, func() error {
 		if err := e.settle(ctx); err != nil {
 			return err
 		}
-		if out != "" {
-			return e.keeper().Export(ctx, path)
-		}
 		path, err = e.keeper().Take(ctx, snapshot.Backup)
 		return err
 	})
+	return path, err
+}
+
+// backUpTo needs only to read the root, whose disk may be full or read-only.
+func (e *Engine) backUpTo(ctx context.Context, out string) (string, error) {
+	path, err := e.backupPath(out)
+	if err != nil {
+		return "", err
+	}
+	locked := false
+	err = e.withCopies(ctx, func() error {
+		locked = true
+		_ = e.settle(ctx) // if a forget cannot be finished here, it is finished in the backup
+		return e.keeper().Export(ctx, path)
+	})
+	outside := e.keeper().Inside(path) == path
+	if !locked && outside && !errors.Is(err, ErrBusy) {
+		err = e.keeper().Export(ctx, path)
+	}
 	return path, err
 }
 

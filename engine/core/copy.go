@@ -25,7 +25,8 @@ var ErrNoCopy = errors.New("it is not a ctx backup")
 // nothing else: a snapshot, a backup, or a store that a restore replaced.
 type Copy struct {
 	Manifest
-	shelf shelf.Shelf
+	shelf  shelf.Shelf
+	prefix bool // it stands for only the first of its folder's packs
 }
 
 // OpenCopy reads the manifest in dir. If that is lost, the packs that still
@@ -89,8 +90,33 @@ func (m *Manifest) Size() (size int64) {
 	return size
 }
 
+// Steady runs read, which uses the copy's packs. A forget may replace them
+// meanwhile, and so may a merge if the copy is a live store. That is no damage:
+// c then takes on the new manifest, and read runs again. If the whole copy was
+// removed, the error is ErrNoCopy.
+func (c *Copy) Steady(read func() error) error {
+	for {
+		err := read()
+		if !errors.Is(err, blob.ErrCorrupt) || c.prefix {
+			return err
+		}
+		now, reopenErr := OpenCopy(c.shelf.FS, c.Dir())
+		if reopenErr != nil {
+			return reopenErr
+		}
+		if now.Number == c.Number {
+			return err
+		}
+		*c = *now
+	}
+}
+
 // Verify returns the first damage in the copy.
 func (c *Copy) Verify(ctx context.Context, depth Depth) error {
+	return c.Steady(func() error { return c.verify(ctx, depth) })
+}
+
+func (c *Copy) verify(ctx context.Context, depth Depth) error {
 	if c.Partial {
 		return &blob.CorruptError{Path: c.shelf.ManifestPath(c.Number), Reason: "the copy has lost its manifest or some records"}
 	}
@@ -112,15 +138,16 @@ const copiesAtOnce = 4
 func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
 	return s.read(func(m Manifest) error {
-		if _, err := s.Ledger(&m); err != nil { // copies without it would push out those that have it
+		forgotten, err := s.Ledger(&m)
+		if err != nil { // copies without it would push out those that have it
 			return err
 		}
-		copies, ctx := errgroup.WithContext(ctx)
+		copies, copying := errgroup.WithContext(ctx)
 		copies.SetLimit(copiesAtOnce)
 		for _, part := range m.Packs {
 			copies.Go(func() error {
-				if ctx.Err() != nil || holds(to, part) || share(to, part, peers) {
-					return ctx.Err()
+				if copying.Err() != nil || holds(to, part) || share(to, part, peers) {
+					return copying.Err()
 				}
 				return copyPack(to.FS, s.shelf.Path(part.Name), to.Path(part.Name), part)
 			})
@@ -129,7 +156,12 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 			return err
 		}
 		m.dropIndex()
-		return m.publish(to, nil)
+		if forgotten.Len() == m.Forgets.Settled {
+			return m.publish(to, nil)
+		}
+		// A forget was cut short, and cannot be finished in a root that is read-only.
+		made := &Copy{Manifest: m, shelf: to}
+		return made.Erase(ctx, NewEraser(forgotten))
 	})
 }
 

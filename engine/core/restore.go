@@ -47,6 +47,10 @@ func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 	if err := s.makeFolders(); err != nil {
 		return err
 	}
+	return c.Steady(func() error { return s.restore(ctx, c, l, setAside, progress) })
+}
+
+func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
 	out, err := NewEraser(l).erase(ctx, c.shelf, s.shelf, c.Packs)
 	defer func() { s.shelf.Discard(out.drafts...) }()
 	if err = cmp.Or(err, out.damage); err != nil {
@@ -138,7 +142,7 @@ func (s *Store) Mend(ctx context.Context, folders []string) (mended []string, be
 				}
 				mended = append(mended, part.Name)
 			} else if before == nil {
-				before = &Copy{m, s.shelf}
+				before = &Copy{Manifest: m, shelf: s.shelf, prefix: true}
 				before.Packs = m.Packs[:i]
 			}
 		}
@@ -157,7 +161,7 @@ func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part Pa
 }
 
 // EmptyCopy returns a Copy of no records.
-func EmptyCopy() *Copy { return &Copy{shelf: shelf.Shelf{FS: vfs.OS{}}} }
+func EmptyCopy() *Copy { return &Copy{shelf: shelf.Shelf{FS: vfs.OS{}}, prefix: true} }
 
 // Verify returns the damage in the latest generation's files. That in a segment is an ErrIndex.
 func (s *Store) Verify(ctx context.Context, depth Depth) (damage []error) {

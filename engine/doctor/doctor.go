@@ -146,7 +146,7 @@ func (x Exam) Snapshots(ctx context.Context) Check {
 		return Pass(name, "nothing is new since the snapshot of "+humanize.Time(latest.Taken))
 	case !ok:
 		return Advise(name, "no snapshot holds this history", "run `ctx db backup`")
-	case time.Since(latest.Taken) > oldest:
+	case time.Since(latest.Taken).Abs() > oldest:
 		return Advise(name, "there is new history, and no backup newer than 24 hours: the last was "+humanize.Time(latest.Taken), "run `ctx db backup`")
 	default:
 		return Pass(name, "the last snapshot was "+humanize.Time(latest.Taken))

@@ -7,11 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"ctx/engine/core"
 	"ctx/engine/ledger"
-	"ctx/segment/shelf"
 	"ctx/segment/vfs"
 )
 
@@ -31,6 +29,9 @@ func (k Keeper) Find(name, path string) (Entry, bool) {
 		return own[at], true
 	}
 	inside, _ := ListIn(path)
+	if len(inside) > 0 {
+		inside = slices.Insert(inside, 0, k.fullest(inside))
+	}
 	for _, dir := range append([]string{path, core.Open(k.FS, path).Dir()}, Paths(inside)...) {
 		info, err := os.Stat(dir)
 		if err != nil || !info.IsDir() {
@@ -45,6 +46,23 @@ func (k Keeper) Find(name, path string) (Entry, bool) {
 		return Entry{Name: filepath.Base(dir), Path: dir, Kind: Backup, Taken: info.ModTime().UTC()}, true
 	}
 	return Entry{}, false
+}
+
+// fullest returns the copy that holds the most of the first one's store. That is
+// its newest copy, even if a wrong clock has named the others.
+func (k Keeper) fullest(entries []Entry) Entry {
+	best := entries[0]
+	most, err := k.Open(best)
+	if err != nil {
+		return best
+	}
+	for _, e := range entries[1:] {
+		c, err := k.Open(e)
+		if err == nil && !c.Partial && c.Store == most.Store && c.Records() > most.Records() {
+			best, most = e, c
+		}
+	}
+	return best
 }
 
 // Ledger returns the ledger that a copy carries. A data root's is outside its store.
@@ -70,7 +88,7 @@ func (k Keeper) Ledger() *ledger.Ledger {
 // SetAside keeps the store as a PreRestore copy. The caller holds this lock and the store's.
 func (k Keeper) SetAside() (string, error) {
 	path := NewPath(k.Root, PreRestore)
-	return path, k.build(k.Dir(), path, k.Store.SetAside)
+	return path, k.build(vfs.TempPath(k.Root), path, k.Store.SetAside)
 }
 
 // Erase applies a ledger to each of the root's copies. The caller holds the lock.
@@ -89,13 +107,6 @@ func (k Keeper) Erase(ctx context.Context, x *core.Eraser) error {
 		}
 	}
 	return nil
-}
-
-// Busy reports that another writer holds the lock.
-func (k Keeper) Busy() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)
-	defer cancel()
-	return errors.Is(shelf.Locked(ctx, k.lockPath(), func() error { return nil }), context.DeadlineExceeded)
 }
 
 // exportsPath is the list of the backups written where the user chose, a path a

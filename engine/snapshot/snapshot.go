@@ -12,7 +12,6 @@ package snapshot
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -23,7 +22,6 @@ import (
 	"time"
 
 	"ctx/engine/core"
-	"ctx/segment/shelf"
 	"ctx/segment/vfs"
 )
 
@@ -62,28 +60,6 @@ type Keeper struct {
 
 // Dir is the folder of the snapshots.
 func (k Keeper) Dir() string { return filepath.Join(k.Root, core.SnapshotsFolder) }
-
-func (k Keeper) lockPath() string { return filepath.Join(k.Root, "snapshots.lock") }
-
-// Locked runs change while no other process makes, changes or removes a copy.
-// It first removes those that a crash left unfinished.
-func (k Keeper) Locked(ctx context.Context, change func() error) error {
-	return shelf.Locked(ctx, k.lockPath(), func() error {
-		if err := k.FS.MkdirAll(k.Dir()); err != nil {
-			return err
-		}
-		entries, err := os.ReadDir(k.Dir())
-		for _, entry := range entries {
-			if entry.IsDir() && strings.HasPrefix(entry.Name(), vfs.TempPrefix) {
-				err = errors.Join(err, vfs.RemoveDir(k.FS, filepath.Join(k.Dir(), entry.Name())))
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return change()
-	})
-}
 
 // List returns the root's copies, newest first.
 func (k Keeper) List() ([]Entry, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ctx/engine/core"
@@ -18,21 +19,30 @@ func (k Keeper) Take(ctx context.Context, kind Kind) (string, error) {
 		return "", err
 	}
 	path := NewPath(k.Dir(), kind)
-	return path, k.build(k.Dir(), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier)) })
+	return path, k.build(vfs.TempPath(k.Dir()), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier)) })
 }
 
-// Export writes a backup at path that shares nothing with the root.
+// Export writes a backup at path that shares nothing with the root. The caller
+// holds the lock, unless the root cannot be written.
 func (k Keeper) Export(ctx context.Context, path string) error {
-	err := k.build(filepath.Dir(path), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil) })
+	// A backup is needed most when the root's disk is full or failing, so neither note is worth failing for.
+	draft := vfs.TempPath(filepath.Dir(path))
+	if vfs.WriteFile(k.FS, k.unfinishedPath(), strings.NewReader(draft)) == nil {
+		defer func() { _ = k.removeUnfinishedExport() }()
+	}
+	err := k.build(draft, path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil) })
 	if err != nil {
 		return err
 	}
-	return k.noteExport(path)
+	err = k.noteExport(path)
+	if k.Inside(path) == path {
+		return nil
+	}
+	return err // without the note, a forget would miss a backup inside the root
 }
 
-// build has fill make a copy in a new folder under scratch, and moves it to path.
-func (k Keeper) build(scratch, path string, fill func(dir string) error) error {
-	dir := vfs.TempPath(scratch)
+// build has fill make a copy in the new folder dir, and moves it to path, which is on the same disk.
+func (k Keeper) build(dir, path string, fill func(dir string) error) error {
 	if err := k.FS.MkdirAll(dir); err != nil {
 		return err
 	}
@@ -53,10 +63,22 @@ func (k Keeper) build(scratch, path string, fill func(dir string) error) error {
 	return k.FS.SyncDir(filepath.Dir(path))
 }
 
+// futureLast moves the copies that are dated in the future to the end of a list
+// that has the newest first. A wrong clock named them, and they are older than
+// any that is taken now.
+func futureLast(all []Entry) []Entry {
+	horizon := time.Now().Add(time.Minute) // NewPath may run a few seconds ahead
+	future := 0
+	for future < len(all) && all[future].Taken.After(horizon) {
+		future++
+	}
+	return slices.Concat(all[future:], all[:future])
+}
+
 // Latest returns the newest snapshot that holds any of m's history, and whether it holds it all.
 func (k Keeper) Latest(m core.Manifest) (latest Entry, current, ok bool) {
 	all, _ := ListIn(k.Dir()) // one that cannot be listed protects nothing
-	for _, e := range all {
+	for _, e := range futureLast(all) {
 		if c, err := k.Open(e); err == nil && !c.Partial && c.Store == m.Store && c.Records() > 0 {
 			return e, c.Records() >= m.Records(), true
 		}
@@ -82,7 +104,7 @@ func (k Keeper) Due(interval time.Duration) (bool, error) {
 func (k Keeper) Rotate(ctx context.Context, keep int) error {
 	all, err := k.List()
 	var kept []*core.Copy
-	for _, e := range all {
+	for _, e := range futureLast(all) {
 		c, unreadable := k.Open(e)
 		if unreadable != nil {
 			continue

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 )
 
 // TempPrefix starts the name of every file that is still being written.
@@ -68,6 +69,14 @@ func (OS) SyncDir(dir string) error {
 
 // TempPath returns an unused path in dir.
 func TempPath(dir string) string { return filepath.Join(dir, TempPrefix+rand.Text()) }
+
+// IsTemp reports whether TempPath could have given that name. The prefix alone
+// does not tell in a folder that others write to.
+func IsTemp(name string) bool {
+	const base32, shortest = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 26 // what rand.Text gives
+	random, ok := strings.CutPrefix(name, TempPrefix)
+	return ok && len(random) >= shortest && strings.Trim(random, base32) == ""
+}
 
 // WriteFile durably replaces path with what r holds. After a crash the path
 // has its old content or the new, never a part.
