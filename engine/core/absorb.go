@@ -30,7 +30,7 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 	}
 	err = Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
-			a := absorber{w, sessions, map[record.ID]int{}}
+			a := absorber{w, sessions, map[record.ID]int{}, map[uint64]bool{}}
 			commit := func() error {
 				err := w.Commit(ctx)
 				if err == nil {
@@ -63,23 +63,22 @@ type absorber struct {
 	*Writer
 	theirs map[record.ID]*record.Session
 	lead   map[record.ID]int // by session: above 0 if theirs went on later than ours had
+	chunks map[uint64]bool   // the keys of the chunks that were taken from their notes
 }
 
 func (a absorber) take(r record.Record) {
 	switch body := r.Body.(type) {
 	case *record.Event:
+		if body.Type == record.Note {
+			a.takeChunk(r.ID, body)
+			return
+		}
 		before, changed := a.compare(r.ID, body)
 		if !changed {
 			return
 		}
 		s := a.open(body.Session)
-		switch lead := a.lead[body.Session]; {
-		case s.Provider == record.NotesProvider:
-			if a.replaces(s) {
-				s.Events = body.Sequence - 1 // which gives a new chunk its place
-				s.Add(r.ID, body)
-			}
-		case before.revision == 0, lead > 0, lead == 0 && r.Revision > before.revision:
+		if lead := a.lead[body.Session]; before.revision == 0 || lead > 0 || lead == 0 && r.Revision > before.revision {
 			s.Add(r.ID, body)
 		}
 	case *record.Session:
@@ -121,15 +120,25 @@ func (a absorber) replaces(note *Session) bool {
 	return theirs == nil || a.lead[note.id] >= 0 && theirs.Digest != note.Digest
 }
 
+func (a absorber) takeChunk(id record.ID, chunk *record.Event) {
+	note := a.open(chunk.Session)
+	if a.replaces(note) {
+		a.chunks[id.Key()] = true
+		note.PutChunk(id, chunk)
+		note.Events = max(note.Events, chunk.Sequence) // until finishNote, and for good if damage took their record of the note
+	}
+}
+
 // finishNote retires the chunks that only our form had, and takes in their labels.
 func (a absorber) finishNote(note *Session, theirs *record.Session) {
 	if a.replaces(note) {
 		for doc := range roaring.Values(a.base.EventsOf(note.id.Key())) {
-			if a.base.Sequence(doc) > theirs.Events {
-				note.Add(a.base.Record(doc).ID, &record.Event{Type: record.Note, Flags: record.Retired, Time: theirs.Updated})
+			if !a.chunks[a.base.Key(doc)] {
+				note.RetireChunk(doc, theirs.Updated)
 			}
 		}
-		note.Events, note.Digest, note.Stamp = theirs.Events, theirs.Digest, 0
+		note.Events, note.Outline, note.Digest, note.Stamp = theirs.Events, theirs.Outline, theirs.Digest, 0
+		note.Updated = max(note.Updated, theirs.Updated)
 	}
 	var labels []record.Label
 	for _, label := range (note.Labels + theirs.Labels).All() {

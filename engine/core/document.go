@@ -143,7 +143,8 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 		d.Tags = append(d.Tags, tagProse)
 	}
 	if e.Heading != "" {
-		d.Text = append(append(d.Text, e.Heading...), '\n')
+		heading, _ := record.SplitPositions(e.Heading) // which an edit above the chunk would outdate
+		d.Text = append(append(d.Text, heading...), '\n')
 	}
 	d.Text = AppendText(d.Text, e)
 	if e.Type == record.Note {

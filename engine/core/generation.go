@@ -31,6 +31,8 @@ type Generation struct {
 	segments  []*segment.Segment
 	firsts    []uint32 // the number of each pack's first record
 
+	layouts sync.Map // a record.Layout by its note's key
+
 	mu    sync.Mutex
 	packs []*pack
 }

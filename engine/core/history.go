@@ -18,6 +18,9 @@ func (g *Generation) Event(doc uint32) (record.ID, *record.Event) {
 	if !ok {
 		blob.Abort(ErrIndex)
 	}
+	if e.Type == record.Note {
+		g.placeChunk(doc, e)
+	}
 	return r.ID, e
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/project"
+	"ctx/engine/record"
 )
 
 // The look-ups in this file answer from the index alone. A "doc" is a record's
@@ -33,7 +34,12 @@ func (g *Generation) TextKey(doc uint32) uint64 { return g.Index.Value(colText, 
 func (g *Generation) Time(doc uint32) int64 { return int64(g.Index.Value(colTime, doc)) }
 
 // Sequence returns an event's place in its session.
-func (g *Generation) Sequence(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }
+func (g *Generation) Sequence(doc uint32) uint64 {
+	if g.Class(doc).Type() == record.Note {
+		return g.chunkPlace(doc)
+	}
+	return g.Index.Value(colSequence, doc)
+}
 
 // EventCount returns how many events a session has.
 func (g *Generation) EventCount(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }

@@ -18,7 +18,7 @@ const (
 	storeVersion = 2
 	// indexVersion changes with the way that records become documents, which
 	// includes what is masked. Segments of another version are rebuilt.
-	indexVersion = 5 + 1000*secret.RulesVersion
+	indexVersion = 6 + 1000*secret.RulesVersion
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf

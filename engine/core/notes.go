@@ -31,11 +31,13 @@ const (
 const (
 	colHeadingWords = colCall   // a chunk: how many of its first words are its heading
 	colNoteStamp    = colOrigin // a note: its stamp
+	colHasOutline   = colCall   // a note: 1 if it has an outline, which spares reading the others
 )
 
 func describeNote(d *segment.Doc, s *record.Session) {
 	d.Text = d.Text[:0] // thousands of files may share a label, and none is about it
 	d.Values[colNoteStamp] = s.Stamp
+	d.Values[colHasOutline] = uint64(min(len(s.Outline), 1))
 	d.Tags = append(d.Tags, tagHome+s.Cwd+"\x00"+s.Remote)
 	if s.Path != "" {
 		d.Tags = append(d.Tags, tagPath+s.Path)
@@ -49,7 +51,7 @@ func describeNote(d *segment.Doc, s *record.Session) {
 
 func describeChunk(d *segment.Doc, e *record.Event) {
 	d.Values[colOrigin] = xxhash.Sum64String(e.Text) // so identical text counts as a copy, and shows once
-	heading := d.Text[:len(e.Heading)]
+	heading := d.Text[:len(d.Text)-len(e.Text)]
 	for start, _, next := analysis.NextWord(heading, 0); start < len(heading); start, _, next = analysis.NextWord(heading, next) {
 		d.Values[colHeadingWords]++
 	}

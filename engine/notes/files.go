@@ -64,11 +64,12 @@ func (r *run) do(ctx context.Context) error {
 		workers = min(blob.Workers(), len(tasks))
 	}
 	var next atomic.Int64
+	now := time.Now().UnixMilli()
 	group, ctx := errgroup.WithContext(ctx)
 	for range workers {
 		group.Go(func() error {
 			return r.Store.Write(func(w *core.Writer) error {
-				b := &batch{w, ctx}
+				b := &batch{Writer: w, ctx: ctx, now: now}
 				for n := next.Add(1); n <= int64(len(tasks)); n = next.Add(1) {
 					if err := r.update(b, tasks[n-1]); err != nil {
 						return err
@@ -144,19 +145,19 @@ func (r *run) update(b *batch, t task) error {
 	var change Report
 	switch {
 	case reason == "" && t.chosen:
-		before := b.Added + b.Revised
+		before := b.edited
 		note, err := b.keep(t.note, record.Label{Name: r.Label, File: t.name}, text, stamp)
 		if err != nil {
 			return err
 		}
-		if change.Files, change.Sections = 1, note.Events; t.known && b.Added+b.Revised == before {
+		if change.Files, change.Sections = 1, note.Events; t.known && b.edited == before {
 			change.Unchanged = 1
 		}
 	case !t.known, reason == Unreadable && !errors.Is(cause, fs.ErrNotExist) && !errors.Is(cause, syscall.ENOTDIR): // its last good text stays
 	case reason == "" && b.Session(t.note).Digest == digestOf(text):
 		b.Session(t.note).Stamp = stamp
 	default:
-		retire(b.Session(t.note), 0)
+		b.retire(b.Session(t.note))
 		change.Gone = 1
 	}
 	r.count(t, change, reason, cause)

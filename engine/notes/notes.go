@@ -2,9 +2,10 @@
 //
 // A note is a session of record.NotesProvider, and its chunks are its events. A
 // project has one note for each file or distinct text, however many labels it
-// was given. The n'th chunk of a note always has the same id, so a changed file
-// revises its chunks and retires the surplus: the old text stays in Core, and is
-// no longer found.
+// was given. An edit stores only the chunks that it changed: one that replaces
+// another is its next revision, and one that is gone is retired. The old text
+// stays in Core, and is no longer found. The note's record.Outline gives the
+// order and the lines of the chunks that only moved.
 package notes
 
 import (
@@ -16,7 +17,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unsafe"
@@ -58,7 +58,7 @@ func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	home := project.Local(j.Dir)[0]
 	err := core.Retry(ctx, func() error {
 		return j.Store.Write(func(w *core.Writer) error {
-			b := &batch{Writer: w, ctx: ctx}
+			b := &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
 			note, err := b.keep(b.anew(newNote(home, "", text)), record.Label{Name: j.Label}, text, 0)
 			if err != nil {
 				return err
@@ -147,7 +147,9 @@ func newNote(home project.Place, path, text string) *record.Session {
 // batch writes notes.
 type batch struct {
 	*core.Writer
-	ctx context.Context
+	ctx    context.Context
+	now    int64 // one time for a whole call, so that the order of its work does not show in ranking
+	edited int   // how many notes it has changed
 }
 
 // anew names the successor of a note that was forgotten, which no backup can fill with the old text.
@@ -160,8 +162,7 @@ func (b *batch) anew(name *record.Session) *record.Session {
 
 // keep makes text the content of a note. Chunks that it already has are not stored again.
 func (b *batch) keep(name *record.Session, label record.Label, text string, stamp uint64) (*core.Session, error) {
-	now := time.Now().UnixMilli()
-	name.Started = now
+	name.Started = b.now
 	note, digest := b.Session(name), digestOf(text)
 	if note.Forgotten { // since it was named
 		return nil, core.ErrConflict
@@ -177,64 +178,16 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 	} else {
 		chunks = chunk.File(filepath.ToSlash(name.Path), text)
 	}
-	had := note.Events
-	note.Stamp, note.Digest = 0, 0 // until it is whole
-	for i, c := range chunks {
-		n := uint64(i + 1)
-		event := &record.Event{
-			Type: record.Note, Time: now, Cwd: note.Cwd, Text: c.Text, Heading: c.Heading, Line: uint64(c.Line), Defines: strings.Join(c.Defines, " "),
-		}
-		if c.Code {
-			event.Flags = record.Code
-		}
-		id := chunkID(note, n)
-		if n <= had && b.has(id, event) {
-			continue
-		}
-		note.Events = n - 1 // which gives a new chunk its place
-		note.Add(id, event)
-		if note.Events = max(had, n); b.Full() && i < len(chunks)-1 {
-			if err := b.Commit(b.ctx); err != nil {
-				return nil, err
-			}
-			if note = b.Session(name); note.Digest != 0 {
-				return nil, core.ErrConflict
-			}
-		}
+	note, err := b.edit(name, chunks)
+	if err != nil {
+		return nil, err
 	}
-	if uint64(len(chunks)) < had {
-		retire(note, uint64(len(chunks)))
-	}
-	note.Events, note.Stamp, note.Digest = uint64(len(chunks)), stamp, digest
+	note.Stamp, note.Digest = stamp, digest
 	return note, nil
-}
-
-func (b *batch) has(id record.ID, chunk *record.Event) bool {
-	doc, ok := b.Base().Find(id.Key())
-	if !ok {
-		return false
-	}
-	_, old := b.Base().Event(doc)
-	return old.Text == chunk.Text && old.Heading == chunk.Heading && old.Line == chunk.Line && old.Flags == chunk.Flags && old.Defines == chunk.Defines
-}
-
-func chunkID(note *core.Session, n uint64) record.ID {
-	return record.EventID(record.NotesProvider, note.Native, strconv.FormatUint(n, 10))
 }
 
 func addLabel(note *core.Session, label record.Label) {
 	if labels := note.Labels.All(); !slices.Contains(labels, label) {
 		note.Labels, note.Title = record.JoinLabels(append(labels, label)), label.Name
-	}
-}
-
-// retire ends a note after its first chunks.
-func retire(note *core.Session, first uint64) {
-	now := time.Now().UnixMilli()
-	for n := note.Events; n > first; n-- {
-		note.Add(chunkID(note, n), &record.Event{Type: record.Note, Flags: record.Retired, Time: now})
-	}
-	if note.Events, note.Stamp, note.Digest = first, 0, 0; first == 0 {
-		note.Labels = "" // or one that the user removes meanwhile would come back with the file
 	}
 }

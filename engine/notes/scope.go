@@ -122,7 +122,7 @@ func List(g *core.Generation, places []project.Place) []Label {
 func Remove(ctx context.Context, store *core.Store, dir, label string) (removed int, err error) {
 	err = core.Retry(ctx, func() error {
 		return store.Write(func(w *core.Writer) error {
-			g := w.Base()
+			g, b := w.Base(), &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
 			notes := roaring.And(g.WithLabel(label), g.NotesAt(Places(g, dir)))
 			for doc := range roaring.Values(notes) {
 				note := w.Session(g.Session(g.Key(doc)))
@@ -130,7 +130,7 @@ func Remove(ctx context.Context, store *core.Store, dir, label string) (removed 
 				if note.Labels = record.JoinLabels(labels); len(labels) > 0 {
 					note.Title = labels[len(labels)-1].Name
 				} else {
-					retire(note, 0)
+					b.retire(note)
 				}
 			}
 			removed = int(notes.GetCardinality())

@@ -32,6 +32,8 @@ type Session struct {
 	Labels Labels
 	Stamp  uint64 // sums up its file's size and change time; 0 if the file has to be read again
 	Digest uint64 // of its whole text; 0 if it does not hold a whole text
+
+	Outline Outline
 }
 
 // Kind implements Body.
@@ -61,6 +63,7 @@ func (s *Session) fields(c *codec) {
 	c.text(18, (*string)(&s.Labels))
 	number(c, 19, &s.Stamp)
 	number(c, 20, &s.Digest)
+	c.text(40, (*string)(&s.Outline))
 }
 
 // Update takes in what a source says of the session. Empty fields change

@@ -22,7 +22,7 @@ import (
 	"ctx/engine/secret"
 )
 
-// Version changes with the way that texts are cut, so that files are read again.
+// Version is raised when files must be cut again even though they have not changed.
 const Version = 1
 
 const (
@@ -83,9 +83,9 @@ func split(name, text string, otherwise func(*cutter)) []Chunk {
 	case ext == ".json" || ext == ".jsonc":
 		c.json()
 	case lang != nil:
-		c.source(lang, strings.TrimSuffix(path.Base(name), path.Ext(name)), declaration{}, c.least())
+		c.source(lang, strings.TrimSuffix(path.Base(name), path.Ext(name)), declaration{}, c.shared())
 	case strings.HasPrefix(text, "#!"):
-		c.source(languageOf(".sh"), "", declaration{}, c.least())
+		c.source(languageOf(".sh"), "", declaration{}, c.shared())
 	case (strings.HasPrefix(first, "{") || strings.HasPrefix(first, "[")) && json.Valid([]byte(text)):
 		c.json()
 	case ext == ".txt" || ext == ".log":
@@ -108,9 +108,19 @@ type cutter struct {
 
 func newCutter(text string) *cutter { return &cutter{text: text, line: 1} }
 
-// least is the size up to which small neighbours share a chunk. In a short file
-// each stands alone; a generated one must not give a record for every line.
-func (c *cutter) least() int { return min(len(c.text)/8-500, textBytes) }
+// shared is the size up to which small neighbours share a chunk. In a short file
+// each stands alone; a generated one must not give a record for every line. It
+// grows in few steps, since each step moves all the cuts of a file.
+func (c *cutter) shared() int {
+	switch {
+	case len(c.text) < 6<<10:
+		return 0
+	case len(c.text) < 16<<10:
+		return textBytes
+	default:
+		return 2 * textBytes
+	}
+}
 
 // crowded reports a text of so many parts that its rest is better cut as plain text.
 func (c *cutter) crowded() bool { return c.parts > 200_000 }
@@ -138,24 +148,6 @@ func (c *cutter) fill(end, size int, like Chunk) {
 		like.Defines = nil
 	}
 	c.take(end, like)
-}
-
-// boundary returns the best place to cut within the next size bytes.
-func (c *cutter) boundary(size int) int {
-	window := c.text[c.at : c.at+size]
-	for _, b := range [...]struct {
-		mark string
-		from int
-	}{{"\n\n", size / 2}, {"\n", 1}, {" ", size / 2}, {",", size / 2}} {
-		if at := strings.LastIndex(window[b.from:], b.mark); at >= 0 {
-			return c.at + b.from + at + len(b.mark)
-		}
-	}
-	end := c.at + size
-	for end > c.at+size-utf8.UTFMax && !utf8.RuneStart(c.text[end]) {
-		end--
-	}
-	return end
 }
 
 // clearOfSecrets moves a cut out of a credential and the words that announce

@@ -38,32 +38,41 @@ func (c *cutter) members(value gjson.Result, end int, trail string, depth int) {
 		}
 		return trail + Separator + name
 	}
-	var first, last gjson.Result // the keys of the members in the open chunk
-	upTo := c.at
-	flush := func(end int) {
-		heading := keyName(first)
-		if name := keyName(last); name != heading {
+	var open []part[gjson.Result] // the keys of the members that are in no chunk yet
+	// flush makes a chunk of the first n of them.
+	flush := func(n int) {
+		heading := keyName(open[0].what)
+		if name := keyName(open[n-1].what); name != heading {
 			heading += " … " + name
 		}
-		c.fill(end, textBytes+textBytes/2, Chunk{Heading: under(heading), Code: true})
-		first, last = gjson.Result{}, gjson.Result{}
+		c.fill(open[n-1].end, textBytes+textBytes/2, Chunk{Heading: under(heading), Code: true})
+		open = open[n:]
 	}
 	wasSection := false
 	value.ForEach(func(key, member gjson.Result) bool {
 		after := c.pastPunctuation(member.Index+len(member.Raw), end)
-		// The parts of a document are worth finding apart, even if they are short.
-		section := depth == 0 && value.IsObject() && member.Type == gjson.JSON
-		if last.Exists() && (after-c.at > textBytes || (section || wasSection) && upTo-c.at >= c.least()) {
-			flush(upTo)
+		// The parts of a short document are worth finding apart, even if they are short themselves.
+		section := depth == 0 && value.IsObject() && member.Type == gjson.JSON && c.shared() == 0
+		large := len(member.Raw) > textBytes
+		if len(open) > 0 && (large || section || wasSection) {
+			flush(len(open))
 		}
-		if wasSection, upTo = section, after; len(member.Raw) > textBytes {
+		wasSection = section
+		if large {
 			c.members(member, after, under(keyName(key)), depth+1)
-		} else if last = key; !first.Exists() {
-			first = key
+			return true
+		}
+		open = append(open, part[gjson.Result]{after, key})
+		for len(open) > 1 && after-c.at > textBytes {
+			flush(group(c, open, textBytes, anyNumber))
 		}
 		return true
 	})
-	flush(end)
+	if len(open) > 0 {
+		open[len(open)-1].end = end
+		flush(len(open))
+	}
+	c.fill(end, textBytes+textBytes/2, Chunk{Heading: trail, Code: true})
 }
 
 func keyName(key gjson.Result) string {

@@ -12,13 +12,12 @@ import (
 // document is the state of a pass over Markdown.
 type document struct {
 	*cutter
-	trail     [6]string // by level
-	level     int       // of the last heading
-	bare      bool      // nothing has followed that heading yet
-	code      bool      // the open chunk has a code block
-	gap       int       // the last place in it that is good for a cut
-	gapCode   bool      // what lies before gap has a code block
-	paragraph int       // where the paragraph above starts, or one of the values below
+	trail     [6]string    // by level
+	level     int          // of the last heading
+	bare      bool         // nothing has followed that heading yet
+	open      []part[bool] // the blocks that are in no chunk yet, and whether each has code
+	code      bool         // what follows those has a code block
+	paragraph int          // where the paragraph above starts, or one of the values below
 }
 
 const (
@@ -147,16 +146,20 @@ func (d *document) like(code bool) Chunk {
 	return Chunk{Heading: strings.Join(steps, Separator), Code: code}
 }
 
-// mayCut notes a place between blocks. Once the open chunk is too long, it ends at the one before.
+// mayCut notes a place between blocks. Once the open chunk is too long, it ends at an earlier one.
 func (d *document) mayCut(at int) {
-	if at-d.at > proseBytes && d.gap > d.at {
-		d.cut(d.gap, d.gapCode)
+	for len(d.open) > 0 && at-d.at > proseBytes {
+		n := group(d.cutter, d.open, proseBytes, anyNumber)
+		d.cut(d.open[n-1].end, slices.ContainsFunc(d.open[:n], hasCode))
+		d.open = d.open[n:]
 	}
 	// A blank line may lie inside a private key.
-	if !d.bare && d.clearOfSecrets(at) == at {
-		d.gap, d.gapCode, d.code = at, d.code || d.gapCode, false
+	if !d.bare && at > d.at && d.clearOfSecrets(at) == at {
+		d.open, d.code = append(d.open, part[bool]{at, d.code}), false
 	}
 }
+
+func hasCode(block part[bool]) bool { return block.what }
 
 func (d *document) block(start, end int) {
 	d.mayCut(start)
@@ -170,11 +173,10 @@ func (d *document) cut(end int, code bool) {
 		size = MaxBytes
 	}
 	d.fill(end, size, d.like(code))
-	d.gapCode = false
 }
 
 func (d *document) flush(end int) {
 	d.mayCut(end)
-	d.cut(end, d.code || d.gapCode)
-	d.code = false
+	d.cut(end, d.code || slices.ContainsFunc(d.open, hasCode))
+	d.open, d.code = d.open[:0], false
 }

@@ -11,26 +11,21 @@ import (
 // maxNamed is how many declarations one heading lists.
 const maxNamed = 24
 
-// source cuts before declarations, with the comments above them. Those that
-// are shorter than least share a chunk. scope is what the text starts inside.
-func (c *cutter) source(lang *language, module string, scope declaration, least int) {
-	var open []declaration // in the text from c.at to cut
+// source cuts before declarations, with the comments above them. Short ones
+// share a chunk of up to shared bytes. scope is what the text starts inside.
+func (c *cutter) source(lang *language, module string, scope declaration, shared int) {
+	var open []part[*declaration] // what lies before the first declaration has none
 	var current *declaration
-	cut, comments := 0, -1
-	flush := func(end int) {
-		c.fill(end, codeBytes, describe(open, module))
-		open = open[:0]
+	comments := -1
+	flush := func(n int) {
+		c.fill(open[n-1].end, codeBytes, describe(open[:n], module))
+		open = open[n:]
 	}
-	// finish ends the current declaration, which started at cut.
+	// finish ends the current declaration.
 	finish := func(end int) {
-		if cut > c.at && end-c.at > codeBytes {
-			flush(cut)
-		}
-		if current != nil {
-			open = append(open, *current)
-		}
-		if cut = end; end-c.at >= least || len(open) == maxNamed {
-			flush(end)
+		open = append(open, part[*declaration]{end, current})
+		for len(open) > maxNamed || len(open) > 0 && end-c.at > shared {
+			flush(group(c, open, shared, maxNamed))
 		}
 	}
 	var quote string // that opened a string which runs over lines
@@ -62,7 +57,9 @@ func (c *cutter) source(lang *language, module string, scope declaration, least 
 		}
 	}
 	finish(len(c.text))
-	flush(len(c.text))
+	if len(open) > 0 {
+		flush(len(open))
+	}
 }
 
 // isClear reports that no credential spans a place. In YAML, a line of one may look like a key.
@@ -70,10 +67,14 @@ func (c *cutter) isClear(at int, lang *language) bool {
 	return !lang.data || c.clearOfSecrets(at) == at
 }
 
-func describe(declared []declaration, module string) Chunk {
+func describe(parts []part[*declaration], module string) Chunk {
 	like := Chunk{Code: true}
 	var names []string
-	for _, d := range declared {
+	for _, p := range parts {
+		d := p.what
+		if d == nil {
+			continue
+		}
 		if name := nameOf(d.keyword + " " + d.name); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
