@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"ctx/cmd/ctx/render"
 	"ctx/engine"
 	"ctx/engine/daemon"
+	"ctx/segment/vfs"
 )
 
 func (a *app) daemonCommandLine() []string {
@@ -50,7 +49,8 @@ In auto mode, setup, import and search start it. CTX_NO_DAEMON=1 keeps them from
 }
 
 func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
-	ctx, restore := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	vfs.OnFirstTemp = nil // the daemon ends in good order, and its work removes its own files
+	ctx, restore := signal.NotifyContext(ctx, endingSignals()...)
 	defer restore()
 	context.AfterFunc(ctx, restore) // a second signal ends it at once
 	daemon.Yield(daemon.Low)

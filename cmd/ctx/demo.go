@@ -5,13 +5,16 @@ import (
 	"context"
 	"embed"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"ctx/cmd/ctx/render"
 	"ctx/engine"
+	"ctx/segment/vfs"
 )
 
 // sample is a small, made-up history in the formats of Claude Code and Codex.
@@ -34,11 +37,12 @@ func (a *app) demoCommand() *cobra.Command {
 		},
 		detached: true,
 		run: func(ctx context.Context, _ *engine.Engine) error {
-			dir, err := os.MkdirTemp("", "ctx-demo-")
+			signal.Ignore(syscall.SIGPIPE) // or `ctx demo | head -1` would leave the folder behind
+			dir, remove, err := vfs.Scratch()
 			if err != nil {
 				return err
 			}
-			defer os.RemoveAll(dir)
+			defer remove()
 			return a.demo(ctx, dir, req)
 		},
 	})

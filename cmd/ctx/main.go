@@ -16,6 +16,7 @@ import (
 
 	"ctx/cmd/ctx/render"
 	"ctx/engine"
+	"ctx/segment/vfs"
 )
 
 // version is set by the release build.
@@ -28,6 +29,7 @@ const (
 
 func main() {
 	tuneHeap(os.Args[1:])
+	vfs.OnFirstTemp = cleanUpOnSignal
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
 	os.Exit(a.run(context.Background(), os.Args[1:]))
@@ -114,6 +116,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		}
 	}
 	cmd, err := root.ExecuteContextC(ctx)
+	awaitSignal()
 	a.progress.end()
 	if err == nil || errors.Is(err, syscall.EPIPE) {
 		return 0

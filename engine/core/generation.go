@@ -137,16 +137,30 @@ func (g *Generation) Release() {
 func (g *Generation) locate(doc uint32) (*pack, uint32) {
 	i, _ := slices.BinarySearch(g.firsts, doc+1)
 	i--
+	p, err := g.pack(i)
+	if err != nil {
+		blob.Abort(err)
+	}
+	return p, doc - g.firsts[i]
+}
+
+// pack returns the pack at that place in the manifest, and opens it if need be.
+func (g *Generation) pack(i int) (p *pack, err error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.packs[i] == nil {
-		p, err := openPack(g.shelf.Path(g.Packs[i].Name), g.Packs[i])
-		if err != nil {
-			blob.Abort(err)
-		}
-		g.packs[i] = p
+		g.packs[i], err = openPack(g.shelf.Path(g.Packs[i].Name), g.Packs[i])
 	}
-	return g.packs[i], doc - g.firsts[i]
+	return g.packs[i], err
+}
+
+// openPacks opens all the packs that it can.
+func (g *Generation) openPacks() (failures error) {
+	for i := range g.Packs {
+		_, err := g.pack(i)
+		failures = errors.Join(failures, err)
+	}
+	return failures
 }
 
 func (g *Generation) decode(doc uint32) (record.Record, record.Content) {

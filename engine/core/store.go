@@ -132,9 +132,25 @@ func (s *Store) read(use func(Manifest) error) error {
 }
 
 // View runs read on the latest generation, inside a blob.Guard. It runs it
-// again if a writer removed a file that read turned out to need.
+// again if a writer removed a file that read turned out to need, so read must
+// be safe to repeat: it sets its results afresh and prints nothing.
 func (s *Store) View(read func(*Generation) error) error {
 	return s.view(s.Pin, read)
+}
+
+// ViewOnce is View for a read that cannot be repeated, such as one that prints as
+// it goes. It first opens every pack, so that no writer can take one away.
+func (s *Store) ViewOnce(read func(*Generation) error) error {
+	var outcome error
+	err := s.View(func(g *Generation) error {
+		// Other damage is for read to meet, if it needs that pack.
+		if err := g.openPacks(); errors.Is(err, fs.ErrNotExist) && !s.isLatest(g) {
+			return err
+		}
+		outcome = blob.Guard(func() error { return read(g) })
+		return nil
+	})
+	return cmp.Or(err, markIndexDamage(outcome))
 }
 
 // ViewPacks is View for work that must not depend on the index, which is nil.

@@ -82,7 +82,7 @@ type DB struct {
 	tx       *sql.Tx
 	output   *Output
 	unlocked bool   // a writer would not be kept from changing what is being read
-	scratch  string // the folder of a private copy
+	discard  func() // removes a private copy
 	err      error
 }
 
@@ -126,10 +126,12 @@ func hasBytes(path string) bool {
 
 // copy makes a private copy of a database and its side files.
 func (db *DB) copy(path string) (private string, err error) {
-	if db.scratch, err = os.MkdirTemp("", "ctx-sqlite-"); err != nil {
+	dir, remove, err := vfs.Scratch()
+	if err != nil {
 		return "", err
 	}
-	private = filepath.Join(db.scratch, "copy.db")
+	db.discard = remove
+	private = filepath.Join(dir, "copy.db")
 	for _, suffix := range []string{"", "-wal", "-journal"} {
 		if hasBytes(path + suffix) {
 			err = errors.Join(err, copyFile(private+suffix, path+suffix))
@@ -180,8 +182,8 @@ func (db *DB) close() {
 	if db.pool != nil {
 		db.pool.Close()
 	}
-	if db.scratch != "" {
-		os.RemoveAll(db.scratch)
+	if db.discard != nil {
+		db.discard()
 	}
 }
 

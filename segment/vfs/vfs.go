@@ -3,17 +3,12 @@
 package vfs
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 )
-
-// TempPrefix starts the name of every file that is still being written.
-const TempPrefix = "tmp-"
 
 // FS is the set of operations that change a store. What it creates is private
 // to the user. It is safe for concurrent use.
@@ -40,20 +35,32 @@ type OS struct{}
 
 // Create implements FS.
 func (OS) Create(path string) (File, error) {
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return makeAt(path, IsTemp(filepath.Base(path)), func() (*os.File, error) {
+		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	})
 }
 
 // Rename implements FS.
-func (OS) Rename(from, to string) error { return os.Rename(from, to) }
+func (OS) Rename(from, to string) error {
+	return takeFrom(from, func() error { return os.Rename(from, to) })
+}
 
 // Link implements FS.
-func (OS) Link(from, to string) error { return os.Link(from, to) }
+func (OS) Link(from, to string) error {
+	_, err := makeAt(to, IsTemp(filepath.Base(to)), func() (*os.File, error) { return nil, os.Link(from, to) })
+	return err
+}
 
 // Remove implements FS.
-func (OS) Remove(path string) error { return os.Remove(path) }
+func (OS) Remove(path string) error {
+	return takeFrom(path, func() error { return os.Remove(path) })
+}
 
 // MkdirAll implements FS.
-func (OS) MkdirAll(path string) error { return os.MkdirAll(path, 0o700) }
+func (OS) MkdirAll(path string) error {
+	_, err := makeAt(path, IsTemp(filepath.Base(path)) && !Exists(path), func() (*os.File, error) { return nil, os.MkdirAll(path, 0o700) })
+	return err
+}
 
 // SyncDir implements FS.
 func (OS) SyncDir(dir string) error {
@@ -67,30 +74,27 @@ func (OS) SyncDir(dir string) error {
 	return errors.Join(d.Sync(), d.Close())
 }
 
-// TempPath returns an unused path in dir.
-func TempPath(dir string) string { return filepath.Join(dir, TempPrefix+rand.Text()) }
-
-// IsTemp reports whether TempPath could have given that name. The prefix alone
-// does not tell in a folder that others write to.
-func IsTemp(name string) bool {
-	const base32, shortest = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", 26 // what rand.Text gives
-	random, ok := strings.CutPrefix(name, TempPrefix)
-	return ok && len(random) >= shortest && strings.Trim(random, base32) == ""
-}
-
 // WriteFile durably replaces path with what r holds. After a crash the path
 // has its old content or the new, never a part.
 func WriteFile(fs FS, path string, r io.Reader) error {
 	dir := filepath.Dir(path)
 	temp := TempPath(dir)
-	if err := writeNew(fs, temp, r); err != nil {
+	if err := writeNew(fs, temp, copying(r)); err != nil {
 		return err
 	}
-	if err := fs.Rename(temp, path); err != nil {
-		_ = fs.Remove(temp) // a leftover is swept later
+	if err := moveInto(fs, temp, path); err != nil {
 		return err
 	}
 	return fs.SyncDir(dir)
+}
+
+// moveInto renames a temporary file, or else removes it.
+func moveInto(fs FS, temp, path string) error {
+	err := fs.Rename(temp, path)
+	if err != nil {
+		_ = fs.Remove(temp) // a leftover is swept later
+	}
+	return err
 }
 
 // CopyFile makes a new, synced file with another's content, inside the kernel
@@ -101,15 +105,22 @@ func CopyFile(fs FS, from, to string) error {
 		return err
 	}
 	defer source.Close()
-	return writeNew(fs, to, source)
+	return writeNew(fs, to, copying(source))
 }
 
-func writeNew(fs FS, path string, r io.Reader) error {
+func copying(r io.Reader) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	}
+}
+
+func writeNew(fs FS, path string, write func(io.Writer) error) error {
 	f, err := fs.Create(path)
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(f, r); err == nil {
+	if err = write(f); err == nil {
 		err = f.Sync()
 	}
 	if err = errors.Join(err, f.Close()); err != nil {

@@ -110,7 +110,7 @@ func (f *FS) Create(path string) (vfs.File, error) {
 func (f *FS) Rename(from, to string) error {
 	return f.do(false, func() error {
 		replaced, _ := os.ReadFile(to) // nil unless to is a file
-		if err := os.Rename(from, to); err != nil {
+		if err := (vfs.OS{}).Rename(from, to); err != nil {
 			return err
 		}
 		if f.unsynced[from] {
@@ -131,7 +131,7 @@ func (f *FS) Link(from, to string) error {
 func (f *FS) Remove(path string) error {
 	return f.do(false, func() error {
 		delete(f.unsynced, path)
-		return os.Remove(path)
+		return vfs.OS{}.Remove(path)
 	})
 }
 
