@@ -57,6 +57,9 @@ func (c Client) get(ctx context.Context, path string, read func(io.Reader) error
 		return fmt.Errorf("the server answered %s", response.Status)
 	}
 	return read(readerFunc(func(p []byte) (int, error) {
+		if err := ctx.Err(); err != nil { // the body goes on giving what has already arrived
+			return 0, err
+		}
 		watchdog.Reset(c.Stall)
 		defer watchdog.Stop() // a slow disk is not the hub's silence
 		return response.Body.Read(p)
