@@ -84,6 +84,7 @@ type daemon struct {
 	watcher *watcher
 	backlog backlog
 	due     []signal // of the chores that follow publications
+	checks  signal   // asks serve to call check
 	end     context.CancelCauseFunc
 }
 
@@ -137,7 +138,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	ctx, d.end = context.WithCancelCause(ctx)
 	d.board = newBoard(d.Root, d.me.PID, d.log, d.Rest)
 	defer d.board.close()
-	d.backlog.due = newSignal()
+	d.backlog.due, d.checks = newSignal(), newSignal()
 	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.board.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
 	d.watcher.open()
 
@@ -169,6 +170,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return context.Cause(ctx)
+		case <-d.checks:
 		case <-rescan.C:
 			d.backlog.addAll("a periodic check")
 		case <-watchdog.C:
@@ -204,7 +206,7 @@ func (d *daemon) changed(path string) {
 	case path == LockPath(d.Root), path == stopPath(d.Root):
 		d.check()
 	case path == d.Program:
-		time.AfterFunc(installTime, d.check)
+		time.AfterFunc(installTime, d.checks.raise) // by then the daemon may have ended, and closed its lock
 	case path == d.Settings:
 		d.check()
 		d.backlog.addAll("the settings have changed")
