@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -21,7 +22,8 @@ type ExportRequest struct {
 	// Query keeps the sessions that a search sorted by time would find.
 	Query string
 	// Events keeps only the events that match Query, not their whole sessions.
-	Events  bool
+	Events bool
+	// Refresh is as for a search, but by default an export in auto mode catches up fully.
 	Refresh string
 }
 
@@ -30,11 +32,13 @@ func (r ExportRequest) Validate() error {
 	return cmp.Or(checkQuery(r.Query), r.Filter.Validate(), validateRefresh(r.Refresh))
 }
 
-// ExportReport says what an export holds.
+// ExportReport says what an export holds, and what it lacks.
 type ExportReport struct {
 	Sessions, Events int
 	Masked           bool
 	Corrections      []rank.Correction // of the query's spelling
+	Freshness        Freshness
+	Gaps             Gaps
 }
 
 // Export writes sessions, the oldest first, as ctx-history-jsonl-v1. It holds one
@@ -76,11 +80,20 @@ func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*co
 	if err = cmp.Or(req.Validate(), err); err != nil {
 		return report, err
 	}
-	if _, err := e.refresh(ctx, req.Refresh, settings); err != nil {
+	criteria, err := req.parse(time.Now())
+	if err != nil {
 		return report, err
 	}
-	err = e.viewSelection(req.Filter, func(s *selection) error {
-		g := s.g
+	fresh, err := e.refreshForExport(ctx, req.Refresh, settings)
+	if err != nil {
+		return report, err
+	}
+	err = e.store.ViewOnce(func(g *core.Generation) error {
+		s, err := e.selectFrom(g, criteria)
+		if err != nil {
+			return err
+		}
+		report.Freshness, report.Gaps = fresh.of(g), e.gapsOf(s, fresh)
 		sessions, wanted := s.exported(req, &report)
 		if e.mask(req.Query) != req.Query { // its words would give the credential away
 			report.Corrections = nil

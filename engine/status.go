@@ -90,10 +90,14 @@ func healthOf(g *core.Generation, doc uint32) SourceHealth {
 	case *record.Cursor:
 		return SourceHealth{body.Provider, body.Path, body.Gone, body.Problems}
 	case *record.Root:
-		return SourceHealth{Provider: body.Provider, Path: body.Path, Problems: []record.Problem{{Cause: body.Problem, Count: 1}}}
+		return rootHealth(body)
 	default:
 		return SourceHealth{}
 	}
+}
+
+func rootHealth(root *record.Root) SourceHealth {
+	return SourceHealth{Provider: root.Provider, Path: root.Path, Problems: []record.Problem{{Cause: root.Problem, Count: 1}}}
 }
 
 // AgentSources is what there is of one agent's history.

@@ -21,14 +21,15 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write history and notes as JSON lines or Markdown",
 		Long: `Write history and notes, or the sessions that match a query, as ctx-history-jsonl-v1 or Markdown.
 
-Credentials are masked. With --reveal, "ctx import --provider custom --path FILE" gives back the same records.`,
+Credentials are masked. With --reveal, "ctx import --provider custom --path FILE" gives back the same records.
+It first imports what is new, and names on stderr any source that it could not import or read.`,
 		Example: `  ctx export --reveal --out history.jsonl
   ctx export --workspace . --since 7d --content-scope transcript --format markdown --out week.md`,
 		Args: cobra.ArbitraryArgs,
 	}
 	flags := cmd.Flags()
 	addFilterFlags(flags, &req.Filter)
-	addRefreshFlag(flags, &req.Refresh)
+	flags.StringVar(&req.Refresh, "refresh", "", "wait: catch up fully, the default unless the mode is manual; background: for a moment; off: not at all")
 	flags.BoolVar(&req.Events, "events", false, "only the events that match the query, not their whole sessions")
 	flags.StringVar(&out, "out", "", "write to this `file`")
 	flags.StringVar(&a.format, "format", "text", "jsonl or markdown")
@@ -55,10 +56,11 @@ Credentials are masked. With --reveal, "ctx import --provider custom --path FILE
 				}
 				return err
 			})
-			if err == nil {
-				a.advise(func(p *render.Printer) { p.Exported(report, out) })
+			if err != nil {
+				return err
 			}
-			return err
+			a.advise(func(p *render.Printer) { p.Exported(report, out) })
+			return a.write(a.stderr, func(p *render.Printer) { p.ExportGaps(report) }) // even with --quiet
 		},
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ctx": main}) }
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ctx": main, "stall": stall}) }
 
 // TestScripts runs each file of testdata/script as a person at a shell would, in a fresh home.
 func TestScripts(t *testing.T) {

@@ -12,8 +12,32 @@ func (p *Printer) Exported(report engine.ExportReport, file string) {
 		where = " to " + file
 	}
 	p.Linef("Exported %s with %s%s.", Count(report.Sessions, "session"), Count(report.Events, "event"), where)
+	if report.Freshness.Refresh == engine.RefreshOff {
+		p.Linef("That is what had been imported; the agents' files were not looked at.")
+	}
 	if report.Masked {
 		p.Linef("Credentials are masked; --reveal gives an exact copy.")
+	}
+}
+
+// ExportGaps says what history an export lacks, if any.
+func (p *Printer) ExportGaps(report engine.ExportReport) {
+	if pending := report.Gaps.Pending; len(pending) > 0 {
+		why := "run `ctx import`, then export again"
+		if report.Freshness.State == engine.Stale {
+			why = "the import failed: " + OneLine(report.Freshness.Reason)
+		}
+		p.Printf(Alert, "The export is incomplete. It lacks what is new in %s; %s\n", Count(len(pending), "source"), why)
+		for _, path := range pending[:min(len(pending), problemsShown)] {
+			p.Linef("  %s", OneLine(path))
+		}
+		if more := len(pending) - problemsShown; more > 0 {
+			p.Linef("  and %d more", more)
+		}
+	}
+	if unread := report.Gaps.Unread; len(unread) > 0 {
+		p.Printf(Alert, "The export lacks what ctx could not import from %s:\n", Count(len(unread), "source"))
+		p.Health(unread)
 	}
 }
 

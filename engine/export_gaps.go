@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/config"
+	"ctx/engine/core"
+	"ctx/engine/ingest"
+	"ctx/engine/record"
+)
+
+// Gaps is the history that the agents have and an export lacks.
+type Gaps struct {
+	// Pending lists the sources with history that is not imported yet. With RefreshOff, none is looked at.
+	Pending []string
+	// Unread lists the sources and folders that could not be read, wholly or in part.
+	Unread []SourceHealth
+}
+
+// refreshForExport catches up fully, unless the caller or manual mode says
+// otherwise. An export is a way to save history from a root in trouble, so only
+// a refresh that was asked for can fail it.
+func (e *Engine) refreshForExport(ctx context.Context, mode string, settings config.Config) (Freshness, error) {
+	if mode != "" || settings.Index.Mode == config.Manual {
+		return e.refresh(ctx, mode, settings)
+	}
+	fresh, err := e.refresh(ctx, RefreshWait, settings)
+	if err != nil {
+		fresh.State, fresh.Reason = Stale, err.Error()
+	}
+	return fresh, ctx.Err()
+}
+
+// gapsOf finds what a selection may lack. What is unread belongs to no known
+// project or time, so only a provider or a session narrows it.
+func (e *Engine) gapsOf(s *selection, fresh Freshness) (gaps Gaps) {
+	g := s.g
+	var session *record.Session
+	if s.Session != "" {
+		session = g.Session(s.only)
+	}
+	concerns := func(provider, path string) bool {
+		if session != nil {
+			return record.SourceID(provider, path) == session.Source
+		}
+		return s.ContentScope != "notes" && (s.provider == "" || s.provider == provider)
+	}
+	for doc := range roaring.Values(g.Where(core.Class.HasProblem)) {
+		if health := healthOf(g, doc); concerns(health.Provider, health.Path) {
+			gaps.Unread = append(gaps.Unread, health)
+		}
+	}
+	if fresh.State == Current || fresh.Refresh == RefreshOff {
+		return gaps
+	}
+	reported := map[string]bool{}
+	for _, health := range gaps.Unread {
+		reported[health.Path] = true
+	}
+	sources, roots := e.findAll(nil, ingest.Roots(g))
+	for _, root := range roots {
+		if root.Problem != "" && !reported[root.Path] && concerns(root.Provider, root.Path) {
+			gaps.Unread = append(gaps.Unread, rootHealth(&root))
+		}
+	}
+	for _, src := range sources {
+		if concerns(src.Provider.Name, src.Path) && !ingest.IsCurrent(g, src) {
+			gaps.Pending = append(gaps.Pending, src.Path)
+		}
+	}
+	slices.Sort(gaps.Pending)
+	gaps.Pending = slices.Compact(gaps.Pending) // roots may overlap
+	return gaps
+}
