@@ -108,6 +108,9 @@ func makePlan(g *core.Generation, job Job) (*plan, error) {
 	if job.Complete {
 		stamps = stampsOf(g)
 	}
+	if job.Complete && !job.Quick {
+		dropDoubtful(g, stamps)
+	}
 	for _, src := range sources {
 		t := task{src, record.SourceID(src.Provider.Name, src.Path), src.Size}
 		if seen[t.id.Key()] { // roots may overlap
@@ -140,6 +143,15 @@ func stampsOf(g *core.Generation) map[uint64]uint64 {
 		stamps[g.Key(doc)] = g.Stamp(doc)
 	}
 	return stamps
+}
+
+// dropDoubtful takes out the stamps of sources whose cursors may have passed over records.
+func dropDoubtful(g *core.Generation, stamps map[uint64]uint64) {
+	for doc := range roaring.Values(g.Where(core.Class.HasProblem)) {
+		if cursor, ok := g.Record(doc).Body.(*record.Cursor); ok && provider.MayLackRecords(cursor) {
+			delete(stamps, g.Key(doc))
+		}
+	}
 }
 
 // IsCurrent reports that Core has all that a source holds.

@@ -30,10 +30,33 @@ func Document(read func(*Output, JSON)) Reader {
 	return Text(func(o *Output, text string) {
 		if value := o.parser.parse(text); value.Exists() {
 			read(o, value)
+			if o.cursor.Events == 0 && !o.source.Format.Quiet && len(o.cursor.Problems) == 0 && holdsConversation(value) {
+				o.Damaged(noMessages, text)
+			}
 		} else {
 			o.Damaged(cmp.Or(o.parser.excess(), "damaged or half-written JSON"), text)
 		}
 	})
+}
+
+// holdsConversation reports a list, at any depth, in which two items or more hold
+// text. One alone may be the instructions of a session in which nothing was said.
+func holdsConversation(value JSON) bool {
+	if !value.IsArray() {
+		for _, member := range value.Fields() {
+			if holdsConversation(member) {
+				return true
+			}
+		}
+		return false
+	}
+	spoken := 0
+	for _, item := range value.Items() {
+		if holdsText(item, false) {
+			spoken++
+		}
+	}
+	return spoken >= 2
 }
 
 // ReadJSON returns the content of a small side file, such as a manifest. The

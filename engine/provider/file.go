@@ -23,6 +23,7 @@ var errIrregular = errors.New("not a regular file")
 // textFile is an open file whose end is fixed, whatever is appended later.
 type textFile struct {
 	file     *os.File
+	content  io.ReaderAt // what the text is read through: the file, or a wrapper of it
 	size     int64
 	modified time.Time
 	// compressed and marked (by a byte order mark) files can only be decoded
@@ -47,7 +48,7 @@ func openText(path string) (*textFile, error) {
 	var magic [4]byte
 	_, _ = file.ReadAt(magic[:], 0) // a fault shows again when the text is read
 	return &textFile{
-		file: file, size: info.Size(), modified: info.ModTime(),
+		file: file, content: file, size: info.Size(), modified: info.ModTime(),
 		compressed: string(magic[:]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(path, ".zst"),
 		marked:     magic[0] >= 0xef,
 	}, nil
@@ -66,9 +67,9 @@ func (t *textFile) plain() bool { return !t.compressed && !t.marked }
 // from returns the text, as UTF-8, from an offset in it. Call it once.
 func (t *textFile) from(offset int64) io.Reader {
 	if t.plain() {
-		return io.NewSectionReader(t.file, offset, t.size-offset)
+		return io.NewSectionReader(t.content, offset, t.size-offset)
 	}
-	var text io.Reader = io.NewSectionReader(t.file, 0, t.size)
+	var text io.Reader = io.NewSectionReader(t.content, 0, t.size)
 	if t.compressed {
 		t.decoder, _ = zstd.NewReader(text, zstd.WithDecoderConcurrency(1)) // fails only for bad options
 		text = &expansion{t.decoder, 512<<20 + maxExpansion*t.size}

@@ -267,6 +267,11 @@ func (s *Source) stamp() {
 			return 0
 		}
 		sum = binary.AppendVarint(binary.AppendVarint(sum, info.Size()), info.ModTime().UnixNano())
+		// An edit that puts the modification time back still moves this one. Merely
+		// opening a database can move it too.
+		if changed := statusChanged(info); changed != info.ModTime().UnixNano() && !s.Format.Reader.IsDatabase() {
+			sum = binary.AppendVarint(sum, changed)
+		}
 		return info.Size()
 	}
 	if s.Format.Reader.folder {

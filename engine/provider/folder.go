@@ -67,6 +67,7 @@ func markOf(files []fs.FileInfo, newest int64) folderMark {
 	for _, file := range files {
 		if changed := file.ModTime().UnixNano(); changed < newest {
 			mark.Sum += xxhash.Sum64String(fmt.Sprint(file.Name(), " ", file.Size(), changed))
+			mark.Sum += uint64(statusChanged(file) - changed) // not 0 after an edit that kept the time
 		}
 	}
 	return mark

@@ -9,7 +9,6 @@ import (
 	"iter"
 	"strings"
 	"sync"
-	"time"
 )
 
 // Log returns a Reader for a file of JSON objects, one a line, that grows at its
@@ -30,6 +29,7 @@ func Log[State any](read func(*State, *Output, JSON)) Reader {
 			o.restart()
 		}
 		state := recall[State](o)
+		file.content = summingReader{file.file, &o.memory.Prefix}
 		log := logReader{
 			Output: o, file: file,
 			read: func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
@@ -52,15 +52,6 @@ func Lines[State any](read func(*State, *Output, JSON)) Reader {
 		o.restart()
 		return Log(read).read(o)
 	}}
-}
-
-// rewritten reports whether the part of a log that was read may have changed.
-func (o *Output) rewritten(file *textFile) bool {
-	covered := o.memory.Covered
-	// A file that changed without growing was edited in place, perhaps far from
-	// the ends that the fingerprint covers.
-	edited := covered == file.size && o.cursor.Stamp != 0
-	return covered == 0 || covered > file.size || edited || file.fingerprint(covered) != o.cursor.Fingerprint
 }
 
 type logReader struct {
@@ -159,7 +150,7 @@ func (l *logReader) finish(last line, err error) error {
 			l.take(line{text: last.text[:end], size: uint64(end)})
 			text = trimBlank(last.text[end:])
 		}
-		if l.Position = l.cursor.Offset; text != "" && l.abandoned() {
+		if l.Position = l.cursor.Offset; text != "" && l.file.quiet() {
 			l.Damaged("the last line is cut off", text)
 		} else if text != "" {
 			l.retry = true // or a writer that dies now would leave it unreported for good
@@ -168,15 +159,12 @@ func (l *logReader) finish(last line, err error) error {
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
-	if errors.Is(err, io.ErrUnexpectedEOF) && !l.abandoned() {
+	if errors.Is(err, io.ErrUnexpectedEOF) && !l.file.quiet() {
 		l.retry = true
 		return nil
 	}
 	return fmt.Errorf("damaged file: %w", err)
 }
-
-// abandoned reports whether nobody seems to be writing the file.
-func (l *logReader) abandoned() bool { return time.Since(l.file.modified) > time.Minute }
 
 func trimBlank(text string) string { return strings.Trim(text, " \t\r\n") }
 

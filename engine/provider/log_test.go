@@ -18,6 +18,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // say reads the one record type of a made-up agent: {"say": text, "at": time}.
@@ -128,6 +129,78 @@ func TestRewrittenLogIsReadAgain(t *testing.T) {
 
 	pad := strings.Repeat("\n", 10_000)
 	newSource(t, toyLog()).becomes(pad+lines("a")+pad).becomes(pad+lines("b")+pad).has("b", 2, nil)
+	newSource(t, toyLog()).becomes(pad+lines("a")+pad).becomes(pad+lines("b")+pad+lines("c")).has("b c", 3, nil)
+}
+
+func TestTouchedLogIsNotReadAgain(t *testing.T) {
+	newSource(t, toyLog()).becomes(lines("a")).touched(time.Hour).has("a", 1, nil)
+}
+
+func TestEditThatKeepsTheModificationTimeIsRead(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file's status has no change time")
+	}
+	pad := strings.Repeat("\n", 10_000)
+	s := newSource(t, toyLog()).becomes(pad + lines("a") + pad)
+	before, err := os.Stat(s.path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
+	providertest.Write(t, "", s.path, pad+lines("b")+pad)
+	if err := os.Chtimes(s.path, time.Time{}, before.ModTime()); err != nil {
+		t.Fatal(err)
+	}
+	s.Import(s.provider, s.path)
+	s.has("b", 2, nil)
+}
+
+func TestLargeLogIsComparedOnceItIsQuiet(t *testing.T) {
+	pad := strings.Repeat("\n", 33<<20)
+	s := newSource(t, toyLog()).becomes(pad + lines("a") + pad)
+	s.becomes(pad+lines("b")+pad+lines("c")).has("a c", 2, nil)
+	s.touched(-time.Hour).has("b c", 4, nil)
+	s.becomes(pad+lines("b")+pad+lines("c", "d")).touched(-time.Hour).has("b c d", 5, nil)
+}
+
+func TestCursorWithoutASumReadsItsLogOnceMore(t *testing.T) {
+	pad := strings.Repeat("\n", 10_000)
+	s := newSource(t, toyLog()).becomes(pad + lines("a") + pad)
+	cursor := s.Cursors[s.path]
+	cursor.State = strings.Replace(cursor.State, `"prefix"`, `"unknown"`, 1)
+	s.Cursors[s.path] = cursor
+	s.becomes(pad+lines("b")+pad+lines("c")).has("b c", 3, nil)
+	s.becomes(pad+lines("b")+pad+lines("c", "d")).has("b c d", 4, nil)
+}
+
+// damagedSink meets damage in Core at every event.
+type damagedSink struct{ *providertest.Archive }
+
+func (damagedSink) Session(*record.Session) {}
+
+func (damagedSink) Event(string, string, *record.Event) { blob.Abort(blob.ErrCorrupt) }
+
+func TestDamageInTheSinkEndsTheRead(t *testing.T) {
+	for name, reader := range map[string]provider.Reader{"log": toyLog().Formats[0].Reader, "document": provider.Document(say)} {
+		sources, _ := toy(reader).Find(providertest.Write(t, t.TempDir(), "s.jsonl", lines("a")))
+		sink := damagedSink{providertest.New(t)}
+		err := blob.Guard(func() error {
+			_, err := provider.Read(t.Context(), sources[0], record.Cursor{}, sink)
+			return err
+		})
+		if !errors.Is(err, blob.ErrCorrupt) || len(sink.Raws) > 0 {
+			t.Errorf("%s: got %v and %d raw records", name, err, len(sink.Raws))
+		}
+	}
+}
+
+func TestCursorThatPassedDamageInCoreGoesBack(t *testing.T) {
+	s := newSource(t, toyLog()).becomes(lines("a"))
+	cursor := s.Cursors[s.path]
+	cursor.Problems = []record.Problem{{Cause: "the reader failed on a record", Count: 1}}
+	s.Cursors[s.path] = cursor
+	s.Import(s.provider, s.path)
+	s.has("a", 2, nil)
 }
 
 func TestDamageCostsOnlyItself(t *testing.T) {

@@ -215,6 +215,44 @@ func (o *Output) Damaged(cause, piece string) {
 	o.Keep(cause, piece)
 }
 
+// Unread is Unknown for a piece that is as a rule bookkeeping. It reports the
+// piece only if a member holds text under a name that agents give to what was said.
+func (o *Output) Unread(what, name string, piece JSON) {
+	if holdsText(piece, false) {
+		o.Unknown(what, name, piece.Raw())
+	}
+}
+
+// holdsText looks for a string that is not blank. Said tells that the value is
+// that of a member such as "text", or an item of one.
+func holdsText(value JSON, said bool) bool {
+	if value.IsString() {
+		return said && trimBlank(value.Str()) != ""
+	}
+	if value.IsArray() {
+		for _, item := range value.Items() {
+			if holdsText(item, said) {
+				return true
+			}
+		}
+		return false
+	}
+	for name, member := range value.Fields() {
+		if holdsText(member, isTextName(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isTextName(name string) bool {
+	switch name {
+	case "text", "content", "message", "prompt", "parts", "user_input", "request_message", "response_text":
+		return true
+	}
+	return false
+}
+
 // Unknown reports a piece of a type that the reader does not know, and keeps it.
 // What says which sort of piece it is, such as "record" or "block".
 func (o *Output) Unknown(what, name, piece string) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // Sink receives what a source holds. What it is given is its own only during
@@ -59,6 +60,7 @@ type memory struct {
 	Clocks  map[string]*clock `json:"clocks,omitempty"`  // by session
 	Spoke   bool              `json:"spoke,omitempty"`   // there was a message
 	Covered int64             `json:"covered,omitempty"` // the bytes of the file that Fingerprint stands for
+	Prefix  prefixSum         `json:"prefix,omitzero"`   // of a log: all the bytes that were read
 	Kept    int               `json:"kept,omitempty"`    // the bytes of raw records
 	Reader  json.RawMessage   `json:"reader,omitempty"`
 }
@@ -68,6 +70,9 @@ type memory struct {
 // Problems: the error is only the sink's or the context's.
 func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (record.Cursor, error) {
 	from.Provider, from.Path, from.Gone = src.Provider.Name, src.Path, false
+	if MayLackRecords(&from) {
+		from.Stamp, from.State = 0, ""
+	}
 	if from.Stamp == src.Stamp {
 		return from, ctx.Err()
 	}
@@ -142,13 +147,24 @@ func (o *Output) stopped() bool {
 }
 
 // ReaderFailed is the cause of the Problem that stands for a panic.
-const ReaderFailed = "the reader failed on a record"
+const ReaderFailed = "the reader crashed on a record"
+
+// MayLackRecords reports a cursor that release 0.1.0 moved past a failure. It gave
+// damage in Core the same cause as a reader's panic, so the source may be sound.
+func MayLackRecords(c *record.Cursor) bool {
+	return slices.ContainsFunc(c.Problems, func(p record.Problem) bool { return p.Cause == "the reader failed on a record" })
+}
 
 // guard runs a reader on a piece of the source. If it panics, only that piece is
-// lost, and it is kept for a later version.
+// lost, and it is kept for a later version. Damage that the sink meets in Core is
+// no fault of the source: it ends the read, so that the cursor stays where it was.
 func (o *Output) guard(piece string, read func()) {
 	defer func() {
-		if recover() != nil {
+		cause := recover()
+		if blob.IsDamage(cause) {
+			panic(cause)
+		}
+		if cause != nil {
 			o.Damaged(ReaderFailed, piece)
 		}
 	}()

@@ -58,6 +58,18 @@ func Guard(read func() error) (err error) {
 	return read()
 }
 
+// IsDamage reports whether a recovered value is one that Guard turns into an
+// error. Code that recovers inside a Guard must panic again with such a value.
+func IsDamage(recovered any) bool {
+	switch r := recovered.(type) {
+	case abort:
+		return true
+	case interface{ Addr() uintptr }:
+		return fileAt(r.Addr()) != nil
+	}
+	return false
+}
+
 // Workers is how many goroutines share a job. Memory is budgeted for this many.
 func Workers() int { return min(runtime.GOMAXPROCS(0), 4) }
 

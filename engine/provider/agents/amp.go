@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -28,7 +29,8 @@ func amp() *provider.Provider {
 			Sniff: func(head string) bool {
 				return strings.HasPrefix(gjson.Get(head, "id").Str, "T-") && gjson.Get(head, "messages").IsArray()
 			},
-			Reader: provider.Document(readAmp),
+			Version: 1,
+			Reader:  provider.Document(readAmp),
 		}},
 	}
 }
@@ -48,7 +50,8 @@ func readAmp(o *provider.Output, thread provider.JSON) {
 	markSubagent(&s)
 	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, repeats{}
 	for n, message := range thread.Get("messages").Items() {
-		if message.Get("state.type").Str() == "streaming" {
+		// One that others follow was cut off, and will not grow any more.
+		if message.Get("state.type").Str() == "streaming" && !thread.Get("messages."+strconv.Itoa(n+1)).Exists() {
 			continue
 		}
 		o.Position, s.Model = uint64(n), message.Get("usage.model").Str()

@@ -72,6 +72,9 @@ func readChatGPT(o *provider.Output, chat provider.JSON) {
 		delete(children, node.id)
 		if time = cmp.Or(node.time, time); node.message.IsObject() {
 			e := chatgptEvent(node, time)
+			if content := node.message.Get("content"); e.Text == "" && e.Type == record.Message && content.Get("content_type").Str() != "reasoning_recap" {
+				o.Unread("content", content.Get("content_type").Str(), content)
+			}
 			// A conversation that was branched into a new one keeps its ids there.
 			e.Origin = o.Origin(node.id + "/" + contentKey(&e))
 			o.Session(record.Session{Model: node.message.Get("metadata.model_slug").Str()})

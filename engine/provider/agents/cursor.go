@@ -42,7 +42,8 @@ func cursor() *provider.Provider {
 				id := strings.TrimSuffix(path, ".txt")
 				return vfs.Exists(id+".jsonl") || vfs.Exists(filepath.Join(id, filepath.Base(id)+".jsonl"))
 			},
-			Reader: provider.Text(readCursorText),
+			Version: 1,
+			Reader:  provider.Text(readCursorText),
 		}, {
 			Files:  []string{"chats/*/*/store.db"},
 			Reader: provider.Database([]string{"meta", "blobs"}, readCursorStore),
@@ -62,12 +63,19 @@ type cursorLog struct {
 func (c *cursorLog) read(o *provider.Output, line provider.JSON) {
 	role := line.Get("role").Str()
 	if role == "" {
+		if kind := cmp.Or(line.Get("type"), line.Get("event")).Str(); kind != "turn_ended" {
+			o.Unread("record", kind, line)
+		}
 		return
 	}
 	if c.project == "" {
 		c.enter(o, line)
 	}
-	c.message(o, role, line.Get("timestamp").Time(), line.Get("message.content"))
+	content := line.Get("message.content")
+	if !content.Exists() {
+		o.Unread("message", role, line)
+	}
+	c.message(o, role, line.Get("timestamp").Time(), content)
 }
 
 func (c *cursorLog) enter(o *provider.Output, line provider.JSON) {

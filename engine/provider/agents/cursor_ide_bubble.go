@@ -28,7 +28,11 @@ func (c *cursorDatabase) bubble(key string, base *record.Event, bubble provider.
 		role = record.User
 	}
 	c.o.Event(key+"/thinking", provider.Said(*base, record.Assistant, record.Reasoning, bubble.Get("thinking.text").Str()))
-	c.o.Event(key, provider.Said(*base, role, record.Message, cmp.Or(bubble.Get("text").Str(), bubble.Get("rawText").Str())))
+	text := cmp.Or(bubble.Get("text").Str(), bubble.Get("rawText").Str())
+	c.o.Event(key, provider.Said(*base, role, record.Message, text))
+	if text == "" && role == record.User {
+		c.o.Unread("bubble", "richText", provider.ParseJSON(bubble.Get("richText").Verbatim()))
+	}
 	if data := bubble.Get("toolFormerData"); data.Get("name").Str() != "" {
 		c.call(key, *base, data)
 	}

@@ -44,6 +44,9 @@ func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
 	for hash := range root.all(1) {
 		message := o.JSON(blob(hex.EncodeToString([]byte(hash))))
 		role, content := message.Get("role").Str(), message.Get("content")
+		if role == "" {
+			o.Unread("message", role, message)
+		}
 		if role == "" || role == "system" {
 			continue
 		}
@@ -65,10 +68,12 @@ func readCursorStore(_ *struct{}, o *provider.Output, db *provider.DB) {
 func readCursorText(o *provider.Output, text string) {
 	c, seen := cursorLog{}, repeats{}
 	c.enter(o, provider.JSON{})
-	e := record.Event{Cwd: c.Cwd}
+	// Text before the first label is the rest of a turn whose start was cut off.
+	e := record.Event{Cwd: c.Cwd, Role: record.Assistant, Type: record.Message}
 	var body strings.Builder
 	begin := func(role record.Role, kind record.Type, tool string) {
-		if e.Text = strings.TrimSpace(body.String()); e.Role != 0 && (e.Text != "" || e.Type == record.ToolCall) {
+		e.Text = strings.TrimSpace(body.String())
+		if e.Text != "" || e.Type == record.ToolCall {
 			c.add(o, seen, e)
 		}
 		body.Reset()

@@ -57,7 +57,11 @@ func (d *deepagentsDatabase) read(o *provider.Output, db *provider.DB) {
 
 func addLangchainMessage(o *provider.Output, key string, base record.Event, message provider.JSON) {
 	m := parseChat(message)
-	if m.role = cmp.Or(m.role, message.Get("type").Str()); m.role == "" || m.role == "remove" {
+	m.role = cmp.Or(m.role, message.Get("type").Str())
+	if m.role == "" && m.text != "" {
+		o.Unknown("message", m.role, message.Raw())
+	}
+	if m.role == "" || m.role == "remove" {
 		return // an order to drop or overwrite what was said before
 	}
 	if status := message.Get("status"); status.IsString() {

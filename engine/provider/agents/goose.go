@@ -86,6 +86,7 @@ func readGooseLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 		gooseMessage(o, base, line.Get("content"), line.Get("metadata"))
 		return
 	}
+	o.Unread("record", line.Get("type").Str(), cmp.Or(line.Get("content"), line.Get("message")))
 	name := strings.TrimSuffix(filepath.Base(o.Path), ".jsonl")
 	o.Session(record.Session{Native: name, Title: line.Get("description").Str(), Cwd: line.Get("working_dir").Str(), Started: line.Get("created_at").Time()})
 }

@@ -64,6 +64,8 @@ func (j *junieLog) read(o *provider.Output, line provider.JSON) {
 	default:
 		if strings.HasSuffix(kind, "BlockUpdatedEvent") || kind == "AgentFailureEvent" || kind == "CancelAgentEvent" {
 			j.hold(o, strings.TrimSuffix(kind, "BlockUpdatedEvent"), event)
+		} else if kind == "" || event.Get("prompt").Exists() {
+			o.Unread("event", kind, event)
 		}
 	}
 }

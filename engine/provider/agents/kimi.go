@@ -26,7 +26,7 @@ func kimi() *provider.Provider {
 		},
 		Formats: []provider.Format{
 			{Files: []string{"agents/*/wire.jsonl"}, Beside: sideFile("../../state.json"), Reader: provider.Lines((*kimiLog).read)},
-			{Files: []string{"wire.jsonl"}, Reader: provider.Lines((*kimiCLILog).read)},
+			{Files: []string{"wire.jsonl"}, Version: 1, Reader: provider.Lines((*kimiCLILog).read)},
 		},
 	}
 }
@@ -185,10 +185,7 @@ func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 		k.call.Arguments += payload.Get("arguments_part").Str()
 		return
 	}
-	if k.call.Tool != "" {
-		k.add(o, k.call)
-		k.call = record.Event{}
-	}
+	k.endCall(o)
 	switch kind {
 	case "TurnBegin", "SteerInput":
 		e := provider.Said(base, record.User, record.Message, "")
@@ -202,7 +199,23 @@ func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 		k.add(o, kimiResult(base, payload.Get("tool_call_id").Str(), payload.Get("return_value")))
 	case "StepInterrupted":
 		k.add(o, interrupted(base))
+	case "":
+		o.Unread("record", kind, line)
 	default: // the rest drives the screen
 		k.End(o)
 	}
+}
+
+// endCall adds the call whose arguments were still arriving, if there is one.
+func (k *kimiCLILog) endCall(o *provider.Output) {
+	if k.call.Tool != "" {
+		k.add(o, k.call)
+		k.call = record.Event{}
+	}
+}
+
+// End adds what is held back: a call, or the text so far.
+func (k *kimiCLILog) End(o *provider.Output) {
+	k.endCall(o)
+	k.stream.End(o)
 }

@@ -169,6 +169,9 @@ func readQConversation(o *provider.Output, row provider.Row) {
 		}
 		base.Time = cmp.Or(assistant.Get("timestamp").Time(), turn.Get("request_metadata.stream_end_timestamp_ms").Time(), base.Time)
 		reply := cmp.Or(assistant.Get("Response"), assistant.Get("ToolUse"))
+		if !reply.Exists() {
+			o.Unread("answer", "", assistant)
+		}
 		seen.add(o, provider.Said(base, record.Assistant, record.Reasoning, reply.Get("thinking.text").Str()))
 		seen.add(o, provider.Said(base, record.Assistant, record.Message, reply.Get("content").Str()))
 		for _, use := range reply.Get("tool_uses").Items() {

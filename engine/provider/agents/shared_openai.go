@@ -145,8 +145,10 @@ func (m *chatMessage) setOutcome(result provider.JSON) {
 func addChat(o *provider.Output, base record.Event, list provider.JSON, tags ...string) {
 	seen := repeats{}
 	for _, item := range list.Items() {
-		// An entry with no role, or one such as "_checkpoint", is bookkeeping.
-		if m := parseChat(item); m.role != "" && m.role[0] != '_' {
+		switch m := parseChat(item); {
+		case m.role == "":
+			o.Unread("message", item.Get("type").Str(), item)
+		case m.role[0] != '_': // one such as "_checkpoint" is bookkeeping
 			m.add(o, seen.key(m.sum()), base, tags...)
 		}
 	}
