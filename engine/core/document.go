@@ -136,9 +136,6 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 		kind = tagChunk
 	}
 	d.Tags = append(d.Tags, kind, keyTag(tagSession, e.Session.Key()))
-	if e.Flags.Has(record.Recalled) {
-		return
-	}
 	if classOf(e).IsProse() {
 		d.Tags = append(d.Tags, tagProse)
 	}
@@ -146,7 +143,7 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 		heading, _ := record.SplitPositions(e.Heading) // which an edit above the chunk would outdate
 		d.Text = append(append(d.Text, heading...), '\n')
 	}
-	d.Text = AppendText(d.Text, e)
+	d.Text = appendSearchable(d.Text, e)
 	if e.Type == record.Note {
 		describeChunk(d, e)
 	}

@@ -7,51 +7,73 @@ import (
 	"ctx/engine/tool"
 )
 
-// ownCalls holds a session's calls of ctx itself, by call id.
-type ownCalls map[string]bool
+// Calls of ctx and what it printed are stored and shown, but not indexed. Were
+// they ranked, each search would make its results likelier to come back.
 
-// markRecalled flags an event that is a call of ctx itself, or what ctx printed.
+const recallFlags = record.Recalled | record.OnlyRecalled
+
+// ownCalls holds the flags of a session's calls of ctx itself, by call id.
+type ownCalls map[string]record.Flags
+
+// markRecalled sets the flags that say how much of an event is ctx's own.
 func (s *Session) markRecalled(e *record.Event) {
-	if s.recalls(e) {
-		e.Flags |= record.Recalled
-	}
-}
-
-// recalls reports a call of ctx itself, or what ctx printed. Were those ranked,
-// each search would make its results likelier to come back.
-func (s *Session) recalls(e *record.Event) bool {
 	switch e.Type {
 	case record.ToolCall:
-		if !tool.Recalls(e.Tool, e.Arguments) {
-			return false
+		e.Flags = e.Flags&^recallFlags | flagsOfCall(e)
+		// Some agents use a call's id again.
+		if _, reused := s.recall[e.CallID]; e.CallID != "" && (reused || e.Flags.Has(record.Recalled)) {
+			if s.recall == nil {
+				s.recall = ownCalls{}
+			}
+			s.recall[strings.Clone(e.CallID)] = e.Flags & recallFlags
 		}
-		if s.recall == nil {
-			s.recall = ownCalls{}
-		}
-		s.recall[strings.Clone(e.CallID)] = e.CallID != ""
-		return true
 	case record.ToolOutput:
-		if s.recall[e.CallID] || citesOurIDs(e.Text) {
-			return true
-		}
-		if s.stored {
-			g := s.writer.base
-			call, ok := g.findCall(s.id.Key(), callKey(s.id.Key(), e.CallID), record.ToolCall, g.Records())
-			return ok && g.Class(call).Has(record.Recalled)
-		}
+		e.Flags |= s.flagsOfOutput(e)
 	}
-	return false
 }
 
-// citesOurIDs knows search results that came through a script or an alias.
-func citesOurIDs(text string) bool {
-	text = text[:min(len(text), 4096)]
-	// A search is fastest for a string whose first letter is rare.
-	for _, lead := range [...]string{"x show session ", "x show event ", `x_event_id":"`} {
-		_, id, _ := strings.Cut(text, lead)
-		if len(id) >= 12 && strings.Trim(id[:12], "0123456789abcdef") == "" {
-			return true
+func flagsOfCall(call *record.Event) record.Flags {
+	switch tool.Recalls(call.Tool, call.Arguments) {
+	case tool.WholeRecall:
+		return recallFlags
+	case tool.SomeRecall:
+		return record.Recalled
+	}
+	return 0
+}
+
+func (s *Session) flagsOfOutput(e *record.Event) record.Flags {
+	flags, inBatch := s.recall[e.CallID]
+	if !inBatch && s.stored {
+		g := s.writer.base
+		doc, found := g.findCall(s.id.Key(), callKey(s.id.Key(), e.CallID), record.ToolCall, g.Records())
+		if found && g.Class(doc).Has(record.Recalled) {
+			_, call := g.Event(doc)
+			flags = flagsOfCall(call)
 		}
 	}
-	return false
+	if flags == 0 && tool.MayBeOwnOutput(e.Text) {
+		return record.Recalled
+	}
+	return flags
+}
+
+// appendSearchable is AppendText, less the parts that are ctx's own. It finds
+// those afresh, since release 0.1.0 flagged more than ctx's calls, and never set OnlyRecalled.
+func appendSearchable(dst []byte, e *record.Event) []byte {
+	switch {
+	case !e.Flags.Has(record.Recalled):
+		return AppendText(dst, e)
+	case e.Flags.Has(record.OnlyRecalled), tool.IsOwn(e.Tool):
+		return dst
+	case e.Type != record.ToolCall:
+		return append(dst, tool.ReplaceSpans(e.Text, tool.OwnOutput(e.Text), "")...)
+	}
+	switch tool.Recalls(e.Tool, e.Arguments) {
+	case tool.NoRecall:
+		return AppendText(dst, e)
+	case tool.SomeRecall:
+		return append(dst, tool.WithoutRecalls(e.Arguments)...)
+	}
+	return dst
 }

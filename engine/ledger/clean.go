@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ctx/engine/record"
+	"ctx/engine/tool"
 )
 
 // Clean takes forgotten text out of a record, in place, and reports whether there was any.
@@ -22,7 +23,7 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 	switch b := body.(type) {
 	case *record.Event:
 		if b.Flags.Has(record.Recalled) && b.Type == record.ToolOutput && (l.cited(b.Text) || l.cited(b.Result)) {
-			set(&b.Text, Mark)
+			set(&b.Text, l.withoutQuotes(b))
 			set(&b.Result, "")
 		}
 		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Defines, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
@@ -46,6 +47,25 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// withoutQuotes returns the text of an output that cites a forgotten session,
+// less what ctx printed. What other programs printed stays, but for lines that cite it too.
+func (l *Ledger) withoutQuotes(output *record.Event) string {
+	if output.Flags.Has(record.OnlyRecalled) || tool.IsOwn(output.Tool) {
+		return Mark
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(tool.ReplaceSpans(output.Text, tool.OwnOutput(output.Text), Mark+"\n")) {
+		if l.cited(line) {
+			line = Mark + "\n"
+		}
+		kept.WriteString(line)
+	}
+	if text := kept.String(); text != Mark+"\n" {
+		return text
+	}
+	return Mark
 }
 
 // cited reports whether something that ctx printed names a forgotten session, and so may quote it.

@@ -90,7 +90,12 @@ const (
 	Interrupted                   // the person stopped the turn here
 	Code                          // a note's chunk that is source code
 	Retired                       // a note's chunk that its file no longer has
-	Recalled                      // a call of ctx itself, or its output
+	Recalled                      // a call that runs ctx itself, or its output; a part of it may be other programs'
+)
+
+// More flags of an event.
+const (
+	OnlyRecalled Flags = 1 << (12 + iota) // it is Recalled, and no other program had a part in it
 )
 
 // Has reports whether any of the flags in other is set.

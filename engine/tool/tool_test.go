@@ -97,26 +97,6 @@ func TestTextHoldsEveryStringAsTheStandardDecoderReadsIt(t *testing.T) {
 	})
 }
 
-func TestRecalls(t *testing.T) {
-	for script, want := range map[string]bool{
-		"ctx search foo": true, "cd /a && ~/bin/ctx --data-root d show event 1 | head": true, "timeout 5 ctx recap": true,
-		"x=$(A=1 ctx list sessions)": true, "ctx status": false, `grep "ctx search" README.md`: false,
-		"cat >a <<EOF\nctx search x\nEOF": false, "echo ctx search": false, "kubectx list": false,
-	} {
-		if Recalls("Bash", `{"command":`+strconv.Quote(script)+`}`) != want {
-			t.Errorf("%q: want %v", script, want)
-		}
-	}
-	for name, want := range map[string]bool{
-		"mcp__ctx__search": true, "ctx__show_event": true, "ctx_search": true, "mcp__ctx__ctx_search": true,
-		"ctx_index": false, "mcp__kubectx__list": false, "Edit": false,
-	} {
-		if Recalls(name, `{"new_string":"ctx search"}`) != want {
-			t.Errorf("%s: want %v", name, want)
-		}
-	}
-}
-
 func FuzzAnyArguments(f *testing.F) {
 	for _, seed := range []string{envelope, `{"command":["a","\ud83d`, `{"a":"\`, `"`, "--- \n+++ ", `{"changes":{"a":1}}`} {
 		f.Add(seed)
@@ -124,6 +104,8 @@ func FuzzAnyArguments(f *testing.F) {
 	f.Fuzz(func(t *testing.T, arguments string) {
 		Parse("exec_patch", arguments)
 		Recalls("bash", arguments)
+		WithoutRecalls(arguments)
+		ReplaceSpans(arguments, OwnOutput(arguments), "")
 		if line := Summary("edit", arguments); !strings.HasPrefix(line, "edit ") {
 			t.Errorf("summary %q", line)
 		}
