@@ -37,12 +37,12 @@ func Prefix(text string, n int) string {
 	return text
 }
 
-// wordReach is how far, in bytes, a cut moves to fall between words.
-const wordReach = 16
+// WordReach is how far, in bytes, a cut moves to fall between words.
+const WordReach = 16
 
 // atWord drops a word that a cut has broken, unless it is long.
 func atWord(text string) string {
-	if at := strings.LastIndexFunc(text, unicode.IsSpace); at > 0 && len(text)-at < wordReach {
+	if at := strings.LastIndexFunc(text, unicode.IsSpace); at > 0 && len(text)-at < WordReach {
 		return text[:at]
 	}
 	return text
@@ -83,12 +83,12 @@ func focus(text string, marks []Mark, n int) int {
 		return 0
 	}
 	first, last := densest(marks, n*3/4)
-	if marks[last].End <= len(Prefix(text, n-wordReach)) {
+	if marks[last].End <= len(Prefix(text, n-WordReach)) {
 		return 0
 	}
 	// Lead in with a third of the room left over, or more near the end of the text.
 	start := marks[first].Start
-	room := max(0, n-wordReach-utf8.RuneCountInString(text[start:marks[last].End]))
+	room := max(0, n-WordReach-utf8.RuneCountInString(text[start:marks[last].End]))
 	unused := n - 1 - utf8.RuneCountInString(Prefix(text[start:], n))
 	from := start
 	for lead := max(room/3, unused); lead > 0 && from > 0; lead-- {

@@ -34,3 +34,40 @@ func codeUnit(s string) (rune, bool) {
 	n, err := strconv.ParseUint(s[2:6], 16, 16)
 	return rune(n), err == nil
 }
+
+// EscapeStart moves a position that is inside an escape to its backslash, so that JSON stays valid.
+func EscapeStart(s string, at int) int {
+	if backslashes := at - len(strings.TrimRight(s[:at], `\`)); backslashes%2 == 1 && strings.IndexByte(`"\/bfnrtu`, s[at]) >= 0 {
+		return at - 1
+	}
+	return at
+}
+
+// Unescape undoes the JSON escapes in any text. If asked, it also gives the
+// place in s of each byte of the result, and of its end.
+func Unescape(s string, origins *[]int) string {
+	var out strings.Builder
+	out.Grow(len(s))
+	for at := 0; at < len(s); {
+		width, literal := strings.IndexByte(s[at:], '\\'), true
+		if width < 0 {
+			width = len(s) - at
+		}
+		if out.WriteString(s[at : at+width]); width == 0 {
+			var r rune
+			r, width = DecodeEscape(s[at:])
+			out.WriteRune(r)
+			literal = false
+		}
+		for i := 0; origins != nil && len(*origins) < out.Len(); {
+			if *origins = append(*origins, at+i); literal {
+				i++
+			}
+		}
+		at += width
+	}
+	if origins != nil {
+		*origins = append(*origins, len(s))
+	}
+	return out.String()
+}

@@ -130,7 +130,7 @@ func (m *matcher) find(s string, layers int) (found []span) {
 	for i := m.skip(b); i+window <= len(b); i += 1 + m.skip(b[i+1:]) {
 		for _, t := range m.byHint[hint(b[i:])] {
 			if from := i - t.At; from >= 0 && from+t.Length <= len(s) && t.sum(s[from:from+t.Length]) == t.Sum {
-				found = append(found, span{escapeStart(s, from), from + t.Length})
+				found = append(found, span{excerpt.EscapeStart(s, from), from + t.Length})
 			}
 		}
 	}
@@ -138,54 +138,17 @@ func (m *matcher) find(s string, layers int) (found []span) {
 		return found
 	}
 	var inner []span
-	if plain := unescape(s, nil); len(plain) < len(s) {
+	if plain := excerpt.Unescape(s, nil); len(plain) < len(s) {
 		inner = m.find(plain, layers-1)
 	}
 	if len(inner) > 0 {
 		var origins []int
-		unescape(s, &origins)
+		excerpt.Unescape(s, &origins)
 		for _, at := range inner {
 			found = append(found, span{origins[at.from], origins[at.to]})
 		}
 	}
 	return found
-}
-
-// escapeStart moves a position that is inside an escape to its backslash, so that JSON stays valid.
-func escapeStart(s string, at int) int {
-	if backslashes := at - len(strings.TrimRight(s[:at], `\`)); backslashes%2 == 1 && strings.IndexByte(`"\/bfnrtu`, s[at]) >= 0 {
-		return at - 1
-	}
-	return at
-}
-
-// unescape undoes the JSON escapes in any text. If asked, it also gives the
-// place in s of each byte of the result, and of its end.
-func unescape(s string, origins *[]int) string {
-	var out strings.Builder
-	out.Grow(len(s))
-	for at := 0; at < len(s); {
-		width, literal := strings.IndexByte(s[at:], '\\'), true
-		if width < 0 {
-			width = len(s) - at
-		}
-		if out.WriteString(s[at : at+width]); width == 0 {
-			var r rune
-			r, width = excerpt.DecodeEscape(s[at:])
-			out.WriteRune(r)
-			literal = false
-		}
-		for i := 0; origins != nil && len(*origins) < out.Len(); {
-			if *origins = append(*origins, at+i); literal {
-				i++
-			}
-		}
-		at += width
-	}
-	if origins != nil {
-		*origins = append(*origins, len(s))
-	}
-	return out.String()
 }
 
 // Redact returns s with Mark in the place of each forgotten text.
