@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ctx/engine/excerpt"
+	"ctx/engine/record"
 	"ctx/engine/secret"
 )
 
@@ -24,7 +25,7 @@ func (e *Engine) Reveal() *Engine { return &Engine{shared: e.shared, reveals: tr
 // Masked undoes Reveal, for a face that must never show a credential.
 func (e *Engine) Masked() *Engine { return &Engine{shared: e.shared} }
 
-// Mask hides the credentials that ctx recognises in any text.
+// Mask hides the credentials that ctx recognises in any text. It knows nothing of a store.
 func Mask(text string) string { return secret.Mask(text) }
 
 // exit masks what a call returns, given a pointer to each result.
@@ -61,18 +62,36 @@ func (e *Engine) maskError(err error) error {
 	return err
 }
 
-// mask hides the credentials in a whole text, unless the request reveals them.
+// mask hides the credentials in a whole text, unless the request reveals them:
+// those that it recognises there, and those that the store knows from elsewhere.
 func (e *Engine) mask(text string) string {
 	if e.reveals {
 		return text
 	}
+	known := e.store.Known()
 	// A colour code inside a credential, or between it and its name, would hide it.
 	if plain := excerpt.Plain(text); len(plain) < len(text) {
-		if masked := secret.Mask(plain); masked != plain {
+		if masked := known.Mask(plain); masked != plain {
 			return masked
 		}
 	}
-	return secret.Mask(text)
+	return known.Mask(text)
+}
+
+// maskShortened is mask for a heading or a request that was shortened before it was stored.
+func (e *Engine) maskShortened(text string) string {
+	if e.reveals {
+		return text
+	}
+	return e.store.Known().MaskShortened(excerpt.Plain(text))
+}
+
+// maskedTitle returns the title that a session's agent gave it, if any.
+func (e *Engine) maskedTitle(s *record.Session) string {
+	if e.reveals {
+		return s.Title
+	}
+	return e.store.Known().MaskTitle(s.Title, s.Request)
 }
 
 // maskEncoded is mask for text that may be JSON, as a call's arguments are. A
@@ -97,7 +116,7 @@ func (e *Engine) maskedLines(content string) []string {
 	}
 	plain := excerpt.Plain(content)
 	text := []byte(plain)
-	secret.MaskInPlace(text)
+	e.store.Known().MaskInPlace(text)
 	var lines []string
 	for line := range strings.SplitSeq(plain, "\n") {
 		lines = append(lines, string(text[:len(line)]))

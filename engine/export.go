@@ -48,8 +48,16 @@ func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (r
 	defer e.exit(&report, &err)
 	w := interchange.NewWriter(to, e.maskEncoded, !e.reveals)
 	report, err = e.export(ctx, req,
-		func(g *core.Generation, key uint64) error { return w.Session(g.Session(key)) },
-		func(g *core.Generation, doc uint32) error { return w.Event(g.Event(doc)) })
+		func(g *core.Generation, key uint64) error {
+			s := g.Session(key)
+			s.Title = e.maskedTitle(s)
+			return w.Session(s)
+		},
+		func(g *core.Generation, doc uint32) error {
+			id, event := g.Event(doc)
+			event.Heading = e.maskShortened(event.Heading)
+			return w.Event(id, event)
+		})
 	if err != nil {
 		return report, err
 	}
@@ -137,7 +145,7 @@ func (s *selection) exported(req ExportRequest, report *ExportReport) (keys []ui
 		wanted = filter.Passes
 	}
 	if strings.TrimSpace(req.Query) != "" {
-		query, matches := rank.NewQuery(g.Index, req.Query, nil), roaring.New()
+		query, matches := rank.NewQuery(g, req.Query, nil), roaring.New()
 		hits, _ := rank.Latest(g, rank.Request{Query: query, Filter: filter, Period: s.period, Limit: int(g.Records()), Events: req.Events})
 		for _, hit := range hits {
 			matches.Add(hit.Doc)

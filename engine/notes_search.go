@@ -77,6 +77,8 @@ type NoteHit struct {
 	Time    time.Time
 	Excerpt string
 	Cut     bool // the chunk has more than Excerpt
+
+	hidden bool // it matched only inside a credential, and is left out
 }
 
 // SearchNotes ranks the chunks of a project's notes, as Search does. It opens no indexed file.
@@ -130,7 +132,7 @@ func (e *Engine) findNotes(s *selection, query string, limit int, settings confi
 	}
 	words := s.g.Index.Containing(query)
 	for _, req.Query = range words[:min(len(words), maxTried)] {
-		if q := rank.NewQueryAmong(s.g.Index, s.among, req.Query, nil); len(q.Missing)+len(q.Corrections) == 0 {
+		if q := rank.NewQueryAmong(s.g, s.among, req.Query, nil); len(q.Missing)+len(q.Corrections) == 0 && s.g.Shows(req.Query) {
 			if found, err = e.find(s, req, settings); err == nil {
 				found.query.Corrections = []rank.Correction{{From: query, To: req.Query}}
 			}
@@ -180,6 +182,10 @@ func (e *Engine) answer(g *core.Generation, req NoteSearchRequest, query string,
 			break
 		}
 		hit := e.noteHit(g, found.query, h.Doc, req.Source, rank.NameIn(query), max(room.bytes/room.hits-noteFrame, 80))
+		if hit.hidden {
+			room.hits--
+			continue
+		}
 		room.bytes, room.hits = room.bytes-len(hit.Excerpt)-len(hit.Heading)-len(hit.Source)-len(hit.Path)-strings.Count(hit.Excerpt, "\n")*2-60, room.hits-1
 		a.Hits = append(a.Hits, hit)
 	}
@@ -189,7 +195,10 @@ func (e *Engine) answer(g *core.Generation, req NoteSearchRequest, query string,
 func (e *Engine) noteHit(g *core.Generation, q *rank.Query, doc uint32, source, name string, room int) NoteHit {
 	id, event := g.Event(doc)
 	note := cmp.Or(g.Session(g.SessionKey(doc)), new(record.Session))
-	piece := chunk.Chunk{Text: e.plainText(event), Heading: e.mask(event.Heading), Line: int(event.Line)}
+	piece := chunk.Chunk{Text: e.plainText(event), Heading: e.maskShortened(event.Heading), Line: int(event.Line)}
+	if matchesOnlyHidden(g, q, event, piece.Text) {
+		return NoteHit{hidden: true}
+	}
 	if event.Flags.Has(record.Code) {
 		piece = chunk.BestDeclaration(piece, note.Path, q.Marks, name)
 	}

@@ -114,7 +114,7 @@ func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap 
 	request, answer := last(core.Class.IsRequest), last(core.Class.IsAnswer)
 	call := last(func(c core.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
 	if stored := g.Session(key); stored != nil {
-		r.Goal = cmp.Or(stored.Request, r.Title)
+		r.Goal = cmp.Or(e.maskShortened(stored.Request), r.Title)
 	}
 	if request != slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() }) {
 		r.LastRequest = quote(request, room*2/3)

@@ -9,6 +9,7 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/rank"
 	"ctx/engine/record"
+	"ctx/engine/secret"
 	"ctx/segment"
 	"ctx/segment/blob"
 )
@@ -49,6 +50,8 @@ type Result struct {
 	Heading string `json:"heading,omitempty"`
 
 	Explain *rank.Parts `json:"explain,omitempty"`
+
+	hidden bool // it matched only inside a credential, and is left out
 }
 
 // Quote is a part of an event.
@@ -97,11 +100,27 @@ func (e *Engine) respond(g *core.Generation, req SearchRequest, found ranking) S
 		if !g.Class(hit.Doc).IsEvent() {
 			hit = inPlaceOfTitle(g, hit, found.filter)
 		}
-		resp.Results[i] = e.result(g, q, hit, quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits)), i < withOutcome)
-		if resp.Results[i].Rank = i + 1; req.Explain {
-			resp.Results[i].Explain = &found.hits[i].Parts
+		room := quoteLength(req.MaxChars, resultFrame+len(resp.Gist), i, len(found.hits))
+		r := e.result(g, q, hit, room, i < withOutcome)
+		for r.hidden && len(hit.Others) > 0 {
+			next := hit.Others[0]
+			hit.Doc, hit.Window, hit.More, hit.Others = next.Doc, next.Window, max(hit.More-1, 0), hit.Others[1:]
+			if !g.Class(hit.Doc).IsEvent() {
+				continue
+			}
+			r = e.result(g, q, hit, room, i < withOutcome)
 		}
+		if req.Explain {
+			r.Explain = &found.hits[i].Parts
+		}
+		resp.Results[i] = r
 	})
+	resp.Results = slices.DeleteFunc(resp.Results, func(r Result) bool { return r.hidden })
+	for i := range resp.Results {
+		resp.Results[i].Rank = i + 1
+	}
+	resp.Window.Returned = len(resp.Results)
+	resp.Partial = resp.Partial && len(resp.Results) > 0
 	if req.Explain {
 		resp.Work = &found.work
 	}
@@ -128,13 +147,14 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 		}
 	}
 	if event.Type == record.Note {
-		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.mask(event.Heading)
+		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.maskShortened(event.Heading)
 	} else if outcome {
 		if answer, ok := g.Conclusion(hit.Doc); ok {
 			r.Outcome, room = e.quote(g, q, answer, min(room*2/5, fullSnippet)), room-room*2/5
 		}
 	}
 	text := e.plainText(event)
+	r.hidden = hit.Parts.Cosine == 0 && matchesOnlyHidden(g, q, event, text)
 	// A hit by meaning shows the window that matched. Its range is of the masked text.
 	if w := hit.Window; w.End > 0 && int(w.End) <= len(text) && hit.Parts.Meaning >= hit.Parts.Keyword && !hit.Parts.Exact {
 		if text = strings.ToValidUTF8(text[w.Start:w.End], ""); w.Start > 0 {
@@ -148,6 +168,15 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 		r.Output = excerpt.Around(output, q.Marks(output), min(left, fullSnippet))
 	}
 	return r
+}
+
+// matchesOnlyHidden reports an event that a query matches only inside a known credential,
+// given its masked text. As a hit, it would confirm a guess at a piece of that credential.
+func matchesOnlyHidden(g *core.Generation, q *rank.Query, event *record.Event, masked string) bool {
+	if !strings.Contains(masked, secret.Marker) || len(q.Marks(g.Known.Mask(event.Heading)+"\n"+masked)) > 0 {
+		return false
+	}
+	return len(q.Marks(secret.Mask(excerpt.Plain(core.Text(event))))) > 0
 }
 
 // hasTerms reports whether marks has every term that wanted has.

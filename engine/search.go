@@ -147,7 +147,7 @@ func (e *Engine) find(s *selection, req SearchRequest, settings config.Semantic)
 			found.retrieval.RequestedMode, found.retrieval.Coverage = Hybrid, new(unusable(Semantic, err))
 		}
 	}
-	found.query = rank.NewQueryAmong(s.g.Index, s.among, req.Query, req.Terms)
+	found.query = rank.NewQueryAmong(s.g, s.among, req.Query, req.Terms)
 	found.filter = s.events()
 	search := rank.Request{Query: found.query, Filter: found.filter, Period: s.reach(), Limit: req.Limit, Events: req.Events}
 	if req.ContentScope == "notes" {

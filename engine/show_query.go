@@ -33,7 +33,7 @@ func marksOf(g *core.Generation, query string) func(string) []excerpt.Mark {
 	if query == "" {
 		return nil
 	}
-	return rank.NewQuery(g.Index, query, nil).Marks
+	return rank.NewQuery(g, query, nil).Marks
 }
 
 // showMatching fills t with the exchanges that match the query best, in the session's order.

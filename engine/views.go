@@ -78,7 +78,7 @@ func (e *Engine) sessionSummary(g *core.Generation, key uint64) (Session, *recor
 	}
 	view := Session{
 		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
-		Title:   excerpt.Head(e.mask(cmp.Or(s.Title, s.Request)), 120),
+		Title:   excerpt.Head(cmp.Or(e.maskedTitle(s), e.maskShortened(s.Request)), 120),
 		Project: e.mask(project.PlaceOf(s.Cwd, s.Remote).Name()), Cwd: e.mask(s.Cwd), Branch: e.mask(s.Branch), Model: s.Model,
 		StartedAt: timeOf(s.Started), UpdatedAt: timeOf(max(s.Started, s.Updated)), EventCount: s.Events,
 	}

@@ -20,6 +20,9 @@ type Absorbed struct {
 // every machine, so nothing is doubled. Where both have an event, the side
 // whose session went on later wins. It passes over damage, and reports it.
 func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total int64)) (result Absorbed, err error) {
+	if err := s.adoptKnown(ctx, c); err != nil {
+		return result, err
+	}
 	sessions, revisions := map[record.ID]*record.Session{}, map[record.ID]uint32{}
 	for _, part := range c.Packs {
 		for _, r := range readPack(c.shelf.Path(part.Name), part, &result.Damage) {

@@ -90,6 +90,7 @@ func (b *batch) reset() {
 	if b.busy.Wait(); b.pack != nil {
 		b.pack.out.Abort()
 		b.indexer.Reset()
+		clear(b.indexer.learnt)
 	}
 	b.pack, b.records, b.full = nil, 0, false
 	b.filling.stored, b.filling.records = b.filling.stored[:0], b.filling.records[:0]

@@ -155,6 +155,9 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 		if err := copies.Wait(); err != nil {
 			return err
 		}
+		if err := s.copyKnown(dir); err != nil {
+			return err
+		}
 		m.dropIndex()
 		if forgotten.Len() == m.Forgets.Settled {
 			return m.publish(to, nil)

@@ -10,7 +10,6 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/project"
 	"ctx/engine/record"
-	"ctx/engine/secret"
 	"ctx/engine/tool"
 	"ctx/segment"
 )
@@ -92,11 +91,13 @@ func Text(e *record.Event) string {
 // indexer adds records to a segment.
 type indexer struct {
 	*segment.Builder
-	doc segment.Doc
+	doc    segment.Doc
+	learnt learnt
+	sides  []string // a buffer
 }
 
 func newIndexer() *indexer {
-	return &indexer{segment.NewBuilder(columns()), segment.Doc{Values: make([]uint64, columnCount)}}
+	return &indexer{Builder: segment.NewBuilder(columns()), doc: segment.Doc{Values: make([]uint64, columnCount)}, learnt: learnt{}}
 }
 
 func (x *indexer) add(r record.Record, digest uint64) {
@@ -117,7 +118,7 @@ func (x *indexer) add(r record.Record, digest uint64) {
 	}
 	// Masking comes before analysis, or a spelling correction could give a secret away.
 	d.Text = excerpt.StripEscapes(d.Text)
-	secret.MaskInPlace(d.Text)
+	x.hide(r.Body)
 	if len(d.Text) > 0 {
 		d.Values[colText] = uint64(uint32(xxhash.Sum64(d.Text)))
 	}

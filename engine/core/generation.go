@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"ctx/engine/record"
+	"ctx/engine/secret/known"
 	"ctx/segment"
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
@@ -23,6 +24,7 @@ import (
 type Generation struct {
 	Manifest
 	Index *segment.Index
+	Known *known.Set // the credentials to mask in its records
 
 	shelf     shelf.Shelf
 	manifest  fs.FileInfo

@@ -18,7 +18,7 @@ const (
 	storeVersion = 2
 	// indexVersion changes with the way that records become documents, which
 	// includes what is masked. Segments of another version are rebuilt.
-	indexVersion = 6 + 1000*secret.RulesVersion
+	indexVersion = 7 + 1000*secret.RulesVersion
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf
@@ -39,6 +39,8 @@ type Manifest struct {
 	Forgets  Forgets `json:"forgets,omitzero"`
 	// Excluded holds the workspaces that writers leave out.
 	Excluded []string `json:"excluded,omitempty"`
+	// Secrets is how many entries the root's set of known credentials has at least.
+	Secrets int `json:"secrets,omitzero"`
 	// Partial marks a copy that was saved from damage and may lack records.
 	Partial bool `json:"partial,omitzero"`
 	// Dead holds the records that a later revision supersedes. Like the

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -16,10 +17,19 @@ type rebuilt struct {
 	drafts  []blob.Draft
 	parts   []Part
 	revised []uint64
+	learnt  learnt
 }
 
 func (r *rebuilt) extend(more rebuilt) {
 	r.drafts, r.parts, r.revised = append(r.drafts, more.drafts...), append(r.parts, more.parts...), append(r.revised, more.revised...)
+	r.learn(more.learnt)
+}
+
+func (r *rebuilt) learn(more learnt) {
+	if r.learnt == nil {
+		r.learnt = learnt{}
+	}
+	maps.Copy(r.learnt, more)
 }
 
 // Rebuild replaces the index with one made from the packs alone. It never
@@ -77,6 +87,9 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 			if err := supersede(&next, nil, all.drafts, all.revised); err != nil {
 				return err
 			}
+			if err := s.relearn(&next, nil, all.learnt); err != nil {
+				return err
+			}
 			return s.publish(&next, all.drafts)
 		})
 	})
@@ -109,5 +122,6 @@ func (s *Store) index(ctx context.Context, g *Generation, from, to uint32, out *
 			x.Reset()
 		}
 	}
+	out.learn(x.learnt)
 	return nil
 }

@@ -88,6 +88,9 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 			err = l.Save(s.shelf.FS, s.root)
 		}
 		if err == nil {
+			err = s.relearn(&next, c.known(), index.learnt)
+		}
+		if err == nil {
 			err = setAside()
 		}
 		if err != nil {
@@ -119,7 +122,7 @@ func (s *Store) SetAside(dir string) error {
 			}
 		}
 	}
-	return nil
+	return s.copyKnown(dir)
 }
 
 // Mend puts back each damaged pack that one of the folders holds whole, and

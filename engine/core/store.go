@@ -42,6 +42,7 @@ var (
 type Store struct {
 	root  string
 	shelf shelf.Shelf
+	known knownCache
 
 	mu      sync.Mutex
 	current *Generation // kept open for the next reader
@@ -102,7 +103,13 @@ func (s *Store) isLatest(g *Generation) bool {
 // open opens the latest generation. Without its index, only records can be read.
 func (s *Store) open(withIndex bool) (g *Generation, err error) {
 	err = s.read(func(m Manifest) (err error) {
-		g, err = openGeneration(s.shelf, m, withIndex)
+		set, err := s.knownFor(&m)
+		if err != nil && withIndex {
+			return err
+		}
+		if g, err = openGeneration(s.shelf, m, withIndex); err == nil {
+			g.Known = set
+		}
 		return err
 	})
 	return g, err

@@ -167,6 +167,9 @@ func (w *Writer) publish(ctx context.Context) error {
 		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
+		if err := w.store.learn(next, nil, w.batch.indexer.learnt); err != nil {
+			return err
+		}
 		next.Excluded = w.excluded
 		next.Packs = append(next.Packs, partOf(pack, records))
 		next.Segments = append(next.Segments, partOf(index, records))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/core"
 	"ctx/segment"
 	"ctx/segment/analysis"
 )
@@ -73,9 +74,10 @@ func occursAmong(ix *segment.Index, among *roaring.Bitmap, word string) bool {
 	return len(q.Terms) == 0 || plan.Terms[0].Docs > commonWord || !plan.Matches(segment.Filter{Allow: among}).IsEmpty()
 }
 
-func firstAmong(ix *segment.Index, among *roaring.Bitmap, words []string) string {
+// firstAmong returns the first word that may be suggested, or "".
+func firstAmong(g *core.Generation, among *roaring.Bitmap, words []string) string {
 	for _, word := range words[:min(len(words), maxTried)] {
-		if occursAmong(ix, among, word) {
+		if occursAmong(g.Index, among, word) && g.Shows(word) {
 			return word
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/core"
 	"ctx/engine/excerpt"
 	"ctx/segment"
 	"ctx/segment/analysis"
@@ -41,12 +42,13 @@ type word struct {
 }
 
 // NewQuery reads text. Each of alternatives is one more thing that may match.
-func NewQuery(ix *segment.Index, text string, alternatives []string) *Query {
-	return NewQueryAmong(ix, nil, text, alternatives)
+func NewQuery(g *core.Generation, text string, alternatives []string) *Query {
+	return NewQueryAmong(g, nil, text, alternatives)
 }
 
 // NewQueryAmong is NewQuery that spells by the words of some documents alone, or of all if among is nil.
-func NewQueryAmong(ix *segment.Index, among *roaring.Bitmap, text string, alternatives []string) *Query {
+func NewQueryAmong(g *core.Generation, among *roaring.Bitmap, text string, alternatives []string) *Query {
+	ix := g.Index
 	parsed := analysis.Parse(strings.Join(append([]string{text}, alternatives...), " "))
 	q := &Query{Plan: ix.Prepare(parsed), whole: -1, anyOf: len(alternatives) > 0}
 	q.words = q.groupWords()
@@ -57,7 +59,7 @@ func NewQueryAmong(ix *segment.Index, among *roaring.Bitmap, text string, altern
 		// A number or a hash that is one character off is another one, not a slip.
 		meant := ""
 		if !strings.ContainsFunc(w.typed, unicode.IsDigit) && len(q.Corrections)+len(q.Missing) < maxCorrections {
-			meant = firstAmong(ix, among, ix.Suggest(w.typed))
+			meant = firstAmong(g, among, ix.Suggest(w.typed))
 		}
 		if meant != "" {
 			parsed, q.Corrections = parsed.WithCorrection(w.position, meant), append(q.Corrections, Correction{w.typed, meant})
