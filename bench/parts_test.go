@@ -34,7 +34,7 @@ func BenchmarkScan(b *testing.B) {
 		rows[i] = vector.Row{Doc: uint32(i), Hash: uint64(i)}
 	}
 	vectors := slices.Collect(slices.Chunk(numbers, modeltest.Dim))
-	draft, err := vector.Write(vfs.OS{}, b.TempDir(), rows, vectors)
+	draft, err := vector.Write(vfs.OS{}, b.TempDir(), vector.Mean(vectors), rows, vectors)
 	noError(b, err)
 	file, err := vector.Open(draft.Path)
 	noError(b, err)

@@ -173,7 +173,7 @@ func (e *Engine) answer(g *core.Generation, req NoteSearchRequest, query string,
 	}
 	if req.Sort == "timeline" {
 		slices.SortStableFunc(found.hits, func(a, b rank.Hit) int {
-			return cmp.Or(cmp.Compare(g.Time(a.Doc), g.Time(b.Doc)), cmp.Compare(a.Doc, b.Doc))
+			return cmp.Or(cmp.Compare(g.Time(a.Doc), g.Time(b.Doc)), cmp.Compare(a.Session, b.Session), cmp.Compare(g.Sequence(a.Doc), g.Sequence(b.Doc)))
 		})
 	}
 	for _, h := range found.hits {

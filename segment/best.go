@@ -2,16 +2,14 @@ package segment
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 )
 
-// best keeps the k highest of the documents added to it. Goroutines may share it.
+// best keeps the k highest of the documents added to it. One goroutine may add while others read its floor.
 type best struct {
 	k     int
 	least atomic.Uint64 // the root of the heap once that is full
-	mu    sync.Mutex
-	heap  []uint64 // points<<32 | document, with the least at the root
+	heap  []uint64      // points<<32 | document, with the least at the root
 }
 
 func newBest(k int) *best { return &best{k: k, heap: make([]uint64, 0, min(k, 512))} }
@@ -32,8 +30,6 @@ func (b *best) admits(doc, points uint32) bool { return rankKey(doc, points) > b
 
 // add takes a document if b still admits it.
 func (b *best) add(doc, points uint32) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if b.admits(doc, points) {
 		b.push(rankKey(doc, points))
 	}

@@ -120,15 +120,19 @@ func (m *merger) mergeTags() {
 func (m *merger) mergeWords() {
 	words := newDictionaryWriter(m.out, "words")
 	for word, entries := range m.unite(func(s *Segment) *dictionary { return &s.words }, nil) {
-		var spelling []byte
+		var plainest spelling
 		count := 0
 		for i, e := range entries {
-			if count == 0 && e.count > 0 {
-				spelling = m.segments[i].words.value(e)
+			if e.count == 0 {
+				continue
 			}
-			count += e.count
+			spelt := readSpelling(m.segments[i].words.value(e))
+			if count == 0 {
+				plainest = spelt
+			}
+			plainest, count = plainest.plainer(spelt), count+e.count
 		}
-		words.add(word, count, spelling)
+		words.add(word, count, plainest.append(nil))
 		m.didRead(len(word) * len(entries))
 	}
 	words.finish()

@@ -33,7 +33,7 @@ type Plan struct {
 
 // TermStats describes a term across the whole index.
 type TermStats struct {
-	Docs int // how many documents have it
+	Docs int // how many documents have it, less the dead ones
 	IDF  float32
 }
 
@@ -50,14 +50,14 @@ type source struct {
 func (ix *Index) Prepare(q analysis.Query) *Plan {
 	n := len(q.Terms)
 	p := &Plan{
-		Query: q, Terms: make([]TermStats, n), index: ix, scorer: ix.scorer,
+		Query: q, Terms: make([]TermStats, n), index: ix, scorer: ix.live().scorer,
 		weights: make([]float32, n), sources: make([]source, n), buffers: []*buffers{{}},
 	}
 	var unquoted float32 // the most that a document can score without quoted phrases
 	for i, t := range q.Terms {
-		p.sources[i] = ix.lookup(t.Text)
+		p.sources[i] = ix.lookupLive(t.Text)
 		docs := p.sources[i].docs
-		stats := TermStats{docs, idf(docs, ix.totals.texts)}
+		stats := TermStats{docs, idf(docs, ix.live().totals.texts)}
 		p.Terms[i], p.weights[i] = stats, stats.IDF*(bm25K1+1)
 		if docs > 0 {
 			unquoted += stats.IDF * (bm25K1 + 1)

@@ -18,21 +18,24 @@
 //	values N   column N: a value of the column's width for each document
 //	order N    if column N is sorted: its documents by value, with fences and hints (order.go)
 //	lengths    for each document, u8 code of its length in words (score.go)
-//	meta       u64 documents that have words, u64 words in all, then for each
-//	           column: its name, a zero byte, u8 width, u8 1 if sorted
+//	meta       u64 documents that have words, u64 the sum of their lengths as
+//	           coded, then for each column: its name, a zero byte, u8 width, u8 1 if sorted
 package segment
 
 import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/segment/blob"
 )
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 3}
+var Format = blob.Format{Kind: "segm", Version: 4}
 
 var le = binary.LittleEndian
 
@@ -114,17 +117,19 @@ type Index struct {
 	segments []*Segment
 	bases    []uint32 // each segment's first document, then the number of documents
 	totals   totals
-	scorer   *scorer
+	dead     *roaring.Bitmap
+	live     func() *live
+	ties     *tieColumns
 }
 
 // NewIndex returns the index of segments, which stay the caller's to close.
 func NewIndex(segments []*Segment) *Index {
-	ix := &Index{segments: segments, bases: make([]uint32, len(segments)+1)}
+	ix := &Index{segments: segments, bases: make([]uint32, len(segments)+1), dead: roaring.New()}
 	for i, s := range segments {
 		ix.bases[i+1] = ix.bases[i] + uint32(s.Len())
 		ix.totals.add(s.totals)
 	}
-	ix.scorer = newScorer(ix.totals)
+	ix.live = sync.OnceValue(ix.countLive)
 	return ix
 }
 

@@ -141,7 +141,13 @@ func exhaustive(p *Plan, docs []plainDoc, f Filter) []Hit {
 			hits = append(hits, Hit{uint32(doc), float32(points) * p.unit})
 		}
 	}
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Doc, a.Doc)) })
+	slices.SortFunc(hits, func(a, b Hit) int {
+		order := cmp.Compare(b.Score, a.Score)
+		if ix := p.index; ix.ties != nil {
+			order = cmp.Or(order, cmp.Compare(ix.Value(1, b.Doc), ix.Value(1, a.Doc)), cmp.Compare(ix.Value(0, a.Doc), ix.Value(0, b.Doc)))
+		}
+		return cmp.Or(order, cmp.Compare(b.Doc, a.Doc))
+	})
 	return hits
 }
 
@@ -199,10 +205,35 @@ func TestTopEqualsExhaustiveScoring(t *testing.T) {
 		n := 1 + r.IntN(1<<r.IntN(14))
 		docs := randomDocs(r, n, 2+60_000*r.Float64()/float64(n+10))
 		ix, plain := NewIndex(build(t, dir, docs, randomCuts(r, n)...)), analysePlainly(docs)
-		for range 10 {
+		for i := range 10 {
+			if i == 4 {
+				ix.BreakTies(1, 0)
+			}
 			checkSearch(t, r, ix, plain)
 		}
 	})
+}
+
+func TestDeadDocumentsCountInNoScore(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	docs, dead := randomDocs(r, 3000, 40), roaring.New()
+	var alive []Doc
+	for i, doc := range docs {
+		if r.IntN(3) == 0 {
+			dead.AddInt(i)
+		} else {
+			alive = append(alive, doc)
+		}
+	}
+	with, without := NewIndex(build(t, t.TempDir(), docs, 40, 1000)), NewIndex(build(t, t.TempDir(), alive))
+	with.SetDead(dead)
+	for range 100 {
+		q := randomQuery(r)
+		got, want := with.Prepare(q).Top(20, Filter{Deny: dead}, nil), without.Prepare(q).Top(20, Filter{}, nil)
+		if !slices.EqualFunc(got, want, func(a, b Hit) bool { return a.Score == b.Score }) {
+			t.Fatalf("%+v\n got %v\nwant %v", q, got, want)
+		}
+	}
 }
 
 func TestSearchAcrossContainers(t *testing.T) {

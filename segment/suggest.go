@@ -26,7 +26,7 @@ func isSuggestible(word []byte) bool {
 		!slices.ContainsFunc(word, func(c byte) bool { return (c < 'a' || c > 'z') && (c < 0x80 || c >= 0xe0) })
 }
 
-// spelling is how an identifier was first written: a bit for each letter that
+// spelling is how an identifier was written: a bit for each letter that
 // was a capital, and for each that followed an underscore.
 type spelling struct{ capitals, underscores uint32 }
 
@@ -51,6 +51,25 @@ func spellingOf(written []byte) spelling {
 	return s
 }
 
+// plainer returns the spelling with fewer marks. Keeping that one, rather than the
+// first, makes a suggestion the same in whatever order the documents came.
+func (s spelling) plainer(other spelling) spelling {
+	marks := func(s spelling) int { return bits.OnesCount32(s.capitals) + bits.OnesCount32(s.underscores) }
+	if cmp.Or(marks(other)-marks(s), cmp.Compare(other.capitals, s.capitals), cmp.Compare(other.underscores, s.underscores)) < 0 {
+		return other
+	}
+	return s
+}
+
+func readSpelling(stored []byte) spelling {
+	if len(stored) == 0 {
+		return spelling{}
+	}
+	capitals, stored := uvarint(stored)
+	underscores, _ := uvarint(stored)
+	return spelling{uint32(capitals), uint32(underscores)}
+}
+
 func (s spelling) append(out []byte) []byte {
 	if s == (spelling{}) {
 		return out
@@ -58,19 +77,14 @@ func (s spelling) append(out []byte) []byte {
 	return appendUvarints(out, int(s.capitals), int(s.underscores))
 }
 
-// spell writes a folded word in a stored spelling.
-func spell(word string, stored []byte) string {
-	if len(stored) == 0 {
-		return word
-	}
-	capitals, stored := uvarint(stored)
-	underscores, _ := uvarint(stored)
+// spell writes a folded word in this spelling.
+func (s spelling) spell(word string) string {
 	var out []byte
 	for i, c := range []byte(word) {
-		if underscores>>i&1 != 0 {
+		if s.underscores>>i&1 != 0 {
 			out = append(out, '_')
 		}
-		out = append(out, c-byte(capitals>>i&1)*('a'-'A'))
+		out = append(out, c-byte(s.capitals>>i&1)*('a'-'A'))
 	}
 	return string(out)
 }
@@ -78,18 +92,24 @@ func spell(word string, stored []byte) string {
 // suggestion is a word that may have been meant.
 type suggestion struct {
 	word     string
-	spelling []byte
+	spelling spelling
 	edits    int // a completion counts as one
-	count    int
+	count    int // of the word, in dead documents too
+	stem     string
+	docs     int // that have the stem
 }
 
 type suggestions map[string]*suggestion
 
 func (all suggestions) add(s *Segment, word []byte, e entry, edits int) {
-	if all[string(word)] == nil {
-		all[string(word)] = &suggestion{string(word), s.words.value(e), edits, 0}
+	spelt := readSpelling(s.words.value(e))
+	known := all[string(word)]
+	if known == nil {
+		known = &suggestion{word: string(word), spelling: spelt, edits: edits}
+		all[known.word] = known
 	}
-	all[string(word)].count += e.count
+	known.count += e.count
+	known.spelling = known.spelling.plainer(spelt)
 }
 
 // Suggest returns what may have been meant by a word that is found nowhere, for
@@ -105,16 +125,17 @@ func (ix *Index) Suggest(word string) []string {
 	for _, s := range ix.segments {
 		all.addNear(s, typed)
 	}
-	if len(all) == 0 {
-		for _, variant := range firstLetterEdits(typed) {
-			for _, s := range ix.segments {
-				if e := s.words.lookup(variant); e.count > 0 {
-					all.add(s, variant, e, 1)
-				}
+	if words := all.ranked(ix); len(words) > 0 {
+		return words
+	}
+	for _, variant := range firstLetterEdits(typed) {
+		for _, s := range ix.segments {
+			if e := s.words.lookup(variant); e.count > 0 {
+				all.add(s, variant, e, 1)
 			}
 		}
 	}
-	return all.ranked()
+	return all.ranked(ix)
 }
 
 // Containing returns the longer words that have part in them, the commonest first. It reads every word.
@@ -131,14 +152,27 @@ func (ix *Index) Containing(part string) []string {
 			}
 		}
 	}
-	return all.ranked()
+	return all.ranked(ix)
 }
 
-func (all suggestions) ranked() (words []string) {
+// ranked orders words by the live documents that they find, and leaves out those
+// that find none. Of equals the longer is likelier, as a dropped letter is the commonest
+// slip. A word's own count only decides among words that find the same documents.
+func (all suggestions) ranked(ix *Index) (words []string) {
+	docs := map[string]int{}
+	for _, s := range all {
+		s.stem = string(analysis.AppendStem(nil, []byte(s.word)))
+		if _, counted := docs[s.stem]; !counted {
+			docs[s.stem] = ix.lookupLive(s.stem).docs
+		}
+		s.docs = docs[s.stem]
+	}
 	for _, s := range slices.SortedFunc(maps.Values(all), func(a, b *suggestion) int {
-		return cmp.Or(a.edits-b.edits, b.count-a.count, cmp.Compare(a.word, b.word))
+		return cmp.Or(a.edits-b.edits, b.docs-a.docs, len(b.stem)-len(a.stem), cmp.Compare(a.stem, b.stem), b.count-a.count, cmp.Compare(a.word, b.word))
 	}) {
-		words = append(words, spell(s.word, s.spelling))
+		if s.docs > 0 {
+			words = append(words, s.spelling.spell(s.word))
+		}
 	}
 	return words
 }

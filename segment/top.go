@@ -19,8 +19,8 @@ func (s *Stats) add(more Stats) {
 	s.BlocksSkipped += more.BlocksSkipped
 }
 
-// Top returns the k best documents that pass f, best first, and among equals the
-// higher document first. It adds its work to work, which may be nil.
+// Top returns the k best documents that pass f, best first, and equals as
+// BreakTies says. It adds its work to work, which may be nil.
 //
 // It gives exactly what scoring every document would, but passes over those that
 // cannot get in: see singleSearch and windowSearch.
@@ -28,7 +28,7 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 	if k <= 0 || f.Allow != nil && f.Allow.IsEmpty() {
 		return nil
 	}
-	s := search{plan: p, filter: f, best: newBest(k)}
+	s := search{plan: p, filter: f, best: p.index.newWinners(k)}
 	if len(p.Terms) == 1 && f.Allow == nil && !slices.ContainsFunc(p.bonuses, func(bonus uint32) bool { return bonus > 0 }) {
 		single := singleSearch{search: &s, source: &p.sources[0], weight: p.weights[0]}
 		single.readShortLists()
@@ -39,9 +39,10 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 	if work != nil {
 		work.add(s.work)
 	}
-	hits := make([]Hit, len(s.best.heap))
-	for i, key := range s.best.sorted() {
-		hits[i] = Hit{uint32(key), float32(key>>32) * p.unit}
+	winners := s.best.cut()
+	hits := make([]Hit, len(winners))
+	for i, w := range winners {
+		hits[i] = Hit{w.doc, float32(w.points) * p.unit}
 	}
 	return hits
 }
@@ -49,7 +50,7 @@ func (p *Plan) Top(k int, f Filter, work *Stats) []Hit {
 type search struct {
 	plan   *Plan
 	filter Filter
-	best   *best
+	best   *winners
 	work   Stats
 	run    run
 }

@@ -15,13 +15,19 @@ type union struct {
 
 func (ix *Index) newUnion() union { return union{index: ix, sparse: roaring.New()} }
 
-// add takes a stored bitmap.
-func (u *union) add(segment int, stored []byte) {
-	s, base := u.index.segments[segment], u.index.bases[segment]
+// bitmap opens a stored bitmap in place.
+func (s *Segment) bitmap(stored []byte) *roaring.Bitmap {
 	docs := roaring.New()
 	if _, err := docs.FromBuffer(stored); err != nil {
 		s.file.Fail(err.Error())
 	}
+	return docs
+}
+
+// add takes a stored bitmap.
+func (u *union) add(segment int, stored []byte) {
+	s, base := u.index.segments[segment], u.index.bases[segment]
+	docs := s.bitmap(stored)
 	if len(stored) < u.index.Len()/256 {
 		u.sparse.Or(roaring.AddOffset(docs, base))
 		return

@@ -92,6 +92,8 @@ func (v *vocabulary) tokenOf(folded, written []byte) token {
 		v.stem = analysis.AppendStem(v.stem[:0], folded)
 		term, _ := v.terms.intern(v.stem)
 		v.wordInfo = append(v.wordInfo, word{term: term, spelling: spellingOf(written)})
+	} else if info := &v.wordInfo[id]; info.spelling != (spelling{}) {
+		info.spelling = info.spelling.plainer(spellingOf(written))
 	}
 	return token{id, v.wordInfo[id].term}
 }

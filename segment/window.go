@@ -70,7 +70,7 @@ func (s *search) byWindows() {
 	blob.Each(workers, func(worker int) {
 		w := windowSearch{search: search{plan: p, filter: s.filter, best: s.best}, readers: p.newReaders(), buffers: p.buffers[worker]}
 		w.matchers = p.newMatchers(w.readers, w.buffers)
-		// Later segments go first, since they win ties.
+		// Later segments go first, since they mostly win ties.
 		for i := int(taken.Add(1)); i <= len(p.index.segments); i = int(taken.Add(1)) {
 			w.searchSegment(len(p.index.segments)-i, allowed)
 		}

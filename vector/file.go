@@ -5,7 +5,7 @@
 // The sections of a file, with rows in order of document and start:
 //
 //	vectors  f32 [rows][dimensions]
-//	centre   f32 [dimensions], the mean of the vectors
+//	centre   f32 [dimensions], near the mean of the vectors
 //	signs    a bit for each dimension of each row: is it above the centre? In the
 //	         layout of kernel.SumCodes, with rows and dimensions padded to 32
 //	factors  f32 [rows][2], the scale and offset that turn signs into an estimate

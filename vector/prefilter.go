@@ -78,7 +78,12 @@ func (e estimator) promising(out []candidate, sums []uint16, factors []float32, 
 // rescore scores candidates exactly, best estimate first, so that the true
 // scores soon rule out the rest.
 func (s *search) rescore(candidates []candidate) {
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		if a.score != b.score {
+			return cmp.Compare(b.score, a.score)
+		}
+		return s.best.ties(a.doc, b.doc) // so that where the floors rise does not depend on the files
+	})
 	var sparse blob.Sparse
 	head := newTop(min(headHits, s.best.k))
 	for _, c := range candidates {

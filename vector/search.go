@@ -25,6 +25,8 @@ type Options struct {
 	// Exact scores every vector. Otherwise a prefilter picks those to score, and
 	// may miss a few; the scores are exact either way.
 	Exact bool
+	// Ties orders documents with equal scores. By default the higher one is first.
+	Ties func(a, b uint32) int
 }
 
 // Search returns the best window of each of the k best documents, best first.
@@ -33,6 +35,9 @@ func Search(files []*File, query []float32, k int, opts Options) []Hit {
 		return nil
 	}
 	s := search{files: usable(files, query), query: query, accept: opts.Accept, best: newTop(k)}
+	if opts.Ties != nil {
+		s.best.ties = opts.Ties
+	}
 	if s.accept == nil {
 		s.accept = func(uint32) bool { return true }
 	}

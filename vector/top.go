@@ -20,11 +20,14 @@ type top struct {
 	matches []match
 	floor   float32 // a lower score cannot enter; it trails until settle
 	seen    map[uint32]struct{}
+	ties    func(a, b uint32) int
 }
 
 func newTop(k int) *top {
-	return &top{k: k, floor: float32(math.Inf(-1)), seen: map[uint32]struct{}{}}
+	return &top{k: k, floor: float32(math.Inf(-1)), seen: map[uint32]struct{}{}, ties: higherFirst}
 }
+
+func higherFirst(a, b uint32) int { return cmp.Compare(b, a) }
 
 func (t *top) add(m match) {
 	if m.score < t.floor {
@@ -35,14 +38,13 @@ func (t *top) add(m match) {
 	}
 }
 
-// settle leaves the winners in order. Of equals, the higher document and then
-// its earlier row wins.
+// settle leaves the winners in order. Of a document's equal rows, the earlier wins.
 func (t *top) settle() []match {
 	slices.SortFunc(t.matches, func(a, b match) int {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return cmp.Or(cmp.Compare(b.doc, a.doc), cmp.Compare(a.file, b.file), cmp.Compare(a.row, b.row))
+		return cmp.Or(t.ties(a.doc, b.doc), cmp.Compare(a.file, b.file), cmp.Compare(a.row, b.row))
 	})
 	clear(t.seen)
 	winners := t.matches[:0]

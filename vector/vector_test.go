@@ -65,7 +65,7 @@ func open(t tester, path string) *vector.File {
 }
 
 func write(t rapid.TB, dir string, rows []vector.Row, vectors [][]float32) string {
-	draft, err := vector.Write(vfs.OS{}, dir, rows, vectors)
+	draft, err := vector.Write(vfs.OS{}, dir, vector.Mean(vectors), rows, vectors)
 	check(t, err)
 	return draft.Path
 }
@@ -137,7 +137,7 @@ func TestMergeEqualsWritingWhatIsKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, every := drawStore(t, dir), rapid.Uint64Range(1, 5).Draw(t, "every")
 		keep := func(row vector.Row) bool { return row.Hash%every != 0 }
-		draft, err := vector.Merge(vfs.OS{}, dir, s.files, keep)
+		draft, err := vector.Merge(vfs.OS{}, dir, s.query, s.files, keep)
 		check(t, err)
 		merged := open(t, draft.Path)
 		var kept store
@@ -151,7 +151,7 @@ func TestMergeEqualsWritingWhatIsKept(t *testing.T) {
 				t.Fatalf("hash %d gives %v, want %v", row.Hash, got, want)
 			}
 		}
-		direct, err := vector.Write(vfs.OS{}, dir, kept.rows, kept.vectors)
+		direct, err := vector.Write(vfs.OS{}, dir, s.query, kept.rows, kept.vectors)
 		if check(t, err); direct.Name != draft.Name || merged.Len() != len(kept.rows) || merged.Size() != direct.Size {
 			t.Fatalf("merged %v, wrote %v", draft, direct)
 		}
@@ -181,7 +181,7 @@ func TestBytes(t *testing.T) {
 
 func TestBadInputAndDamageAreErrors(t *testing.T) {
 	dir, vectors := t.TempDir(), embeddings(1, 100, 64)
-	if _, err := vector.Write(vfs.OS{}, dir, oneRowEach(2), [][]float32{{1}, {1, 0}}); err == nil {
+	if _, err := vector.Write(vfs.OS{}, dir, []float32{0}, oneRowEach(2), [][]float32{{1}, {1, 0}}); err == nil {
 		t.Error("vectors of two lengths were written")
 	}
 	path := write(t, dir, oneRowEach(100), vectors)
@@ -196,7 +196,7 @@ func TestBadInputAndDamageAreErrors(t *testing.T) {
 	if err := search([]float32{1}); err == nil || !strings.Contains(err.Error(), "64 dimensions") {
 		t.Errorf("a query of another length gave %v", err)
 	}
-	_, merging := vector.Merge(vfs.OS{}, dir, files, nil)
+	_, merging := vector.Merge(vfs.OS{}, dir, vectors[0], files, nil)
 	if left, _ := os.ReadDir(dir); !errors.Is(search(vectors[0]), blob.ErrCorrupt) || !errors.Is(merging, blob.ErrCorrupt) || len(left) != 1 {
 		t.Errorf("damage gave %v and %v, and left %v", search(vectors[0]), merging, left)
 	}

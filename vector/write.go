@@ -22,8 +22,10 @@ type entry struct {
 	file, index uint32
 }
 
-// Write makes a file of rows, in any order, and their vectors.
-func Write(fs vfs.FS, dir string, rows []Row, vectors [][]float32) (blob.Draft, error) {
+// Write makes a file of rows, in any order, and their vectors. The prefilter works
+// best if centre is near their mean. Files with one centre give the same results
+// however the rows are spread over them.
+func Write(fs vfs.FS, dir string, centre []float32, rows []Row, vectors [][]float32) (blob.Draft, error) {
 	if len(rows) != len(vectors) {
 		return blob.Draft{}, fmt.Errorf("%d rows have %d vectors", len(rows), len(vectors))
 	}
@@ -31,12 +33,28 @@ func Write(fs vfs.FS, dir string, rows []Row, vectors [][]float32) (blob.Draft, 
 	for i, row := range rows {
 		entries[i] = entry{Row: row, index: uint32(i)}
 	}
-	return write(fs, dir, entries, func(e entry) []float32 { return vectors[e.index] })
+	return write(fs, dir, centre, entries, func(e entry) []float32 { return vectors[e.index] })
 }
+
+// Mean returns the mean of vectors of one length.
+func Mean(vectors [][]float32) (mean []float32) {
+	for i, vector := range vectors {
+		if i == 0 {
+			mean = make([]float32, len(vector))
+		}
+		for d, v := range vector {
+			mean[d] += v / float32(len(vectors))
+		}
+	}
+	return mean
+}
+
+// Centre returns the centre that the file was written with.
+func (f *File) Centre() []float32 { return slices.Clone(blob.Slice[float32](f.centre, 0, f.dim)) }
 
 // Merge makes one file of the rows that keep accepts, or of all if it is nil.
 // It streams the vectors, holds about 50 bytes a row, and guards its own reads.
-func Merge(fs vfs.FS, dir string, files []*File, keep func(Row) bool) (draft blob.Draft, err error) {
+func Merge(fs vfs.FS, dir string, centre []float32, files []*File, keep func(Row) bool) (draft blob.Draft, err error) {
 	total, read := 0, 0
 	for _, f := range files {
 		total += f.Len()
@@ -50,7 +68,7 @@ func Merge(fs vfs.FS, dir string, files []*File, keep func(Row) bool) (draft blo
 				}
 			}
 		}
-		draft, err = write(fs, dir, entries, func(e entry) []float32 {
+		draft, err = write(fs, dir, centre, entries, func(e entry) []float32 {
 			if read++; read%releaseEvery == 0 {
 				for _, f := range files {
 					f.blob.Release()
@@ -63,25 +81,18 @@ func Merge(fs vfs.FS, dir string, files []*File, keep func(Row) bool) (draft blo
 	return draft, err
 }
 
-func write(fs vfs.FS, dir string, entries []entry, vectorOf func(entry) []float32) (blob.Draft, error) {
+func write(fs vfs.FS, dir string, centre []float32, entries []entry, vectorOf func(entry) []float32) (blob.Draft, error) {
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Doc, b.Doc), cmp.Compare(a.Start, b.Start)) })
 	w := blob.Create(fs, dir, Format)
 	defer w.Abort()
 
 	w.Section("vectors")
-	var centre []float32
-	for i, e := range entries {
+	for _, e := range entries {
 		vector := vectorOf(e)
-		if i == 0 {
-			centre = make([]float32, len(vector))
-		}
 		if len(vector) != len(centre) || len(vector) == 0 || len(vector) > maxDim {
-			return blob.Draft{}, fmt.Errorf("a vector has %d dimensions and the first %d: they must be equal, from 1 to %d", len(vector), len(centre), maxDim)
+			return blob.Draft{}, fmt.Errorf("a vector has %d dimensions and the centre %d: they must be equal, from 1 to %d", len(vector), len(centre), maxDim)
 		}
 		w.Append(blob.AsBytes(vector))
-		for d, v := range vector {
-			centre[d] += v / float32(len(entries))
-		}
 	}
 	w.Put("centre", blob.AsBytes(centre))
 

@@ -87,6 +87,8 @@ func (g *Generation) openIndex() error {
 	if g.Index.Len() != int(g.Records()) {
 		return fmt.Errorf("it covers %d of %d records", g.Index.Len(), g.Records())
 	}
+	g.Index.SetDead(g.Dead)
+	g.Index.BreakTies(colTime, colID) // as CompareAge does
 	return nil
 }
 

@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -121,13 +122,38 @@ func (g *Generation) Conclusion(doc uint32) (answer uint32, ok bool) {
 	return answer, ok
 }
 
-// Partner returns the result of a tool call, or the call of a result.
-func (g *Generation) Partner(doc uint32) (uint32, bool) {
-	want := record.ToolCall
+// Partner returns the result of a tool call, or the call of a result. Some agents
+// reuse call ids, so that is the nearest in the session: after a call, or before a result.
+func (g *Generation) Partner(doc uint32) (partner uint32, ok bool) {
+	want, way := record.ToolCall, Earlier
 	if g.Class(doc).Type() == record.ToolCall {
-		want = record.ToolOutput
+		want, way = record.ToolOutput, Later
 	}
-	return g.findCall(g.SessionKey(doc), g.Index.Value(colCall, doc), want, doc)
+	session, call := g.SessionKey(doc), g.Index.Value(colCall, doc)
+	if call == 0 {
+		return 0, false
+	}
+	// distance counts events. What lies on the wrong side is further than all else.
+	at := int64(g.Sequence(doc))
+	distance := func(other uint32) int64 {
+		steps := (int64(g.Sequence(other)) - at) * int64(way)
+		if steps < 0 {
+			return math.MaxUint32 - steps
+		}
+		return steps
+	}
+	// Mostly the two are stored close together and in order, and need no look-up.
+	for other, steps := doc+uint32(way), int64(1); other < uint32(g.Index.Len()) && steps < nearby; other, steps = other+uint32(way), steps+1 {
+		if g.Index.Value(colCall, other) == call && g.isCurrent(other, session, want) && distance(other) == steps {
+			return other, true
+		}
+	}
+	for other := range g.Index.Between(colCall, call, call) {
+		if g.isCurrent(other, session, want) && (!ok || distance(other) < distance(partner)) {
+			partner, ok = other, true
+		}
+	}
+	return partner, ok
 }
 
 // Call returns a session's latest tool call with that id.

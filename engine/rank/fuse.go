@@ -20,7 +20,7 @@ func (s *search) foldCopies() (events []*candidate) {
 			originals[origin], events = len(events), append(events, c)
 			continue
 		}
-		if s.work.CopiesFolded++; s.g.ComparePrecedence(doc, events[at].Doc) < 0 {
+		if s.g.ComparePrecedence(doc, events[at].Doc) < 0 {
 			events[at] = c
 		}
 	}
@@ -95,6 +95,10 @@ func (s *search) weighMeaning(events []*candidate) {
 	// Text without a vector is given the meaning that its keyword score predicts
 	// among the texts that have one, so that it neither gains nor loses by the lack.
 	product, square := 0.5, 0.5 // leaning to 1 when there is little to go by
+	// A sum of floats depends on its order, which must not be that of the records.
+	slices.SortFunc(events, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(a.keyword, b.keyword), cmp.Compare(a.Parts.Cosine, b.Parts.Cosine))
+	})
 	for _, c := range events {
 		if c.embedded {
 			c.Parts.Meaning = byMeaning.of(c.Parts.Cosine)

@@ -50,15 +50,12 @@ func (s *search) gather() {
 
 // distinct counts what would each be a hit: sessions or events, less copies.
 func (s *search) distinct() int {
-	origins, hits := map[uint64]bool{}, map[uint64]bool{}
-	for _, doc := range slices.Sorted(maps.Keys(s.candidates)) {
-		if origin := s.g.OriginKey(doc); origin == 0 || !origins[origin] {
-			origins[origin] = true
-			if s.Events {
-				hits[s.pairKey(s.candidates[doc])] = true
-			} else {
-				hits[s.candidates[doc].Session] = true
-			}
+	hits := map[uint64]bool{}
+	for _, c := range s.foldCopies() {
+		if s.Events {
+			hits[s.pairKey(c)] = true
+		} else {
+			hits[c.Session] = true
 		}
 	}
 	return len(hits)
@@ -96,7 +93,7 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 		}
 	}
 	if m := s.Meaning; s.byMeaning() {
-		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: f.Passes, Exact: m.Exact})
+		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: f.Passes, Exact: m.Exact, Ties: s.g.CompareAge})
 		for _, h := range hits {
 			s.add(h.Doc).setCosine(h)
 		}

@@ -118,6 +118,7 @@ func Search(g *core.Generation, req Request) (hits []Hit, more bool, work Work) 
 	s.link()
 	s.liftDefinitions()
 	events := s.foldCopies()
+	s.work.CopiesFolded = len(s.candidates) - len(events)
 	s.fuse(events)
 	s.borrow(events)
 	s.adjust(events)
@@ -136,8 +137,5 @@ func (s *search) compare(a, b uint32, scoreA, scoreB float64) int {
 	if scoreA != scoreB {
 		return cmp.Compare(scoreB, scoreA)
 	}
-	if order := cmp.Compare(s.g.Time(b), s.g.Time(a)); order != 0 {
-		return order
-	}
-	return cmp.Compare(s.g.Key(a), s.g.Key(b))
+	return s.g.CompareAge(a, b)
 }

@@ -37,6 +37,8 @@ type Builder struct {
 	Model *encoder.Model
 	// Progress is told of records embedded.
 	Progress func(done, total int64)
+
+	centre []float32 // set by CatchUp, once there is something to embed
 }
 
 // Text returns what is embedded of an event. A vector's row names a range of it.
@@ -53,6 +55,12 @@ func (b Builder) CatchUp(ctx context.Context) error {
 			pending, _ := set.Pending(g)
 			if more = !pending.IsEmpty() && !g.Erasing(); !more {
 				return nil
+			}
+			if b.centre == nil {
+				var err error
+				if b.centre, err = centreOf(b.Model); err != nil {
+					return err
+				}
 			}
 			total := done + int64(pending.GetCardinality())
 			b.Progress(done, total)
@@ -123,7 +131,7 @@ func (b Builder) embedBatch(ctx context.Context, g *core.Generation, set *Set, d
 	}
 	var drafts []blob.Draft
 	if len(rows) > 0 {
-		draft, err := vector.Write(b.Shelf.FS, b.Shelf.Dir, rows, vectors)
+		draft, err := vector.Write(b.Shelf.FS, b.Shelf.Dir, b.centre, rows, vectors)
 		if err != nil {
 			return 0, err
 		}
@@ -192,7 +200,7 @@ func (b Builder) mergeOnce(ctx context.Context, g *core.Generation, set *Set) (d
 	if from == to {
 		return false, nil
 	}
-	draft, err := vector.Merge(b.Shelf.FS, b.Shelf.Dir, set.Files[from:to], func(row vector.Row) bool { return !g.Dead.Contains(row.Doc) })
+	draft, err := vector.Merge(b.Shelf.FS, b.Shelf.Dir, b.centre, set.Files[from:to], func(row vector.Row) bool { return !g.Dead.Contains(row.Doc) })
 	if err != nil {
 		return false, err
 	}

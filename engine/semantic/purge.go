@@ -47,7 +47,7 @@ func (s *Set) purge(on shelf.Shelf, docs *roaring.Bitmap) error {
 		if kept == f.Len() {
 			s.names = append(s.names, names[i])
 		} else if kept > 0 {
-			draft, err := vector.Merge(on.FS, on.Dir, []*vector.File{f}, func(row vector.Row) bool { return !docs.Contains(row.Doc) })
+			draft, err := vector.Merge(on.FS, on.Dir, f.Centre(), []*vector.File{f}, func(row vector.Row) bool { return !docs.Contains(row.Doc) })
 			if err != nil {
 				return err
 			}

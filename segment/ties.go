@@ -1,0 +1,109 @@
+package segment
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// BreakTies makes Top prefer, among documents with equal scores, the higher value
+// in one column and then the lower value in another. Without it the higher
+// document wins, which depends on the order of indexing. Call it before any search.
+func (ix *Index) BreakTies(higher, lower int) { ix.ties = &tieColumns{higher, lower} }
+
+type tieColumns struct{ higher, lower int }
+
+// standing is all that orders a document.
+type standing struct {
+	points, doc   uint32
+	higher, lower uint64
+}
+
+func (a standing) compare(b standing) int {
+	switch {
+	case a.points != b.points:
+		return cmp.Compare(b.points, a.points)
+	case a.higher != b.higher:
+		return cmp.Compare(b.higher, a.higher)
+	default:
+		return cmp.Or(cmp.Compare(a.lower, b.lower), cmp.Compare(b.doc, a.doc))
+	}
+}
+
+// winners keeps the k best documents, in the index's order of ties. Goroutines may share it.
+//
+// A heap in that order would read columns at each comparison. So the heap only
+// gives the floor, the documents that reach it are gathered beside it, and columns
+// are read when those are cut back to k.
+type winners struct {
+	*best
+	index *Index
+	last  atomic.Pointer[standing] // the k'th at the last cut, if that fell among equals
+
+	mu   sync.Mutex
+	kept []standing // those from read on have only their points and document
+	read int
+}
+
+func (ix *Index) newWinners(k int) *winners { return &winners{best: newBest(k), index: ix} }
+
+// admits reports whether a document may still get in.
+func (w *winners) admits(doc, points uint32) bool {
+	if points < w.floor() {
+		return false
+	}
+	last := w.last.Load()
+	if last == nil || points > last.points {
+		return true
+	}
+	// Most of a flood of equals is turned away by one column.
+	if t := w.index.ties; t != nil {
+		if higher := w.index.Value(t.higher, doc); higher != last.higher {
+			return higher > last.higher
+		}
+	}
+	return w.index.standingOf(doc, points).compare(*last) < 0
+}
+
+func (ix *Index) standingOf(doc, points uint32) standing {
+	s := standing{points: points, doc: doc}
+	if ix.ties != nil {
+		s.higher, s.lower = ix.Value(ix.ties.higher, doc), ix.Value(ix.ties.lower, doc)
+	}
+	return s
+}
+
+func (w *winners) add(doc, points uint32) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.best.add(doc, points)
+	w.kept = append(w.kept, standing{points: points, doc: doc})
+	if len(w.kept) < 3*w.k {
+		return
+	}
+	w.dropBeaten()
+	if len(w.kept) > 2*w.k {
+		w.last.Store(new(w.cut()[w.k-1]))
+	}
+}
+
+// dropBeaten drops the documents below the floor.
+func (w *winners) dropBeaten() {
+	floor := w.floor()
+	beaten := func(s standing) bool { return s.points < floor }
+	read, unread := slices.DeleteFunc(w.kept[:w.read], beaten), slices.DeleteFunc(w.kept[w.read:], beaten)
+	w.kept, w.read = append(read, unread...), len(read)
+}
+
+// cut keeps the k best and returns them, best first.
+func (w *winners) cut() []standing {
+	w.dropBeaten()
+	for i := w.read; i < len(w.kept); i++ {
+		w.kept[i] = w.index.standingOf(w.kept[i].doc, w.kept[i].points)
+	}
+	slices.SortFunc(w.kept, standing.compare)
+	w.read = min(len(w.kept), w.k)
+	w.kept = w.kept[:w.read]
+	return w.kept
+}
