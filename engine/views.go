@@ -92,8 +92,8 @@ func (e *Engine) sessionSummary(g *core.Generation, key uint64) (Session, *recor
 // sub-agent's: its first words or, if it has only inherited ones, the first of those.
 func (e *Engine) opening(g *core.Generation, key uint64) string {
 	for _, passOver := range []record.Flags{record.Copied, 0} {
-		for events := g.EventsOf(key).Iterator(); events.HasNext(); {
-			if doc := events.Next(); g.Class(doc).IsSaid() && !g.Class(doc).Has(passOver) {
+		for doc := range g.InOrder(key) {
+			if g.Class(doc).IsSaid() && !g.Class(doc).Has(passOver) {
 				_, event := g.Event(doc)
 				return excerpt.Head(e.plainText(event), 120)
 			}

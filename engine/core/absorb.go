@@ -5,9 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"ctx/engine/record"
+	"ctx/segment/blob"
 )
 
 // Absorbed says what Absorb did.
@@ -17,43 +16,29 @@ type Absorbed struct {
 }
 
 // Absorb adds to the store what a copy has and it lacks. Ids are the same on
-// every machine, so nothing is doubled. Where both have an event, the side
-// whose session went on later wins. It passes over damage, and reports it.
+// every machine, so nothing is doubled. Each of the copy's sessions is read as one
+// more source, by the rules of an import, so two stores that absorb each other end
+// up alike. It passes over damage, and reports it.
 func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total int64)) (result Absorbed, err error) {
 	if err := s.adoptKnown(ctx, c); err != nil {
 		return result, err
 	}
-	sessions, revisions := map[record.ID]*record.Session{}, map[record.ID]uint32{}
-	for _, part := range c.Packs {
-		for _, r := range readPack(c.shelf.Path(part.Name), part, &result.Damage) {
-			if session, ok := r.Body.(*record.Session); ok && r.Revision > revisions[r.ID] {
-				sessions[r.ID], revisions[r.ID] = session.Clone(), r.Revision
-			}
-		}
-	}
+	theirs := listContents(c, &result.Damage)
+	packs := newGeneration(c.shelf, c.Manifest)
+	defer packs.Unpin()
 	err = Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
-			a := absorber{w, sessions, map[record.ID]int{}, map[uint64]bool{}}
-			commit := func() error {
-				err := w.Commit(ctx)
-				if err == nil {
-					result.Added, result.Revised = result.Added+w.Added, result.Revised+w.Revised
-					w.Added, w.Revised = 0, 0
+			a := &absorber{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
+			for i, session := range theirs.sessions {
+				if err := a.takeSession(session); err != nil {
+					return err
 				}
+				progress(int64(i+1), int64(len(theirs.sessions)))
+			}
+			if err := a.takeOthers(theirs.others); err != nil {
 				return err
 			}
-			for i, part := range c.Packs {
-				for _, r := range readPack(c.shelf.Path(part.Name), part, &result.Damage) {
-					if a.take(r); !w.Full() {
-						continue
-					}
-					if err := commit(); err != nil {
-						return err
-					}
-				}
-				progress(int64(countRecords(c.Packs[:i+1])), int64(c.Records()))
-			}
-			return commit()
+			return a.commit()
 		})
 	})
 	if err != nil {
@@ -62,92 +47,247 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 	return result, s.Compact(ctx, Thorough)
 }
 
+// contents says where a copy, which has no index, keeps each session's records.
+type contents struct {
+	sessions []*theirSession
+	others   []uint32 // the records of no session
+}
+
+type theirSession struct {
+	id       record.ID
+	record   *record.Session // nil if damage took it
+	revision uint32
+	digests  []uint64 // of a note, all that it has had
+	events   []theirEvent
+	raws     []uint32
+}
+
+type theirEvent struct {
+	key, source           uint64
+	doc, revision, number uint32
+}
+
+func listContents(c *Copy, damage *error) (all contents) {
+	byID := map[record.ID]*theirSession{}
+	session := func(id record.ID) *theirSession {
+		if byID[id] == nil {
+			byID[id] = &theirSession{id: id}
+			all.sessions = append(all.sessions, byID[id])
+		}
+		return byID[id]
+	}
+	doc := uint32(0)
+	for _, part := range c.Packs {
+		for _, r := range readPack(c.shelf.Path(part.Name), part, damage) {
+			switch body := r.Body.(type) {
+			case nil:
+			case *record.Event:
+				s := session(body.Session)
+				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence)})
+			case *record.Session:
+				session(r.ID).describe(r.Revision, body)
+			case *record.Raw:
+				if body.Session.IsZero() {
+					all.others = append(all.others, doc)
+				} else {
+					s := session(body.Session)
+					s.raws = append(s.raws, doc)
+				}
+			default:
+				all.others = append(all.others, doc)
+			}
+			doc++
+		}
+	}
+	return all
+}
+
+func (t *theirSession) describe(revision uint32, s *record.Session) {
+	if revision > t.revision {
+		t.record, t.revision = s.Clone(), revision
+	}
+	if s.Provider == record.NotesProvider {
+		t.digests = append(t.digests, s.Digest)
+	}
+}
+
+// inOrder returns the revisions of each event, the current one last.
+func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
+	slices.SortFunc(t.events, func(a, b theirEvent) int {
+		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.revision, b.revision), cmp.Compare(a.doc, b.doc))
+	})
+	start := 0
+	for i, e := range t.events {
+		if i == len(t.events)-1 || t.events[i+1].key != e.key {
+			events = append(events, t.events[start:i+1])
+			start = i + 1
+		}
+	}
+	layout := outline.Layout()
+	place := func(revisions []theirEvent) uint64 {
+		place, _ := layout.Find(uint64(revisions[len(revisions)-1].number))
+		return place
+	}
+	slices.SortStableFunc(events, func(a, b []theirEvent) int { return cmp.Compare(place(a), place(b)) })
+	return events
+}
+
 type absorber struct {
 	*Writer
-	theirs map[record.ID]*record.Session
-	lead   map[record.ID]int // by session: above 0 if theirs went on later than ours had
-	chunks map[uint64]bool   // the keys of the chunks that were taken from their notes
+	ctx            context.Context
+	packs          *Generation // theirs
+	reads          int
+	result         *Absorbed
+	refusedSources map[record.ID]bool // those of the sessions that are kept out
 }
 
-func (a absorber) take(r record.Record) {
-	switch body := r.Body.(type) {
-	case *record.Event:
-		if body.Type == record.Note {
-			a.takeChunk(r.ID, body)
-			return
-		}
-		before, changed := a.compare(r.ID, body)
-		if !changed {
-			return
-		}
-		s := a.open(body.Session)
-		if lead := a.lead[body.Session]; before.revision == 0 || lead > 0 || lead == 0 && r.Revision > before.revision {
-			s.Add(r.ID, body)
-		}
-	case *record.Session:
-		if s := a.open(r.ID); s.Provider == record.NotesProvider && *body == *a.theirs[r.ID] {
-			a.finishNote(s, body)
-		}
-	case *record.Raw:
-		a.Put(r.ID, body)
-	case *record.Cursor:
-		// Its path tells where events came from. How far it was read is true of another machine's file.
-		ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true}
-		if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil && !a.conceals(r.ID, ours) {
-			a.Put(r.ID, ours)
-		}
+// read returns one of their records, or an erased one if it is damaged.
+func (a *absorber) read(doc uint32) (r record.Record) {
+	const releaseEvery = 1 << 12
+	a.reads++
+	if a.reads%releaseEvery == 0 {
+		a.packs.Release()
 	}
+	err := blob.Guard(func() error {
+		r = a.packs.Record(doc)
+		return nil
+	})
+	a.result.Damage = cmp.Or(a.result.Damage, err)
+	return r
 }
 
-func (a absorber) open(id record.ID) *Session {
-	if s := a.sessions[id]; s != nil {
-		return s
-	}
-	ours := a.base.Session(id.Key())
-	theirs := cmp.Or(a.theirs[id], ours, &record.Session{Provider: "recovered", Native: id.String()}) // damage took its record
-	if _, seen := a.lead[id]; !seen {
-		if a.lead[id] = 1; ours != nil && ours.Updated > 0 {
-			a.lead[id] = cmp.Compare(theirs.Updated, ours.Updated)
+// readEvent returns the revisions of one of their events that can be read.
+func (a *absorber) readEvent(revisions []theirEvent) (id record.ID, forms []*record.Event) {
+	for _, revision := range revisions {
+		r := a.read(revision.doc)
+		if e, ok := r.Body.(*record.Event); ok {
+			e.Via = cmp.Or(e.Via, record.ViaMerge)
+			id, forms = r.ID, append(forms, e)
 		}
 	}
-	s := a.Session(theirs)
-	if a.lead[id] <= 0 && ours != nil {
-		s = a.Session(ours)
+	return id, forms
+}
+
+func (a *absorber) commit() error {
+	if err := a.Commit(a.ctx); err != nil {
+		return err
 	}
-	return s
+	a.result.Added += a.Added
+	a.result.Revised += a.Revised
+	a.Added, a.Revised = 0, 0
+	return nil
 }
 
-// replaces reports that their form of a note is the later one. A note is taken whole or not at all.
-func (a absorber) replaces(note *Session) bool {
-	theirs := a.theirs[note.id]
-	return theirs == nil || a.lead[note.id] >= 0 && theirs.Digest != note.Digest
-}
-
-func (a absorber) takeChunk(id record.ID, chunk *record.Event) {
-	note := a.open(chunk.Session)
-	if a.replaces(note) {
-		a.chunks[id.Key()] = true
-		note.PutChunk(id, chunk)
-		note.Events = max(note.Events, chunk.Sequence) // until finishNote, and for good if damage took their record of the note
+func (a *absorber) commitIfFull() error {
+	if a.Full() {
+		return a.commit()
 	}
+	return a.ctx.Err()
 }
 
-// finishNote retires the chunks that only our form had, and takes in their labels.
-func (a absorber) finishNote(note *Session, theirs *record.Session) {
-	if a.replaces(note) {
-		for doc := range roaring.Values(a.base.EventsOf(note.id.Key())) {
-			if !a.chunks[a.base.Key(doc)] {
-				note.RetireChunk(doc, theirs.Updated)
+func (a *absorber) takeSession(t *theirSession) error {
+	name := cmp.Or(t.record, a.base.Session(t.id.Key()))
+	if name == nil && len(t.events) > 0 { // damage took its record
+		name = &record.Session{Provider: "recovered", Native: t.id.String()}
+	}
+	var err error
+	switch {
+	case name == nil:
+	case name.Provider == record.NotesProvider:
+		err = a.takeNote(t, name)
+	default:
+		err = a.takeEvents(t, name)
+	}
+	if s := a.sessions[t.id]; s != nil && s.refused() {
+		a.refusedSources[name.Source] = true
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return a.takeOthers(t.raws)
+}
+
+func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
+	var outline record.Outline
+	if t.record != nil {
+		outline = t.record.Outline
+	}
+	events := t.inOrder(outline)
+	// How far the copy of a source went is told by the last event that it gave.
+	placeOf, lastOf := map[uint64]int{}, map[uint64]int{}
+	for i, revisions := range events {
+		current := revisions[len(revisions)-1]
+		placeOf[current.key], lastOf[current.source] = i, i
+	}
+
+	a.Begin(Reading{})
+	s := a.Session(name)
+	s.passage.news = *name
+	covered := Coverage{FromStart: true}
+	for _, revisions := range events {
+		if id, forms := a.readEvent(revisions); len(forms) > 0 {
+			current := forms[len(forms)-1]
+			reach := max(placeOf[current.Reach], lastOf[current.Source.Key()])
+			s.absorb(id, forms, events[reach][0].key)
+		}
+		if a.Full() {
+			a.Settle(covered)
+			covered.FromStart = false
+			if err := a.commit(); err != nil {
+				return err
+			}
+			s = a.Session(name)
+			s.passage.news = *name
+		}
+	}
+	covered.ToEnd = true
+	a.Settle(covered)
+	return nil
+}
+
+// absorb is Add for an event of another store, with its revisions there. reach is
+// the key of the last event of the copy that gave the current one.
+func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
+	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(e) })
+	if len(forms) == 0 {
+		return
+	}
+	current, earlier := forms[len(forms)-1], forms[:len(forms)-1]
+	at, changed := s.compare(id, current)
+	switch {
+	case at.sequence == 0:
+		s.Source = current.Source
+		at = s.insert(id, forms[0])
+		for _, e := range forms[1:] {
+			at = s.write(id, e, at)
+		}
+	case changed || len(earlier) > 0:
+		current.Reach = reach
+		s.contend(id, current, earlier)
+	}
+	s.passage.numbers = append(s.passage.numbers, at.sequence)
+}
+
+// takeOthers takes records that are neither events nor sessions.
+func (a *absorber) takeOthers(docs []uint32) error {
+	for _, doc := range docs {
+		r := a.read(doc)
+		switch body := r.Body.(type) {
+		case *record.Raw:
+			if !body.Session.IsZero() || !a.refusedSources[body.Source] {
+				a.Put(r.ID, body)
+			}
+		case *record.Cursor:
+			// Its path tells where events came from. How far it was read is true of another machine's file.
+			ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true}
+			if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil && !a.conceals(r.ID, ours) {
+				a.Put(r.ID, ours)
 			}
 		}
-		note.Events, note.Outline, note.Digest, note.Stamp = theirs.Events, theirs.Outline, theirs.Digest, 0
-		note.Updated = max(note.Updated, theirs.Updated)
-	}
-	var labels []record.Label
-	for _, label := range (note.Labels + theirs.Labels).All() {
-		if note.Events > 0 && !slices.Contains(labels, label) {
-			labels = append(labels, label)
+		if err := a.commitIfFull(); err != nil {
+			return err
 		}
 	}
-	note.Labels = record.JoinLabels(labels)
+	return a.commitIfFull()
 }

@@ -130,7 +130,7 @@ func (w *Writer) putRaw(raw *record.Raw) {
 	}
 	kept := *raw
 	kept.Data, kept.Cause = strings.Clone(raw.Data), strings.Clone(raw.Cause)
-	w.raws, w.rawBytes = append(w.raws, &kept), w.rawBytes+len(raw.Data)
+	w.raws, w.heldBytes = append(w.raws, &kept), w.heldBytes+len(raw.Data)
 }
 
 func (w *Writer) storeRaws() {

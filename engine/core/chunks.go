@@ -6,7 +6,7 @@ import (
 
 // A note's chunks are stored once, and its record.Outline says where each now stands.
 
-// layout returns the outline of the note with that key.
+// layout returns the outline of the note or session with that key.
 func (g *Generation) layout(note uint64) record.Layout {
 	if cached, ok := g.layouts.Load(note); ok {
 		return cached.(record.Layout)
@@ -19,8 +19,8 @@ func (g *Generation) layout(note uint64) record.Layout {
 	return layout
 }
 
-// chunkPlace returns a chunk's place in its note.
-func (g *Generation) chunkPlace(doc uint32) uint64 {
+// outlinedPlace returns the place that its session's outline gives an event.
+func (g *Generation) outlinedPlace(doc uint32) uint64 {
 	place, _ := g.layout(g.SessionKey(doc)).Find(g.Index.Value(colSequence, doc))
 	return place
 }

@@ -55,6 +55,7 @@ const (
 	tagProvider = "p" // a session, cursor or root
 	tagNative   = "n" // a session: the agent's own id
 	tagPlace    = "w" // a session: its folder, NUL, its remote
+	tagOutlined = "d" // a session, other than a note, that has an outline; it has no value
 	tagParent   = "u" // a session: its parent's key
 )
 
@@ -166,6 +167,8 @@ func describeSession(d *segment.Doc, s *record.Session) {
 	d.Tags = append(d.Tags, tagProvider+s.Provider, tagNative+strings.ToLower(s.Native), tagPlace+place.Folder+"\x00"+place.Remote)
 	if s.Provider == record.NotesProvider {
 		describeNote(d, s)
+	} else if s.Outline != "" {
+		d.Values[colHasOutline], d.Tags = 1, append(d.Tags, tagOutlined)
 	}
 	if s.Parent != "" {
 		d.Tags = append(d.Tags, keyTag(tagParent, record.SessionID(s.Provider, s.Parent).Key()))

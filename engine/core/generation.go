@@ -33,7 +33,8 @@ type Generation struct {
 	segments  []*segment.Segment
 	firsts    []uint32 // the number of each pack's first record
 
-	layouts sync.Map // a record.Layout by its note's key
+	layouts  sync.Map                        // a record.Layout by its session's key
+	outlined atomic.Pointer[map[uint64]bool] // see reordered
 
 	mu    sync.Mutex
 	packs []*pack

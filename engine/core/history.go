@@ -21,6 +21,8 @@ func (g *Generation) Event(doc uint32) (record.ID, *record.Event) {
 	}
 	if e.Type == record.Note {
 		g.placeChunk(doc, e)
+	} else {
+		e.Sequence = g.Sequence(doc)
 	}
 	return r.ID, e
 }
@@ -38,13 +40,44 @@ func bodyOf[T record.Body](g *Generation, key uint64) (body T) {
 	return body
 }
 
+// reordered returns the keys of the sessions whose events did not arrive in their
+// order. They are few, so one look-up spares one for each session that is shown.
+func (g *Generation) reordered() map[uint64]bool {
+	if keys := g.outlined.Load(); keys != nil {
+		return *keys
+	}
+	keys := map[uint64]bool{}
+	for doc := range roaring.Values(g.current(tagOutlined)) {
+		keys[g.SessionKey(doc)] = true
+	}
+	g.outlined.Store(&keys)
+	return keys
+}
+
+// InOrder yields a session's events in order, and costs little if only the first are taken.
+func (g *Generation) InOrder(session uint64) iter.Seq[uint32] {
+	events := g.Index.Tagged(keyTag(tagSession, session))
+	if g.isStoredInOrder(session, events) {
+		return roaring.Values(events)
+	}
+	return slices.Values(g.sortBySequence(events))
+}
+
 // Timeline returns a session's events in order. A retired chunk is in no session.
 func (g *Generation) Timeline(session uint64) []uint32 {
 	events := g.Index.Tagged(keyTag(tagSession, session))
-	// Events are stored in order, unless one was revised or they are a note's.
-	if events.IsEmpty() || !events.Intersects(g.Dead) && g.Class(events.Minimum()).Type() != record.Note {
+	if g.isStoredInOrder(session, events) {
 		return events.ToArray()
 	}
+	return g.sortBySequence(events)
+}
+
+// isStoredInOrder holds unless an event was revised or came late, or they are a note's.
+func (g *Generation) isStoredInOrder(session uint64, events *roaring.Bitmap) bool {
+	return events.IsEmpty() || !events.Intersects(g.Dead) && g.Class(events.Minimum()).Type() != record.Note && !g.reordered()[session]
+}
+
+func (g *Generation) sortBySequence(events *roaring.Bitmap) []uint32 {
 	docs := roaring.AndNot(events, g.Dead).ToArray()
 	keys := make([]uint64, len(docs))
 	for i, doc := range docs {
@@ -267,8 +300,7 @@ func (g *Generation) Parent(s *record.Session) (record.ID, record.Relation) {
 	}
 	var parent uint64
 	key := s.ID().Key()
-	for events := g.EventsOf(key).Iterator(); events.HasNext(); {
-		doc := events.Next()
+	for doc := range g.InOrder(key) {
 		if !g.Class(doc).IsSaid() {
 			continue
 		}

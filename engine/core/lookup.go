@@ -36,10 +36,16 @@ func (g *Generation) Time(doc uint32) int64 { return int64(g.Index.Value(colTime
 // Sequence returns an event's place in its session.
 func (g *Generation) Sequence(doc uint32) uint64 {
 	if g.Class(doc).Type() == record.Note {
-		return g.chunkPlace(doc)
+		return g.outlinedPlace(doc)
 	}
-	return g.Index.Value(colSequence, doc)
+	if reordered := g.reordered(); len(reordered) > 0 && reordered[g.SessionKey(doc)] {
+		return g.outlinedPlace(doc)
+	}
+	return g.arrival(doc)
 }
+
+// arrival returns an event's stored Sequence.
+func (g *Generation) arrival(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }
 
 // EventCount returns how many events a session has.
 func (g *Generation) EventCount(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }

@@ -2,15 +2,10 @@ package core
 
 import (
 	"cmp"
-	"strings"
+	"time"
 
-	"ctx/engine/excerpt"
 	"ctx/engine/record"
-	"ctx/engine/secret"
 )
-
-// requestLength is how many characters of its first request a session keeps.
-const requestLength = 120
 
 // Session is a session that a Writer's batch adds to. It is valid until Commit,
 // which stores it as it then stands.
@@ -25,65 +20,135 @@ type Session struct {
 	writer   *Writer
 	stored   bool     // Core may already hold some of its events
 	recall   ownCalls // the batch's calls of ctx itself
+
+	layout         record.Layout // of Outline
+	passage        *passage      // its part in the open Reading
+	pending        []pending     // the batch's new events
+	events         *eventIndex
+	requests       map[uint64]string // by Sequence, the batch's events that may be its Request
+	requestChanged bool
+	storedDigest   uint64
 }
 
 // Session opens the session that news names, and takes the news in.
 func (w *Writer) Session(news *record.Session) *Session {
-	id := news.ID()
+	s := w.open(news)
+	if p := s.enter(news.Provider); p != nil {
+		update(&p.news, news)
+	}
+	update(&s.Session, news)
+	s.judge()
+	return s
+}
+
+// open returns the session that name names, as Core has it.
+func (w *Writer) open(name *record.Session) *Session {
+	id := name.ID()
 	s := w.sessions[id]
 	if s == nil {
 		s = &Session{id: id, writer: w}
 		if before := w.base.Session(id.Key()); before != nil {
 			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.Provider == record.NotesProvider // retired chunks are not counted
+			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
 		}
 		w.sessions[id], w.order = s, append(w.order, s)
 	}
-	merged := s.Session
-	if merged.Update(news); merged != s.Session {
-		s.Session = *merged.Clone()
-	}
-	s.judge()
 	return s
 }
 
-// Add stores an event of the session, unless Core already has the same. It
-// sets the event's Session and Sequence, and takes forgotten text out of it.
+// update is record.Session.Update, but keeps none of the news' strings.
+func update(s, news *record.Session) {
+	merged := *s
+	merged.Update(news)
+	if merged != *s {
+		*s = *merged.Clone()
+	}
+}
+
+// Add stores an event of the session, unless Core already has the same. If Core
+// has another form of it, Commit decides between them. Add sets the event's
+// Session and Sequence, and takes forgotten text out of it.
 func (s *Session) Add(id record.ID, e *record.Event) {
-	w := s.writer
-	e.Session, e.Time, s.Source = s.id, cmp.Or(e.Time, s.Started), e.Source
-	if s.credit(e.Source); s.refused() || s.excludes(e.Cwd, "") {
+	p := s.enter(s.Provider)
+	if p != nil {
+		e.Written = p.written()
+	}
+	s.Source = e.Source
+	if !s.admit(e) {
 		return
 	}
+	w := s.writer
+	before, changed := s.compare(id, e)
+	switch {
+	case before.sequence == 0:
+		s.insert(id, e)
+	case !changed && w.disputed[id] == nil:
+	case p == nil, p.isNew(before.sequence) && w.disputed[id] == nil && !before.mayOutdo(e):
+		s.write(id, e, before)
+		w.Revised++
+	default:
+		s.contend(id, e, nil)
+	}
+	if p != nil {
+		p.numbers = append(p.numbers, cmp.Or(before.sequence, e.Sequence))
+	}
+}
+
+// admit makes an event fit to store, and reports whether it may be stored.
+func (s *Session) admit(e *record.Event) bool {
+	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
+	s.credit(e.Source)
+	if s.refused() || s.excludes(e.Cwd, "") {
+		return false
+	}
 	s.markRecalled(e)
-	w.ledger.Clean(e)
-	var before version
-	if _, inBatch := w.written[id]; inBatch || s.stored {
-		var changed bool
-		if before, changed = w.compare(id, e); !changed {
-			return
+	s.writer.ledger.Clean(e)
+	return true
+}
+
+// compare is Writer.compare, less the look-up where the session is new to Core.
+func (s *Session) compare(id record.ID, e *record.Event) (before version, changed bool) {
+	if _, inBatch := s.writer.written[id]; inBatch || s.stored {
+		return s.writer.compare(id, e)
+	}
+	return version{}, true
+}
+
+// insert stores a new event as the session's last, until its passage is settled.
+func (s *Session) insert(id record.ID, e *record.Event) version {
+	s.Events++
+	s.writer.Added++
+	s.pending = append(s.pending, pending{slot{s.Events, id.Key(), max(e.Time, 1)}, e.Written})
+	stored := s.write(id, e, version{sequence: s.Events})
+	// Only the first request of a passage can become the session's.
+	if p := s.passage; isOpening(e) && (s.Request == "" || p != nil && !p.asked) {
+		s.noteRequest(e)
+		s.Request = cmp.Or(s.Request, s.requests[e.Sequence])
+		if p != nil {
+			p.asked = true
 		}
 	}
-	if e.Sequence = before.sequence; before.revision == 0 {
-		s.Events++
-		e.Sequence = s.Events
-		w.Added++
-	} else {
-		w.Revised++
-	}
+	return stored
+}
+
+// write stores an event as the revision after before.
+func (s *Session) write(id record.ID, e *record.Event, before version) version {
+	e.Sequence = before.sequence
 	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
-	if s.Request == "" && classOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text) {
-		s.Request = requestOf(e.Text)
-	}
 	s.added = true
-	w.add(record.Record{ID: id, Revision: before.revision + 1, Body: e}, e.Sequence)
+	if before.revision > 0 && (isOpening(e) || s.requests[e.Sequence] != "") {
+		s.noteRequest(e)
+		s.requestChanged = true
+	}
+	return s.writer.add(record.Record{ID: id, Revision: before.revision + 1, Body: e}, e.Sequence)
 }
 
-func requestOf(text string) string {
-	return strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(text)), requestLength))
-}
-
-// isBareCommand reports a request such as "/clear", which makes a poor title.
-func isBareCommand(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "/") && !strings.ContainsAny(text[1:], " \n/")
+// finish brings the session's own fields up to date before it is stored.
+func (s *Session) finish() {
+	if s.requestChanged {
+		s.findRequest()
+	}
+	if s.Digest != s.storedDigest { // a note was edited here, after all that this store has seen
+		s.Edition.Written = max(time.Now().UnixMicro(), s.Edition.Written+1)
+	}
 }

@@ -24,7 +24,13 @@ type Writer struct {
 	ledger   *ledger.Ledger
 	excluded []string
 	raws     []*record.Raw // held back until Commit
-	rawBytes int
+
+	reading   *Reading
+	unsettled []*Session
+	disputes  []*dispute
+	disputed  map[record.ID]*dispute // the latest of each event
+	cursors   []string               // encoded, and held back until the disputes are resolved
+	heldBytes int                    // of raws and disputes
 
 	batch    batch
 	buffer   []byte
@@ -44,13 +50,18 @@ type version struct {
 	revision uint32
 	digest   uint64
 	sequence uint64
+	output   int // the length of a tool's output, if it is in the batch
 }
+
+// mayOutdo reports that e may be a stub of the output that v stands for.
+func (v version) mayOutdo(e *record.Event) bool { return len(e.Text) < v.output }
 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
 	w := &Writer{
 		store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()},
 		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
+		disputed: map[record.ID]*dispute{},
 	}
 	if err := w.rebase(); err != nil {
 		return err
@@ -88,7 +99,7 @@ func (w *Writer) rebase() error {
 func (w *Writer) Base() *Generation { return w.base }
 
 // Full reports that the batch has used its share of memory and should be committed.
-func (w *Writer) Full() bool { return w.batch.full || w.rawBytes >= batchMemory/8 }
+func (w *Writer) Full() bool { return w.batch.full || w.heldBytes >= batchMemory/8 }
 
 // Put stores a cursor, root or raw record, unless Core already has the same.
 // Commit fails with ErrConflict if another writer changes it first.
@@ -100,6 +111,9 @@ func (w *Writer) Put(id record.ID, body record.Body) {
 	}
 	if raw, ok := body.(*record.Raw); ok {
 		w.putRaw(raw)
+	} else if body.Kind() == record.KindCursor && len(w.disputes) > 0 {
+		stored, _ := record.Append(nil, record.Record{ID: id, Body: body})
+		w.cursors = append(w.cursors, string(stored))
 	} else {
 		w.put(id, body)
 	}
@@ -122,10 +136,9 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 		if doc, stored = w.base.Find(id.Key()); !stored {
 			return version{}, true
 		}
-		before = version{digest: w.base.Index.Value(colDigest, doc), sequence: w.base.Sequence(doc)}
+		before = version{digest: w.base.Index.Value(colDigest, doc), sequence: w.base.arrival(doc)}
 	}
-	var digest uint64
-	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: body})
+	digest := w.digest(body)
 	if !inBatch && digest != before.digest {
 		// Only now is the record worth reading. The index has no digest of a cursor or a session.
 		r, content := w.base.decode(doc)
@@ -134,18 +147,48 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 	return before, digest != before.digest
 }
 
-func (w *Writer) add(r record.Record, sequence uint64) {
-	w.written[r.ID] = version{r.Revision, w.batch.add(r), sequence}
+func (w *Writer) digest(body record.Body) (digest uint64) {
+	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: body})
+	return digest
+}
+
+func (w *Writer) add(r record.Record, sequence uint64) version {
+	stored := version{revision: r.Revision, digest: w.batch.add(r), sequence: sequence}
+	if e, ok := r.Body.(*record.Event); ok && e.Type == record.ToolOutput {
+		stored.output = len(e.Text)
+	}
+	w.written[r.ID] = stored
 	if r.Revision > 1 {
 		w.revised = append(w.revised, r.ID.Key())
 	}
+	return stored
 }
 
 // Commit publishes the batch, if it holds anything, and starts the next. After
 // an error the Writer must not be used again.
 func (w *Writer) Commit(ctx context.Context) error {
+	w.Settle(Coverage{})
+	// A dispute with an event of the same batch takes a second one, in which that
+	// event can be read. The cursors go in the last, so a crash loses no dispute.
+	for {
+		w.resolveDisputes()
+		if err := w.commitBatch(ctx); err != nil || len(w.disputes) == 0 {
+			return err
+		}
+	}
+}
+
+func (w *Writer) commitBatch(ctx context.Context) error {
+	if len(w.disputes) == 0 {
+		for _, stored := range w.cursors {
+			r, _, _ := record.Decode(stored) // Put has encoded it
+			w.Put(r.ID, r.Body)
+		}
+		w.cursors = nil
+	}
 	w.storeRaws()
 	for _, s := range w.order {
+		s.finish()
 		s.store()
 	}
 	if w.batch.records > 0 {
@@ -211,7 +254,7 @@ func supersede(m *Manifest, kept []*segment.Segment, drafts []blob.Draft, revise
 func (w *Writer) reset() {
 	w.batch.reset()
 	w.revised, w.expected, w.order = nil, nil, nil
-	w.raws, w.rawBytes = nil, 0
+	w.raws, w.heldBytes = nil, 0
 	clear(w.written)
 	clear(w.sessions)
 }

@@ -3,6 +3,7 @@ package ingest
 import (
 	"strings"
 
+	"ctx/engine/core"
 	"ctx/engine/record"
 )
 
@@ -19,6 +20,7 @@ const maxHeld = 32 << 20
 type leftover struct {
 	task
 	cursor   record.Cursor
+	covered  core.Coverage
 	news     map[name]*record.Session
 	parcels  map[name]*parcel
 	overflow bool // not all events could be held, so the source is read again
@@ -27,8 +29,9 @@ type leftover struct {
 // parcel is a source's events for one session.
 type parcel struct {
 	task
-	news   *record.Session
-	events []string // in their stored form
+	covered core.Coverage
+	news    *record.Session
+	events  []string // in their stored form
 }
 
 func (l *leftover) isEmpty() bool { return len(l.news) == 0 && len(l.parcels) == 0 && !l.overflow }
@@ -69,6 +72,8 @@ func (r *run) send(left *leftover) {
 		if news := left.news[session]; news != nil {
 			p.news = news
 		}
+		p.covered = left.covered
+		p.covered.ToEnd = !left.overflow
 		owner := r.owners[p.news.ID()]
 		r.parcels[owner] = append(r.parcels[owner], p)
 	}
@@ -98,6 +103,7 @@ func (w *worker) unpack() error {
 			w.run.held.Add(-int64(len(stored)))
 		}
 		p.events = nil
+		w.batch.Settle(p.covered)
 		if err := w.commitIfFull(); err != nil {
 			return err
 		}

@@ -11,6 +11,10 @@ func nameOf(s *record.Session) name { return name{s.Provider, s.Native} }
 // export may be masked, or older.
 func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	base := w.batch.Base()
+	if e != nil {
+		w.sent++
+		e.Via = record.ViaExport
+	}
 	if s.Provider == record.NotesProvider {
 		// Another version of a note has other chunks, which must not be mixed with these.
 		if kept := base.Session(s.ID().Key()); kept != nil && kept.Source != w.task.id {
@@ -19,6 +23,9 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	}
 	if e != nil {
 		if _, known := base.Find(id.Key()); known {
+			if w.run.claim(w, s.ID(), true) {
+				w.open(&record.Session{Provider: s.Provider, Native: s.Native}).Pass(id)
+			}
 			return
 		}
 	}

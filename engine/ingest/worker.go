@@ -25,6 +25,8 @@ type worker struct {
 	credited int64                  // the task's bytes that progress has counted
 	sessions map[name]*core.Session // open in the batch
 	left     *leftover
+	sent     uint64 // the events that the task has given
+	settled  uint64 // of those, the ones that the batch has put in their places
 }
 
 func (w *worker) start(t task) {
@@ -35,6 +37,12 @@ func (w *worker) start(t task) {
 	}
 	w.task, w.credited, w.sessions = t, 0, map[name]*core.Session{}
 	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
+	w.sent, w.settled = 0, 0
+	reading := core.Reading{Source: t.id, Modified: t.Modified}
+	if t.Format.Reader.IsLog() {
+		reading.LogSize = t.Size
+	}
+	w.batch.Begin(reading)
 }
 
 func (w *worker) read(t task) error {
@@ -53,6 +61,7 @@ func (w *worker) read(t task) error {
 		w.tally.Read++
 	} else {
 		w.left.cursor, w.left.bytes = cursor, 0
+		w.left.covered = core.Coverage{FromStart: cursor.Events == w.sent, ToEnd: true}
 		w.run.send(w.left)
 	}
 	return w.save(cursor, false)
@@ -75,7 +84,13 @@ func (w *worker) Checkpoint(cursor record.Cursor) error {
 // save stores the cursor if the source or the batch ends here.
 func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	late, full := w.run.checkTime(midSource), w.batch.Full()
-	if w.left.isEmpty() && (!midSource || full || late != nil) {
+	ends := !midSource || full || late != nil
+	if ends {
+		// A cursor counts events from the start of its source.
+		w.batch.Settle(core.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
+		w.settled = w.sent
+	}
+	if ends && w.left.isEmpty() {
 		cursor.Gone = false
 		w.batch.Put(w.task.id, &cursor)
 	}
@@ -129,6 +144,7 @@ func (w *worker) open(news *record.Session) *core.Session {
 
 // Event implements provider.Sink.
 func (w *worker) Event(native, key string, e *record.Event) {
+	w.sent++
 	agent := w.task.Provider.Name
 	w.add(name{agent, native}, record.EventID(agent, native, key), e)
 }

@@ -46,8 +46,8 @@ func TestExportKeepsEveryField(t *testing.T) {
 		Text: "<a>\x00\x1b\u009b\u2028 \"é\"\n", Cwd: "/q", Branch: "b", Tool: "t", CallID: "1", Arguments: `{ "a": 1.0 }`, Result: "{}",
 		Status: record.Failed, ExitCode: -1, Omitted: []record.Omission{{What: "image", Bytes: 3}}, Heading: "h", Line: 2, Defines: "f",
 	}
-	requireFilled(t, reflect.ValueOf(session), "Request", "Updated", "Events", "Source", "Stamp", "Digest")
-	requireFilled(t, reflect.ValueOf(event), "Session", "Sequence", "Source", "Position")
+	requireFilled(t, reflect.ValueOf(session), "Request", "Updated", "Events", "Source", "Ends", "Edition", "Outline", "Stamp", "Digest")
+	requireFilled(t, reflect.ValueOf(event), "Session", "Sequence", "Source", "Position", "Written", "Reach", "Via")
 
 	var file strings.Builder
 	w := NewWriter(&file, strings.Clone, false)

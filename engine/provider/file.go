@@ -142,7 +142,7 @@ func ReadSpilled(e *record.Event, folder, recorded string) {
 		text, err = ReadText(filepath.Join(folder, name), maxLine)
 	}
 	if text == "" {
-		e.Omitted = append(e.Omitted, record.Omission{What: "output whose file is gone"})
+		e.Omitted = append(e.Omitted, record.Omission{What: record.OutputGone})
 	} else if e.Text = text; err != nil {
 		e.Omitted = append(e.Omitted, record.Omission{What: PastLimit})
 	}

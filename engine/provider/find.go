@@ -24,6 +24,7 @@ type Source struct {
 	Format   *Format
 	Path     string
 	Size     int64
+	Modified int64 // the latest change time of it and its side files, in Unix milliseconds
 	// Stamp sums up the size and change time of the file and its side files, and
 	// the parser's version. It is never 0.
 	Stamp uint64
@@ -272,6 +273,7 @@ func (s *Source) stamp() {
 		if changed := statusChanged(info); changed != info.ModTime().UnixNano() && !s.Format.Reader.IsDatabase() {
 			sum = binary.AppendVarint(sum, changed)
 		}
+		s.Modified = max(s.Modified, info.ModTime().UnixMilli())
 		return info.Size()
 	}
 	if s.Format.Reader.folder {
@@ -279,6 +281,7 @@ func (s *Source) stamp() {
 		s.Size, sum = 0, binary.AppendUvarint(sum, markOf(files, math.MaxInt64).Sum)
 		for _, file := range files {
 			s.Size += file.Size()
+			s.Modified = max(s.Modified, file.ModTime().UnixMilli())
 		}
 	} else {
 		s.Size = add(s.Path)

@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Event is one thing that was said or done in a session, or one chunk of a note.
 type Event struct {
 	Session ID
@@ -32,9 +34,32 @@ type Event struct {
 	// The fields below say where the event was found, not what it is: a change
 	// in them alone makes no new revision.
 
-	Sequence uint64 // its place in the session, from 1; given on import
+	// Sequence counts the session's events as they arrived, from 1. It is the
+	// event's place too, unless the session's Outline gives another.
+	Sequence uint64
 	Source   ID     // the Cursor of its source
 	Position uint64 // byte offset in a log, or a row or item number
+	// Written is the source's change time when it gave this form, in Unix
+	// microseconds. An edit in place is always later than what it replaced.
+	Written int64
+	// Reach is, for a form that replaced another, the key of the last event that
+	// its source had then.
+	Reach uint64
+	Via   Via
+}
+
+// Via says how an event came to a store that did not read it from its source.
+type Via uint8
+
+// The ways.
+const (
+	ViaMerge  Via = 1
+	ViaExport Via = 2 // which may have masked it
+)
+
+// Lacks reports whether the event has an omission of that kind.
+func (e *Event) Lacks(what string) bool {
+	return slices.ContainsFunc(e.Omitted, func(o Omission) bool { return o.What == what })
 }
 
 // Kind implements Body.
@@ -66,6 +91,9 @@ func (e *Event) fields(c *codec) {
 	number(c, placeTag, &e.Sequence)
 	c.id(placeTag+1, &e.Source)
 	number(c, placeTag+2, &e.Position)
+	number(c, placeTag+3, &e.Written)
+	number(c, placeTag+4, &e.Reach)
+	number(c, placeTag+5, &e.Via)
 }
 
 // Omission records content that was left out on purpose.
@@ -73,6 +101,9 @@ type Omission struct {
 	What  string // such as "image", "signature", "encrypted reasoning" or "text past the size limit"
 	Bytes uint64
 }
+
+// OutputGone is the omission of a result that holds only a preview of its output.
+const OutputGone = "output whose file is gone"
 
 func (o *Omission) fields(c *codec) {
 	c.text(1, &o.What)

@@ -26,6 +26,9 @@ type Session struct {
 	Updated int64  // the time of its latest event
 	Events  uint64
 	Source  ID // the Cursor of the source that last gave it events
+	Ends    Ends
+	// Edition is of the copy that gave Title. Of a note, its Written is when the text last changed.
+	Edition Edition
 
 	// The fields below are of a note. Its Title is the name of its latest label.
 
@@ -33,6 +36,7 @@ type Session struct {
 	Stamp  uint64 // sums up its file's size and change time; 0 if the file has to be read again
 	Digest uint64 // of its whole text; 0 if it does not hold a whole text
 
+	// Outline gives the order of a note's chunks, and of a session's events if they arrived in another.
 	Outline Outline
 }
 
@@ -63,6 +67,10 @@ func (s *Session) fields(c *codec) {
 	c.text(18, (*string)(&s.Labels))
 	number(c, 19, &s.Stamp)
 	number(c, 20, &s.Digest)
+	c.text(30, (*string)(&s.Ends))
+	number(c, 31, &s.Edition.Reach)
+	number(c, 32, &s.Edition.Size)
+	number(c, 33, &s.Edition.Written)
 	c.text(40, (*string)(&s.Outline))
 }
 
