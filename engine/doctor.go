@@ -36,6 +36,9 @@ func (e *Engine) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error)
 		owner, alive := daemon.Probe(e.root)
 		checks = append(checks, exam.Settings(), exam.Daemon(owner, alive), exam.Permissions(), exam.Snapshots(ctx))
 	}
+	if err := e.checkLeftovers(); err != nil {
+		checks = append(checks, doctor.Advise("forget", err.Error(), "close that program, then run `ctx import`"))
+	}
 	if checks[0].Status != doctor.Failed && absent == nil {
 		checks = append(checks, e.checkQuery(ctx))
 		checks = append(checks, e.checkDerived(exam)...)

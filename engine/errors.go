@@ -27,6 +27,8 @@ var (
 	ErrAmbiguous = errors.New("ambiguous id")
 	// ErrBadBackup is a backup that fails its checks.
 	ErrBadBackup = errors.New("damaged backup")
+	// ErrNotErased is a forget that is done, but for files that are in use. An import removes them once they are not.
+	ErrNotErased = errors.New("not yet erased")
 
 	ErrNoStore  = core.ErrNoStore         // the data root has not been set up
 	ErrForeign  = core.ErrForeign         // it holds another program's store

@@ -164,7 +164,10 @@ func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) (err error) {
 	if plan.entries == nil {
 		return errorOf(ErrInvalid, "the plan was not made by PlanForget")
 	}
-	return e.withCopies(ctx, func() error { return e.erase(ctx, plan.entries) })
+	if err := e.withCopies(ctx, func() error { return e.erase(ctx, plan.entries) }); err != nil {
+		return err
+	}
+	return e.checkLeftovers()
 }
 
 // withCopies runs change under the lock on the root's copies, which a forget also holds.
@@ -194,6 +197,9 @@ func (e *Engine) erase(ctx context.Context, more *ledger.Ledger) error {
 	if err == nil {
 		err = e.keeper().Erase(ctx, x)
 	}
+	if err == nil {
+		err = e.eraseLeftovers(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -210,6 +216,7 @@ func (e *Engine) settle(ctx context.Context) error {
 
 // resumeForget is settle for those who need not wait for a forget that is under way.
 func (e *Engine) resumeForget(ctx context.Context) error {
+	e.retryLeftovers(ctx)
 	if unsettled, err := e.store.Unsettled(); err != nil || !unsettled || e.keeper().Busy() {
 		return err
 	}

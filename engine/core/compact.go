@@ -31,7 +31,8 @@ const (
 // Compact merges neighbouring packs and segments until no merge is due. No
 // record changes its bytes or its number.
 func (s *Store) Compact(ctx context.Context, effort Effort) error {
-	for due := true; due; {
+	merged := false
+	for due := true; due; merged = merged || due {
 		err := s.View(func(g *Generation) (err error) {
 			due, err = s.mergeOnce(ctx, g, effort)
 			return err
@@ -39,6 +40,9 @@ func (s *Store) Compact(ctx context.Context, effort Effort) error {
 		if err != nil && !errors.Is(err, ErrConflict) {
 			return err
 		}
+	}
+	if merged { // a merge still has its inputs open when it publishes
+		_, _ = s.shelf.Tidy(ctx, shelf.AbandonedAfter) // the next publication tries again
 	}
 	return nil
 }

@@ -46,6 +46,10 @@ type Store struct {
 
 	mu      sync.Mutex
 	current *Generation // kept open for the next reader
+	// idle closes current when no reader has come for a while. An idle server
+	// would otherwise keep forgotten bytes on the disk, and on Windows keep
+	// writers from removing or replacing the files.
+	idle *time.Timer
 }
 
 // Open returns the store in root. It touches nothing: each use finds out
@@ -60,7 +64,7 @@ func (s *Store) Dir() string { return s.shelf.Dir }
 // Probe returns the error, if any, that keeps this process from writing.
 func (s *Store) Probe() error { return s.shelf.Probe() }
 
-// Close releases the files that no reader has pinned.
+// Close releases the files that no reader has pinned. The store can still be used.
 func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -85,6 +89,11 @@ func (s *Store) Pin() (*Generation, error) {
 			return nil, err
 		}
 		s.keep(g)
+	}
+	if s.idle == nil {
+		s.idle = time.AfterFunc(vfs.IdleHold, s.Close)
+	} else {
+		s.idle.Reset(vfs.IdleHold)
 	}
 	s.current.pins.Add(1)
 	return s.current, nil
@@ -151,7 +160,7 @@ func (s *Store) ViewOnce(read func(*Generation) error) error {
 	var outcome error
 	err := s.View(func(g *Generation) error {
 		// Other damage is for read to meet, if it needs that pack.
-		if err := g.openPacks(); errors.Is(err, fs.ErrNotExist) && !s.isLatest(g) {
+		if err := g.openPacks(); shelf.MayBeRemoved(err) && !s.isLatest(g) {
 			return err
 		}
 		outcome = blob.Guard(func() error { return read(g) })
@@ -172,7 +181,7 @@ func (s *Store) view(pin func() (*Generation, error), read func(*Generation) err
 			return err
 		}
 		err = blob.Guard(func() error { return read(g) })
-		overtaken := errors.Is(err, fs.ErrNotExist) && !s.isLatest(g)
+		overtaken := shelf.MayBeRemoved(err) && !s.isLatest(g)
 		g.Unpin()
 		if !overtaken {
 			return markIndexDamage(markSwept(err))
@@ -247,6 +256,7 @@ func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
 }
 
 func (s *Store) publish(m *Manifest, drafts []blob.Draft) error {
+	s.Close() // or this process itself would have the files in use that are to go
 	m.Published = time.Now().UnixMilli()
 	if err := m.publish(s.shelf, drafts); err != nil {
 		return err

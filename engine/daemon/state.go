@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"ctx/segment/vfs"
 )
 
 // State is what daemon.state holds, as JSON.
@@ -116,7 +118,8 @@ func (b *board) change(edit func()) {
 		return
 	}
 	// It means nothing after a crash, so it is not synced.
-	if os.WriteFile(b.path+".new", text, 0o600) == nil && os.Rename(b.path+".new", b.path) == nil {
+	rename := func() error { return os.Rename(b.path+".new", b.path) } // a search may be reading the old one
+	if os.WriteFile(b.path+".new", text, 0o600) == nil && vfs.Patiently(rename) == nil {
 		b.written = text
 	} else {
 		_ = os.Remove(b.path) // silence is better than old news, as on a full disk

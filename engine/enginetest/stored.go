@@ -2,6 +2,7 @@ package enginetest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -69,6 +70,9 @@ func (h *Home) Holding(dir, text string) (paths []string) {
 	defer decoder.Close()
 	for _, path := range h.Files(dir) {
 		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) { // a daemon's draft
+			continue
+		}
 		h.Check(err)
 		if pack, err := blob.Open(path, core.PackFormat); err == nil {
 			h.Check(blob.Guard(func() (err error) {

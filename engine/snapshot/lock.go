@@ -22,7 +22,7 @@ func (k Keeper) Locked(ctx context.Context, change func() error) error {
 		if err := k.makeDir(); err != nil {
 			return err
 		}
-		if err := k.removeUnfinished(); err != nil {
+		if _, err := k.RemoveUnfinished(); err != nil {
 			return err
 		}
 		_ = k.removeUnfinishedExport() // its disk may be away, and then the next holder tries again
@@ -45,18 +45,25 @@ func (k Keeper) makeDir() error {
 	return err
 }
 
-// removeUnfinished removes the folders in the root that were being made or removed.
-func (k Keeper) removeUnfinished() (err error) {
+// RemoveUnfinished removes the folders in the root that were being made or
+// removed. It returns those that are in use, which stay. The caller holds the lock.
+func (k Keeper) RemoveUnfinished() (inUse []string, err error) {
 	for _, dir := range []string{k.Dir(), k.Root} {
 		entries, listErr := os.ReadDir(dir)
 		err = errors.Join(err, listErr)
 		for _, entry := range entries {
-			if entry.IsDir() && vfs.IsTemp(entry.Name()) {
-				err = errors.Join(err, vfs.RemoveDir(k.FS, filepath.Join(dir, entry.Name())))
+			if !entry.IsDir() || !vfs.IsTemp(entry.Name()) {
+				continue
+			}
+			path := filepath.Join(dir, entry.Name())
+			if failure := vfs.RemoveDir(k.FS, path); vfs.InUse(failure) {
+				inUse = append(inUse, path)
+			} else {
+				err = errors.Join(err, failure)
 			}
 		}
 	}
-	return err
+	return inUse, err
 }
 
 // unfinishedPath is a file that names the folder in which Export is at work, so

@@ -54,7 +54,7 @@ func (k Keeper) build(dir, path string, fill func(dir string) error) error {
 		err = k.FS.SyncDir(dir)
 	}
 	if err == nil {
-		err = k.FS.Rename(dir, path)
+		err = vfs.Patiently(func() error { return k.FS.Rename(dir, path) })
 	}
 	if err != nil {
 		_ = vfs.RemoveDir(k.FS, dir) // the next holder of the lock tries again
@@ -119,7 +119,9 @@ func (k Keeper) Rotate(ctx context.Context, keep int) error {
 			kept = append(kept, c)
 			continue
 		}
-		err = errors.Join(err, k.remove(e))
+		if failure := k.remove(e); !vfs.InUse(failure) { // one that is being read goes next time
+			err = errors.Join(err, failure)
+		}
 	}
 	return err
 }

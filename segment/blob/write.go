@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -156,4 +157,24 @@ func Check(path string, format Format) error {
 	}
 	defer f.Close()
 	return f.Verify()
+}
+
+// IsAt reports whether the file at path has exactly the draft's bytes.
+func (d Draft) IsAt(path string) bool {
+	ours, err := Open(d.Path, Format{})
+	if err != nil {
+		return false
+	}
+	defer ours.Close()
+	theirs, err := Open(path, Format{})
+	if err != nil {
+		return false
+	}
+	defer theirs.Close()
+	same := false
+	err = Guard(func() error {
+		same = bytes.Equal(ours.mapped, theirs.mapped)
+		return nil
+	})
+	return same && err == nil
 }

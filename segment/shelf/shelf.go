@@ -11,6 +11,9 @@
 // So a crash leaves the old generation or the new. Readers take no lock: one
 // that finds a file missing has met a clean-up, and reads the manifest again.
 // Writers build drafts without the lock and hold it only to publish.
+//
+// Windows cannot remove a file that a reader has open, so there a file may
+// outlive its generation. The next publication, or Tidy, removes it.
 package shelf
 
 import (
@@ -35,8 +38,6 @@ const (
 	manifestPrefix = "manifest-"
 	lockName       = "lock"
 	lockWait       = 20 * time.Second
-	// abandonedAfter is the age at which a draft is taken to have lost its writer.
-	abandonedAfter = time.Hour
 )
 
 // ErrBusy means that another writer held the lock for too long. Trying again is safe.
@@ -93,7 +94,7 @@ func (s Shelf) Read(open func(Manifest) error) error {
 	generation, err := s.Latest()
 	for err == nil {
 		err = s.read(generation, open)
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !MayBeRemoved(err) {
 			break
 		}
 		if latest, listErr := s.Latest(); latest != generation {
@@ -102,6 +103,10 @@ func (s Shelf) Read(open func(Manifest) error) error {
 	}
 	return err
 }
+
+// MayBeRemoved reports an error that a reader gets for a file that a writer has
+// removed or, on Windows, is removing.
+func MayBeRemoved(err error) bool { return errors.Is(err, fs.ErrNotExist) || vfs.InUse(err) }
 
 func (s Shelf) read(generation uint64, open func(Manifest) error) error {
 	if generation == 0 {
@@ -153,10 +158,8 @@ func (s Shelf) Probe() error {
 // The caller holds the lock, has numbered m after the latest generation, and
 // passes the drafts of the files that are new in m.
 func (s Shelf) Publish(m Manifest, drafts ...blob.Draft) error {
-	for _, d := range drafts {
-		if err := s.FS.Rename(d.Path, s.Path(d.Name)); err != nil {
-			return err
-		}
+	if err := s.place(drafts); err != nil {
+		return err
 	}
 	if len(drafts) > 0 {
 		if err := s.FS.SyncDir(s.Dir); err != nil {
@@ -166,7 +169,37 @@ func (s Shelf) Publish(m Manifest, drafts ...blob.Draft) error {
 	if err := vfs.WriteFile(s.FS, s.ManifestPath(m.Generation), bytes.NewReader(m.Encode())); err != nil {
 		return err
 	}
-	_ = s.Sweep(m, abandonedAfter) // the next publication tries again
+	_, _ = s.sweep(m, AbandonedAfter) // the next publication tries again
+	return nil
+}
+
+// place gives drafts their names. A rebuild or a restore makes files again that
+// the shelf already has, and on Windows a reader can keep those from being
+// replaced. If it does not let go, the old file serves, unless it is damaged.
+func (s Shelf) place(drafts []blob.Draft) error {
+	var blocked []blob.Draft
+	err := vfs.Patiently(func() (inUse error) {
+		blocked = nil
+		for _, d := range drafts {
+			err := s.FS.Rename(d.Path, s.Path(d.Name))
+			if vfs.InUse(err) {
+				blocked, inUse = append(blocked, d), err
+			} else if err != nil {
+				return err
+			}
+		}
+		drafts = blocked
+		return inUse
+	})
+	if !vfs.InUse(err) {
+		return err
+	}
+	for _, d := range blocked {
+		if !d.IsAt(s.Path(d.Name)) {
+			return fmt.Errorf("%s cannot be replaced while another program has it open; close that, and try again: %w", s.Path(d.Name), err)
+		}
+	}
+	s.Discard(blocked...)
 	return nil
 }
 
@@ -177,39 +210,6 @@ func (s Shelf) Discard(drafts ...blob.Draft) {
 			_ = s.FS.Remove(d.Path) // a leftover is swept later
 		}
 	}
-}
-
-// Sweep removes the files that the current manifest m does not name, sparing
-// drafts younger than draftAge. The caller holds the lock.
-func (s Shelf) Sweep(m Manifest, draftAge time.Duration) error {
-	names, err := s.list()
-	keep := map[string]bool{lockName: true, filepath.Base(s.ManifestPath(m.Generation)): true}
-	for _, name := range m.Files {
-		keep[name] = true
-	}
-	for _, name := range names {
-		if keep[name] || !Owns(name) {
-			continue
-		}
-		if strings.HasPrefix(name, vfs.TempPrefix) {
-			if info, err := os.Lstat(s.Path(name)); err != nil || max(time.Since(info.ModTime()), 0) < draftAge {
-				continue
-			}
-		}
-		if failed := s.FS.Remove(s.Path(name)); !errors.Is(failed, fs.ErrNotExist) { // a writer may discard its own draft
-			err = errors.Join(err, failed)
-		}
-	}
-	return err
-}
-
-// Scrub durably removes every file that the current manifest does not name,
-// even the drafts of writers that are still at work. The caller holds the lock.
-func (s Shelf) Scrub() error {
-	if err := s.Read(func(m Manifest) error { return s.Sweep(m, 0) }); err != nil {
-		return err
-	}
-	return s.FS.SyncDir(s.Dir)
 }
 
 // Owns reports whether a shelf could have given a file that name. Other files

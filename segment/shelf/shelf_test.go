@@ -107,7 +107,7 @@ func TestStrayFilesAreNotGenerations(t *testing.T) {
 
 func TestSweepSparesLiveDrafts(t *testing.T) {
 	s := firstGeneration(t)
-	live, abandoned, past := vfs.TempPath(s.Dir), vfs.TempPath(s.Dir), time.Now().Add(-2*abandonedAfter)
+	live, abandoned, past := vfs.TempPath(s.Dir), vfs.TempPath(s.Dir), time.Now().Add(-2*AbandonedAfter)
 	check(t, errors.Join(os.WriteFile(live, nil, 0o600), os.WriteFile(abandoned, nil, 0o600), os.Chtimes(abandoned, past, past)))
 	check(t, publish(s, 2))
 	check(t, os.Remove(live))

@@ -90,7 +90,7 @@ func WriteFile(fs FS, path string, r io.Reader) error {
 
 // moveInto renames a temporary file, or else removes it.
 func moveInto(fs FS, temp, path string) error {
-	err := fs.Rename(temp, path)
+	err := Patiently(func() error { return fs.Rename(temp, path) })
 	if err != nil {
 		_ = fs.Remove(temp) // a leftover is swept later
 	}

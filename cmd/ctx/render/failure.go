@@ -41,6 +41,7 @@ func Explain(err error) Failure {
 		{engine.ErrBadBackup, "bad_backup", "`ctx db list` shows other snapshots, and `ctx import --from` merges what can still be read"},
 		{engine.ErrCorrupt, "corrupt", "run `ctx db repair`; `ctx doctor --deep` checks the rest"},
 		{engine.ErrRunning, "daemon_running", "`ctx daemon stop` ends it"},
+		{engine.ErrNotErased, "not_yet_erased", "close that program, then run `ctx import`"},
 		{engine.ErrBusy, "busy", ""},
 		{context.Canceled, "interrupted", "run it again to go on"},
 		{syscall.ENOSPC, "disk_full", "free some space and run it again; no history is lost"},

@@ -1,4 +1,5 @@
-// Package faultfs is a vfs.FS for tests that fails one chosen operation.
+// Package faultfs has filesystems for tests: FS fails one chosen operation, and
+// WindowsRules refuses to change a file that is in use.
 //
 // A test moves the failure along, step by step, until a run ends without
 // reaching it:

@@ -1,0 +1,39 @@
+package vfs
+
+import (
+	"errors"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// InUse reports a failure because a file is open or mapped, in this process or
+// another. Windows will not remove or replace such a file, nor rename its
+// folder, and its file servers answer other systems likewise.
+func InUse(err error) bool {
+	// Windows gives the first for a mapped file, and for one that is being deleted.
+	const accessDenied, sharingViolation, userMappedFile = syscall.Errno(5), syscall.Errno(32), syscall.Errno(1224)
+	if runtime.GOOS == "windows" && (errors.Is(err, accessDenied) || errors.Is(err, sharingViolation) || errors.Is(err, userMappedFile)) {
+		return true
+	}
+	return errors.Is(err, syscall.EBUSY)
+}
+
+const (
+	// IdleHold is how long a reader with nothing to do may keep a stored file open.
+	IdleHold = time.Second
+	// Patience is how long a writer waits for readers to let go of a file.
+	Patience = 3 * IdleHold
+)
+
+// Patiently runs change, and again while a file is InUse and Patience lasts.
+func Patiently(change func() error) error {
+	deadline := time.Now().Add(Patience)
+	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		err := change()
+		if !InUse(err) || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
