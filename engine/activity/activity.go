@@ -153,16 +153,20 @@ func without(text string, patch []gjson.Result) string {
 // last calls that name the file, and the latest commands and attachments.
 func (g Records) mentions(cited attribution.Citation, file string) (docs []uint32) {
 	const named, latest = 8, 24
-	before := g.EventsOf(cited.Session)
-	before.RemoveRange(uint64(cited.Call), uint64(g.Records()))
-	for events := before.ReverseIterator(); events.HasNext() && len(docs) < latest; {
-		if doc := events.Next(); g.Class(doc).Type() == record.ToolCall || g.Class(doc).Has(record.Injected) {
+	for doc := range g.Walk(cited.Call, core.Earlier) {
+		if g.Class(doc).Type() == record.ToolCall || g.Class(doc).Has(record.Injected) {
 			docs = append(docs, doc)
 		}
+		if len(docs) == latest {
+			break
+		}
 	}
-	before.And(g.Touching(file))
-	touching := before.ToArray()
-	docs = append(docs, touching[max(0, len(touching)-named):]...)
-	slices.Sort(docs)
+	inOrder := func(a, b uint32) int { return cmp.Compare(g.Sequence(a), g.Sequence(b)) }
+	naming := g.Touching(file)
+	naming.And(g.EventsOf(cited.Session))
+	before := slices.DeleteFunc(naming.ToArray(), func(doc uint32) bool { return inOrder(doc, cited.Call) >= 0 })
+	slices.SortFunc(before, inOrder)
+	docs = append(docs, before[max(0, len(before)-named):]...)
+	slices.SortFunc(docs, inOrder)
 	return slices.Compact(docs)
 }

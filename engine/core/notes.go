@@ -31,7 +31,7 @@ const (
 const (
 	colHeadingWords = colCall   // a chunk: how many of its first words are its heading
 	colNoteStamp    = colOrigin // a note: its stamp
-	colHasOutline   = colCall   // a note: 1 if it has an outline, which spares reading the others
+	colHasOutline   = colCall   // a note or session: 1 if it has an outline, which spares reading the others
 )
 
 func describeNote(d *segment.Doc, s *record.Session) {
