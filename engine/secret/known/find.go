@@ -21,21 +21,32 @@ type Match struct {
 	ID       ID
 }
 
+// bytesOf spares a copy of all output. Nothing writes to the result.
+func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
 // hintOf hashes the first MinLength bytes of a text.
-func hintOf(text string) uint16 {
-	b := unsafe.Slice(unsafe.StringData(text), len(text)) // spares a copy at each byte of all output
-	mixed := binary.LittleEndian.Uint64(b) + uint64(binary.LittleEndian.Uint32(b[8:]))*0x2545f4914f6cdd1d
-	return uint16(mixed * 0x9e3779b97f4a7c15 >> 48)
+func hintOf(text string) uint16 { return hashWindow((*[MinLength]byte)(bytesOf(text))) }
+
+func hashWindow(b *[MinLength]byte) uint16 {
+	return uint16((binary.LittleEndian.Uint64(b[:]) + binary.LittleEndian.Uint64(b[4:])>>3) * 0x9e3779b97f4a7c15 >> 48)
 }
 
-func (s *Set) hasHint(hint uint16) bool { return s.hints[hint/8]>>(hint%8)&1 != 0 }
+// hinted is odd if an entry has the hint of those bytes.
+func (s *Set) hinted(b *[MinLength]byte) uint64 {
+	hint := hashWindow(b)
+	return s.hints[hint/64] >> (hint % 64)
+}
 
 func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 
 // isBoundary reports that a token may start or end at a place: anywhere but
-// between two ASCII letters or digits. So scripts without spaces need none.
+// between two ASCII letters or digits, so that scripts without spaces need none.
+// The letter of an escape such as \n is no part of the token that follows it.
 func isBoundary(text string, at int) bool {
-	return at == 0 || at == len(text) || !isAlphanumeric(text[at-1]) || !isAlphanumeric(text[at])
+	if at == 0 || at == len(text) || !isAlphanumeric(text[at-1]) || !isAlphanumeric(text[at]) {
+		return true
+	}
+	return at >= 2 && text[at-2] == '\\' && strings.IndexByte("nrtbf", text[at-1]) >= 0
 }
 
 // Lookup returns the id of a value that the set has.
@@ -91,7 +102,7 @@ func (s *Set) find(text string, layers int) (found []Match) {
 			found = append(found, Match{excerpt.EscapeStart(text, at), at + e.length(), e.id()})
 		}
 	}
-	if layers == 0 || len(text) < MinLength || strings.IndexByte(text, '\\') < 0 {
+	if layers == 0 || len(text) < MinLength || !s.mayEscape(text) {
 		return found
 	}
 	plain := excerpt.Unescape(text, nil)
@@ -110,11 +121,26 @@ func (s *Set) find(text string, layers int) (found []Match) {
 	return found
 }
 
+// mayEscape reports whether text has an escape that could be part of a known value, or stand before one.
+func (s *Set) mayEscape(text string) bool {
+	if s.escapes {
+		return strings.Contains(text, `\`)
+	}
+	return strings.Contains(text, `\u`) || strings.Contains(text, `\/`)
+}
+
 // nextHint returns the first place from at on where a token starts as a known value may, or -1.
 func (s *Set) nextHint(text string, at int) int {
 	// Hashing at every byte is faster than finding the tokens, whose starts no branch predictor can guess.
-	for ; at+MinLength <= len(text); at++ {
-		if s.hasHint(hintOf(text[at:at+MinLength])) && isBoundary(text, at) {
+	type window = [MinLength]byte
+	for b := bytesOf(text); at+MinLength <= len(b); at++ {
+		for ; at+MinLength+4 <= len(b); at += 4 { // one branch for four places
+			four := (*[MinLength + 3]byte)(b[at:])
+			if (s.hinted((*window)(four[0:]))|s.hinted((*window)(four[1:]))|s.hinted((*window)(four[2:]))|s.hinted((*window)(four[3:])))&1 != 0 {
+				break
+			}
+		}
+		if s.hinted((*window)(b[at:]))&1 != 0 && isBoundary(text, at) {
 			return at
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
@@ -29,6 +30,7 @@ import (
 //	[16]  SHA-256 of the salt and the value, cut short
 //	u32   order: lower for an entry that the set has had for longer
 //	[6]   ID
+//	u8    1 if the value has a character that JSON must escape
 type entry [entrySize]byte
 
 const (
@@ -37,7 +39,8 @@ const (
 	sumAt     = 12
 	orderAt   = 28
 	idAt      = 32
-	entrySize = 38
+	escapesAt = 38
+	entrySize = 39
 
 	maxBytes = 1<<16 - 1
 )
@@ -45,7 +48,7 @@ const (
 func (e *entry) hint() uint16  { return binary.BigEndian.Uint16(e[:]) }
 func (e *entry) length() int   { return int(binary.BigEndian.Uint16(e[lengthAt:])) }
 func (e *entry) order() uint32 { return binary.BigEndian.Uint32(e[orderAt:]) }
-func (e *entry) id() ID        { return ID(e[idAt:]) }
+func (e *entry) id() ID        { return ID(e[idAt:escapesAt]) }
 
 // setSum computes the sum of a value with the entry's salt.
 func (e *entry) setSum(value string) {
@@ -58,14 +61,15 @@ func (e *entry) setSum(value string) {
 func compareKeys(a, b entry) int { return bytes.Compare(a[:orderAt], b[:orderAt]) }
 
 // ID names a credential. It is random, so it says nothing of the value.
-type ID [entrySize - idAt]byte
+type ID [escapesAt - idAt]byte
 
 func (id ID) String() string { return hex.EncodeToString(id[:]) }
 
 // Set is some known credentials. It never changes, so goroutines may share it. Nil is the empty set.
 type Set struct {
 	entries []entry
-	hints   [1 << 16 / 8]uint8 // a bit for each hint that an entry has
+	hints   [1 << 16 / 64]uint64 // a bit for each hint that an entry has
+	escapes bool                 // some value has a character that JSON must escape
 }
 
 // newSet takes over entries. Of those for one value and salt it keeps the first.
@@ -76,7 +80,8 @@ func newSet(entries []entry) *Set {
 	s := &Set{entries: slices.CompactFunc(entries, func(a, b entry) bool { return compareKeys(a, b) == 0 })}
 	for i := range s.entries {
 		hint := s.entries[i].hint()
-		s.hints[hint/8] |= 1 << (hint % 8)
+		s.hints[hint/64] |= 1 << (hint % 64)
+		s.escapes = s.escapes || s.entries[i][escapesAt] != 0
 	}
 	return s
 }
@@ -121,6 +126,9 @@ func (s *Set) With(values []string) *Set {
 			binary.BigEndian.PutUint16(e[lengthAt:], uint16(len(form)))
 			e.setSum(form)
 			copy(e[idAt:], id[:])
+			if strings.ContainsFunc(form, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+				e[escapesAt] = 1
+			}
 			added = append(added, e)
 		}
 	}
