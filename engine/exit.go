@@ -28,6 +28,13 @@ func (e *Engine) Masked() *Engine { return &Engine{shared: e.shared} }
 // Mask hides the credentials that ctx recognises in any text. It knows nothing of a store.
 func Mask(text string) string { return secret.Mask(text) }
 
+// Mask also hides the credentials that the store knows. It is for text that did
+// not come from the engine, as when a face repeats what the user typed.
+func (e *Engine) Mask(text string) (masked string) {
+	defer e.exit(&masked)
+	return text
+}
+
 // exit masks what a call returns, given a pointer to each result.
 func (e *Engine) exit(results ...any) {
 	if e.reveals {

@@ -35,7 +35,8 @@ func withPrefix(g *core.Generation, prefix string, is func(core.Class) bool) (do
 // findSession returns the key of the session that ref names: our id or the
 // agent's, whole or as a unique prefix. provider may be empty.
 func findSession(g *core.Generation, ref, provider string) (uint64, error) {
-	ref = strings.ToLower(strings.TrimSpace(ref))
+	typed := strings.TrimSpace(ref) // an error quotes it as it is, or a credential in it would not be masked
+	ref = strings.ToLower(typed)
 	within := func(docs *roaring.Bitmap) *roaring.Bitmap {
 		if provider != "" {
 			docs.And(g.OfProvider(provider))
@@ -48,7 +49,7 @@ func findSession(g *core.Generation, ref, provider string) (uint64, error) {
 		docs.Or(g.WithNativePrefix(ref, candidatesShown))
 		docs = within(docs)
 	}
-	doc, err := theOne(g, "session", ref, docs.ToArray())
+	doc, err := theOne(g, "session", typed, docs.ToArray())
 	if err != nil {
 		return 0, err
 	}
@@ -95,7 +96,7 @@ func withAgentsID(g *core.Generation, key string) (docs []uint32) {
 func theOne(g *core.Generation, what, ref string, docs []uint32) (uint32, error) {
 	switch len(docs) {
 	case 0:
-		if other := kindOf(g, ref); other != "" && other != what {
+		if other := kindOf(g, strings.ToLower(ref)); other != "" && other != what {
 			return 0, errorOf(ErrNotFound, "no %s has the id %q, but there is `ctx show %s %s`", what, ref, other, ref)
 		}
 		return 0, errorOf(ErrNotFound, "no %s has the id %q; `ctx list %ss` shows the latest", what, ref, what)

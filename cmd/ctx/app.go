@@ -30,6 +30,7 @@ type app struct {
 	started  bool // the arguments were good
 	madeRoot bool // by --init, in this run
 	progress progress
+	mask     func(string) string // the engine's, once there is one
 }
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
@@ -73,6 +74,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.mask = e.Mask
 		if a.reveal {
 			e = e.Reveal()
 		}
@@ -137,7 +139,7 @@ func isTerminal(stream io.Writer) bool {
 // write prints what draw adds to a printer.
 func (a *app) write(to io.Writer, draw func(*render.Printer)) error {
 	a.progress.end()
-	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to), DataRoot: a.dataRoot}
+	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to), DataRoot: a.dataRoot, Mask: a.mask}
 	draw(p)
 	if p.String() == "" {
 		return nil

@@ -19,7 +19,7 @@ func (a *app) snapshotIfDue(ctx context.Context, e *engine.Engine) {
 	}
 	if err := e.SnapshotIfDue(ctx); err != nil {
 		a.advise(func(p *render.Printer) {
-			p.Printf(render.Alert, "No snapshot was taken: %s\n", engine.Mask(render.Explain(err).Message))
+			p.Printf(render.Alert, "No snapshot was taken: %s\n", render.Explain(err).Message)
 		})
 	}
 }

@@ -61,6 +61,7 @@ func (a *app) commands() []namedCommand {
 		{"daemon", a.daemonCommand},
 		{"db", a.dbCommand},
 		{"doctor", a.doctorCommand},
+		{"secrets", a.secretsCommand},
 		{"forget", a.forgetCommand},
 		{"demo", a.demoCommand},
 	}
@@ -95,6 +96,7 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 
 // run executes a command line and returns the exit status.
 func (a *app) run(ctx context.Context, args []string) int {
+	a.mask = engine.Mask
 	first := ""
 	if len(args) > 0 {
 		first = args[0]
@@ -129,7 +131,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 		failure.Code, status = render.CodeUsage, exitUsage
 		failure.Message = fmt.Sprintf("%s; see `%s --help`", strings.Join(strings.Fields(failure.Message), " "), cmd.CommandPath())
 	}
-	failure.Message = engine.Mask(failure.Message)
+	failure.Message = a.mask(failure.Message)
 	if wantsJSON(args) {
 		_ = render.JSON(a.stdout, struct { // there is nowhere left to report a failure to
 			Error render.Failure `json:"error"`

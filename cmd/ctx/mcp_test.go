@@ -32,7 +32,11 @@ func ctxAt(home string, args ...string) *exec.Cmd {
 }
 
 func serveAt(t *testing.T, home string) *mcpProcess {
-	p := &mcpProcess{T: t, cmd: ctxAt(home, "mcp", "serve", "--init")}
+	return serve(t, ctxAt(home, "mcp", "serve", "--init"))
+}
+
+func serve(t *testing.T, cmd *exec.Cmd) *mcpProcess {
+	p := &mcpProcess{T: t, cmd: cmd}
 	p.in, _ = p.cmd.StdinPipe()
 	p.out, _ = p.cmd.StdoutPipe()
 	if err := p.cmd.Start(); err != nil {

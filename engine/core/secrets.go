@@ -47,9 +47,9 @@ func (l learnt) take(text string) bool {
 
 func (l learnt) values() []string { return slices.Collect(maps.Keys(l)) }
 
-// SideTexts appends what a record holds that may name a credential, besides
+// sideTexts appends what a record holds that may name a credential, besides
 // the text of its document.
-func SideTexts(texts []string, body record.Body) []string {
+func sideTexts(texts []string, body record.Body) []string {
 	switch b := body.(type) {
 	case *record.Event:
 		if b.Flags.Has(record.Recalled) {
@@ -69,7 +69,7 @@ func (x *indexer) hide(body record.Body) {
 	if x.learnt.take(blob.AsString(x.doc.Text)) {
 		secret.MaskInPlace(x.doc.Text)
 	}
-	x.sides = SideTexts(x.sides[:0], body)
+	x.sides = sideTexts(x.sides[:0], body)
 	for _, text := range x.sides {
 		x.learnt.take(excerpt.Plain(text))
 	}

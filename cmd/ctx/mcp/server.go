@@ -96,7 +96,7 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 	}
 	protocol.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: listed, Annotations: hints},
 		func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			p := &render.Printer{Call: spell}
+			p := &render.Printer{Call: spell, Mask: s.engine.Mask}
 			if t.quotes {
 				p.Printf(render.Plain, quoted)
 			}
@@ -111,14 +111,14 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 					s.engine.AfterWrite(context.WithoutCancel(ctx))
 				}
 			})
-			return reply(p.String(), err), nil
+			return reply(p.String(), err, s.engine.Mask), nil
 		})
 }
 
 // reply is text alone: some clients hide the text of a result that also has structured content.
-func reply(text string, err error) *sdk.CallToolResult {
+func reply(text string, err error, mask func(string) string) *sdk.CallToolResult {
 	if err != nil {
-		if text = render.Clean(engine.Mask(render.Explain(err).Message)); errors.Is(err, engine.ErrBusy) {
+		if text = render.Clean(mask(render.Explain(err).Message)); errors.Is(err, engine.ErrBusy) {
 			text += "; nothing was lost, so call again in a moment"
 		}
 	}

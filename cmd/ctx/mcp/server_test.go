@@ -137,7 +137,7 @@ func TestServersShareAStore(t *testing.T) {
 }
 
 func TestABusyStoreAsksForARetry(t *testing.T) {
-	result := reply("", fmt.Errorf("writing: %w", engine.ErrBusy))
+	result := reply("", fmt.Errorf("writing: %w", engine.ErrBusy), engine.Mask)
 	if text := result.Content[0].(*sdk.TextContent).Text; !result.IsError || !strings.Contains(text, "call again") {
 		t.Errorf("the reply is %q", text)
 	}

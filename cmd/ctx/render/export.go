@@ -9,7 +9,7 @@ func (p *Printer) Exported(report engine.ExportReport, file string) {
 	}
 	where := ""
 	if file != "" && file != "-" {
-		where = " to " + file
+		where = " to " + p.typed(file)
 	}
 	p.Linef("Exported %s with %s%s.", Count(report.Sessions, "session"), Count(report.Events, "event"), where)
 	if report.Freshness.Refresh == engine.RefreshOff {

@@ -30,7 +30,7 @@ func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
 
 func (p *Printer) endList(req engine.ListRequest, w engine.Window, what string) {
 	if w.Returned == 0 {
-		p.Linef("No %s%s.", what, scopeOf(req.Filter))
+		p.Linef("No %s%s.", what, p.scopeOf(req.Filter))
 	} else if w.MoreAvailable {
 		p.Printf(Dim, "More %s: raise the limit to %d, or narrow the list.\n", what, 2*w.Limit)
 	}

@@ -139,9 +139,9 @@ func (p *Printer) noteScope(req engine.NoteSearchRequest, all engine.NoteAnswers
 	case list == "":
 		p.Linef("Nothing is indexed in %s; ctx_index adds to it.", scope)
 	case all.NoSuchLabel:
-		p.Linef("No label in %s contains %q. Labels: %s", scope, excerpt.Head(req.Source, 200), list)
+		p.Linef("No label in %s contains %q. Labels: %s", scope, excerpt.Head(p.typed(req.Source), 200), list)
 	case req.Source != "" || req.ContentType != "":
-		p.Linef("Searched the notes of %s, only: %s. Labels: %s", scope, dotted(excerpt.Head(req.Source, 200), req.ContentType), list)
+		p.Linef("Searched the notes of %s, only: %s. Labels: %s", scope, dotted(excerpt.Head(p.typed(req.Source), 200), req.ContentType), list)
 	default:
 		p.Linef("Searched the notes of %s. Labels: %s", scope, list)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"ctx/engine"
 	"ctx/engine/excerpt"
 )
 
@@ -31,6 +32,8 @@ type Printer struct {
 	Call func(Call) string
 	// DataRoot is the one that the command line named, which a follow-up must name too.
 	DataRoot string
+	// Mask hides the credentials in what the user typed. Nil is engine.Mask.
+	Mask func(string) string
 
 	out strings.Builder
 }
@@ -78,6 +81,14 @@ func (p *Printer) Printf(style Style, format string, args ...any) {
 		text = "\x1b[" + string(style) + "m" + line + "\x1b[0m" + text[len(line):]
 	}
 	p.out.WriteString(text)
+}
+
+// typed masks a part of the request that is printed back. All else comes masked from the engine.
+func (p *Printer) typed(text string) string {
+	if p.Mask == nil {
+		return engine.Mask(text)
+	}
+	return p.Mask(text)
 }
 
 // Linef adds a plain line.

@@ -24,7 +24,7 @@ func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
 	}
 	switch {
 	case len(resp.Results) == 0:
-		p.Linef("No results%s.", scopeOf(req.Filter))
+		p.Linef("No results%s.", p.scopeOf(req.Filter))
 	case len(resp.Missing) > 0:
 		p.missing(resp.Missing)
 	case resp.Partial:
@@ -43,14 +43,14 @@ func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
 }
 
 // scopeOf names the filters, since they are the usual cause of an empty answer.
-func scopeOf(f engine.Filter) string {
+func (p *Printer) scopeOf(f engine.Filter) string {
 	var set []string
 	for _, o := range []Option{
 		{"provider", f.Provider}, {"workspace", f.Workspace}, {"since", f.Since}, {"until", f.Until}, {"file", f.File}, {"role", f.Role},
 		{"event type", f.EventType}, {"status", f.Status}, {"content scope", f.ContentScope}, {"source", f.Source}, {"session", f.Session},
 	} {
 		if o.Value != "" {
-			set = append(set, o.Name+" "+OneLine(o.Value))
+			set = append(set, o.Name+" "+OneLine(p.typed(o.Value)))
 		}
 	}
 	if len(set) == 0 {
