@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
-	"ctx/engine/core"
 	"ctx/engine/ledger"
 	"ctx/engine/snapshot"
 )
@@ -57,7 +55,7 @@ func (e *Engine) absorb(ctx context.Context, entry snapshot.Entry) (MergeReport,
 	if err != nil {
 		return report, err
 	}
-	result, err := e.store.Absorb(ctx, c, e.progress("merging", false))
-	report.Added, report.Revised, report.Damage = result.Added, result.Revised, problemOf(cmp.Or(result.Damage, c.Verify(ctx, core.Shallow)))
+	result, err := e.store.AbsorbSteady(ctx, c, e.progress("merging", false))
+	report.Added, report.Revised, report.Damage = result.Added, result.Revised, problemOf(result.Damage)
 	return report, err
 }

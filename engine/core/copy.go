@@ -111,6 +111,21 @@ func (c *Copy) Steady(read func() error) error {
 	}
 }
 
+// AbsorbSteady is Absorb for a copy that may change meanwhile, as another data root does.
+func (s *Store) AbsorbSteady(ctx context.Context, c *Copy, progress func(done, total int64)) (all Absorbed, err error) {
+	all.Damage = c.Steady(func() error {
+		var pass Absorbed
+		pass, err = s.Absorb(ctx, c, progress)
+		all.Added += pass.Added
+		all.Revised += pass.Revised
+		if err != nil {
+			return nil //nolint:nilerr // it is the store's failure, not the copy's, and is returned below
+		}
+		return cmp.Or(pass.Damage, c.verify(ctx, Shallow))
+	})
+	return all, err
+}
+
 // Verify returns the first damage in the copy.
 func (c *Copy) Verify(ctx context.Context, depth Depth) error {
 	return c.Steady(func() error { return c.verify(ctx, depth) })

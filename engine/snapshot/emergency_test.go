@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -125,6 +126,22 @@ func TestABackupThatChangesBeforeItIsRestored(t *testing.T) {
 	_, err = h.Restore(t.Context(), merged)
 	if got := h.Contents(h.Engine); err != nil || !strings.Contains(got, "more") {
 		t.Errorf("after a merge in the other root: %v\n%s", err, got)
+	}
+}
+
+func TestMergingARootThatCompactsMeanwhile(t *testing.T) {
+	h := enginetest.New(t)
+	other, s := history(t)
+	compact := sync.OnceFunc(func() {
+		for packs(other) > 1 {
+			s.Assistant("more")
+			other.Refresh()
+		}
+	})
+	e := h.Open(engine.Options{Progress: func(engine.Progress) { compact() }})
+	report, err := e.ImportBackup(t.Context(), other.Root())
+	if got := h.Contents(e); err != nil || report.Damage != "" || got != other.Contents(other.Engine) {
+		t.Errorf("%+v, %v\n%s", report, err, got)
 	}
 }
 
