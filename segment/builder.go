@@ -73,7 +73,7 @@ func (b *Builder) Add(doc Doc) {
 	}
 	words := len(v.stream) - first
 	v.starts, b.lengths = append(v.starts, uint32(first)), append(b.lengths, encodeLength(uint32(words)))
-	b.totals.add(totals{uint64(min(words, 1)), uint64(decodeLength(encodeLength(uint32(words))))})
+	b.totals.add(totals{uint64(min(words, 1)), uint64(typicalLength(encodeLength(uint32(words))))})
 	if len(v.stream) >= roundWords {
 		v.endRound(&b.vocabulary, b.lengths)
 	}

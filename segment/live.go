@@ -38,7 +38,7 @@ func (ix *Index) countLive() *live {
 }
 
 func (l *live) remove(segment int, doc uint32, s *Segment) {
-	words := decodeLength(s.lengths.Bytes(int(doc), 1)[0])
+	words := typicalLength(s.lengths.Bytes(int(doc), 1)[0])
 	if words == 0 {
 		return
 	}

@@ -41,6 +41,15 @@ func decodeLength(code byte) uint32 {
 	return words
 }
 
+// typicalLength is the middle of the lengths that have a code. The average is
+// taken over these, so that a dead document can be taken out of it exactly.
+func typicalLength(code byte) uint32 {
+	if code <= exactLengths {
+		return uint32(code)
+	}
+	return (decodeLength(code-1) + 1 + decodeLength(code)) / 2
+}
+
 // leastCosts is the least cost among a block's postings, were the average length
 // 32, 128 or 512. The true average belongs to the whole index and is not known
 // when a segment is written. But the least cost is concave in 1/average, so a

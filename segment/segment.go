@@ -18,8 +18,8 @@
 //	values N   column N: a value of the column's width for each document
 //	order N    if column N is sorted: its documents by value, with fences and hints (order.go)
 //	lengths    for each document, u8 code of its length in words (score.go)
-//	meta       u64 documents that have words, u64 the sum of their lengths as
-//	           coded, then for each column: its name, a zero byte, u8 width, u8 1 if sorted
+//	meta       u64 documents that have words, u64 the sum of their typicalLength,
+//	           then for each column: its name, a zero byte, u8 width, u8 1 if sorted
 package segment
 
 import (
@@ -35,7 +35,7 @@ import (
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 4}
+var Format = blob.Format{Kind: "segm", Version: 5}
 
 var le = binary.LittleEndian
 

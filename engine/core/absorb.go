@@ -29,6 +29,8 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 	err = Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
 			a := &absorber{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
+			a.notes = newNoteEraser(w.ledger)
+			a.notes.learn(c.shelf, c.Packs)
 			for i, session := range theirs.sessions {
 				if err := a.takeSession(session); err != nil {
 					return err
@@ -136,6 +138,7 @@ type absorber struct {
 	*Writer
 	ctx            context.Context
 	packs          *Generation // theirs
+	notes          *noteEraser
 	reads          int
 	result         *Absorbed
 	refusedSources map[record.ID]bool // those of the sessions that are kept out
@@ -153,6 +156,7 @@ func (a *absorber) read(doc uint32) (r record.Record) {
 		return nil
 	})
 	a.result.Damage = cmp.Or(a.result.Damage, err)
+	a.notes.clean(&r)
 	return r
 }
 

@@ -54,6 +54,7 @@ func readPack(path string, part Part, damage *error) iter.Seq2[string, record.Re
 // that it has seen, since a store and its copies mostly hold the same ones.
 type Eraser struct {
 	ledger   *ledger.Ledger
+	notes    *noteEraser
 	sessions map[record.ID]bool // all that go, sub-agents of sub-agents included
 	parents  map[record.ID]record.ID
 	given    map[record.ID]map[record.ID]bool // the sessions that each source gave
@@ -74,6 +75,7 @@ type placed struct {
 // NewEraser returns an eraser for all that l names.
 func NewEraser(l *ledger.Ledger) *Eraser {
 	return &Eraser{
+		notes:  newNoteEraser(l),
 		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{},
 		given: map[record.ID]map[record.ID]bool{}, learnt: map[string]bool{}, clean: map[string]bool{}, rewritten: map[string]placed{},
 	}
@@ -109,7 +111,7 @@ func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 			}
 		}
 	}
-	if len(x.sessions) > known {
+	if x.notes.learn(from, packs) || len(x.sessions) > known {
 		clear(x.clean)
 		clear(x.rewritten)
 	}
@@ -140,6 +142,7 @@ func (x *Eraser) apply(r *record.Record) (changed bool) {
 	gone := false
 	switch body := r.Body.(type) {
 	case *record.Event:
+		changed = x.notes.clean(r)
 		text := body.Text
 		if gone = x.takes(body.Session); !gone && x.ledger.Clean(body) {
 			if classOf(body).IsRequest() {

@@ -22,13 +22,13 @@ func StripEscapes(text []byte) []byte {
 			return append(out, rest...)
 		}
 		out, rest = append(out, rest[:at]...), rest[at+1:]
-		rest = rest[codeLength(rest):]
+		rest = rest[CodeLength(rest):]
 	}
 }
 
-// codeLength returns how much of the text after an escape belongs to its code.
+// CodeLength returns how much of the text after an escape belongs to its code.
 // Of what is no whole code it takes nothing, since that may be a word.
-func codeLength(text []byte) int {
+func CodeLength(text []byte) int {
 	if len(text) == 0 {
 		return 0
 	}

@@ -1,15 +1,62 @@
 package ingest
 
-import "ctx/engine/record"
+import (
+	"ctx/engine/ledger"
+	"ctx/engine/record"
+)
 
 // name is what a source calls a session. Only an export speaks of several providers.
 type name struct{ provider, native string }
 
 func nameOf(s *record.Session) name { return name{s.Provider, s.Native} }
 
-// Restore implements provider.Restorer. It never changes what Core has: the
-// export may be masked, or older.
+// heldNote is an exported note whose chunks wait until all of them are read,
+// because a forgotten text may run over several.
+type heldNote struct {
+	session  *record.Session
+	sections *ledger.Sections
+	chunks   []record.Record
+}
+
+// Restore implements provider.Restorer.
 func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
+	if w.note != nil && nameOf(w.note.session) != nameOf(s) {
+		w.restoreNote()
+	}
+	if w.note == nil && e != nil && s.Provider == record.NotesProvider {
+		if sections := w.batch.Sections(); sections != nil {
+			w.note = &heldNote{session: s.Clone(), sections: sections}
+		}
+	}
+	if w.note == nil || e == nil {
+		w.restore(s, id, e)
+		return
+	}
+	e.Session, e.Sequence = s.ID(), uint64(len(w.note.chunks)+1)
+	stored, _ := record.Append(nil, record.Record{ID: id, Body: e})
+	chunk, _, _ := record.Decode(string(stored)) // a copy that outlives the line
+	w.note.sections.Learn(chunk)
+	w.note.chunks = append(w.note.chunks, chunk)
+}
+
+// restoreNote restores the chunks that are held, if any are.
+func (w *worker) restoreNote() {
+	note := w.note
+	if note == nil {
+		return
+	}
+	w.note = nil
+	note.sections.Learn(record.Record{ID: note.session.ID(), Body: note.session})
+	for _, r := range note.chunks {
+		if chunk, ok := r.Body.(*record.Event); ok {
+			note.sections.Clean(r.ID, chunk)
+			w.restore(note.session, r.ID, chunk)
+		}
+	}
+}
+
+// restore never changes what Core has: the export may be masked, or older.
+func (w *worker) restore(s *record.Session, id record.ID, e *record.Event) {
 	base := w.batch.Base()
 	if e != nil {
 		w.sent++

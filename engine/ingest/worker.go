@@ -25,6 +25,7 @@ type worker struct {
 	credited int64                  // the task's bytes that progress has counted
 	sessions map[name]*core.Session // open in the batch
 	left     *leftover
+	note     *heldNote
 	sent     uint64 // the events that the task has given
 	settled  uint64 // of those, the ones that the batch has put in their places
 }
@@ -37,7 +38,7 @@ func (w *worker) start(t task) {
 	}
 	w.task, w.credited, w.sessions = t, 0, map[name]*core.Session{}
 	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
-	w.sent, w.settled = 0, 0
+	w.sent, w.settled, w.note = 0, 0, nil
 	reading := core.Reading{Source: t.id, Modified: t.Modified}
 	if t.Format.Reader.IsLog() {
 		reading.LogSize = t.Size
@@ -56,6 +57,7 @@ func (w *worker) read(t task) error {
 	if err != nil {
 		return err
 	}
+	w.restoreNote()
 	w.credit(t.bytes)
 	if w.left.isEmpty() {
 		w.tally.Read++
@@ -86,6 +88,7 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	late, full := w.run.checkTime(midSource), w.batch.Full()
 	ends := !midSource || full || late != nil
 	if ends {
+		w.restoreNote()
 		// A cursor counts events from the start of its source.
 		w.batch.Settle(core.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
 		w.settled = w.sent

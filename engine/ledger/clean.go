@@ -27,6 +27,10 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 			set(&b.Result, "")
 		}
 		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Defines, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
+		heading, text := l.redactHeaded(b)
+		set(&b.Heading, heading)
+		set(&b.Text, text)
+		set(&b.Arguments, l.redactCall(b))
 	case *record.Session:
 		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path, (*string)(&b.Labels))
 		// An agent may cut its title from the first request, in the middle of the text.

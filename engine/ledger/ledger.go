@@ -45,6 +45,7 @@ type Ledger struct {
 	sources  map[record.ID]bool
 	folders  map[record.ID]int64
 	texts    *matcher // nil if there are none
+	folded   *matcher // likewise, of the texts that are Folded
 }
 
 // New returns the ledger of those entries, each kept once.
@@ -65,7 +66,9 @@ func New(entries ...Entry) *Ledger {
 		if !e.Folder.IsZero() {
 			l.folders[e.Folder] = max(l.folders[e.Folder], e.Before)
 		}
-		if e.Text.Length > 0 {
+		if e.Text.Folded {
+			l.folded = l.folded.with(e.Text)
+		} else if e.Text.Length > 0 {
 			l.texts = l.texts.with(e.Text)
 		}
 	}

@@ -43,6 +43,10 @@ type Text struct {
 	Hint   uint16    `json:"hint"`
 	// Escapable says that JSON may spell the text in other ways.
 	Escapable bool `json:"escapable,omitzero"`
+	// Folded says that the fields above are of the text's fold, and are sought in the fold of others.
+	Folded bool `json:"folded,omitzero"`
+	// Words is set for a short fold: Sum with the spaces between its words.
+	Words record.ID `json:"words,omitzero"`
 }
 
 // CheckText says why a text cannot be forgotten.
@@ -56,25 +60,42 @@ func CheckText(text string) error {
 	return nil
 }
 
-// TextEntries returns the entries for a text that passes CheckText: one for
-// each way to end its lines.
+// TextEntries returns the entries for a text that passes CheckText: those of the
+// text as it was given, and as it was stored if it was copied from ctx's output.
 func TextEntries(text string) (entries []Entry) {
+	for _, form := range slices.Compact([]string{text, Unframed(text)}) {
+		entries = append(entries, exactEntries(form)...)
+		if entry, ok := foldedEntry(form); ok {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// exactEntries returns an entry for each way to end a text's lines. Unlike its
+// fold, they find it inside a word, an escape or a link's colour code.
+func exactEntries(text string) (entries []Entry) {
 	unix := strings.ReplaceAll(text, "\r\n", "\n")
 	for _, form := range slices.Compact([]string{unix, text, strings.ReplaceAll(unix, "\n", "\r\n")}) {
 		if len(form) < window {
 			continue
 		}
-		t := Text{Length: len(form), At: (len(form) - window) / 2}
-		// A run of one character, as in a ruler, would match too often.
-		for t.At > 0 && strings.Count(form[t.At:t.At+window], form[t.At:t.At+1]) > 1 {
-			t.At--
-		}
-		_, _ = rand.Read(t.Salt[:]) // it never fails
-		t.Sum, t.Hint = t.sum(form), hint(bytesOf(form[t.At:]))
+		t := newText(form)
 		t.Escapable = strings.ContainsFunc(form, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&'=+`, r) })
 		entries = append(entries, Entry{Text: t})
 	}
 	return entries
+}
+
+func newText(form string) Text {
+	t := Text{Length: len(form), At: (len(form) - window) / 2}
+	// A run of one character, as in a ruler, would match too often.
+	for t.At > 0 && strings.Count(form[t.At:t.At+window], form[t.At:t.At+1]) > 1 {
+		t.At--
+	}
+	_, _ = rand.Read(t.Salt[:]) // it never fails
+	t.Sum, t.Hint = t.sum(form), hint(bytesOf(form[t.At:]))
+	return t
 }
 
 func (t Text) valid() bool {
@@ -92,12 +113,16 @@ func (t Text) sum(text string) record.ID {
 // bytesOf spares a copy of all imported text. Nothing writes to the result.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// stringOf is for bytes that do not change while the result is in use.
+func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
 func hint(b []byte) uint16 { return uint16(binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> 16) }
 
 type matcher struct {
 	hinted    [1 << 16]uint8
 	byHint    map[uint16][]Text
 	escapable bool
+	longest   int
 }
 
 func (m *matcher) with(t Text) *matcher {
@@ -105,6 +130,7 @@ func (m *matcher) with(t Text) *matcher {
 		m = &matcher{byHint: map[uint16][]Text{}}
 	}
 	m.hinted[t.Hint], m.byHint[t.Hint], m.escapable = 1, append(m.byHint[t.Hint], t), m.escapable || t.Escapable
+	m.longest = max(m.longest, t.Length)
 	return m
 }
 
@@ -124,15 +150,31 @@ func (m *matcher) skip(b []byte) int {
 	return len(b) - len(rest)
 }
 
-// find returns where s holds forgotten text, as it is or under layers of JSON escapes.
-func (m *matcher) find(s string, layers int) (found []span) {
+type match struct {
+	span
+	entry Text
+}
+
+// matches returns where s holds an entry's very bytes.
+func (m *matcher) matches(s string) (found []match) {
 	b := bytesOf(s)
 	for i := m.skip(b); i+window <= len(b); i += 1 + m.skip(b[i+1:]) {
 		for _, t := range m.byHint[hint(b[i:])] {
 			if from := i - t.At; from >= 0 && from+t.Length <= len(s) && t.sum(s[from:from+t.Length]) == t.Sum {
-				found = append(found, span{excerpt.EscapeStart(s, from), from + t.Length})
+				found = append(found, match{span{from, from + t.Length}, t})
 			}
 		}
+	}
+	return found
+}
+
+// find returns where s holds forgotten text, as it is or under layers of JSON escapes.
+func (m *matcher) find(s string, layers int) (found []span) {
+	if m == nil {
+		return nil
+	}
+	for _, at := range m.matches(s) {
+		found = append(found, span{excerpt.EscapeStart(s, at.from), at.to})
 	}
 	if layers == 0 || !m.escapable || strings.IndexByte(s, '\\') < 0 {
 		return found
@@ -152,22 +194,38 @@ func (m *matcher) find(s string, layers int) (found []span) {
 }
 
 // Redact returns s with Mark in the place of each forgotten text.
-func (l *Ledger) Redact(s string) string {
-	if l.texts == nil {
+func (l *Ledger) Redact(s string) string { return l.redact(s, justMark) }
+
+// RedactNote is Redact for the whole text of a note. Later lines keep their numbers.
+func (l *Ledger) RedactNote(s string) string { return l.redact(s, markWithLines) }
+
+func (l *Ledger) redact(s string, mark func(string) string) string {
+	if l.texts == nil && l.folded == nil || s == "" {
 		return s
 	}
-	found := l.texts.find(s, escapeDepth)
+	return replaceSpans(s, append(l.texts.find(s, escapeDepth), l.folded.findFolded(s)...), mark)
+}
+
+func justMark(string) string { return Mark }
+
+func markWithLines(gone string) string { return Mark + strings.Repeat("\n", strings.Count(gone, "\n")) }
+
+// replaceSpans puts a mark in the place of each span of s, and of those that overlap it.
+func replaceSpans(s string, found []span, mark func(gone string) string) string {
 	if len(found) == 0 {
 		return s
 	}
 	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	var out strings.Builder
 	done := 0
-	for _, at := range found {
-		if at.from >= done {
-			out.WriteString(s[done:at.from] + Mark)
+	for len(found) > 0 {
+		gone := found[0]
+		found = found[1:]
+		for len(found) > 0 && found[0].from < gone.to {
+			gone.to, found = max(gone.to, found[0].to), found[1:]
 		}
-		done = max(done, at.to)
+		out.WriteString(s[done:gone.from] + mark(s[gone.from:gone.to]))
+		done = gone.to
 	}
 	return out.String() + s[done:]
 }

@@ -38,7 +38,7 @@ func TestLedgerHoldsNoTextAndSaltsEachEntry(t *testing.T) {
 	}
 	file, _ := os.ReadFile(Path(dir))
 	loaded, err := Load(dir)
-	if err != nil || strings.Contains(string(file), "hunt") || loaded.Len() != 2 || loaded.Redact("a hunter22!") != "a "+Mark+"!" {
+	if err != nil || strings.Contains(string(file), "hunt") || loaded.Len() != 4 || loaded.Redact("a hunter22!") != "a "+Mark+"!" {
 		t.Errorf("%v: %q", err, file)
 	}
 }
@@ -65,5 +65,66 @@ func BenchmarkRedact(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		l.Redact(text)
+	}
+}
+
+func TestTheFoldIsThatOfItsUnits(t *testing.T) {
+	pieces := []string{"a", "Q", " ", "\n", `\`, "n", `\u00c9`, `\u001b`, "\x1b", "[1m", "É", "ß", "한", "\x00", "\xff", "\u200b", "ﷺ"}
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "text"), "")
+		var want []byte
+		for u := range units(text) {
+			want = append(want, u.folded...)
+		}
+		if got := fold(text); got != string(want) {
+			t.Fatalf("%q folds to %q, want %q", text, got, want)
+		}
+	})
+}
+
+func TestOtherFormsOfAText(t *testing.T) {
+	const key = "k3y-0123456789abcdefghijklmnop"
+	for _, c := range []struct{ forgotten, text, want string }{
+		{"Jane Roe", "to JANE\n\t roe.", "to [forgotten]."},
+		{"Jane Roe", "to \x1b[1mJane\x1b[0m Roe", "to \x1b[1m[forgotten]"},
+		{"Jane Roe", `{"a":"\u001b[1mJ\u0061ne\u001b[0m\\nRoe\n"}`, `{"a":"\u001b[1m[forgotten]\n"}`},
+		{"Jane Roe", "Ｊａｎｅ\u00a0R\u200boe", "[forgotten]"},
+		{"Jane Roe", "janeroe, jane roebuck, Mary-Jane Rose", "janeroe, jane roebuck, Mary-Jane Rose"},
+		{"Zoë Weiß", "ZOE\u0308 WEISS, Zoe Weiß", "[forgotten], Zoe Weiß"},
+		{"Mark", "benchmark MARK reMark", "benchmark [forgotten] re[forgotten]"},
+		{"Jose", "JOSE\u0301", "JOSE\u0301"},
+		{"FORGOTTEN", "FORGOTTEN [forgotten]", "[forgotten] [forgotten]"},
+		{"pa$$ word", `echo pa\$\$\ word`, "echo [forgotten]"},
+		{key, "x " + key[:9] + "\n  " + key[9:], "x [forgotten]"},
+		{"…the vault code is 4471…", "so the vault\ncode is 4471 now", "so [forgotten] now"},
+		{"$ login --as quokka", "login --as quokka", "[forgotten]"},
+		{"```text\nthe vault code is 4471\n```", "the vault code is 4471", "[forgotten]"},
+		{"Wait…", "Wait here", "Wait here"},
+	} {
+		if got := New(TextEntries(c.forgotten)...).Redact(c.text); got != c.want {
+			t.Errorf("without %q, %q became %q, want %q", c.forgotten, c.text, got, c.want)
+		}
+	}
+}
+
+func TestAnEntryThatIsNotFoldedStaysExact(t *testing.T) {
+	l := New(exactEntries("Jane Roe")...)
+	if got := l.Redact("Jane Roe, JANE ROE, Jane  Roe"); got != Mark+", JANE ROE, Jane  Roe" || l.NewSections() != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Ledgers outlive the program, so the fold of a text must stay what it is.
+func TestTheFoldIsFrozen(t *testing.T) {
+	if got, want := fold("A\tb\\n\\\"É\x1b[31mß\u200d①한\x07"), "ab\"e\u0301ss1\u1112\u1161\u11ab"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestATextThatRunsOverACallsArguments(t *testing.T) {
+	call := &record.Event{Tool: "Login", Arguments: `{"password":"open sesame","n":1,"path":"/srv/vault","note":"for quokka only"}`}
+	New(TextEntries("/srv/vault password=\"open sesame\" for quokka")...).Clean(call)
+	if want := `{"password":"[forgotten]","n":1,"path":"[forgotten]","note":"[forgotten] only"}`; call.Arguments != want {
+		t.Errorf("got %s", call.Arguments)
 	}
 }

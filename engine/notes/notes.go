@@ -172,6 +172,7 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 		note.Stamp = stamp
 		return note, nil
 	}
+	text = b.RedactNote(text) // whole, as a forgotten text may run over several chunks
 	var chunks []chunk.Chunk
 	if name.Path == "" {
 		chunks = chunk.Pasted(label.Name, text)
