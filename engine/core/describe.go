@@ -18,10 +18,10 @@ import (
 // describe corrects what taking in the passage's news as they came has left.
 func (s *Session) describe(p *passage, numbers []uint64) {
 	before, news := &p.before, &p.news
-	if p.FromStart && s.opens(p, numbers) {
+	if p.FromStart && (before.Events > 0 || before.Started != 0) && s.opens(p, numbers) {
 		s.Started = cmp.Or(news.Started, s.Started)
-		if news.Started == 0 && before.Events > 0 {
-			s.Started = min(s.Started, s.slots()[0].time)
+		if slots := s.slots(); news.Started == 0 && slots[0].time > 1 { // 1 stands for no time
+			s.Started = min(s.Started, slots[0].time)
 		}
 		s.Cwd = cmp.Or(news.Cwd, s.Cwd)
 		s.Commit = cmp.Or(news.Commit, s.Commit)

@@ -172,6 +172,9 @@ func (s *Session) reorder(p *passage, numbers []uint64) {
 	var ours, theirs []slot
 	byNumber := map[uint64]slot{}
 	for _, slot := range s.slots() {
+		if d := s.writer.disputed[slot.key]; d != nil { // or each side would go by its own form's time
+			slot.time = min(slot.time, max(decodeEvent(d.stored).Time, 1))
+		}
 		byNumber[slot.number] = slot
 		if !p.isNew(slot.number) {
 			ours = append(ours, slot)

@@ -35,10 +35,10 @@ type dispute struct {
 // contend holds an event back as a dispute. A later form in one passage replaces an earlier.
 func (s *Session) contend(id record.ID, e *record.Event, earlier []*record.Event) {
 	w := s.writer
-	d := w.disputed[id]
+	d := w.disputed[id.Key()]
 	if d == nil || d.from != s.passage {
 		d = &dispute{id: id, session: &record.Session{Provider: s.Provider, Native: s.Native}, from: s.passage}
-		w.disputes, w.disputed[id] = append(w.disputes, d), d
+		w.disputes, w.disputed[id.Key()] = append(w.disputes, d), d
 	} else if isPoorer(e, decodeEvent(d.stored)) {
 		return
 	}

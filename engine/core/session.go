@@ -82,8 +82,8 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	switch {
 	case before.sequence == 0:
 		s.insert(id, e)
-	case !changed && w.disputed[id] == nil:
-	case p == nil, p.isNew(before.sequence) && w.disputed[id] == nil && !before.mayOutdo(e):
+	case !changed && w.disputed[id.Key()] == nil:
+	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayOutdo(e):
 		s.write(id, e, before)
 		w.Revised++
 	default:

@@ -28,9 +28,9 @@ type Writer struct {
 	reading   *Reading
 	unsettled []*Session
 	disputes  []*dispute
-	disputed  map[record.ID]*dispute // the latest of each event
-	cursors   []string               // encoded, and held back until the disputes are resolved
-	heldBytes int                    // of raws and disputes
+	disputed  map[uint64]*dispute // the latest of each event, by its key
+	cursors   []string            // encoded, and held back until the disputes are resolved
+	heldBytes int                 // of raws and disputes
 
 	batch    batch
 	buffer   []byte
@@ -61,7 +61,7 @@ func (s *Store) Write(write func(*Writer) error) error {
 	w := &Writer{
 		store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()},
 		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
-		disputed: map[record.ID]*dispute{},
+		disputed: map[uint64]*dispute{},
 	}
 	if err := w.rebase(); err != nil {
 		return err
