@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
+	"ctx/segment/vfs/faultfs"
 )
 
 // noon is when the sessions of these tests begin.
@@ -286,5 +287,23 @@ func TestAnExportFillsGapsAndYieldsToTheSource(t *testing.T) {
 	partial.Refresh()
 	if got, want := describe(t, partial), "a a 1: a b c d"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Two copies in one batch are compared in a second, before which no cursor may be stored.
+func TestCopiesThatDifferSurviveAFailureAtAnyStep(t *testing.T) {
+	h := enginetest.New(t)
+	put(h, "larger", script("a1=old c3")+output(strings.Repeat("x", 500)), 1)
+	put(h, "later", script("a1=new b2 d6"), 1)
+	for step, fired := 0, true; fired; step++ {
+		root, fs := h.Clone(), faultfs.New(faultfs.Modes()[0], step)
+		_, _ = h.Open(engine.Options{DataRoot: root, FS: fs}).Import(t.Context(), engine.ImportRequest{})
+		fired = fs.Fired()
+		again := *h
+		again.Engine = h.Open(engine.Options{DataRoot: root, FS: enginetest.Unsynced()})
+		again.Refresh()
+		if got := describe(t, &again); !strings.HasPrefix(got, "new a 1: new b c xxx") {
+			t.Fatalf("step %d: got %q", step, got)
+		}
 	}
 }
