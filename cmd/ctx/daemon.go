@@ -49,7 +49,9 @@ In auto mode, setup, import and search start it. CTX_NO_DAEMON=1 keeps them from
 }
 
 func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
-	vfs.OnFirstTemp = nil // the daemon ends in good order, and its work removes its own files
+	// The daemon ends in good order, and its work removes its own temporary files.
+	vfs.OnFirstTemp = nil
+	signal.Reset(endingSignals()...) // --init may have made one already
 	ctx, restore := signal.NotifyContext(ctx, endingSignals()...)
 	defer restore()
 	context.AfterFunc(ctx, restore) // a second signal ends it at once
