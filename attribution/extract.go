@@ -16,7 +16,7 @@ const (
 func (w *Writer) AddCheckout(c Checkout) {
 	base := fact{Citation: c.Citation, marks: declared, start: c.Time, end: c.Time, folder: resolve("", c.Folder)}
 	x := extractor{Writer: w, common: base}
-	x.remote(base.folder, c.Remote)
+	x.remote(base.folder, c.Remote, 0)
 	if isID(c.Commit) && base.folder != "" {
 		x.emit(sawCommit, base.folder).name = strings.Clone(c.Commit)
 	}
@@ -31,10 +31,7 @@ func (w *Writer) Add(a *Activity) {
 		doubt = failed
 	}
 	x.edits(base.folder, a.Edits, doubt)
-	var steps []step
-	for _, c := range a.Commands {
-		steps = append(steps, readScript(c.Script, resolve(base.folder, c.Dir), !a.Failed, false)...)
-	}
+	steps := x.steps()
 	for i := range steps {
 		x.files(&steps[i], i == len(steps)-1)
 	}
@@ -46,6 +43,14 @@ type extractor struct {
 	*Writer
 	*Activity
 	common fact // what all its facts share
+}
+
+// steps reads the activity's scripts.
+func (x *extractor) steps() (steps []step) {
+	for _, c := range x.Commands {
+		steps = append(steps, readScript(c.Script, resolve(x.common.folder, c.Dir), !x.Failed, false)...)
+	}
+	return steps
 }
 
 func (x *extractor) emit(k kind, folder string) *fact {

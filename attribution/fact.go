@@ -38,6 +38,7 @@ const (
 	joined                       // the step made a merge commit
 	declared                     // the session itself recorded it, not a command's output
 	everywhere                   // the edit replaced its text in each place
+	isOrigin                     // Git listed the remote under that name
 )
 
 // A fact is one thing that a tool call did or showed. Stored, it is

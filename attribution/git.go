@@ -41,13 +41,19 @@ type repository struct {
 	err     error // the reader's first failure
 }
 
-func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
+// newRepository can read objects. For all else, use openRepository.
+func newRepository(ctx context.Context, dir string) *repository {
 	ctx, stop := context.WithCancel(ctx)
 	r := &repository{stop: stop, ctx: ctx, top: dir, commits: map[string]*commit{}, paths: map[string]bool{}}
 	r.forgetFiles()
 	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
 		r.switches = append(r.switches, "-c", setting)
 	}
+	return r
+}
+
+func openRepository(ctx context.Context, dir string, remote func(string) string) (*repository, error) {
+	r := newRepository(ctx, dir)
 	wait := r.start("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`)
 	top, err := r.run("rev-parse", "--show-toplevel")
 	settings, _ := wait() // it fails if there are none

@@ -93,8 +93,7 @@ func (q *Query) anyConfirms(facts []*fact) bool {
 // confirms reports whether the commit that a fact names is here. A short id
 // alone could be chance, so its subject must agree.
 func (q *Query) confirms(f *fact) bool {
-	c := q.repo.commit(f.name)
-	return c != nil && strings.HasPrefix(c.id, f.name) && (len(f.name) >= unmistakable || lineOf(c.subject) == f.subject)
+	return q.repo.holds(Sighting{f.name, uint64(f.subject)})
 }
 
 // isOurRemote also knows a remote that this clone lacks, from a session that had it and one of our commits.

@@ -30,7 +30,7 @@ func (x *extractor) repository(steps []step) {
 			if !s.has("--dry-run", "--abort", "--help", "-h", "--no-commit") {
 				makers = append(makers, s)
 			}
-		case "git log", "git show", "git rev-parse", "git push", "git remote":
+		case "git log", "git show", "git rev-parse", "git push", "git remote", "git config":
 			lookers = append(lookers, s)
 		case "git worktree":
 			if branch := s.option("b", "-B"); len(operands) > 1 && operands[0] == "add" && !x.Failed {
@@ -170,16 +170,26 @@ func (x *extractor) sightings(folder string, lookers []*step) {
 			last := ids[len(ids)-1] // the oldest of a list is likeliest to have outlived a rebase
 			last.name, last.subject = strings.Clone(first), lineOf(rest)
 		case remotes && first == "To":
-			x.remote(folder, rest)
+			x.remote(folder, rest, 0)
+		case remotes && rest == "(fetch)" && strings.HasPrefix(first, "origin\t"):
+			x.remote(folder, strings.TrimPrefix(first, "origin\t"), isOrigin)
 		case remotes && rest == "(fetch)":
-			x.remote(folder, first[strings.IndexByte(first, '\t')+1:])
+			x.remote(folder, first[strings.IndexByte(first, '\t')+1:], 0)
+		case rest == "" && strings.Contains(first, ":") && slices.ContainsFunc(lookers, printsOrigin):
+			x.remote(folder, first, isOrigin)
 		}
 	}
 }
 
-func (x *extractor) remote(folder, url string) {
+func printsOrigin(s *step) bool {
+	return s.program() == "git remote" && s.has("get-url") && s.has("origin") || s.program() == "git config" && s.has("remote.origin.url")
+}
+
+func (x *extractor) remote(folder, url string, how marks) {
 	if remote := x.index.store.Remote(url); folder != "" && isHosted(remote) {
-		x.emit(sawRemote, folder).name = strings.Clone(remote)
+		f := x.emit(sawRemote, folder)
+		f.name = strings.Clone(remote)
+		f.marks |= how
 	}
 }
 

@@ -83,8 +83,16 @@ type shell struct {
 // flow is what is known of a statement's fate.
 type flow struct{ reached, succeeded bool }
 
+// readScript is followScript for scripts that may have changed a file or used Git.
 func readScript(script, folder string, succeeded, nested bool) []step {
-	if len(script) > largestScript || !containsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "rm ", "patch", " -i", " -pi") {
+	if !containsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "rm ", "patch", " -i", " -pi") {
+		return nil
+	}
+	return followScript(script, folder, succeeded, nested)
+}
+
+func followScript(script, folder string, succeeded, nested bool) []step {
+	if len(script) > largestScript {
 		return nil
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")

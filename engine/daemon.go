@@ -132,7 +132,7 @@ func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
 // derived, and a daemon has done its merges and its snapshot.
 func (e *Engine) Wait(ctx context.Context) (err error) {
 	defer e.exit(&err)
-	if _, err := e.Import(ctx, ImportRequest{}); err != nil {
+	if _, err := e.importAll(ctx, ImportRequest{}, false); err != nil {
 		return err
 	}
 	if err := e.Complete(ctx); err != nil {

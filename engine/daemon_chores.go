@@ -52,6 +52,7 @@ func (e *Engine) upkeep() daemon.Config {
 	c.Chores = []daemon.Chore{
 		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return e.store.Compact(ctx, core.Thorough) }},
 		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(e.snapshotPolicy().Interval/4, time.Minute), time.Minute), Run: e.snapshotter()},
+		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return e.store.MatchCommits(ctx) }},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return e.FoldUsage() }},
 	}
 	for _, p := range e.products() {

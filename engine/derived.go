@@ -100,6 +100,9 @@ func (e *Engine) Rebuild(ctx context.Context, only string) (err error) {
 		if err := e.store.Rebuild(ctx, e.progress("indexing", false)); err != nil {
 			return err
 		}
+		if err := e.store.PlaceSessions(ctx); err != nil {
+			return err
+		}
 	}
 	if err := e.resumeForget(ctx); err != nil {
 		return err

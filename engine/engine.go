@@ -94,6 +94,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	e.root = e.abs(cmp.Or(root, "~/.ctx"))
 	e.store = core.Open(opts.FS, e.root)
+	e.store.Home = home
 	return e, nil
 }
 

@@ -29,6 +29,8 @@ var (
 	ErrBadBackup = errors.New("damaged backup")
 	// ErrNotErased is a forget that is done, but for files that are in use. An import removes them once they are not.
 	ErrNotErased = errors.New("not yet erased")
+	// ErrWouldErase is a merge or a restore that would erase history which the caller has not been shown.
+	ErrWouldErase = errors.New("it would erase history")
 
 	ErrNoStore  = core.ErrNoStore         // the data root has not been set up
 	ErrForeign  = core.ErrForeign         // it holds another program's store

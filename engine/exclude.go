@@ -3,14 +3,16 @@ package engine
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"ctx/engine/project"
 )
 
 // prepareImport makes Core's writers keep out what the settings exclude, and what was forgotten.
-func (e *Engine) prepareImport(ctx context.Context) error {
+//
+// An exclusion is lifted only where the user has asked for an import. A daemon or a
+// search may read config.toml while an editor or a script has it half written.
+func (e *Engine) prepareImport(ctx context.Context, asked bool) error {
 	settings, err := e.settings()
 	if err != nil {
 		return err
@@ -18,28 +20,32 @@ func (e *Engine) prepareImport(ctx context.Context) error {
 	if err := e.resumeForget(ctx); err != nil {
 		return err
 	}
-	return e.store.Exclude(ctx, e.excluded(settings.Import.Exclude))
+	exclude := e.store.Exclude
+	if asked {
+		exclude = e.store.ExcludeOnly
+	}
+	if err := exclude(ctx, e.excluded(settings.Import.Exclude)); err != nil {
+		return err
+	}
+	return e.store.PlaceSessions(ctx)
 }
 
 // excluded spells out the workspaces in the settings, as core.Store.Exclude takes them.
 func (e *Engine) excluded(workspaces []string) (all []string) {
 	for _, workspace := range workspaces {
-		if workspace = strings.TrimSpace(workspace); strings.HasPrefix(workspace, "~") {
+		workspace = strings.TrimSpace(workspace)
+		if strings.HasPrefix(workspace, "~") {
 			workspace = e.abs(workspace)
 		}
-		folder := project.Join("", workspace)
+		folder := project.Clean(workspace)
 		if !project.IsAbs(folder) {
 			all = append(all, strings.TrimRight(workspace, "/"))
 			continue
 		}
 		all = append(all, folder)
 		if target, err := filepath.EvalSymlinks(workspace); err == nil {
-			all = append(all, project.Join("", target))
-		}
-		if top := project.Local(workspace)[0]; top.Folder == folder && top.Remote != "" { // its worktrees and clones
-			all = append(all, top.Remote)
+			all = append(all, project.Clean(target))
 		}
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return all
 }

@@ -47,9 +47,15 @@ func providerNamed(name string) (*provider.Provider, error) {
 }
 
 // Import brings Core up to date with the agents' own files, reading only what
-// is new. Trouble in a source is no error: Status reports it.
+// is new. Trouble in a source is no error: Status reports it. It is the one
+// call that lifts an exclusion which config.toml no longer lists.
 func (e *Engine) Import(ctx context.Context, req ImportRequest) (report ImportReport, err error) {
 	defer e.exit(&report, &err)
+	return e.importAll(ctx, req, true)
+}
+
+// importAll is Import. Unless the user has asked for it, it lifts no exclusion.
+func (e *Engine) importAll(ctx context.Context, req ImportRequest, asked bool) (ImportReport, error) {
 	only, err := providerNamed(req.Provider)
 	if err != nil {
 		return ImportReport{}, err
@@ -62,13 +68,17 @@ func (e *Engine) Import(ctx context.Context, req ImportRequest) (report ImportRe
 		sources, roots := e.findAll(only, remembered)
 		return sources, roots, nil
 	}
-	return e.runImport(ctx, job)
+	report, err := e.runImport(ctx, job, asked)
+	if err != nil {
+		return report, err
+	}
+	return report, e.store.MatchCommits(ctx, e.opts.Dir)
 }
 
-func (e *Engine) runImport(ctx context.Context, job ingest.Job) (ImportReport, error) {
+func (e *Engine) runImport(ctx context.Context, job ingest.Job, asked bool) (ImportReport, error) {
 	job.Progress = e.progress("importing", true)
 	run := func() (ImportReport, error) {
-		if err := e.prepareImport(ctx); err != nil {
+		if err := e.prepareImport(ctx, asked); err != nil {
 			return ImportReport{}, err
 		}
 		return ingest.Run(ctx, e.store, job)

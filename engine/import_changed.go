@@ -34,7 +34,7 @@ func (e *Engine) importChanged(ctx context.Context, changed []string, until time
 		}
 		return sources, roots, nil
 	}
-	return e.runImport(ctx, job)
+	return e.runImport(ctx, job, false)
 }
 
 // lostSource reports that one of the paths is gone, and was a source or may have been a folder of them.

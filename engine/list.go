@@ -108,7 +108,7 @@ func (s *selection) newestSessions(n int) []uint32 {
 		sessions.AndNot(g.OfProvider(record.NotesProvider))
 	}
 	passes := func(uint64) bool { return true }
-	if s.narrowsClass() || s.Until != "" {
+	if s.narrowsClass() || s.Until != "" || s.Since != "" && !s.outside.IsEmpty() {
 		passes = s.hasEvent()
 	}
 	// A session's time is that of its last event.
@@ -129,7 +129,7 @@ func (s *selection) hasEvent() func(session uint64) bool {
 	all := sync.OnceValue(func() map[uint64]bool {
 		keys := map[uint64]bool{}
 		for doc := range roaring.Values(f.Within(g.Events()).Allow) {
-			if f.Accept == nil || f.Accept(doc) {
+			if f.Passes(doc) {
 				keys[g.SessionKey(doc)] = true
 			}
 		}

@@ -96,7 +96,7 @@ func (e *Engine) AddNotes(ctx context.Context, req NoteRequest) (report NoteRepo
 func (e *Engine) inProject(path string) string {
 	near := e.abs(path)
 	if _, err := os.Lstat(near); err != nil && filepath.IsLocal(path) {
-		top := filepath.Join(project.Local(e.opts.Dir)[0].Folder, path)
+		top := filepath.Join(project.HomeOf(e.opts.Dir).Folder, path)
 		if _, err := os.Lstat(top); err == nil {
 			return top
 		}
@@ -123,7 +123,7 @@ func (e *Engine) ListNotes(project string) (labels []NoteLabel, err error) {
 }
 
 func (e *Engine) labels(g *core.Generation, dir string) []NoteLabel {
-	labels := notes.List(g, notes.Places(g, dir))
+	labels := notes.List(g, notes.Of(g, e.store.Disk(), dir))
 	for i := range labels {
 		labels[i].Label = e.mask(labels[i].Label)
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/config"
 	"ctx/engine/core"
 	"ctx/engine/excerpt"
@@ -96,9 +98,9 @@ func (e *Engine) SearchNotes(_ context.Context, req NoteSearchRequest) (all Note
 	err = e.viewSelection(Filter{ContentScope: "notes", Source: req.Source}, func(s *selection) error {
 		all = NoteAnswers{}
 		if dir != "" {
-			all.Project = project.Local(dir)[0].Folder
+			all.Project = project.HomeOf(dir).Folder
 		}
-		all.NoSuchLabel = !s.keepNotes(notes.Places(s.g, dir), req.ContentType)
+		all.NoSuchLabel = !s.keepNotes(notes.Of(s.g, e.store.Disk(), dir), req.ContentType)
 		rankings, hits := make([]ranking, len(req.Queries)), 0
 		for i, query := range req.Queries {
 			if strings.TrimSpace(query) == "" || all.NoSuchLabel {
@@ -142,16 +144,15 @@ func (e *Engine) findNotes(s *selection, query string, limit int, settings confi
 	return found, err
 }
 
-// keepNotes narrows s to the chunks of some places. It reports whether any note there has the label asked for.
-func (s *selection) keepNotes(places []project.Place, contentType string) bool {
-	s.among = s.g.ChunksAt(places)
+// keepNotes narrows s to the chunks of some notes. It reports whether any of them has the label asked for.
+func (s *selection) keepNotes(there *roaring.Bitmap, contentType string) bool {
+	s.among = s.g.ChunksOf(there)
 	if contentType != "" {
 		s.among.And(s.g.Where(func(c core.Class) bool { return c.Has(record.Code) == (contentType == "code") }))
 	}
 	if s.sessions == nil {
 		return true
 	}
-	there := s.g.NotesAt(places)
 	s.sessions.And(there)
 	found := !s.sessions.IsEmpty()
 	if s.sessions.Equals(there) {

@@ -87,7 +87,7 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 			if i == 0 {
 				room = 150 + 400/len(docs)
 			}
-			recap.Sessions = append(recap.Sessions, e.recapOf(s.g, s.g.Key(doc), room))
+			recap.Sessions = append(recap.Sessions, e.recapOf(s, doc, room))
 		}
 		return nil
 	})
@@ -95,8 +95,12 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 }
 
 // recapOf quotes the last answer in room characters, and requests in fewer.
-func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap {
-	r, timeline := SessionRecap{Session: e.sessionView(g, key)}, g.Timeline(key)
+// Of a session that worked in several projects, it tells only of the selected one.
+func (e *Engine) recapOf(s *selection, session uint32, room int) SessionRecap {
+	g := s.g
+	key := g.Key(session)
+	r := SessionRecap{Session: e.sessionView(g, key)}
+	timeline := slices.DeleteFunc(g.Timeline(key), s.outside.Contains)
 	quote := func(i, length int) string {
 		if i < 0 {
 			return ""
@@ -113,10 +117,14 @@ func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap 
 	}
 	request, answer := last(core.Class.IsRequest), last(core.Class.IsAnswer)
 	call := last(func(c core.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
-	if stored := g.Session(key); stored != nil {
+	first := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() })
+	if s.beganOutside(key) {
+		r.Goal = quote(first, 120)
+		r.Title = cmp.Or(r.Goal, r.Title)
+	} else if stored := g.Session(key); stored != nil {
 		r.Goal = cmp.Or(e.maskShortened(stored.Request), r.Title)
 	}
-	if request != slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() }) {
+	if request != first {
 		r.LastRequest = quote(request, room*2/3)
 	}
 	r.LastAnswer = quote(answer, room)
@@ -125,15 +133,25 @@ func (e *Engine) recapOf(g *core.Generation, key uint64, room int) SessionRecap 
 		_, event := g.Event(timeline[call])
 		r.LastCall = excerpt.Head(e.callLine(event), 80)
 	}
-	r.Commits = e.commitsOf(g, key)
+	r.Commits = e.commitsOf(g, roaring.BitmapOf(timeline...))
 	r.Commits, r.MoreCommits = r.Commits[max(0, len(r.Commits)-recapCommits):], len(r.Commits) > recapCommits
 	return r
 }
 
-// commitsOf returns the last commits that Git announced to the session's own
-// calls: more than recapCommits, if there are.
-func (e *Engine) commitsOf(g *core.Generation, key uint64) (commits []Commit) {
-	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: g.EventsOf(key)})
+// beganOutside reports a session whose first request was about another project than the selected one.
+func (s *selection) beganOutside(key uint64) bool {
+	if s.outside.IsEmpty() {
+		return false
+	}
+	timeline := s.g.Timeline(key)
+	first := slices.IndexFunc(timeline, func(doc uint32) bool { return s.g.Class(doc).IsRequest() })
+	return first >= 0 && s.outside.Contains(timeline[first])
+}
+
+// commitsOf returns the last commits that Git announced to a session's own
+// calls among some events: more than recapCommits, if there are.
+func (e *Engine) commitsOf(g *core.Generation, events *roaring.Bitmap) (commits []Commit) {
+	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: events})
 	left := recapMentions
 	for doc := range roaring.Backward(mentions) {
 		if left--; left < 0 || len(commits) > recapCommits {

@@ -37,7 +37,7 @@ func (e *Engine) Repair(ctx context.Context) (report RepairReport, err error) {
 			return err
 		}
 		// Sources come first, as they give each session's events in order.
-		if _, err = e.Import(ctx, ImportRequest{}); err == nil && report.KeptAt != "" {
+		if _, err = e.importAll(ctx, ImportRequest{}, false); err == nil && report.KeptAt != "" {
 			_, err = e.absorb(ctx, snapshot.Entry{Path: report.KeptAt})
 		}
 		if err != nil && report.KeptAt != "" {

@@ -22,6 +22,8 @@ type RestorePlan struct {
 	DataRoot string `json:"data_root"`
 	// Replaces says that there is a store, whole or not, which will be set aside.
 	Replaces bool `json:"replaces_store"`
+	// Erases is what will go from that store and from the snapshots, because it was forgotten where the backup was made.
+	Erases Erasure `json:"erases"`
 
 	copy  *core.Copy
 	entry snapshot.Entry // From, with its path unmasked
@@ -60,13 +62,15 @@ func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (plan
 	if err != nil {
 		return RestorePlan{}, err
 	}
-	_, err = snapshot.Ledger(entry)
+	theirs, err := snapshot.Ledger(entry)
 	if err = cmp.Or(err, c.Verify(ctx, core.Deep)); errors.Is(err, ErrCorrupt) {
 		return RestorePlan{}, errorOf(ErrBadBackup, "nothing was restored, because %v", err)
 	} else if err != nil {
 		return RestorePlan{}, err
 	}
-	return RestorePlan{From: backupOf(entry, c), DataRoot: e.root, Replaces: e.store.HasFiles(), copy: c, entry: entry}, nil
+	plan = RestorePlan{From: backupOf(entry, c), DataRoot: e.root, Replaces: e.store.HasFiles(), copy: c, entry: entry}
+	plan.Erases, err = e.wouldErase(ctx, theirs.Portable().Less(e.keeper().Ledger()))
+	return plan, err
 }
 
 // Restore replaces Core with a plan's backup, less what has been forgotten here
@@ -87,6 +91,13 @@ func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, 
 		theirs, err := snapshot.Ledger(plan.entry)
 		if err != nil {
 			return err
+		}
+		if err := e.stillErases(ctx, theirs.Portable().Less(e.keeper().Ledger()), plan.Erases); err != nil {
+			return err
+		}
+		// A new root takes the backup's place in all. One with history of its own has sources that the backup never knew.
+		if ours, err := e.store.Manifest(); err == nil && ours.Records() > 0 && !plan.copy.IsCopyOf(&ours) {
+			theirs = theirs.Portable()
 		}
 		keptAt, err = e.replaceCore(ctx, plan.copy, theirs)
 		return err
@@ -117,6 +128,9 @@ func (e *Engine) replaceCore(ctx context.Context, c *core.Copy, theirs *ledger.L
 	}
 	if err == nil {
 		err = e.settle(ctx)
+	}
+	if err == nil {
+		err = e.store.PlaceSessions(ctx)
 	}
 	if err != nil {
 		return keptAt, err

@@ -7,6 +7,7 @@ import (
 
 	"ctx/engine/core"
 	"ctx/engine/excerpt"
+	"ctx/engine/project"
 	"ctx/engine/rank"
 	"ctx/engine/record"
 	"ctx/engine/secret"
@@ -134,7 +135,7 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 	r := Result{
 		SessionID: session.ID, EventID: id, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
 		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: timeOf(event.Time),
-		Project: session.Project, Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More, Injected: event.Flags.Has(record.Injected),
+		Project: g.Atlas().NameAt(stored, project.FolderOf(event)), Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More, Injected: event.Flags.Has(record.Injected),
 	}
 	call, result := pairOf(g, hit.Doc, event)
 	if call != nil {

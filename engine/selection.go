@@ -3,10 +3,7 @@ package engine
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -29,11 +26,12 @@ type selection struct {
 	sessions *roaring.Bitmap // the session records that pass; nil for all
 	only     uint64          // the key of the session that was asked for, if one was
 	excluded []uint64        // the keys of sessions that do not
+	outside  *roaring.Bitmap // the records of passing sessions that are outside the workspace; never nil
 	among    *roaring.Bitmap // if set, the only events that can pass; it takes the place of the criteria on class
 }
 
 func (e *Engine) selectFrom(g *core.Generation, c criteria) (*selection, error) {
-	s := &selection{g: g, criteria: c}
+	s := &selection{g: g, criteria: c, outside: roaring.New()}
 	if c.Session != "" {
 		key, err := findSession(g, c.Session, c.provider)
 		if err != nil {
@@ -56,7 +54,9 @@ func (e *Engine) selectFrom(g *core.Generation, c criteria) (*selection, error) 
 		s.keep(g.Where(func(c core.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
 	}
 	if c.Workspace != "" {
-		s.keep(g.AtPlaces(e.placesOf(g, c.Workspace)))
+		workspace := g.WorkedOn(e.workspaceIn(g, c.Workspace).Sites())
+		s.keep(workspace.Sessions)
+		s.outside = workspace.Outside
 	}
 	if c.File != "" {
 		s.keep(s.sessionsOf(e.touching(g, c.File)))
@@ -91,26 +91,6 @@ func (s *selection) sessionsOf(events *roaring.Bitmap) *roaring.Bitmap {
 		keys[s.g.SessionKey(doc)] = true
 	}
 	return s.sessionsWithKeys(slices.Collect(maps.Keys(keys))...)
-}
-
-func (e *Engine) placesOf(g *core.Generation, workspace string) []project.Place {
-	return e.placesAmong(g.Places(), workspace)
-}
-
-func (e *Engine) placesAmong(all []project.Place, workspace string) []project.Place {
-	if typed := project.Join("", workspace); project.IsAbs(typed) && !filepath.IsAbs(workspace) { // recorded on another system
-		return project.At(all, typed)
-	}
-	if !filepath.IsAbs(workspace) && !strings.HasPrefix(workspace, "~") {
-		if named := project.Named(all, strings.TrimRight(workspace, "/")); len(named) > 0 && strings.Trim(workspace, "./") != "" {
-			return named
-		}
-		// A name that is no project and no folder must not mean the repository around it.
-		if _, err := os.Stat(e.abs(workspace)); err != nil {
-			return nil
-		}
-	}
-	return project.At(all, e.abs(workspace))
 }
 
 func (e *Engine) touching(g *core.Generation, file string) *roaring.Bitmap {
@@ -156,6 +136,9 @@ func (s *selection) reach() core.Period {
 func (s *selection) events() segment.Filter {
 	g := s.g
 	f := segment.Filter{Deny: g.Dead}
+	if !s.outside.IsEmpty() {
+		f.Deny = roaring.Or(g.Dead, s.outside)
+	}
 	if f.Allow = s.among; s.among == nil && s.narrowsClass() {
 		f.Allow = g.Where(s.acceptsClass)
 	}

@@ -24,7 +24,7 @@ func (e *Engine) Stats() (s Stats, err error) {
 		return s, err
 	}
 	err = e.store.View(func(g *core.Generation) error {
-		s = Stats{stats.Of(g, e.mask), e.usage()}
+		s = Stats{stats.Of(g), e.usage()}
 		return nil
 	})
 	return s, err

@@ -188,7 +188,7 @@ func (a *AgentSources) count(g *core.Generation, gone *roaring.Bitmap) {
 
 // goneAndKept returns the sources that are gone from disk, less those whose sessions were all forgotten.
 func (e *Engine) goneAndKept(g *core.Generation) *roaring.Bitmap {
-	gone := g.Where(core.Class.IsGone)
+	gone := roaring.AndNot(g.Where(core.Class.IsGone), g.Elsewhere())
 	forgotten, err := ledger.Load(e.root)
 	if err != nil || gone.IsEmpty() || !forgotten.NamesSessions() { // Doctor reports a damaged ledger
 		return gone

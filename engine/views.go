@@ -20,6 +20,7 @@ type Session struct {
 	Relation          record.Relation `json:"relation,omitzero"`
 	Title             string          `json:"title"`
 	Project           string          `json:"project"`
+	Machine           string          `json:"machine,omitempty"`
 	Cwd               string          `json:"cwd"`
 	Branch            string          `json:"branch,omitempty"`
 	Model             string          `json:"model,omitempty"`
@@ -76,16 +77,24 @@ func (e *Engine) sessionSummary(g *core.Generation, key uint64) (Session, *recor
 	if s == nil {
 		s = new(record.Session)
 	}
-	view := Session{
-		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
-		Title:   excerpt.Head(cmp.Or(e.maskedTitle(s), e.maskShortened(s.Request)), 120),
-		Project: e.mask(project.PlaceOf(s.Cwd, s.Remote).Name()), Cwd: e.mask(s.Cwd), Branch: e.mask(s.Branch), Model: s.Model,
-		StartedAt: timeOf(s.Started), UpdatedAt: timeOf(max(s.Started, s.Updated)), EventCount: s.Events,
+	view := e.sessionOf(s, g.Atlas())
+	if s.Cut {
+		view.EventCount = g.EventsOf(key).GetCardinality()
 	}
 	if view.Title == "" {
 		view.Title = e.opening(g, key)
 	}
 	return view, s
+}
+
+// sessionOf describes a session from its record alone.
+func (e *Engine) sessionOf(s *record.Session, atlas *project.Atlas) Session {
+	return Session{
+		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
+		Title:   excerpt.Head(cmp.Or(e.maskedTitle(s), e.maskShortened(s.Request)), 120),
+		Project: atlas.NameAt(s, ""), Machine: s.Host, Cwd: s.Cwd, Branch: s.Branch, Model: s.Model,
+		StartedAt: timeOf(s.Started), UpdatedAt: timeOf(max(s.Started, s.Updated)), EventCount: s.Events,
+	}
 }
 
 // opening is the title of a session that no person spoke in, such as a

@@ -8,10 +8,13 @@ import (
 	"runtime"
 	"strings"
 
+	"golang.org/x/term"
+
 	"ctx/cmd/ctx/render"
+	"ctx/engine"
 )
 
-var errDeclined = errors.New("nothing was changed; answer y, or pass --yes")
+var errDeclined = errors.New("nothing was changed; answer y at a terminal, or pass --yes")
 
 // confirm says what will happen and, unless yes, asks. Anything but a yes is a no.
 func (a *app) confirm(yes bool, answers io.Reader, plan func(*render.Printer)) error {
@@ -30,6 +33,15 @@ func (a *app) confirm(yes bool, answers io.Reader, plan func(*render.Printer)) e
 		return errDeclined
 	}
 	return nil
+}
+
+// answersFor is where to read the answer to a merge or a restore. If it erases
+// something, only a person may say yes: a script's "y" was not written with that list in view.
+func (a *app) answersFor(erases engine.Erasure) io.Reader {
+	if f, ok := a.stdin.(*os.File); erases.IsEmpty() || ok && term.IsTerminal(int(f.Fd())) {
+		return a.stdin
+	}
+	return strings.NewReader("")
 }
 
 // keyboard is where to read an answer once standard input is spent. It is empty unless a person is watching.

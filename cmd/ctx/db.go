@@ -102,7 +102,7 @@ The store that it replaces is kept, and can itself be restored.`,
 				return fmt.Errorf("%w (pass --init to restore onto a new machine)", err)
 			}
 			if err == nil {
-				err = a.confirm(yes, a.stdin, func(p *render.Printer) { p.RestorePlan(plan) })
+				err = a.confirm(yes, a.answersFor(plan.Erases), func(p *render.Printer) { p.RestorePlan(plan) })
 			}
 			if err != nil {
 				return err
@@ -129,8 +129,15 @@ The store that it replaces is kept, and can itself be restored.`,
 }
 
 // importBackup is `import --from`.
-func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, follow func() error) error {
-	report, err := e.ImportBackup(ctx, from)
+func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, yes bool, follow func() error) error {
+	plan, err := e.PlanMerge(ctx, from)
+	if err == nil && !plan.Erases.IsEmpty() {
+		err = a.confirm(yes, a.answersFor(plan.Erases), func(p *render.Printer) { p.Adopted(plan.Erases) })
+	}
+	if err != nil {
+		return err
+	}
+	report, err := e.Merge(ctx, plan)
 	if err == nil {
 		err = follow()
 	}

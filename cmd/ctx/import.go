@@ -54,7 +54,7 @@ Nothing else in ctx uses the network.`,
 
 func (a *app) importCommand() *cobra.Command {
 	var req engine.ImportRequest
-	var all, noDaemon bool
+	var all, noDaemon, yes bool
 	var from string
 	cmd := a.command(&cobra.Command{
 		Use:   "import",
@@ -71,7 +71,7 @@ func (a *app) importCommand() *cobra.Command {
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if from != "" {
-				return a.importBackup(ctx, e, from, func() error { return a.followImport(ctx, e, all, noDaemon) })
+				return a.importBackup(ctx, e, from, yes, func() error { return a.followImport(ctx, e, all, noDaemon) })
 			}
 			report, err := e.Import(ctx, req)
 			if err == nil {
@@ -86,6 +86,7 @@ func (a *app) importCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Provider, "provider", "", "only this `agent`; `ctx sources --all` lists them")
 	cmd.Flags().StringVar(&req.Path, "path", "", "read this file, or search this folder; it is remembered")
 	cmd.Flags().StringVar(&from, "from", "", "merge this `backup`, such as another machine's")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --from: do not ask before erasing what was forgotten there")
 	cmd.Flags().BoolVar(&all, "all", false, "also finish vectors and attribution")
 	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
 	return cmd

@@ -49,6 +49,7 @@ func (a *app) commands() []namedCommand {
 		{"recap", a.recapCommand},
 		{"blame", a.blameCommand},
 		{"list", a.listCommand},
+		{"projects", a.projectsCommand},
 		{"locate", a.locateCommand},
 		{"export", a.exportCommand},
 		{"status", a.statusCommand},

@@ -40,6 +40,7 @@ var plantedRuns = []string{
 	"blame key.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
 	"export", "export --format markdown", "export zxqv", "export --out $BARE.jsonl",
 	"status", "sources", "sources --all", "stats", "doctor", "doctor --deep", "secrets", "secrets --reveal", "secrets --workspace .",
+	"projects", "!projects link $BARE $TOKEN", "!projects unlink $BARE",
 	"index", "index rebuild", "index wait", "index mode",
 	"daemon start", "!daemon run", "daemon status", "daemon stop",
 	"integrations status", "integrations install --dry-run", "integrations remove --dry-run",

@@ -23,11 +23,15 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 	if err := s.adoptKnown(ctx, c); err != nil {
 		return result, err
 	}
+	if err := s.learnMachines(ctx, c); err != nil {
+		return result, err
+	}
 	theirs := listContents(c, &result.Damage)
 	packs := newGeneration(c.shelf, c.Manifest)
 	defer packs.Unpin()
 	err = Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
+			w.foreign = !c.IsCopyOf(&w.base.Manifest)
 			a := &absorber{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
 			a.notes = newNoteEraser(w.ledger)
 			a.notes.learn(c.shelf, c.Packs)
@@ -253,7 +257,7 @@ func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
 // absorb is Add for an event of another store, with its revisions there. reach is
 // the key of the last event of the copy that gave the current one.
 func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
-	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(e) })
+	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(id, e) })
 	if len(forms) == 0 {
 		return
 	}
@@ -282,9 +286,11 @@ func (a *absorber) takeOthers(docs []uint32) error {
 			if !body.Session.IsZero() || !a.refusedSources[body.Source] {
 				a.Put(r.ID, body)
 			}
+		case *record.Link:
+			a.mergeLink(r.ID, body)
 		case *record.Cursor:
 			// Its path tells where events came from. How far it was read is true of another machine's file.
-			ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true}
+			ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true, Machine: body.Machine}
 			if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil && !a.conceals(r.ID, ours) {
 				a.Put(r.ID, ours)
 			}

@@ -1,66 +1,15 @@
 package core
 
 import (
-	"context"
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/project"
 	"ctx/engine/record"
 )
 
-// This file is how a Writer keeps out what was forgotten or excluded.
-
-// Exclude sets the workspaces whose history writers leave out: folders with
-// forward slashes, or projects' names. If one is no longer excluded, every
-// source is read again, since its cursor has passed what was left out.
-func (s *Store) Exclude(ctx context.Context, workspaces []string) error {
-	return Retry(ctx, func() error {
-		same := false
-		if err := s.View(func(g *Generation) error { same = slices.Equal(g.Excluded, workspaces); return nil }); err != nil || same {
-			return err
-		}
-		return s.Write(func(w *Writer) error {
-			if slices.ContainsFunc(w.excluded, func(old string) bool { return !slices.Contains(workspaces, old) }) {
-				w.rewindCursors()
-			}
-			if w.excluded = workspaces; w.batch.records > 0 {
-				return w.Commit(ctx)
-			}
-			return s.amend(ctx, &w.base.Manifest, nil, func(next *Manifest) error {
-				next.Excluded = workspaces
-				return nil
-			})
-		})
-	})
-}
-
-func (w *Writer) rewindCursors() {
-	for doc := range roaring.Values(w.base.Where(Class.IsSource)) {
-		r := w.base.Record(doc)
-		if cursor, ok := r.Body.(*record.Cursor); ok {
-			cursor.Stamp, cursor.State = 0, ""
-			w.Put(r.ID, cursor)
-		}
-	}
-}
-
-// Excludes reports whether a place is in one of the workspaces, as Exclude takes them.
-func Excludes(workspaces []string, cwd, remote string) bool {
-	if len(workspaces) == 0 {
-		return false
-	}
-	place := project.PlaceOf(cwd, remote)
-	return slices.ContainsFunc(workspaces, func(workspace string) bool {
-		if project.IsAbs(workspace) {
-			return project.Within(place.Folder, workspace)
-		}
-		return strings.HasSuffix("/"+place.Remote, "/"+project.Remote(workspace)) ||
-			strings.Contains(strings.ToLower(place.Folder)+"/", "/"+strings.ToLower(workspace)+"/")
-	})
-}
+// This file is how a Writer records where events ran, and keeps out what was forgotten or excluded.
 
 // Forgot reports whether the ledger keeps a session out.
 func (w *Writer) Forgot(s *record.Session) bool { return w.ledger.Takes(s) }
@@ -68,15 +17,66 @@ func (w *Writer) Forgot(s *record.Session) bool { return w.ledger.Takes(s) }
 // Clean takes forgotten text out of an event, as storing it would.
 func (w *Writer) Clean(e *record.Event) { w.ledger.Clean(e) }
 
-// judge decides whether the session may be stored, given what is now known of it.
-func (s *Session) judge() {
-	s.Forgotten = s.Forgotten || s.writer.Forgot(&s.Session)
-	s.excluded = s.excluded || s.excludes(s.Cwd, s.Remote)
+// Claim says that the session ran on this machine, unless it is known to have run on another.
+func (s *Session) Claim() {
+	if base := s.writer.base; s.Machine.IsZero() {
+		s.Machine, s.Host = base.Machine, base.Machines().Name(base.Machine)
+	}
 }
 
-// excludes passes notes, which the user adds on purpose.
-func (s *Session) excludes(cwd, remote string) bool {
-	return s.Provider != record.NotesProvider && Excludes(s.writer.excluded, cwd, remote)
+// judge takes in what a source says of the session's places, and decides whether it may be stored.
+func (s *Session) judge(news *record.Session) {
+	w := s.writer
+	if s.Machine.IsZero() && (s.Host == "" || !news.Machine.IsZero()) {
+		s.Machine, s.Host = news.Machine, strings.Clone(news.Host)
+	}
+	if news.Places != "" {
+		s.trail.Foresee(news.Places)
+	}
+	s.trail.Start(s.Cwd)
+	if news.Places == "" {
+		s.trail.Declare(news.Cwd, news.Remote, news.Commit)
+	}
+	s.Forgotten = s.Forgotten || w.Forgot(&s.Session) || !s.stored && !w.foreign && w.ledger.TakesByFolder(&s.Session)
+	s.excluded = s.excluded || len(w.exclusions.Excluded) > 0 && w.excludes(&s.Session, s.trail.At(s.Cwd))
+}
+
+// locate records where an event ran, and reports whether that place may be stored.
+func (s *Session) locate(e *record.Event) bool {
+	w := s.writer
+	s.trail.Locate(e)
+	s.trail.See(e, s.storedCall)
+	return len(w.exclusions.Excluded) == 0 || !w.excludes(&s.Session, s.trail.At(cmp.Or(e.WorkedIn, e.Cwd)))
+}
+
+// storedCall returns the session's call with that id, if an earlier batch had it.
+func (s *Session) storedCall(id string) *record.Event {
+	if !s.stored {
+		return nil
+	}
+	g := s.writer.base
+	doc, ok := g.Call(s.id.Key(), id)
+	if !ok {
+		return nil
+	}
+	_, call := g.Event(doc)
+	return call
+}
+
+// places returns the session's places. Of an excluded one it keeps what recognises the project.
+func (s *Session) places() record.Places {
+	s.trail.Start(s.Cwd)
+	if len(s.writer.exclusions.Excluded) == 0 {
+		return s.trail.Places()
+	}
+	places := s.trail.Places().All()
+	for i, place := range places {
+		wasStored := slices.ContainsFunc(s.Places.All(), func(p record.Place) bool { return p.Folder == place.Folder && !p.Flags.Has(record.Unvisited) })
+		if s.writer.excludes(&s.Session, place) && !(wasStored && s.stored) {
+			places[i].Flags |= record.Unvisited
+		}
+	}
+	return record.JoinPlaces(places)
 }
 
 func (s *Session) refused() bool { return s.Forgotten || s.excluded }
@@ -116,15 +116,16 @@ func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
 func (s *Session) store() {
 	switch {
 	case !s.refused(), s.added:
+		s.Places = s.places()
 		s.writer.Put(s.id, &s.Session)
 	case !s.Forgotten && !s.stored:
-		s.writer.Put(s.id, &record.Session{Provider: s.Provider, Native: s.Native, Cwd: s.Cwd, Remote: s.Remote})
+		s.writer.Put(s.id, &record.Session{Provider: s.Provider, Native: s.Native, Cwd: s.Cwd, Remote: s.Remote, Places: s.places(), Machine: s.Machine})
 	}
 }
 
 // putRaw may hold a raw record back until Commit, when it is known whose it is.
 func (w *Writer) putRaw(raw *record.Raw) {
-	if !w.ledger.NamesSessions() && len(w.excluded) == 0 {
+	if !w.ledger.NamesSessions() && len(w.exclusions.Excluded) == 0 {
 		w.put(raw.ID(), raw)
 		return
 	}
@@ -144,7 +145,7 @@ func (w *Writer) storeRaws() {
 		out := refused[raw.Source] || w.ledger.NamesSource(raw.Source)
 		if !raw.Session.IsZero() {
 			s := w.base.Session(raw.Session.Key())
-			out = refused[raw.Session] || w.ledger.Names(raw.Session) || s != nil && Excludes(w.excluded, s.Cwd, s.Remote)
+			out = refused[raw.Session] || w.ledger.Names(raw.Session) || s != nil && w.excludes(s, project.StartOf(s))
 		}
 		if !out {
 			w.put(raw.ID(), raw)

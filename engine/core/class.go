@@ -5,13 +5,14 @@ import "ctx/engine/record"
 // Class is what the index knows of a record's nature, so that filters and
 // ranking need not read the record.
 //
-//	bits 0-2 kind, 3-5 type, 6-8 role, 9-10 status, 11-12 relation, 13-15 state, 16-31 flags
+//	bits 0-3 kind, 4-6 type, 7-9 role, 10-11 status, 12-13 relation, 14-17 state, 18-31 flags
 type Class uint32
 
 const (
-	classEmpty   Class = 1 << (13 + iota) // a session that is only known by name
+	classEmpty   Class = 1 << (14 + iota) // a session that is only known by name
 	classGone                             // a source that no longer exists
 	classProblem                          // a source or root with problems
+	classCut                              // a session that has had events forgotten
 )
 
 func classOf(body record.Body) Class {
@@ -21,11 +22,14 @@ func classOf(body record.Body) Class {
 	c := Class(body.Kind())
 	switch b := body.(type) {
 	case *record.Event:
-		c |= Class(b.Type&7)<<3 | Class(b.Role&7)<<6 | Class(b.Status&3)<<9 | Class(b.Flags)<<16
+		c |= Class(b.Type&7)<<4 | Class(b.Role&7)<<7 | Class(b.Status&3)<<10 | Class(b.Flags)<<18
 	case *record.Session:
-		c |= Class(b.Relation&3) << 11
+		c |= Class(b.Relation&3) << 12
 		if b.Events == 0 {
 			c |= classEmpty
+		}
+		if b.Cut {
+			c |= classCut
 		}
 	case *record.Root:
 		if b.Problem != "" {
@@ -42,22 +46,22 @@ func classOf(body record.Body) Class {
 }
 
 // Kind is the kind of the record.
-func (c Class) Kind() record.Kind { return record.Kind(c & 7) }
+func (c Class) Kind() record.Kind { return record.Kind(c & 15) }
 
 // Type is an event's type.
-func (c Class) Type() record.Type { return record.Type(c >> 3 & 7) }
+func (c Class) Type() record.Type { return record.Type(c >> 4 & 7) }
 
 // Role is an event's role.
-func (c Class) Role() record.Role { return record.Role(c >> 6 & 7) }
+func (c Class) Role() record.Role { return record.Role(c >> 7 & 7) }
 
 // Status is a tool result's status.
-func (c Class) Status() record.Status { return record.Status(c >> 9 & 3) }
+func (c Class) Status() record.Status { return record.Status(c >> 10 & 3) }
 
 // Relation is a session's relation to its parent.
-func (c Class) Relation() record.Relation { return record.Relation(c >> 11 & 3) }
+func (c Class) Relation() record.Relation { return record.Relation(c >> 12 & 3) }
 
 // Has reports whether an event has any of the flags.
-func (c Class) Has(flags record.Flags) bool { return record.Flags(c >> 16).Has(flags) }
+func (c Class) Has(flags record.Flags) bool { return record.Flags(c >> 18).Has(flags) }
 
 // IsEvent reports an event, other than a chunk that its note no longer has.
 func (c Class) IsEvent() bool { return c.Kind() == record.KindEvent && !c.Has(record.Retired) }

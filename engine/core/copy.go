@@ -40,7 +40,7 @@ func OpenCopy(files vfs.FS, dir string) (*Copy, error) {
 		c.Manifest, err = decodeManifest(c.shelf, stored)
 		return err
 	})
-	if errors.Is(err, blob.ErrCorrupt) || errors.Is(err, ErrNoCopy) && slices.ContainsFunc(namesIn(dir), isPack) {
+	if errors.Is(err, blob.ErrCorrupt) || errors.Is(err, ErrNoCopy) && HoldsPacks(dir) {
 		c.Manifest = Manifest{MinReader: storeVersion, MinWriter: storeVersion, Packs: loosePacks(dir), Partial: true}
 		c.Number, err = c.shelf.Latest()
 	}
@@ -51,6 +51,9 @@ func OpenCopy(files vfs.FS, dir string) (*Copy, error) {
 func (m *Manifest) dropIndex() { m.Indexer, m.Segments, m.Dead = 0, nil, roaring.New() }
 
 func isPack(name string) bool { return blob.IsName(name) && filepath.Ext(name) == "."+PackFormat.Kind }
+
+// HoldsPacks reports whether there is a pack directly in a folder.
+func HoldsPacks(dir string) bool { return slices.ContainsFunc(namesIn(dir), isPack) }
 
 // loosePacks describes the packs in dir that open, oldest first.
 func loosePacks(dir string) (parts []Part) {

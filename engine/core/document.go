@@ -54,7 +54,6 @@ const (
 	tagFile     = "f" // a tool call: a file's base name, NUL, its path
 	tagProvider = "p" // a session, cursor or root
 	tagNative   = "n" // a session: the agent's own id
-	tagPlace    = "w" // a session: its folder, NUL, its remote
 	tagOutlined = "d" // a session, other than a note, that has an outline; it has no value
 	tagParent   = "u" // a session: its parent's key
 )
@@ -92,9 +91,10 @@ func Text(e *record.Event) string {
 // indexer adds records to a segment.
 type indexer struct {
 	*segment.Builder
-	doc    segment.Doc
-	learnt learnt
-	sides  []string // a buffer
+	doc     segment.Doc
+	learnt  learnt
+	folders folderTagger
+	sides   []string // a buffer
 }
 
 func newIndexer() *indexer {
@@ -109,13 +109,18 @@ func (x *indexer) add(r record.Record, digest uint64) {
 	switch body := r.Body.(type) {
 	case *record.Event:
 		describeEvent(d, body)
+		if body.Type != record.Note {
+			d.Tags = append(d.Tags, x.folders.tagOf(body))
+		}
+	case *record.Link:
+		d.Tags = append(d.Tags, tagLink)
 	case *record.Session:
 		describeSession(d, body)
 	case *record.Root:
 		d.Tags = append(d.Tags, tagProvider+body.Provider)
 	case *record.Cursor:
 		d.Values[colDigest] = body.Stamp
-		d.Tags = append(d.Tags, tagProvider+body.Provider)
+		d.Tags = append(d.Tags, tagProvider+body.Provider, tagMachine+string(body.Machine[:]))
 	}
 	// Masking comes before analysis, or a spelling correction could give a secret away.
 	d.Text = excerpt.StripEscapes(d.Text)
@@ -159,12 +164,12 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 func describeSession(d *segment.Doc, s *record.Session) {
 	d.Values[colSession], d.Values[colTime] = s.ID().Key(), uint64(max(s.Updated, s.Started, 1))
 	d.Values[colDigest] = uint64(s.Started)
+	describePlaces(d, s)
 	if s.Events == 0 {
 		return
 	}
 	d.Text, d.Values[colSequence] = append(d.Text, s.Title...), s.Events
-	place := project.PlaceOf(s.Cwd, s.Remote)
-	d.Tags = append(d.Tags, tagProvider+s.Provider, tagNative+strings.ToLower(s.Native), tagPlace+place.Folder+"\x00"+place.Remote)
+	d.Tags = append(d.Tags, tagProvider+s.Provider, tagNative+strings.ToLower(s.Native))
 	if s.Provider == record.NotesProvider {
 		describeNote(d, s)
 	} else if s.Outline != "" {

@@ -61,6 +61,9 @@ type Eraser struct {
 	// requests maps the start of a changed request to its new start. A session
 	// keeps that start, which may end in the middle of the forgotten text.
 	requests map[string]string
+	cuts     cuts
+	// byFolder applies the ledger's folder entries too, as for an older copy of this root.
+	byFolder bool
 
 	learnt, clean map[string]bool   // by a pack's name
 	rewritten     map[string]placed // likewise, in copies only
@@ -75,8 +78,8 @@ type placed struct {
 // NewEraser returns an eraser for all that l names.
 func NewEraser(l *ledger.Ledger) *Eraser {
 	return &Eraser{
-		notes:  newNoteEraser(l),
-		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{},
+		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{}, cuts: cuts{},
+		notes: newNoteEraser(l),
 		given: map[record.ID]map[record.ID]bool{}, learnt: map[string]bool{}, clean: map[string]bool{}, rewritten: map[string]placed{},
 	}
 }
@@ -85,7 +88,7 @@ func NewEraser(l *ledger.Ledger) *Eraser {
 func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 	known := len(x.sessions)
 	for _, part := range packs {
-		if x.learnt[part.Name] || !x.ledger.NamesSessions() {
+		if x.learnt[part.Name] || !x.ledger.NamesSessions() && !x.ledger.NamesEvents() {
 			continue
 		}
 		var damage error
@@ -93,8 +96,11 @@ func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 			switch body := r.Body.(type) {
 			case *record.Event:
 				x.gave(body.Source, body.Session)
+				if x.ledger.Cuts(body.Session) {
+					x.cuts.learn(body, x.ledger.NamesEvent(r.ID))
+				}
 			case *record.Session:
-				if x.gave(body.Source, r.ID); x.ledger.Takes(body) {
+				if x.gave(body.Source, r.ID); x.ledger.Takes(body) || x.byFolder && x.ledger.TakesByFolder(body) {
 					x.sessions[r.ID] = true
 				} else if body.Relation == record.Subagent {
 					x.parents[r.ID] = record.SessionID(body.Provider, body.Parent)
@@ -144,7 +150,7 @@ func (x *Eraser) apply(r *record.Record) (changed bool) {
 	case *record.Event:
 		changed = x.notes.clean(r)
 		text := body.Text
-		if gone = x.takes(body.Session); !gone && x.ledger.Clean(body) {
+		if gone = x.takes(body.Session) || x.ledger.NamesEvent(r.ID); !gone && x.ledger.Clean(body) {
 			if classOf(body).IsRequest() {
 				x.requests[requestOf(text)] = requestOf(body.Text)
 			}
@@ -154,6 +160,7 @@ func (x *Eraser) apply(r *record.Record) (changed bool) {
 		if request, ok := x.requests[body.Request]; ok && request != body.Request {
 			body.Request, changed = request, true
 		}
+		changed = x.cuts.apply(r.ID, body) || changed
 		gone, changed = x.takes(r.ID), x.ledger.Clean(body) || changed
 	case *record.Raw:
 		gone = x.takes(body.Session) || body.Session.IsZero() && x.ledger.NamesSource(body.Source)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"ctx/engine/project"
 	"ctx/engine/record"
 	"ctx/engine/secret/known"
 	"ctx/segment"
@@ -31,6 +32,7 @@ type Generation struct {
 	pins      atomic.Int32
 	readAhead atomic.Bool // has run once, which is when it pays
 	segments  []*segment.Segment
+	atlas     func() *project.Atlas
 	firsts    []uint32 // the number of each pack's first record
 
 	layouts  sync.Map                        // a record.Layout by its session's key
@@ -43,6 +45,7 @@ type Generation struct {
 func newGeneration(s shelf.Shelf, m Manifest) *Generation {
 	g := &Generation{Manifest: m, shelf: s, packs: make([]*pack, len(m.Packs))}
 	g.pins.Store(1)
+	g.atlas = sync.OnceValue(g.makeAtlas)
 	first := uint32(0)
 	for _, p := range m.Packs {
 		g.firsts, first = append(g.firsts, first), first+p.Records

@@ -135,7 +135,7 @@ func (g *Generation) ends(session, sequence uint64, way Direction) bool {
 		return sequence <= 1
 	}
 	doc, ok := g.Find(session)
-	return ok && sequence == g.EventCount(doc)
+	return ok && sequence == g.Index.Value(colSequence, doc)
 }
 
 // Seek returns where a sequence number is, or would be, in a timeline.

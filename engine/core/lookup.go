@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"ctx/engine/project"
 	"ctx/engine/record"
+	"github.com/RoaringBitmap/roaring/v2"
 )
 
 // The look-ups in this file answer from the index alone. A "doc" is a record's
@@ -48,7 +46,12 @@ func (g *Generation) Sequence(doc uint32) uint64 {
 func (g *Generation) arrival(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }
 
 // EventCount returns how many events a session has.
-func (g *Generation) EventCount(doc uint32) uint64 { return g.Index.Value(colSequence, doc) }
+func (g *Generation) EventCount(doc uint32) uint64 {
+	if g.Class(doc)&classCut != 0 {
+		return g.EventsOf(g.Key(doc)).GetCardinality()
+	}
+	return g.Index.Value(colSequence, doc)
+}
 
 // Stamp returns a cursor's stamp.
 func (g *Generation) Stamp(doc uint32) uint64 { return g.Index.Value(colDigest, doc) }
@@ -137,24 +140,6 @@ func (g *Generation) WithNativePrefix(prefix string, limit int) *roaring.Bitmap 
 		if tags = append(tags, tag); len(tags) > limit {
 			break
 		}
-	}
-	return g.current(tags...)
-}
-
-// Places returns every place where a session has run.
-func (g *Generation) Places() (places []project.Place) {
-	for tag := range g.Index.Tags(tagPlace) {
-		folder, remote, _ := strings.Cut(tag[len(tagPlace):], "\x00")
-		places = append(places, project.Place{Folder: folder, Remote: remote})
-	}
-	return places
-}
-
-// AtPlaces returns the sessions that ran in those places.
-func (g *Generation) AtPlaces(places []project.Place) *roaring.Bitmap {
-	tags := make([]string, len(places))
-	for i, p := range places {
-		tags[i] = tagPlace + p.Folder + "\x00" + p.Remote
 	}
 	return g.current(tags...)
 }

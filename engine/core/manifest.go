@@ -15,10 +15,10 @@ import (
 const (
 	// storeVersion is the newest manifest and record format that this program
 	// reads and writes.
-	storeVersion = 2
+	storeVersion = 3
 	// indexVersion changes with the way that records become documents, which
 	// includes what is masked. Segments of another version are rebuilt.
-	indexVersion = 7 + 1000*secret.RulesVersion
+	indexVersion = 9 + 1000*secret.RulesVersion
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf
@@ -37,10 +37,10 @@ type Manifest struct {
 	Indexer  int     `json:"indexer"` // the indexVersion of Segments
 	Segments []Part  `json:"segments"`
 	Forgets  Forgets `json:"forgets,omitzero"`
-	// Excluded holds the workspaces that writers leave out.
-	Excluded []string `json:"excluded,omitempty"`
 	// Secrets is how many entries the root's set of known credentials has at least.
 	Secrets int `json:"secrets,omitzero"`
+	Identity
+	Exclusions
 	// Partial marks a copy that was saved from damage and may lack records.
 	Partial bool `json:"partial,omitzero"`
 	// Dead holds the records that a later revision supersedes. Like the

@@ -8,7 +8,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/cespare/xxhash/v2"
 
-	"ctx/engine/project"
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/analysis"
@@ -18,7 +17,7 @@ import (
 // document.go, a change here needs a new indexVersion.
 
 const (
-	tagHome     = "H" // a note: its project's folder, NUL, its remote
+	tagHome     = "H" // a note: its project's folder
 	tagLabel    = "L" // a note: one of its labels
 	tagName     = "N" // a note: a label, NUL, the file's name under it in lower case
 	tagPath     = "P" // a note: its file
@@ -38,7 +37,7 @@ func describeNote(d *segment.Doc, s *record.Session) {
 	d.Text = d.Text[:0] // thousands of files may share a label, and none is about it
 	d.Values[colNoteStamp] = s.Stamp
 	d.Values[colHasOutline] = uint64(min(len(s.Outline), 1))
-	d.Tags = append(d.Tags, tagHome+s.Cwd+"\x00"+s.Remote)
+	d.Tags = append(d.Tags, tagHome+s.Cwd)
 	if s.Path != "" {
 		d.Tags = append(d.Tags, tagPath+s.Path)
 	}
@@ -107,42 +106,25 @@ func (g *Generation) withValues(prefix string, values ...string) *roaring.Bitmap
 	return g.current(tags...)
 }
 
-// NotePlaces returns every project that has had notes.
-func (g *Generation) NotePlaces() (places []project.Place) {
-	for home := range g.values(tagHome) {
-		folder, remote, _ := strings.Cut(home, "\x00")
-		places = append(places, project.Place{Folder: folder, Remote: remote})
-	}
-	return places
-}
+// NoteFolders returns the folders of the projects that have had notes, in order.
+func (g *Generation) NoteFolders() []string { return slices.Collect(g.values(tagHome)) }
 
-// NotesAt returns the notes of those places.
-func (g *Generation) NotesAt(places []project.Place) *roaring.Bitmap {
-	notes := roaring.New()
-	for _, p := range places {
-		notes.Or(g.current(tagHome + p.Folder + "\x00" + p.Remote))
-	}
-	return notes
-}
+// NotesIn returns the notes that were added from a project's folder.
+func (g *Generation) NotesIn(folder string) *roaring.Bitmap { return g.current(tagHome + folder) }
 
-// RetiredNotes returns, by place, the keys of the notes that were removed or whose
-// files are gone. No tag finds them, but their old text is still stored.
-func (g *Generation) RetiredNotes() map[project.Place][]uint64 {
-	keys := map[project.Place][]uint64{}
-	for doc := range roaring.Values(g.Where(func(c Class) bool { return c&classEmpty != 0 })) {
-		if s, ok := g.Record(doc).Body.(*record.Session); ok && s.Provider == record.NotesProvider {
-			place := project.PlaceOf(s.Cwd, s.Remote)
-			keys[place] = append(keys[place], g.Key(doc))
-		}
-	}
-	return keys
-}
-
-// ChunksAt returns the chunks of the notes of those places.
-func (g *Generation) ChunksAt(places []project.Place) *roaring.Bitmap {
+// ChunksOf returns the chunks of some notes.
+func (g *Generation) ChunksOf(notes *roaring.Bitmap) *roaring.Bitmap {
 	chunks := roaring.New()
-	for _, p := range places {
-		chunks.Or(g.current(tagChunkAt + p.Folder))
+	for _, folder := range g.NoteFolders() {
+		there := g.NotesIn(folder)
+		wanted := roaring.And(there, notes)
+		if wanted.Equals(there) { // unless several projects have had the folder
+			chunks.Or(g.current(tagChunkAt + folder))
+			continue
+		}
+		for doc := range roaring.Values(wanted) {
+			chunks.Or(g.EventsOf(g.Key(doc)))
+		}
 	}
 	return chunks
 }

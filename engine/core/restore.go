@@ -51,7 +51,10 @@ func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 }
 
 func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
-	out, err := NewEraser(l).erase(ctx, c.shelf, s.shelf, c.Packs)
+	replaced, unreadable := s.Manifest()
+	x := NewEraser(l)
+	x.byFolder = unreadable != nil || c.IsCopyOf(&replaced) // a root that lost its store is most likely given its own
+	out, err := x.erase(ctx, c.shelf, s.shelf, c.Packs)
 	defer func() { s.shelf.Discard(out.drafts...) }()
 	if err = cmp.Or(err, out.damage); err != nil {
 		return err
@@ -73,7 +76,7 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 	g.Unpin()
 	out.drafts = append(out.drafts, index.drafts...)
 	next := Manifest{
-		Store: rand.Text(), MinReader: max(c.MinReader, storeVersion), MinWriter: max(c.MinWriter, storeVersion), Excluded: c.Excluded,
+		Store: rand.Text(), MinReader: max(c.MinReader, storeVersion), MinWriter: max(c.MinWriter, storeVersion), Exclusions: c.Exclusions, Identity: c.Identity,
 		Forgets: Forgets{Entered: l.Len()}, Packs: out.packs, Indexer: indexVersion, Segments: index.parts, Dead: roaring.New(),
 	}
 	if err == nil {
@@ -96,13 +99,15 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 		if err != nil {
 			return err
 		}
+		next.renew(replaced.Identity)
+		next.Exclusions = next.Exclusions.plus(replaced.Exclusions)
 		next.Number = max(latest, c.Number) + 1
 		return s.publish(&next, out.drafts)
 	})
 }
 
 // HasFiles reports whether anything is left of the store to set aside.
-func (s *Store) HasFiles() bool { return slices.ContainsFunc(namesIn(s.shelf.Dir), isPack) }
+func (s *Store) HasFiles() bool { return HoldsPacks(s.shelf.Dir) }
 
 // SetAside makes the empty folder dir a Copy of the store's files as they are,
 // damaged or not. The caller holds the lock and is about to replace them.

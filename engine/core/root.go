@@ -126,5 +126,5 @@ func (s *Store) makeFolders() error {
 // hasSnapshots tells a lost Core even if the mark went with it.
 func (s *Store) hasSnapshots() bool {
 	dir := filepath.Join(s.root, SnapshotsFolder)
-	return slices.ContainsFunc(namesIn(dir), func(name string) bool { return slices.ContainsFunc(namesIn(filepath.Join(dir, name)), isPack) })
+	return slices.ContainsFunc(namesIn(dir), func(name string) bool { return HoldsPacks(filepath.Join(dir, name)) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"ctx/engine/project"
 	"ctx/engine/record"
 )
 
@@ -18,6 +19,7 @@ type Session struct {
 	added    bool // the batch holds some of its events
 	id       record.ID
 	writer   *Writer
+	trail    *project.Trail
 	stored   bool     // Core may already hold some of its events
 	recall   ownCalls // the batch's calls of ctx itself
 
@@ -37,7 +39,7 @@ func (w *Writer) Session(news *record.Session) *Session {
 		update(&p.news, news)
 	}
 	update(&s.Session, news)
-	s.judge()
+	s.judge(news)
 	return s
 }
 
@@ -51,6 +53,8 @@ func (w *Writer) open(name *record.Session) *Session {
 			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.Provider == record.NotesProvider // retired chunks are not counted
 			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
 		}
+		s.trail = project.NewTrail(w.disk, s.Places)
+		s.trail.Foresee(w.ahead[id])
 		w.sessions[id], w.order = s, append(w.order, s)
 	}
 	return s
@@ -74,7 +78,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 		e.Written = p.written()
 	}
 	s.Source = e.Source
-	if !s.admit(e) {
+	if !s.admit(id, e) {
 		return
 	}
 	w := s.writer
@@ -95,10 +99,10 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 }
 
 // admit makes an event fit to store, and reports whether it may be stored.
-func (s *Session) admit(e *record.Event) bool {
+func (s *Session) admit(id record.ID, e *record.Event) bool {
 	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
 	s.credit(e.Source)
-	if s.refused() || s.excludes(e.Cwd, "") {
+	if s.refused() || s.writer.ledger.NamesEvent(id) || !s.locate(e) {
 		return false
 	}
 	s.markRecalled(e)

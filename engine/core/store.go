@@ -18,11 +18,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"ctx/engine/project"
 	"ctx/segment/blob"
 	"ctx/segment/shelf"
 	"ctx/segment/vfs"
@@ -40,6 +40,9 @@ var (
 
 // Store is Core in one data root. It is safe for concurrent use.
 type Store struct {
+	// Home is the user's home folder, if it is known. Set it before any use.
+	Home string
+
 	root  string
 	shelf shelf.Shelf
 	known knownCache
@@ -60,6 +63,9 @@ func Open(fs vfs.FS, root string) *Store {
 
 // Dir is the folder that holds Core's files.
 func (s *Store) Dir() string { return s.shelf.Dir }
+
+// Disk returns a fresh view of this machine's checkouts.
+func (s *Store) Disk() *project.Disk { return &project.Disk{Home: s.Home} }
 
 // Probe returns the error, if any, that keeps this process from writing.
 func (s *Store) Probe() error { return s.shelf.Probe() }
@@ -244,7 +250,7 @@ func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
 	if latest.MinWriter > storeVersion {
 		return fmt.Errorf("%s: %w", s.shelf.Dir, ErrNewer)
 	}
-	if latest.Store != base.Store || latest.Forgets != base.Forgets || !slices.Equal(latest.Excluded, base.Excluded) {
+	if latest.Store != base.Store || latest.Forgets != base.Forgets || !latest.equal(base.Exclusions) {
 		return ErrConflict
 	}
 	for _, d := range drafts {
@@ -258,6 +264,7 @@ func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
 func (s *Store) publish(m *Manifest, drafts []blob.Draft) error {
 	s.Close() // or this process itself would have the files in use that are to go
 	m.Published = time.Now().UnixMilli()
+	s.identify(&m.Identity)
 	if err := m.publish(s.shelf, drafts); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ctx/engine/ledger"
+	"ctx/engine/project"
 	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/blob"
@@ -21,16 +22,21 @@ type Writer struct {
 	store *Store
 	base  *Generation // what the batch is built on
 
-	ledger   *ledger.Ledger
-	excluded []string
-	raws     []*record.Raw // held back until Commit
-
 	reading   *Reading
 	unsettled []*Session
 	disputes  []*dispute
 	disputed  map[uint64]*dispute // the latest of each event, by its key
 	cursors   []string            // encoded, and held back until the disputes are resolved
 	heldBytes int                 // of raws and disputes
+
+	ledger     *ledger.Ledger
+	exclusions Exclusions
+	exclusion  *project.Exclusion // judges by them; made on first use
+	ahead      Foresight
+	foreign    bool // it is merging another root's history, to which the ledger's folder entries do not apply
+	disk       *project.Disk
+	links      map[record.ID]*record.Link // those that a merge has stored
+	raws       []*record.Raw              // held back until Commit
 
 	batch    batch
 	buffer   []byte
@@ -60,6 +66,7 @@ func (v version) mayOutdo(e *record.Event) bool { return len(e.Text) < v.output 
 func (s *Store) Write(write func(*Writer) error) error {
 	w := &Writer{
 		store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()},
+		disk: s.Disk(), links: map[record.ID]*record.Link{},
 		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
 		disputed: map[uint64]*dispute{},
 	}
@@ -91,7 +98,10 @@ func (w *Writer) rebase() error {
 	if w.base != nil {
 		w.base.Unpin()
 	}
-	w.base, w.excluded = base, base.Excluded
+	if !w.exclusions.equal(base.Exclusions) {
+		w.exclusions, w.exclusion = base.Exclusions, nil
+	}
+	w.base = base
 	return nil
 }
 
@@ -213,7 +223,7 @@ func (w *Writer) publish(ctx context.Context) error {
 		if err := w.store.learn(next, nil, w.batch.indexer.learnt); err != nil {
 			return err
 		}
-		next.Excluded = w.excluded
+		next.Exclusions = w.exclusions
 		next.Packs = append(next.Packs, partOf(pack, records))
 		next.Segments = append(next.Segments, partOf(index, records))
 		return supersede(next, latest.segments, []blob.Draft{index}, w.revised)

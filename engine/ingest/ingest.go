@@ -51,13 +51,21 @@ func Run(ctx context.Context, store *core.Store, job Job) (Report, error) {
 		var p *plan
 		err := store.View(func(g *core.Generation) (err error) {
 			p, err = makePlan(g, job)
+			if err == nil && len(g.Excluded) > 0 && len(p.changed) > 0 {
+				err = foresee(ctx, store, g, job, p)
+			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
 		report.Sources = p.found
-		return newRun(store, job, p, &report).do(ctx)
+		err = newRun(store, job, p, &report).do(ctx)
+		report.Behind = report.Behind || p.cut
+		if err == nil && p.ahead != nil { // what kept a session out must still do so when the checkout is gone
+			err = store.MatchCommits(ctx)
+		}
+		return err
 	})
 	if err != nil {
 		return report, err
@@ -78,6 +86,9 @@ type plan struct {
 	changed []task
 	roots   []record.Root // new or changed
 	gone    []record.ID   // cursors
+
+	ahead core.Foresight // if a workspace is excluded
+	cut   bool           // time ran out while that was gathered, and changed lacks some sources
 }
 
 type task struct {

@@ -94,7 +94,7 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 		w.settled = w.sent
 	}
 	if ends && w.left.isEmpty() {
-		cursor.Gone = false
+		cursor.Gone, cursor.Machine = false, w.batch.Base().Machine
 		w.batch.Put(w.task.id, &cursor)
 	}
 	return cmp.Or(w.commitIfFull(), late)
@@ -141,6 +141,9 @@ func (w *worker) Session(news *record.Session) {
 
 func (w *worker) open(news *record.Session) *core.Session {
 	s := w.batch.Session(news)
+	if s.Provider == w.task.Provider.Name { // else it comes from an export
+		s.Claim()
+	}
 	w.sessions[nameOf(&s.Session)] = s
 	return s
 }

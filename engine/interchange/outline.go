@@ -2,6 +2,7 @@ package interchange
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
 	"slices"
 	"strconv"
@@ -136,6 +137,15 @@ func (s *session) declare(line provider.JSON) {
 	s.Session = record.Session{
 		Cwd: line.Get("cwd").Str(), Started: line.Get("started_at").Time(), Parent: text("parent"), Title: text("title"),
 		Branch: text("branch"), Remote: text("remote"), Commit: text("commit"), Model: text("model"), Version: text("version"), Path: text("path"),
+	}
+	s.Host = text("machine")
+	var exported []place
+	if json.Unmarshal([]byte(metadata.Get("places").Raw()), &exported) == nil { // metadata is open, so another shape is no error
+		var places []record.Place
+		for _, p := range exported {
+			places = append(places, record.Place(p))
+		}
+		s.Places = record.JoinPlaces(places)
 	}
 	for _, l := range metadata.Get("labels").Items() {
 		s.Labels += record.JoinLabels([]record.Label{{Name: l.Get("name").Str(), File: l.Get("file").Str()}})

@@ -180,7 +180,8 @@ func restore(o *provider.Output, s *session, line provider.JSON) {
 		Time: line.Get("occurred_at").Time(), Text: body.Get("text").Str(), Tool: body.Get("tool").Str(), CallID: body.Get("call_id").Str(),
 		Arguments: body.Get("args").Str(), Result: body.Get("details").Str(), ExitCode: body.Get("exit_code").Int(),
 		Flags: record.Flags(metadata.Get("flags").Int()), Cwd: metadata.Get("cwd").Str(), Branch: metadata.Get("branch").Str(),
-		Heading: metadata.Get("heading").Str(), Line: uint64(metadata.Get("line").Int()), Defines: metadata.Get("defines").Str(),
+		WorkedIn: metadata.Get("worked_in").Str(),
+		Heading:  metadata.Get("heading").Str(), Line: uint64(metadata.Get("line").Int()), Defines: metadata.Get("defines").Str(),
 	}
 	for _, omitted := range metadata.Get("omitted").Items() {
 		e.Omitted = append(e.Omitted, record.Omission{What: omitted.Get("what").Str(), Bytes: uint64(omitted.Get("bytes").Int())})

@@ -70,6 +70,21 @@ type sessionMetadata struct {
 	Version  string          `json:"version,omitempty"`
 	Path     string          `json:"path,omitempty"`
 	Labels   []label         `json:"labels,omitempty"`
+	Machine  string          `json:"machine,omitempty"`
+	Places   []place         `json:"places,omitempty"`
+}
+
+// place is record.Place, field for field.
+type place struct {
+	Folder   string            `json:"folder"`
+	Checkout string            `json:"checkout,omitempty"`
+	Main     string            `json:"main,omitempty"`
+	Mark     uint64            `json:"mark,omitzero,string"`
+	Remote   string            `json:"remote,omitempty"`
+	Also     string            `json:"also,omitempty"`
+	Upstream string            `json:"upstream,omitempty"`
+	Commits  string            `json:"commits,omitempty"`
+	Flags    record.PlaceFlags `json:"flags,omitzero"`
 }
 
 type label struct {
@@ -101,15 +116,16 @@ type payload struct {
 }
 
 type eventMetadata struct {
-	Type    record.Type  `json:"type,omitzero"` // where event_type has no word for it
-	Origin  record.ID    `json:"origin,omitzero"`
-	Flags   record.Flags `json:"flags,omitzero"`
-	Cwd     string       `json:"cwd,omitempty"`
-	Branch  string       `json:"branch,omitempty"`
-	Heading string       `json:"heading,omitempty"`
-	Line    uint64       `json:"line,omitzero"`
-	Defines string       `json:"defines,omitempty"`
-	Omitted []omission   `json:"omitted,omitempty"`
+	Type     record.Type  `json:"type,omitzero"` // where event_type has no word for it
+	Origin   record.ID    `json:"origin,omitzero"`
+	Flags    record.Flags `json:"flags,omitzero"`
+	Cwd      string       `json:"cwd,omitempty"`
+	WorkedIn string       `json:"worked_in,omitempty"`
+	Branch   string       `json:"branch,omitempty"`
+	Heading  string       `json:"heading,omitempty"`
+	Line     uint64       `json:"line,omitzero"`
+	Defines  string       `json:"defines,omitempty"`
+	Omitted  []omission   `json:"omitted,omitempty"`
 }
 
 type omission struct {
@@ -151,11 +167,14 @@ func (w *Writer) Session(s *record.Session) error {
 		Type: "session", Source: s.Provider, Session: s.Native, Native: s.Native, Scope: "primary", Cwd: s.Cwd, Started: timestamp(s.Started),
 		Metadata: sessionMetadata{
 			ID: s.ID(), Parent: s.Parent, Relation: s.Relation, Title: s.Title, Branch: s.Branch, Remote: s.Remote,
-			Commit: s.Commit, Model: s.Model, Version: s.Version, Path: s.Path,
+			Commit: s.Commit, Model: s.Model, Version: s.Version, Path: s.Path, Machine: s.Host,
 		},
 	}
 	for _, l := range s.Labels.All() {
 		w.session.Metadata.Labels = append(w.session.Metadata.Labels, label{l.Name, l.File})
+	}
+	for _, p := range s.Places.All() {
+		w.session.Metadata.Places = append(w.session.Metadata.Places, place(p))
 	}
 	relationship := "forked"
 	if s.Relation == record.Subagent {
@@ -173,7 +192,7 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 		Type: "event", Source: w.session.Source, Session: w.session.Session, Index: max(e.Sequence, 1) - 1, ID: id,
 		EventType: e.Type.String(), Role: e.Role, Time: timestamp(e.Time),
 		Payload:  payload{e.Text, e.Tool, e.CallID, e.Arguments, e.Result, e.Status, e.ExitCode},
-		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: e.Cwd, Branch: e.Branch, Heading: e.Heading, Line: e.Line, Defines: e.Defines},
+		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: e.Cwd, WorkedIn: e.WorkedIn, Branch: e.Branch, Heading: e.Heading, Line: e.Line, Defines: e.Defines},
 	}
 	if e.Type == record.Reasoning || e.Type == record.Note {
 		line.EventType, line.Metadata.Type = "artifact", e.Type

@@ -26,19 +26,27 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 			set(&b.Text, l.withoutQuotes(b))
 			set(&b.Result, "")
 		}
-		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Defines, &b.Cwd, &b.Branch, &b.Tool, &b.CallID)
+		redact(&b.Text, &b.Arguments, &b.Result, &b.Heading, &b.Defines, &b.Cwd, &b.WorkedIn, &b.Branch, &b.Tool, &b.CallID)
 		heading, text := l.redactHeaded(b)
 		set(&b.Heading, heading)
 		set(&b.Text, text)
 		set(&b.Arguments, l.redactCall(b))
 	case *record.Session:
 		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path, (*string)(&b.Labels))
+		places := b.Places.All()
+		for i := range places {
+			p := &places[i]
+			redact(&p.Folder, &p.Checkout, &p.Main, &p.Remote, &p.Also, &p.Upstream, &p.Commits)
+		}
+		b.Places = record.JoinPlaces(places)
 		// An agent may cut its title from the first request, in the middle of the text.
 		if lead, _, marked := strings.Cut(b.Request, Mark); marked && b.Provider != record.NotesProvider {
 			if rest, ok := strings.CutPrefix(b.Title, lead); ok && rest != "" && !strings.HasPrefix(rest, Mark) {
 				set(&b.Title, "")
 			}
 		}
+	case *record.Link:
+		redact(&b.Folder, &b.Remote, &b.ToFolder, &b.ToRemote)
 	case *record.Raw:
 		redact(&b.Data, &b.Cause)
 	case *record.Cursor:

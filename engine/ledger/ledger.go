@@ -28,19 +28,27 @@ type Entry struct {
 	// Session goes with its sub-agents, and with what could not be understood in its Source.
 	Session record.ID `json:"session,omitzero"`
 	Source  record.ID `json:"source,omitzero"`
-	// Folder stands for the sessions that began in or under it up to Before, in Unix milliseconds.
+	// Event goes alone. Of is its session, which stays.
+	Event record.ID `json:"event,omitzero"`
+	Of    record.ID `json:"of,omitzero"`
+	// Folder stands for the sessions that began in or under it up to Before, in
+	// Unix milliseconds. Only version 2 of the store made such entries. A folder
+	// means something else on another machine, so they apply to this root's own
+	// sources and older copies alone, and erase nothing that is stored.
 	Folder record.ID `json:"folder,omitzero"`
 	Before int64     `json:"before,omitzero"`
 	Text   Text      `json:"text,omitzero"`
 }
 
-// FolderID is the Folder of an Entry, given that of a project.Place.
-func FolderID(folder string) record.ID { return record.NewID("", "folder", folder) }
+// folderID is the Folder of an Entry.
+func folderID(folder string) record.ID { return record.NewID("", "folder", folder) }
 
 // Ledger is a set of entries, ready to judge records. Goroutines may share it.
 type Ledger struct {
 	entries  []Entry
 	sessions map[record.ID]bool
+	events   map[record.ID]bool
+	cut      map[record.ID]bool // the sessions of those events
 	shortIDs map[string]bool
 	sources  map[record.ID]bool
 	folders  map[record.ID]int64
@@ -50,7 +58,7 @@ type Ledger struct {
 
 // New returns the ledger of those entries, each kept once.
 func New(entries ...Entry) *Ledger {
-	l := &Ledger{sessions: map[record.ID]bool{}, shortIDs: map[string]bool{}, sources: map[record.ID]bool{}, folders: map[record.ID]int64{}}
+	l := &Ledger{events: map[record.ID]bool{}, cut: map[record.ID]bool{}, sessions: map[record.ID]bool{}, shortIDs: map[string]bool{}, sources: map[record.ID]bool{}, folders: map[record.ID]int64{}}
 	seen := map[Entry]bool{}
 	for _, e := range entries {
 		if seen[e] {
@@ -59,6 +67,9 @@ func New(entries ...Entry) *Ledger {
 		seen[e], l.entries = true, append(l.entries, e)
 		if !e.Session.IsZero() {
 			l.sessions[e.Session], l.shortIDs[e.Session.Short()] = true, true
+		}
+		if !e.Event.IsZero() {
+			l.events[e.Event], l.cut[e.Of], l.shortIDs[e.Event.Short()] = true, true, true
 		}
 		if !e.Source.IsZero() {
 			l.sources[e.Source] = true
@@ -80,6 +91,16 @@ func (l *Ledger) Len() int { return len(l.entries) }
 
 // Unite returns l with the entries of other added.
 func (l *Ledger) Unite(other *Ledger) *Ledger { return New(slices.Concat(l.entries, other.entries)...) }
+
+// Less returns the entries of l that other lacks.
+func (l *Ledger) Less(other *Ledger) *Ledger {
+	return New(New(slices.Concat(other.entries, l.entries)...).entries[other.Len():]...)
+}
+
+// Portable returns the entries that mean the same on any machine.
+func (l *Ledger) Portable() *Ledger {
+	return New(slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return !e.Folder.IsZero() })...)
+}
 
 // Path returns where the ledger of a data root or a backup is.
 func Path(dir string) string { return filepath.Join(dir, "forget.ledger") }
@@ -129,20 +150,33 @@ func (l *Ledger) Names(session record.ID) bool { return l.sessions[session] }
 // NamesSource reports whether a forgotten session was read from that source.
 func (l *Ledger) NamesSource(source record.ID) bool { return l.sources[source] }
 
-// Takes reports whether a session is forgotten: by its id, its parent's, or its folder.
+// NamesEvents reports whether any entry takes a single event.
+func (l *Ledger) NamesEvents() bool { return len(l.events) > 0 }
+
+// Cuts reports whether any entry takes a single event of that session.
+func (l *Ledger) Cuts(session record.ID) bool { return l.cut[session] }
+
+// NamesTexts reports whether any entry is a text.
+func (l *Ledger) NamesTexts() bool { return l.texts != nil }
+
+// NamesEvent reports whether an entry names the event.
+func (l *Ledger) NamesEvent(event record.ID) bool { return len(l.events) > 0 && l.events[event] }
+
+// Takes reports whether a session is forgotten: by its id, or by that of the session whose sub-agent it is.
 func (l *Ledger) Takes(s *record.Session) bool {
-	if !l.NamesSessions() {
+	if len(l.sessions) == 0 {
 		return false
 	}
-	if l.sessions[s.ID()] || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)] {
-		return true
-	}
-	// A note is added on purpose, whenever its file was written. Forget names those that it takes.
-	if s.Provider == record.NotesProvider {
+	return l.sessions[s.ID()] || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
+}
+
+// TakesByFolder reports whether a folder entry keeps a session out. It passes notes, which are added on purpose.
+func (l *Ledger) TakesByFolder(s *record.Session) bool {
+	if len(l.folders) == 0 || s.Provider == record.NotesProvider || s.Started == 0 {
 		return false
 	}
-	for folder, below := project.PlaceOf(s.Cwd, "").Folder, ""; folder != below; folder, below = path.Dir(folder), folder {
-		if before, ok := l.folders[FolderID(folder)]; ok && s.Started != 0 && s.Started <= before {
+	for folder, below := project.WithoutClaudeWorktree(s.Cwd), ""; folder != below; folder, below = path.Dir(folder), folder {
+		if before, ok := l.folders[folderID(folder)]; ok && s.Started <= before {
 			return true
 		}
 	}

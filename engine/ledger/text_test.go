@@ -44,7 +44,7 @@ func TestLedgerHoldsNoTextAndSaltsEachEntry(t *testing.T) {
 }
 
 func FuzzLedger(f *testing.F) {
-	seed, _ := json.Marshal(append(TextEntries("a \"b\"\nc"), Entry{Session: record.NewID("s")}, Entry{Folder: FolderID("/a"), Before: 9}))
+	seed, _ := json.Marshal(append(TextEntries("a \"b\"\nc"), Entry{Session: record.NewID("s")}, Entry{Folder: folderID("/a"), Before: 9}))
 	f.Add(seed, `x a \"b\"\nc \ud83d\ude00 \u12 \`)
 	f.Add([]byte(`[{"text":{"length":4,"at":9}}]`), "text")
 	f.Fuzz(func(t *testing.T, entries []byte, text string) {

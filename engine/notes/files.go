@@ -32,7 +32,7 @@ type run struct {
 	Job
 	root  string
 	isDir bool
-	home  project.Place
+	home  project.Home
 	files []file
 	again bool // some of the files have notes already
 
@@ -85,7 +85,7 @@ func (r *run) do(ctx context.Context) error {
 
 // plan passes over unchanged files by the index alone.
 func (r *run) plan(g *core.Generation) (tasks []task, size int64) {
-	ours := g.NotesAt(Places(g, r.Dir))
+	ours := Of(g, r.Store.Disk(), r.Dir)
 	labelled := g.WithLabel(r.Label)
 	consider := func(f file, chosen bool) {
 		t := task{file: f, chosen: chosen}

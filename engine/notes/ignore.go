@@ -26,7 +26,7 @@ type rules []rule
 // rulesAbove returns what applies to root from the folders above it: up to the
 // top of its repository or, outside one, of the project's folder.
 func rulesAbove(root, projectDir string) (all rules) {
-	top := filepath.FromSlash(project.Local(root)[0].Folder)
+	top := filepath.FromSlash(project.HomeOf(root).Folder)
 	if !isCheckout(top) && project.Within(root, projectDir) {
 		top = projectDir
 	}

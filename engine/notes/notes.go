@@ -55,7 +55,7 @@ func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	case strings.TrimSpace(text) == "":
 		return report, fmt.Errorf("%w the text: it is empty", ErrRefused)
 	}
-	home := project.Local(j.Dir)[0]
+	home := project.HomeOf(j.Dir)
 	err := core.Retry(ctx, func() error {
 		return j.Store.Write(func(w *core.Writer) error {
 			b := &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
@@ -83,7 +83,7 @@ func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error
 	if err := j.Store.Check(); err != nil {
 		return Report{}, err
 	}
-	r := &run{Job: j, root: resolved(path), home: project.Local(j.Dir)[0]}
+	r := &run{Job: j, root: resolved(path), home: project.HomeOf(j.Dir)}
 	found := Report{Label: j.Label}
 	info, missing := os.Stat(r.root)
 	switch {
@@ -139,7 +139,7 @@ func resolved(path string) string {
 }
 
 // newNote names the note of a file, or of a text if there is no path.
-func newNote(home project.Place, path, text string) *record.Session {
+func newNote(home project.Home, path, text string) *record.Session {
 	id := record.NewID(cmp.Or(home.Remote, home.Folder), path, text)
 	return &record.Session{Provider: record.NotesProvider, Native: id.String(), Path: path, Cwd: home.Folder, Remote: home.Remote}
 }
@@ -167,6 +167,7 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 	if note.Forgotten { // since it was named
 		return nil, core.ErrConflict
 	}
+	note.Claim()
 	addLabel(note, label)
 	if note.Digest == digest {
 		note.Stamp = stamp

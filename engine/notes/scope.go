@@ -3,7 +3,6 @@ package notes
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,23 +15,24 @@ import (
 	"ctx/engine/record"
 )
 
-// Places returns where the notes of the project at dir were made, or all notes
-// if dir is empty. Outside a repository, a folder also sees those of the folders above it.
-func Places(g *core.Generation, dir string) []project.Place {
-	all := g.NotePlaces()
+// Of returns the notes of the project at dir, or all notes if dir is empty.
+// Outside a repository, a folder also sees those of the folders above it.
+func Of(g *core.Generation, disk *project.Disk, dir string) *roaring.Bitmap {
+	all := g.OfProvider(record.NotesProvider)
 	if dir == "" {
 		return all
 	}
-	places, here := project.At(all, dir), project.Local(dir)
-	if isCheckout(here[0].Folder) {
-		return places
+	here := disk.Look(dir)
+	notes := roaring.And(all, g.AtSites(g.Atlas().At(here).Sites()...))
+	if here.Flags.Has(record.InRepository) {
+		return notes
 	}
-	for _, p := range all {
-		if !slices.Contains(places, p) && slices.ContainsFunc(here, func(h project.Place) bool { return project.Within(h.Folder, p.Folder) }) {
-			places = append(places, p)
+	for _, folder := range g.NoteFolders() {
+		if project.Within(here.Folder, folder) || project.Within(here.Main, folder) {
+			notes.Or(g.NotesIn(folder))
 		}
 	}
-	return places
+	return notes
 }
 
 // Labelled returns the notes whose label contains part, in any case. A file of
@@ -89,17 +89,13 @@ type Label struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
-// List returns the labels in those places, the latest first.
-func List(g *core.Generation, places []project.Place) []Label {
+// List returns the labels of some notes, the latest first.
+func List(g *core.Generation, notes *roaring.Bitmap) []Label {
 	list := []Label{}
-	byFolder := map[string][]project.Place{} // a folder has several once its remote has changed
-	for _, p := range places {
-		byFolder[p.Folder] = append(byFolder[p.Folder], p)
-	}
-	folders := slices.Sorted(maps.Keys(byFolder))
+	folders := g.NoteFolders()
 	homes := make([]*roaring.Bitmap, len(folders))
 	for i, folder := range folders {
-		homes[i] = g.NotesAt(byFolder[folder])
+		homes[i] = roaring.And(notes, g.NotesIn(folder))
 	}
 	for _, label := range g.Labels() {
 		labelled := g.WithLabel(label)
@@ -123,7 +119,7 @@ func Remove(ctx context.Context, store *core.Store, dir, label string) (removed 
 	err = core.Retry(ctx, func() error {
 		return store.Write(func(w *core.Writer) error {
 			g, b := w.Base(), &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
-			notes := roaring.And(g.WithLabel(label), g.NotesAt(Places(g, dir)))
+			notes := roaring.And(g.WithLabel(label), Of(g, store.Disk(), dir))
 			for doc := range roaring.Values(notes) {
 				note := w.Session(g.Session(g.Key(doc)))
 				labels := slices.DeleteFunc(note.Labels.All(), func(l record.Label) bool { return l.Name == label })

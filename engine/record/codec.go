@@ -77,6 +77,8 @@ func newBody(kind Kind) Body {
 		return new(Root)
 	case KindRaw:
 		return new(Raw)
+	case KindLink:
+		return new(Link)
 	default:
 		return nil
 	}

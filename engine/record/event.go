@@ -46,6 +46,8 @@ type Event struct {
 	// its source had then.
 	Reach uint64
 	Via   Via
+	// WorkedIn is the checkout that a tool call reached into, from a Cwd above it. Its result has it too.
+	WorkedIn string
 }
 
 // Via says how an event came to a store that did not read it from its source.
@@ -94,6 +96,7 @@ func (e *Event) fields(c *codec) {
 	number(c, placeTag+3, &e.Written)
 	number(c, placeTag+4, &e.Reach)
 	number(c, placeTag+5, &e.Via)
+	c.text(75, &e.WorkedIn)
 }
 
 // Omission records content that was left out on purpose.

@@ -73,9 +73,10 @@ const (
 	KindCursor  Kind = 3
 	KindRoot    Kind = 4
 	KindRaw     Kind = 5
+	KindLink    Kind = 6
 )
 
-// Body is the content of a record: an *Event, *Session, *Cursor, *Root or *Raw.
+// Body is the content of a record: an *Event, *Session, *Cursor, *Root, *Raw or *Link.
 type Body interface {
 	Kind() Kind
 	// fields passes every stored field to c in rising order of tags. The one

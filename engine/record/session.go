@@ -29,6 +29,10 @@ type Session struct {
 	Ends    Ends
 	// Edition is of the copy that gave Title. Of a note, its Written is when the text last changed.
 	Edition Edition
+	Places  Places // the folders that it worked in
+	Machine ID     // the one that it ran on; zero if unknown
+	Host    string // that machine's name
+	Cut     bool   // the user has had some of its events forgotten, and Events still counts them
 
 	// The fields below are of a note. Its Title is the name of its latest label.
 
@@ -67,6 +71,10 @@ func (s *Session) fields(c *codec) {
 	c.text(18, (*string)(&s.Labels))
 	number(c, 19, &s.Stamp)
 	number(c, 20, &s.Digest)
+	c.text(21, (*string)(&s.Places))
+	c.id(22, &s.Machine)
+	c.text(23, &s.Host)
+	c.flag(24, &s.Cut)
 	c.text(30, (*string)(&s.Ends))
 	number(c, 31, &s.Edition.Reach)
 	number(c, 32, &s.Edition.Size)

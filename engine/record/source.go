@@ -18,6 +18,7 @@ type Cursor struct {
 	Events      uint64 // the events that it gave
 	Problems    []Problem
 	Gone        bool // the source no longer exists; its records stay
+	Machine     ID   // the one that has the source; zero if unknown
 }
 
 // Kind implements Body.
@@ -48,6 +49,7 @@ func (r *Cursor) fields(c *codec) {
 	number(c, 8, &r.Events)
 	list(c, 9, &r.Problems)
 	c.flag(10, &r.Gone)
+	c.id(11, &r.Machine)
 }
 
 // Problem is one kind of trouble in a source. It quotes no transcript text.

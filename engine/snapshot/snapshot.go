@@ -66,6 +66,7 @@ func (k Keeper) List() ([]Entry, error) {
 	snapshots, err := ListIn(k.Dir())
 	replaced, rootErr := ListIn(k.Root)
 	all := slices.Concat(snapshots, k.placed(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
+	all = append(all, k.strays(all)...)
 	slices.SortStableFunc(all, newestFirst)
 	return all, cmp.Or(err, rootErr)
 }

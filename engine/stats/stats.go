@@ -10,7 +10,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/core"
-	"ctx/engine/project"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
 )
@@ -33,8 +32,8 @@ type Share struct {
 }
 
 // Of counts a generation. Notes count as an agent, but not among the sessions.
-// A project's name passes through mask.
-func Of(g *core.Generation, mask func(string) string) History {
+// A session that worked in several projects counts in each, with the events that ran there.
+func Of(g *core.Generation) History {
 	sessions, events := g.Where(core.Class.IsSession), g.Events()
 	byAgent, byProject := tally{}, tally{}
 	for _, p := range agents.All() {
@@ -42,26 +41,13 @@ func Of(g *core.Generation, mask func(string) string) History {
 	}
 	byAgent.take(g, record.NotesProvider, roaring.And(sessions, g.OfProvider(record.NotesProvider)))
 	conversations := sessions.GetCardinality() - byAgent[record.NotesProvider].Sessions
-	for name, places := range projectsOf(g.Places()) {
-		here := roaring.And(sessions, g.AtPlaces(places))
-		byProject.take(g, mask(name), here)
-		sessions.AndNot(here)
+	for _, p := range g.Atlas().Projects {
+		if there := g.RanAt(p.Sites); !there.Sessions.IsEmpty() {
+			name := g.Atlas().Label(p)
+			byProject[name] = Share{name, byProject[name].Sessions + there.Sessions.GetCardinality(), byProject[name].Events + g.CountEvents(there)}
+		}
 	}
-	byProject.take(g, "", sessions)
 	return History{conversations, events.GetCardinality(), byAgent.largestFirst(), byProject.largestFirst(), weeksOf(g, events)}
-}
-
-// projectsOf groups places by name. One whose agent recorded no remote goes with another in its folder.
-func projectsOf(places []project.Place) map[string][]project.Place {
-	remotes, projects := map[string]string{}, map[string][]project.Place{}
-	for _, p := range places {
-		remotes[p.Folder] = cmp.Or(remotes[p.Folder], p.Remote)
-	}
-	for _, p := range places {
-		name := project.Place{Folder: p.Folder, Remote: cmp.Or(p.Remote, remotes[p.Folder])}.Name()
-		projects[name] = append(projects[name], p)
-	}
-	return projects
 }
 
 type tally map[string]Share

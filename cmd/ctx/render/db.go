@@ -28,6 +28,9 @@ func (p *Printer) RestorePlan(plan engine.RestorePlan) {
 	if plan.Replaces {
 		p.Linef("The current store will be kept there as core.pre-restore-<unix time>.")
 	}
+	if !plan.Erases.IsEmpty() {
+		p.Adopted(plan.Erases)
+	}
 }
 
 // Restored prints the end of a restore.
@@ -44,8 +47,10 @@ func (p *Printer) Restored(keptAt string, s engine.Status) {
 // Merged prints what was taken from a backup.
 func (p *Printer) Merged(r engine.MergeReport) {
 	p.Linef("Merged %s from %s.", Count(r.Added, "new event"), OneLine(r.From))
-	if r.Forgets > 0 {
-		p.Linef("What was forgotten there is now erased here too.")
+	if !r.Erased.IsEmpty() {
+		p.Linef("Erased %s, as was forgotten there.", erased(r.Erased))
+	} else if r.Forgets > 0 {
+		p.Linef("What was forgotten there is now kept out here too.")
 	}
 	if r.Damage != "" {
 		p.Printf(Alert, "Only what could be read was merged: %s; for the rest, use another backup.\n", OneLine(r.Damage))

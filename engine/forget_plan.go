@@ -1,0 +1,339 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/core"
+	"ctx/engine/excerpt"
+	"ctx/engine/ledger"
+	"ctx/engine/record"
+)
+
+// Erasure lists all that some ledger entries take from the store and from the data root's copies of it.
+type Erasure struct {
+	// Sessions go whole, sub-agents included. For a text, they are those that hold it, and they stay.
+	Sessions []Session `json:"sessions"`
+	// Parts are the sessions that stay, and lose some events or some text.
+	Parts  []PartErased `json:"partial_sessions"`
+	Events int          `json:"events"`        // that go or lose text
+	Others int          `json:"other_records"` // titles, unread lines and the like
+	// OnlyInCopies are those of the sessions that only a snapshot or a pre-restore copy holds.
+	OnlyInCopies []record.ID `json:"only_in_snapshots,omitempty"`
+}
+
+// PartErased is a session that loses some of its events.
+type PartErased struct {
+	Session
+	Erased  int `json:"events_erased"`
+	Changed int `json:"events_changed"` // these lose a forgotten text, or what ctx printed of a forgotten session
+	Of      int `json:"events"`
+}
+
+// IsEmpty reports that nothing is erased.
+func (x Erasure) IsEmpty() bool { return len(x.Sessions)+len(x.Parts)+x.Others == 0 }
+
+// isWithin reports that every session which loses anything in x does so in other too.
+func (x Erasure) isWithin(other Erasure) bool {
+	ids := func(x Erasure) map[record.ID]bool {
+		all := map[record.ID]bool{}
+		for _, s := range x.Sessions {
+			all[s.ID] = true
+		}
+		for _, part := range x.Parts {
+			all[part.ID] = true
+		}
+		return all
+	}
+	listed := ids(other)
+	for id := range ids(x) {
+		if !listed[id] {
+			return false
+		}
+	}
+	return true
+}
+
+// ForgetPlan says what a forget will erase, and what it will not.
+type ForgetPlan struct {
+	Erasure
+	// Forks are other sessions that hold copies of the sessions' turns. They stay.
+	Forks []Session `json:"forks_kept"`
+	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
+	NearMisses []NearMiss `json:"near_misses_kept"`
+	Copies     int        `json:"snapshots"` // in the root, which are erased too
+	// Backups were written outside the root, and are out of reach.
+	Backups []string `json:"outside_backups"`
+	// Unread lists the sources and copies that could not be read. What they hold is not in the plan.
+	Unread []SourceHealth `json:"unread"`
+
+	entries *ledger.Ledger
+}
+
+// NearMiss is a project that a forget leaves alone.
+type NearMiss struct {
+	Project  string   `json:"project"`
+	Remote   string   `json:"remote,omitempty"`
+	Folders  []string `json:"folders"`
+	Machine  string   `json:"machine,omitempty"` // if it is another
+	Sessions int      `json:"sessions"`
+}
+
+// PlanForget imports what is pending, and then finds what a request would erase. It erases nothing.
+func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan ForgetPlan, err error) {
+	defer e.exit(&plan, &err)
+	if err := req.Validate(); err != nil {
+		return plan, err
+	}
+	unread := e.importBeforeForget(ctx, req)
+	err = e.withCopies(ctx, func() error {
+		reach, damaged, err := e.reach(ctx)
+		if err != nil {
+			return err
+		}
+		return e.store.View(func(g *core.Generation) error {
+			plan = ForgetPlan{Forks: []Session{}, NearMisses: []NearMiss{}, Copies: len(reach.Copies), Backups: e.keeper().Exported()}
+			plan.Unread = slices.Concat([]SourceHealth{}, unread, unreadSources(g), damaged)
+			if req.Text != "" {
+				return e.planText(ctx, g, reach, strings.TrimSpace(req.Text), &plan)
+			}
+			return e.planSessions(ctx, g, reach, req, &plan)
+		})
+	})
+	if plan.Unread == nil {
+		plan.Unread = []SourceHealth{}
+	}
+	return plan, err
+}
+
+// importBeforeForget brings in all that the plan should list. A forget must work
+// where an import does not, as on a full disk, so a failure is only reported.
+func (e *Engine) importBeforeForget(ctx context.Context, req ForgetRequest) []SourceHealth {
+	_, err := e.importChanged(ctx, nil, time.Time{})
+	if err == nil && req.Workspace != "" {
+		folder, _ := e.workspaceFolder(req.Workspace)
+		err = e.store.MatchCommits(ctx, folder)
+	}
+	if err != nil {
+		return []SourceHealth{troubleWith("the agents' latest history", err)}
+	}
+	return nil
+}
+
+func troubleWith(path string, err error) SourceHealth {
+	return SourceHealth{Path: path, Problems: []record.Problem{{Cause: err.Error(), Count: 1}}}
+}
+
+// unreadSources lists the folders that could not be listed, and the sources that could not be read to their end.
+func unreadSources(g *core.Generation) (unread []SourceHealth) {
+	for doc := range roaring.Values(g.Where(core.Class.HasProblem)) {
+		cursor, isSource := g.Record(doc).Body.(*record.Cursor)
+		if !isSource || cursor.Stamp == 0 || cursor.Events == 0 {
+			unread = append(unread, healthOf(g, doc))
+		}
+	}
+	return unread
+}
+
+// reach opens the root's copies, and names the damaged ones. The caller holds the lock on them.
+func (e *Engine) reach(ctx context.Context) (reach core.Reach, damaged []SourceHealth, err error) {
+	entries, err := e.keeper().List()
+	reach.Store = e.store
+	for _, entry := range entries {
+		c, err := e.keeper().Open(entry)
+		if errors.Is(err, core.ErrNoCopy) {
+			continue
+		} else if err != nil {
+			return reach, nil, err
+		}
+		reach.Copies = append(reach.Copies, c)
+		if err := c.Verify(ctx, core.Shallow); err != nil {
+			damaged = append(damaged, troubleWith(entry.Path, err))
+		}
+	}
+	return reach, damaged, err
+}
+
+// erasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
+func (e *Engine) erasureOf(ctx context.Context, reach core.Reach, entries *ledger.Ledger, describe func(*core.Loss) Session) (Erasure, error) {
+	x := Erasure{Sessions: []Session{}, Parts: []PartErased{}}
+	if entries.Len() == 0 {
+		return x, nil
+	}
+	found, err := reach.Survey(ctx, core.NewEraser(entries))
+	x.Others = found.Others
+	for id, loss := range found.Sessions {
+		if loss.Whole && loss.Events == 0 { // only its name is stored, because it is excluded
+			continue
+		}
+		session := describe(loss)
+		if !loss.Whole && entries.NamesTexts() { // its title may be cut in the middle of the text
+			session.Title = ""
+		}
+		session.Cwd, session.Branch, session.Project = entries.Redact(session.Cwd), entries.Redact(session.Branch), entries.Redact(session.Project)
+		if loss.Whole {
+			x.Sessions = append(x.Sessions, session)
+		} else {
+			x.Parts = append(x.Parts, PartErased{session, loss.Erased, loss.Changed, loss.Events})
+		}
+		x.Events += loss.Erased + loss.Changed
+		if !loss.InStore {
+			x.OnlyInCopies = append(x.OnlyInCopies, id)
+		}
+	}
+	slices.SortFunc(x.Sessions, latestFirst)
+	slices.SortFunc(x.Parts, func(a, b PartErased) int { return latestFirst(a.Session, b.Session) })
+	slices.SortFunc(x.OnlyInCopies, func(a, b record.ID) int { return cmp.Compare(a.Key(), b.Key()) })
+	return x, err
+}
+
+func latestFirst(a, b Session) int {
+	return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.ID.Key(), b.ID.Key()))
+}
+
+// describeIn describes sessions as a generation does, if it has them.
+func (e *Engine) describeIn(g *core.Generation) func(*core.Loss) Session {
+	return func(loss *core.Loss) Session {
+		key := loss.Session.ID().Key()
+		if g.Session(key) == nil {
+			return e.sessionOf(loss.Session, g.Atlas())
+		}
+		session, _ := e.sessionSummary(g, key)
+		return session
+	}
+}
+
+func (e *Engine) planText(ctx context.Context, g *core.Generation, reach core.Reach, text string, plan *ForgetPlan) (err error) {
+	plan.entries = ledger.New(ledger.TextEntries(text)...)
+	plan.Erasure, err = e.erasureOf(ctx, reach, plan.entries, e.describeIn(g))
+	for _, part := range plan.Parts {
+		plan.Sessions = append(plan.Sessions, part.Session)
+	}
+	return err
+}
+
+func (e *Engine) planSessions(ctx context.Context, g *core.Generation, reach core.Reach, req ForgetRequest, plan *ForgetPlan) error {
+	held, err := reach.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	choice := choice{whole: map[record.ID]bool{}}
+	if req.Workspace != "" {
+		choice, plan.NearMisses, err = e.chooseWorkspace(ctx, g, reach, held, req.Workspace)
+	}
+	for _, ref := range req.Sessions {
+		id, err := findHeld(g, held, ref)
+		if err != nil {
+			return err
+		}
+		choice.whole[id] = true
+	}
+	if err != nil {
+		return err
+	}
+	choice.addSubagents(held)
+	plan.entries = choice.entries(held)
+	plan.Forks = e.forksOf(g, choice)
+	plan.Erasure, err = e.erasureOf(ctx, reach, plan.entries, e.describeIn(g))
+	return err
+}
+
+// findHeld finds a session in the store, or else in one of its copies.
+func findHeld(g *core.Generation, held core.Inventory, ref string) (record.ID, error) {
+	key, err := findSession(g, ref, "")
+	if err == nil {
+		return g.Session(key).ID(), nil
+	}
+	if ref = strings.ToLower(strings.TrimSpace(ref)); !errors.Is(err, ErrNotFound) || ref == "" {
+		return record.ID{}, err
+	}
+	var found []record.ID
+	for id, h := range held {
+		native := strings.ToLower(h.Session.Native)
+		if native == ref {
+			return id, nil
+		}
+		if strings.HasPrefix(id.String(), ref) || strings.HasPrefix(native, ref) {
+			found = append(found, id)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return record.ID{}, err
+	case 1:
+		return found[0], nil
+	default:
+		return record.ID{}, errorOf(ErrAmbiguous, "%d sessions in the snapshots start with %q; give more of the id", len(found), excerpt.Head(ref, 80))
+	}
+}
+
+// choice is the sessions and events to forget.
+type choice struct {
+	whole  map[record.ID]bool
+	events map[record.ID]map[record.ID]bool // by session
+}
+
+func (c choice) addSubagents(held core.Inventory) {
+	for count := 0; count != len(c.whole); {
+		count = len(c.whole)
+		for id, h := range held {
+			if s := h.Session; s.Relation == record.Subagent && c.whole[record.SessionID(s.Provider, s.Parent)] {
+				c.whole[id] = true
+			}
+		}
+	}
+}
+
+func (c choice) entries(held core.Inventory) *ledger.Ledger {
+	var entries []ledger.Entry
+	ownSources := held.OwnSources(c.whole)
+	for id := range c.whole {
+		entry := ledger.Entry{Session: id}
+		if h := held[id]; h != nil && ownSources[h.Session.Source] {
+			entry.Source = h.Session.Source
+		}
+		entries = append(entries, entry)
+	}
+	for session, events := range c.events {
+		for id := range events {
+			if !c.whole[session] {
+				entries = append(entries, ledger.Entry{Event: id, Of: session})
+			}
+		}
+	}
+	return ledger.New(entries...)
+}
+
+// forksOf returns the sessions that stay and hold copies of the turns of those that go, the latest first.
+func (e *Engine) forksOf(g *core.Generation, c choice) []Session {
+	var going []uint64
+	for id := range c.whole {
+		going = append(going, id.Key())
+	}
+	forks := map[uint64]bool{}
+	for child := range roaring.Values(g.ChildrenOf(going...)) {
+		forks[g.Key(child)] = true
+	}
+	for doc := range roaring.Values(g.EventsOf(going...)) {
+		for other := range g.Copies(doc) {
+			forks[g.SessionKey(other)] = true
+		}
+	}
+	for _, key := range going {
+		delete(forks, key)
+	}
+	sessions := []Session{}
+	for key := range maps.Keys(forks) {
+		session, _ := e.sessionSummary(g, key)
+		sessions = append(sessions, session)
+	}
+	slices.SortFunc(sessions, latestFirst)
+	return sessions
+}

@@ -1,0 +1,184 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"ctx/attribution"
+	"ctx/engine/record"
+)
+
+// This file finds the repository of a place that has neither a checkout nor a
+// remote, such as a container's folder, by the commits that were seen there.
+
+// Sighting is a commit that some session made or saw at a site.
+type Sighting struct {
+	Commit attribution.Sighting
+	Site   Site
+}
+
+// SightingsOf returns the sightings in one of a session's places.
+func SightingsOf(machine record.ID, p record.Place) (sightings []Sighting) {
+	for word := range strings.FieldsSeq(p.Commits) {
+		sightings = append(sightings, Sighting{attribution.ParseSighting(word), SiteOf(machine, p)})
+	}
+	return sightings
+}
+
+// IsOpen reports a sighting at a site whose repository is not certain.
+func (s Sighting) IsOpen() bool { return !s.Site.isKnown() }
+
+// String returns the form that ParseSighting reads.
+func (s Sighting) String() string { return s.Commit.String() + " " + s.Site.String() }
+
+// ParseSighting reads what String wrote.
+func ParseSighting(text string) Sighting {
+	commit, site, _ := strings.Cut(text, " ")
+	return Sighting{attribution.ParseSighting(commit), ParseSite(site)}
+}
+
+// Matches gives, for a sighting, the sites of other projects that have its commit.
+// With no Commit, a sighting stands for a whole site that Git lists as a worktree.
+type Matches map[Sighting][]Site
+
+// mayMatch reports whether a shared commit would show that site is of the
+// repository at known. Repositories that began from one template share
+// commits, so two remotes are one only if their name or their folder is the same too.
+func (a *Atlas) mayMatch(site, known Site) bool {
+	switch {
+	case site.Mark != 0 || a.Of(site) == a.Of(known):
+		return false
+	case site.Remote == "":
+		return true
+	default:
+		return known.Remote != "" && (path.Base(site.Remote) == path.Base(known.Remote) || a.isAt(site, known, isSame))
+	}
+}
+
+// MatchTranscripts finds the commits that were also seen where the repository is certain.
+func (a *Atlas) MatchTranscripts(sightings []Sighting, found Matches) {
+	known := map[string][]Sighting{}
+	for _, s := range sightings {
+		if !s.IsOpen() {
+			known[s.Commit.Prefix()] = append(known[s.Commit.Prefix()], s)
+		}
+	}
+	for _, s := range sightings {
+		for _, other := range known[s.Commit.Prefix()] {
+			if s.Commit.Is(other.Commit) && a.mayMatch(s.Site, other.Site) {
+				found[s] = append(found[s], other.Site)
+			}
+		}
+	}
+}
+
+// MatchCheckouts finds the commits and worktrees that the checkouts around some
+// folders on this machine have. isCurrent tells the sightings that still count.
+func (a *Atlas) MatchCheckouts(ctx context.Context, disk *Disk, folders []string, sightings []Sighting, isCurrent func(Sighting) bool, found Matches) {
+	done := map[string]bool{"": true}
+	for _, folder := range folders {
+		c := disk.look(folder)
+		if done[c.gitDir] {
+			continue
+		}
+		done[c.gitDir] = true
+		known := SiteOf(a.Machines.Here, c.Place)
+		for _, s := range a.With(known).heldBy(ctx, c, known, sightings, isCurrent) {
+			found[s] = append(found[s], known)
+		}
+	}
+}
+
+func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, sightings []Sighting, isCurrent func(Sighting) bool) (held []Sighting) {
+	for _, worktree := range c.worktrees() {
+		for _, site := range a.Sites {
+			if !site.isKnown() && a.isAt(site, Site{Machine: known.Machine, Folder: worktree}, Within) && a.mayMatch(site, known) {
+				held = append(held, Sighting{Site: site})
+			}
+		}
+	}
+	if len(sightings) == 0 {
+		return held
+	}
+	objects := openObjectNames(c.gitDir)
+	defer objects.close()
+	var likely []Sighting
+	var commits []attribution.Sighting
+	for _, s := range sightings {
+		if a.mayMatch(s.Site, known) && objects.has(s.Commit.Prefix()) && isCurrent(s) {
+			likely, commits = append(likely, s), append(commits, s.Commit)
+		}
+	}
+	if len(likely) == 0 {
+		return held
+	}
+	for i, isHeld := range attribution.Holds(ctx, onThisSystem(cmp.Or(c.Checkout, c.Folder)), commits) {
+		if isHeld {
+			held = append(held, likely[i])
+		}
+	}
+	return held
+}
+
+// Checkouts returns the folders where this machine has had a checkout.
+func (a *Atlas) Checkouts() (folders []string) {
+	for _, site := range a.Sites {
+		if site.Mark != 0 && a.Machines.IsHere(site.Machine) {
+			folders = append(folders, site.Folder)
+		}
+	}
+	return folders
+}
+
+// Joining returns the atlas in which the matched sites without a remote belong to the repositories that they matched.
+func (a *Atlas) Joining(found Matches) *Atlas {
+	more := a.Evidence
+	for s, sites := range found {
+		if s.IsOpen() {
+			more.Same = append(slices.Clip(more.Same), [2]Site{s.Site, sites[0]})
+		}
+	}
+	if len(more.Same) == len(a.Same) {
+		return a
+	}
+	return NewAtlas(more)
+}
+
+// Settle returns one of a session's places with the repository that most of its
+// commits are in. If two projects have as many, the place stays as it is.
+func (a *Atlas) Settle(machine record.ID, p record.Place, found Matches) record.Place {
+	sightings := append(SightingsOf(machine, p), Sighting{Site: SiteOf(machine, p)})
+	var candidates []Site
+	for _, s := range sightings {
+		candidates = append(candidates, found[s]...)
+	}
+	a = a.With(candidates...)
+	votes := func(candidate Site) (count int) {
+		for _, s := range sightings {
+			if slices.ContainsFunc(found[s], func(site Site) bool { return a.Of(site) == a.Of(candidate) }) {
+				count++
+			}
+		}
+		return count
+	}
+	slices.SortFunc(candidates, func(x, y Site) int { return cmp.Or(cmp.Compare(votes(y), votes(x)), compareSites(x, y)) })
+	if len(candidates) == 0 {
+		return p
+	}
+	best := candidates[0]
+	if slices.ContainsFunc(candidates, func(other Site) bool { return a.Of(other) != a.Of(best) && votes(other) == votes(best) }) {
+		return p
+	}
+	switch {
+	case p.Remote != "":
+		addAlso(&p, best.Remote)
+	case best.Remote != "":
+		p.Remote = best.Remote
+	default:
+		p.Mark, p.Main = best.Mark, cmp.Or(best.Main, best.Folder)
+	}
+	return p
+}

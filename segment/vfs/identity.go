@@ -1,0 +1,20 @@
+package vfs
+
+import (
+	"encoding/binary"
+	"os"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Identity tells a file that never changes from all others, its copies too. It
+// stays the same when the file's folder is renamed. It is 0 for a missing file.
+func Identity(path string) uint64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	// A filesystem soon gives a deleted file's number to another, so the time counts too.
+	facts := binary.LittleEndian.AppendUint64(nil, fileNumber(info))
+	return xxhash.Sum64(binary.LittleEndian.AppendUint64(facts, uint64(info.ModTime().UnixNano())))
+}
