@@ -2,135 +2,189 @@ package secret
 
 import "strings"
 
-// longest bounds every look around a cue, which keeps the pass linear.
-const longest = 8 << 10
-
-func isLower(c byte) bool      { return c-'a' < 26 }
-func isUpper(c byte) bool      { return c-'A' < 26 }
-func isDigit(c byte) bool      { return c-'0' < 10 }
-func isLetter(c byte) bool     { return isLower(c | 0x20) }
-func isAlnum(c byte) bool      { return isLetter(c) || isDigit(c) }
-func isBlank(c byte) bool      { return c == ' ' || c == '\t' }
-func isWord(c byte) bool       { return isAlnum(c) || c == '_' || c == '-' }
-func isBase64(c byte) bool     { return isAlnum(c) || c == '+' || c == '/' || c == '=' }
-func isCredential(c byte) bool { return isWord(c) || isBase64(c) || strings.IndexByte(".~|:", c) >= 0 }
-
-// isBare reports whether c can be part of a value without quotes.
-func isBare(c byte) bool { return isCredential(c) || strings.IndexByte("!@#$%^*?", c) >= 0 }
-
-func skip(text string, i int, in func(byte) bool) int {
-	for stop := min(len(text), i+longest); i < stop && in(text[i]); {
-		i++
-	}
-	return i
+// followers holds, for each letter, the letters that often follow it in English words and in code.
+var followers = [26]string{
+	"bcdfgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstuy", "abdegilorsuy", "abcdefgilmnopqrstvwxy", "aefilortuy",
+	"aeghilnorsu", "aeimortuy", "abcdefglmnoprstvxz", "aeosu", "aeins", "adefilopstuvy", "abeilmopsuy",
+	"acdefgiklnopstuvy", "abcdefgiklmnoprstuvwxy", "adehiloprstu", "lu", "acdefgiklmnoprstuvy", "acehiklmnopqstuwy",
+	"acehilmoprstuwy", "abcdefgilmnprst", "aeio", "aehinors", "aceipt", "elmnopst", "aeio",
 }
 
-// skipBack goes to the start of a name, leaving out the letter of an escape before it.
-func skipBack(text string, i int, in func(byte) bool) int {
-	from := i
-	for stop := max(0, i-64); i > stop && in(text[i-1]); {
-		i--
-	}
-	if i > 0 && i < from && text[i-1] == '\\' {
-		i++
-	}
-	return i
-}
+func oftenFollows(a, b byte) bool { return oneOf(lower(b), followers[lower(a)-'a']) }
 
-// skipDotted passes words joined by dots, but not a sentence's full stop.
-func skipDotted(text string, i int) int {
-	end := skip(text, i, func(c byte) bool { return isWord(c) || c == '.' })
-	return i + len(strings.TrimRight(text[i:end], "."))
-}
-
-// skipQuote passes a quote, escaped or not, and returns it; or returns i and 0.
-func skipQuote(text string, i int) (next int, quote byte) {
-	next = skip(text, i, func(c byte) bool { return c == '\\' })
-	if next < len(text) && (text[next] == '"' || text[next] == '\'') {
-		return next + 1, text[next]
-	}
-	return i, 0
-}
-
-// startsWord reports whether a word starts at i, also after an escape such as \n or \u003d.
-func startsWord(text string, i int) bool {
-	return i == 0 || !isAlnum(text[i-1]) && text[i-1] != '\\' ||
-		i >= 2 && text[i-2] == '\\' && text[i-1] != 'u' ||
-		i >= 6 && text[i-6:i-2] == `\u00`
-}
-
-func has(text string, in func(byte) bool) bool {
-	for i := range len(text) {
-		if in(text[i]) {
-			return true
-		}
-	}
-	return false
-}
-
-// looksRandom tells a generated string from words: it keeps changing between
-// digits, capitals and small letters, or holds a very long run of them.
+// looksRandom tells a generated string from words and identifiers. It counts the
+// neighbouring characters that seldom meet in a word: a letter and a digit, a
+// capital after a small letter that starts no word, or a pair such as "qz".
+// They are 7 in 10 in base64, and 3 in 10 in "Utf8Decoder".
 func looksRandom(text string) bool {
-	run, changes := 0, 0
-	for i := range len(text) {
-		c := text[i]
-		if !isAlnum(c) {
-			run, changes = 0, 0
+	text = text[:min(len(text), window)]
+	if len(text) >= 12 && isHexadecimal(text) {
+		return true
+	}
+	pairs, odd := 0, 0
+	for i := 1; i < len(text); i++ {
+		a, b := text[i-1], text[i]
+		if !isAlnum(a) || !isAlnum(b) {
 			continue
 		}
-		if run++; run > 1 && (isDigit(c) != isDigit(text[i-1]) || isUpper(c) && isLower(text[i-1])) {
-			changes++
-		}
-		if changes >= 4 || run >= 20 {
-			return true
+		pairs++
+		switch {
+		case isDigit(a) && isDigit(b):
+		case isDigit(a) || isDigit(b):
+			odd++
+		case isLower(a) && isUpper(b):
+			if !startsSyllable(text[i:]) {
+				odd++
+			}
+		case !oftenFollows(a, b):
+			odd++
 		}
 	}
-	return false
+	return odd >= 4 && odd*100 >= pairs*36 || odd >= 8 && odd*100 >= pairs*26
 }
 
-// looksGenerated is the looser test for a value whose name says that it is a credential.
-func looksGenerated(value string) bool {
-	return len(value) >= 8 && has(value, isDigit) && has(value, isLetter) ||
-		len(value) >= 32 && has(value, isLetter) && looksRandom(value)
+func startsSyllable(text string) bool {
+	return len(text) >= 3 && isLower(text[1]) && isLower(text[2]) && oftenFollows(text[0], text[1]) && oftenFollows(text[1], text[2])
+}
+
+// isHexadecimal reports whether text is a number in hex or a UUID.
+func isHexadecimal(text string) bool {
+	text = strings.TrimPrefix(text, "0x")
+	return all(text, func(c byte) bool { return isHex(c) || c == '-' }) && has(text, isDigit) && has(text, isLetter)
+}
+
+func isUUID(text string) bool {
+	return len(text) == 36 && text[8] == '-' && text[13] == '-' && isHexadecimal(text)
+}
+
+// looksIssued reports whether a value, of at least so many bytes, has the shape of a machine's token.
+func looksIssued(value string, least int) bool {
+	return len(value) >= least && !strings.Contains(value, " ") && looksRandom(value) && !isPlaceholder(value) && !isLocation(value)
+}
+
+// looksChosen reports whether a value has what people add to a word to make a password: a digit or a symbol.
+func looksChosen(value string) bool {
+	hasLetter := has(value, isLetter) || has(value, isNonASCII)
+	return len(value) >= 6 && hasLetter && (has(value, isDigit) || strings.ContainsAny(value[1:len(value)-1], "!@#$%^&*+~"))
 }
 
 // isPlaceholder reports whether a value stands for a credential without being one.
 func isPlaceholder(value string) bool {
-	if value == "" || strings.IndexByte("*${<%[(-", value[0]) >= 0 && (value[0] != '-' || !looksRandom(value)) {
+	if value == "" || strings.Count(value, value[:1]) == len(value) || isVariable(value) {
 		return true
 	}
-	for _, sign := range [...]string{Marker, "***", "...", "…", `\u003c`, "${", "{{", "xxxx", "XXXX", "your-", "your_", "YOUR_"} {
-		if strings.Contains(value, sign) {
+	if containsAny(value, "redacted", "***", "...", "…", "•••", "xxxxx", "${", "{{", "your_", "your-", "_here", "-here", "%s:%s", "&#x3c;", "&lt;", `\x1b`, `\033`) {
+		return true
+	}
+	return containsAny(value,
+		"your", "example", "placeholder", "changeme", "change_me", "change-me", "replace", "insert", "dummy", "fake", "sample", "todo", "xxx",
+	) && !looksRandom(value)
+}
+
+// isVariable reports whether a value is filled in later, as $NAME, %s, {name} and <name> are.
+func isVariable(value string) bool {
+	name := strings.TrimLeft(value, `\$%#@{<[(:`)
+	sigil := value[:len(value)-len(name)]
+	inner := strings.TrimRight(name, `%@}>])`)
+	switch {
+	case sigil == "":
+		return false
+	case strings.Contains(sigil, "$(") || strings.HasPrefix(sigil, "<%") || strings.HasPrefix(sigil, "%("):
+		return true
+	case strings.ContainsAny(sigil, "{<[("):
+		return !looksRandom(inner) && (len(inner) < len(name) || !looksChosen(inner))
+	case len(inner) <= 2:
+		return true
+	case sigil == "#" || sigil == "@":
+		return all(inner, isDotted) && !has(inner, isDigit) && !looksRandom(inner)
+	}
+	isName := all(inner, func(c byte) bool { return isDotted(c) || c == ':' })
+	return isName && (!has(inner, isLower) && strings.Contains(inner, "_") || !looksRandom(inner) && (!has(inner, isDigit) || !has(inner, isLower) || mentionsCredential(inner)))
+}
+
+// isLocation reports whether a value says where a credential is kept: a path, an address or a vault's entry.
+func isLocation(value string) bool {
+	for _, start := range [...]string{"./", "../", "~/", "arn:", "urn:", "vault:", "env:", "file:", "ssm:", "secret/", "secrets/", "projects/", "enc[", "c:\\"} {
+		if hasPrefixFold(value, start) {
 			return true
 		}
 	}
-	return false
-}
-
-func isPath(value string) bool {
-	return strings.HasPrefix(value, "./") || strings.HasPrefix(value, "~/") || strings.Contains(value, "://") ||
-		strings.HasPrefix(value, "/") && !looksRandom(value)
-}
-
-// isName reports whether a value given to a password only names or describes one.
-func isName(value string) bool {
-	if has(value, isDigit) {
-		return false
-	}
-	lower := strings.ToLower(value)
-	switch lower {
-	case "string", "required", "optional", "hidden", "redacted", "inherit", "undefined":
+	const extensions wordList = " c h json yaml yml toml txt pem key crt env go py js ts tsx rs md sh p12 jks conf log html "
+	if dot := strings.LastIndexByte(value, '.'); dot > 0 && extensions.has(strings.TrimRight(value[dot+1:], ":-0123456789")) {
 		return true
 	}
-	return strings.HasSuffix(lower, "password") || strings.HasSuffix(value, "_SECRET") || lower == "secret"
+	if strings.Contains(value, "://") {
+		return true
+	}
+	first, _, nested := strings.Cut(strings.TrimPrefix(value, "/"), "/")
+	return value[0] == '/' && (!looksRandom(value) || nested && len(first) >= 3 && all(first, isLower))
 }
 
-// isSelector reports whether a value reads as code: a.b, or a name with at most a number in it.
-func isSelector(value string) bool {
-	if has(value, func(c byte) bool { return !isAlnum(c) && c != '_' && c != '.' && c != ':' }) || looksRandom(value) {
+// isCode reports whether a value without quotes reads as an expression: a call,
+// an index, a.b, a constant or a type.
+func isCode(value string) bool {
+	value = strings.TrimLeft(value, "&*!@:.(-[]")
+	end := 0
+	for end < len(value) && (isIdentifier(value[end]) || oneOf(value[end], ".:$") || strings.HasPrefix(value[end:], "?.")) {
+		end++
+	}
+	head, rest := value[:end], strings.TrimRight(value[end:], "!?")
+	if head == "" || isDigit(head[0]) || looksRandom(head) && (has(head, isDigit) || len(head) >= 32) {
+		return value == ""
+	}
+	if rest != "" {
+		return (!looksRandom(rest) || !has(rest, isDigit)) && (oneOf(rest[0], "([<{") && (!has(head, isDigit) || len(rest) <= 2 || strings.ContainsAny(head, "._")) || strings.HasPrefix(rest, "->"))
+	}
+	if dot := strings.LastIndexAny(head, ".:"); dot >= 0 {
+		member := head[dot+1:]
+		return !strings.Contains(head, "$") && (!has(member, isDigit) || mentionsCredential(head) || strings.Contains(member, "_") || isLower(head[0]) && isLower(member[0]) && !endsInNumber(member))
+	}
+	const types wordList = " uint8array bytes32 base64 utf8 utf-8 int32 int64 uint8 uint16 uint32 uint64 float64 sha1 sha256 sha512 argon2 argon2id pbkdf2 oauth2 aes256 varchar2 "
+	isConstant := !has(head, isLower) && strings.Contains(head, "_")
+	return isConstant || types.has(head) || mentionsCredential(head) && !endsInNumber(head)
+}
+
+func endsInNumber(value string) bool {
+	return len(value) >= 2 && all(value[len(value)-2:], isDigit)
+}
+
+func mentionsCredential(value string) bool {
+	return containsAny(value, "pass", "pwd", "secret", "token", "key", "cred", "auth")
+}
+
+// ordinaryWords are what stands after a credential's name in schemas, messages and documents.
+const ordinaryWords wordList = " a an the this that it its is are was were be been not no yes or and of to for in on if with from by as at must " +
+	"should can cannot may will please enter again too least new old current confirm forgot reset change changed invalid incorrect wrong " +
+	"missing required optional empty blank unset set none null nil undefined true false hidden masked encrypted hashed string str text " +
+	"bytes number boolean bool object any unknown value default inherit include omit same-origin enabled disabled error failed expired " +
+	"valid denied mismatch match prompt input field name user username email env auto always never test ok plain sensitive unchanged " +
+	"password passwords passwd pass pwd passphrase secret secrets token key apikey credentials bearer basic bcrypt scrypt varchar " +
+	"new-password current-password await async function func lambda self found provided configured generated rotated described "
+
+// isDescription reports whether a value with no digit in it describes a credential, as a label, message or type does.
+func isDescription(value string) bool {
+	words := 0
+	for word := range strings.FieldsSeq(value) {
+		if ordinaryWords.has(strings.Trim(word, ".,:;!?()")) {
+			words++
+		}
+	}
+	spaces := strings.Count(value, " ")
+	switch {
+	case spaces == 0:
+		return words > 0 || isLabel(value)
+	case words == 0:
+		return !has(value, isDigit) && (isLabel(value) || oneOf(value[len(value)-1], ".: "))
+	}
+	return words >= 2 || !has(value, isDigit) && (spaces < 3 || !isLower(value[0]))
+}
+
+// isReference reports whether a value is the name of a credential, as DB_PASSWORD and userPassword are.
+func isReference(value string) bool {
+	if !all(value, func(c byte) bool { return isDotted(c) || c == '/' }) || endsInNumber(value) || looksRandom(value) {
 		return false
 	}
-	lower := strings.ToLower(value)
-	return strings.ContainsAny(value, ".:") || strings.Contains(lower, "token") || strings.Contains(lower, "key") ||
-		strings.Contains(lower, "uint") || strings.Contains(lower, "bytes")
+	last := lastWord(strings.TrimRight(value, "0123456789"))
+	const names wordList = " password passwd pass pwd passphrase secret secrets token key credential credentials creds auth hash "
+	return len(last) < len(value) && names.has(last) || !has(value, isLower) && strings.Contains(value, "_") && mentionsCredential(value)
 }
