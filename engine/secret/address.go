@@ -16,6 +16,8 @@ func addressCues() []cue {
 		{text: ":6379", rule: (*scan).userBeforePort},
 		{text: ":27017", rule: (*scan).userBeforePort},
 		{text: "oracle:thin:", rule: (*scan).oracleUser},
+		{text: "hooks/", rule: (*scan).anyWebhook},
+		{text: "/webhook/", rule: (*scan).anyWebhook},
 		{text: "cookie", anyCase: true, rule: (*scan).cookieHeader},
 		{text: "basic ", anyCase: true, rule: (*scan).basicAuth},
 		{text: "bearer ", anyCase: true, rule: (*scan).bearer},
@@ -54,6 +56,16 @@ func (w *webhook) match(s *scan, _, after int) {
 	end := s.skip(after, func(c byte) bool { return isWord(c) || oneOf(c, "/@:") })
 	if path := s.span(after, end); len(path) >= 12 && (looksRandom(path) || has(path, isDigit) && !strings.Contains(path, "00000")) && !isPlaceholder(path) {
 		s.reportValue(value{from: after, to: end}, w.kind)
+	}
+}
+
+// anyWebhook finds the generated part of a webhook's address on any host.
+func (s *scan) anyWebhook(at, after int) {
+	end := s.skip(after, func(c byte) bool { return isWord(c) || c == '/' })
+	path := s.span(after, end)
+	isGenerated := isUUID(path) || isUnmistakableToken(path, true)
+	if isGenerated && strings.Contains(s.span(s.skipBack(at, isUnquoted), at), "://") {
+		s.reportValue(value{from: after, to: end}, kindToken)
 	}
 }
 

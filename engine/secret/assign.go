@@ -24,11 +24,11 @@ func (s *scan) assigned(n name) bool {
 		return s.afterOperator(n, next, after) || s.paired(n, after)
 	}
 	switch c := s.at(next); {
-	case c == '(' && next == i:
+	case (c == '(' || c == '{') && next == i:
 		return s.arguments(n, next+1)
 	case c == '>':
 		return s.element(n, next+1) || s.paired(n, next)
-	case next > i && s.at(s.skipBack(n.from, func(c byte) bool { return isWord(c) || c == ':' })-1) == '<' && s.afterAttributes(n, next):
+	case next > i && s.afterAttributes(n, next):
 		return true
 	case c == ',' && quoted:
 		return s.secondArgument(n, s.skip(next+1, isBlank)) || s.paired(n, next)
@@ -51,10 +51,14 @@ func (s *scan) encodedPair(n name, from int) bool {
 	return s.offer(n, v)
 }
 
-// afterAttributes offers the text of an element whose attributes start at i.
+// afterAttributes offers the text of an element whose tag holds the name, and more attributes from i on.
 func (s *scan) afterAttributes(n name, i int) bool {
-	end := s.skip(i, func(c byte) bool { return inLine(c) && c != '>' })
-	return s.at(end) == '>' && s.element(n, end+1)
+	if s.at(s.skip(i, func(c byte) bool { return isWord(c) || c == ':' })) != '=' {
+		return false
+	}
+	inTag := func(c byte) bool { return inLine(c) && c != '<' && c != '>' }
+	end := s.skip(i, inTag)
+	return s.at(s.skipBack(n.from, inTag)-1) == '<' && s.at(end) == '>' && s.element(n, end+1)
 }
 
 // skipClosers passes what closes a name: quotes, brackets, Markdown's emphasis and a remark such as " [None]".
@@ -89,6 +93,9 @@ func (s *scan) afterOperator(n name, sign, after int) bool {
 		return s.onNextLine(n, start, block)
 	}
 	if v, ok := s.readQuoted(i); ok {
+		if s.at(n.from-2) == ',' && sign > n.to && s.at(sign) == '=' && s.pass(v.to+1, `, "`, ", '") > v.to+1 {
+			v, _ = s.readQuoted(v.to + len(`", `)) // user, password = "a", "x"
+		}
 		// After a colon, backticks are Markdown's, and mark code as often as data.
 		if text := s.textOf(v); s.at(i) == '`' && s.at(after-1) == ':' && (isCode(text) || isExpression(text)) {
 			return false

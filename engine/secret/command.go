@@ -33,7 +33,7 @@ var commands = [...]command{
 	{"http -,https -", "-a --auth", afterUser},
 	{"htpasswd", "-b -bc -cb -nb -bn -Bb -bB -nbB -Bbn -Bbc -bBc -cbB", atEnd},
 	{"rabbitmqctl", "add_user change_password", atEnd},
-	{"wpa_passphrase,net user ,mc alias set,vault login,operator unseal", "", atEnd},
+	{"wpa_passphrase,net user ,net use ,config http-basic,mc alias set,operator unseal", "", atEnd},
 }
 
 func commandCues() []cue {
@@ -50,6 +50,7 @@ func commandCues() []cue {
 		{text: "ConvertTo-SecureString ", rule: (*scan).nextString},
 		{text: ".login(", rule: (*scan).loginCall},
 		{text: "getConnection(", rule: (*scan).loginCall},
+		{text: "WiFi.begin(", rule: (*scan).loginCall},
 		{text: "mysqli", rule: (*scan).loginCall},
 		{text: "new PDO(", rule: (*scan).loginCall},
 		{text: "login", anyCase: true, rule: (*scan).loginPair},
@@ -248,11 +249,14 @@ func (s *scan) signingCall(_, i int) {
 	}
 }
 
-// loginPair finds the password in "login: admin / x" and "log in with admin/x".
+// loginPair finds the password in "login: admin / x" and "log in with admin/x", and the token in "vault login x".
 func (s *scan) loginPair(_, after int) {
 	i := s.skip(s.pass(after, ":", " is", " with", " as", "with", "as"), isBlank)
 	if i == after || s.at(i-1) != ' ' {
 		return
+	}
+	if v := s.readValue(i, inProse); s.at(after) == ' ' && s.endsLine(v.to) && isUnmistakableToken(s.textOf(v), true) {
+		s.reportValue(v, kindToken)
 	}
 	s.offerUserAndPassword(s.pass(i, "`"))
 }

@@ -125,6 +125,11 @@ func issuerCues() []cue {
 		{text: "T3BlbkFJ", rule: marked("openai key", 20, 20)},
 		{text: ":APA91b", rule: marked("firebase key", 11, 100)},
 		{text: "-us", rule: (*scan).mailchimpKey},
+		{text: "pat", rule: dotted("airtable token", 17, 64)},
+	}
+	// A Discord token starts with the digits of an id, in base64.
+	for _, start := range [...]string{"MTA", "MTE", "MTI", "MTM", "MTQ", "MTU"} {
+		cues = append(cues, cue{text: start, rule: dotted("discord token", 26, 6)})
 	}
 	for i := range issuers {
 		rule := issuers[i].match
@@ -168,6 +173,19 @@ func marked(kind string, before, after int) func(*scan, int, int) {
 		from, to := s.skipBack(markFrom, inBody), s.skip(markTo, inBody)
 		if markFrom-from >= before && to-markTo >= after && looksIssued(s.span(markTo, to), after) {
 			s.reportToken(from, s.skipAll(to, inBody), kind)
+		}
+	}
+}
+
+// dotted returns the rule for a credential whose first two parts, between dots, have these lengths.
+func dotted(kind string, first, second int) func(*scan, int, int) {
+	return func(s *scan, at, _ int) {
+		dot := at + first
+		if s.at(dot) != '.' || !s.startsWord(at) || s.skip(at, isWord) != dot || s.skip(dot+1, isWord) != dot+1+second {
+			return
+		}
+		if looksRandom(s.span(at, dot+1+second)) {
+			s.reportToken(at, s.skipAll(dot, isDotted), kind)
 		}
 	}
 }

@@ -43,15 +43,15 @@ type stem struct {
 
 var stems = [...]stem{
 	{"password,passwd,passphrase,pass phrase,passcode,pswd,pwd,pass,_pw,psk", chosen, kindPassword},
-	{"passwort,kennwort,wachtwoord,mot de passe,mot_de_passe,motdepasse,mdp,contraseña,contrasena,senha,hasło,haslo,heslo", chosen, kindPassword},
+	{"passwort,kennwort,wachtwoord,mot de passe,mot_de_passe,motdepasse,mdp,contraseña,clave,contrasena,senha,hasło,haslo,heslo", chosen, kindPassword},
 	{"lösenord,salasana,adgangskode,passord,jelszó,şifre,sifre,parola,mật khẩu,kata sandi,пароль,паролем,пароля,κωδικός", chosen, kindPassword},
 	{"密码,密碼,口令,パスワード,暗証番号,비밀번호,암호,كلمة المرور,كلمة السر,رمز عبور,סיסמה,पासवर्ड,รหัสผ่าน", chosen, kindPassword},
 	{"pw:,pw=,pw ,pin,mnemonic,seed phrase,seed_phrase,recovery phrase", chosen, kindPassword},
-	{"secret,secreto,segredo,geheimnis,секрет,シークレット,clave", private, kindSecret},
+	{"secret,secreto,segredo,geheimnis,секрет,シークレット", private, kindSecret},
 	{"token,jeton,токен,令牌,トークン,토큰,bearer,jwt,_pat,authorization,credential,creds", issued, kindToken},
 	{"schlüssel,clé,chave,chiave,ключ,密钥,秘钥,密鑰,金鑰,apiキー,api キー,api 키", issued, kindKey},
 	{"key", vague, kindKey},
-	{"auth,salt,pepper,hmac,totp,sig=,signature=,sessid,appid=,sessionid=,.sid=", vague, kindSecret},
+	{"auth,salt,pepper,hmac,totp,sig=,signature=,sessid,_sk,appid=,sessionid=,.sid=", vague, kindSecret},
 	{"recovery code,recovery_code,backup code,backup_code,access code,access_code,auth_code,?code=,&code=", issued, kindSecret},
 }
 
@@ -136,21 +136,28 @@ func (s *scan) named(st *stem, at, after int) {
 	}
 	if n.isVerb {
 		s.verbOrName(n)
-	} else if !s.assigned(n) && !s.column(n) && !s.insertedRow(n) {
-		s.sentence(n)
+		return
+	}
+	if s.assigned(n) || s.column(n) || s.insertedRow(n) {
+		return
+	}
+	found := len(s.matches)
+	s.sentence(n)
+	if len(s.matches) == found {
+		s.nearby(n)
 	}
 }
 
 // mayHaveValue rules out, cheaply, the commonest things that follow a name in code.
 func (s *scan) mayHaveValue(i int) bool {
 	switch next := s.at(i + 1); s.at(i) {
-	case ';', '}', '{':
+	case ';', '}':
 		return false
 	case '/':
 		return next == '>'
 	case ')':
 		return next == ':' || next == '*' || s.pass(i+1, " values", "\nvalues", "values") > i+1
-	case '(':
+	case '(', '{':
 		return isQuote(next)
 	}
 	return true
@@ -185,14 +192,14 @@ const (
 		"primary secondary backup base value data string str plain plaintext raw hex b64 base64 default admin root confirm confirmation ro rw eu us "
 	// The word before a stem that makes it something else, as in publicKey.
 	otherWords wordList = " public pub recv verifier publishable foreign cache sort partition idempotency page next continuation cursor pagination sync max min " +
-		"input output total existing render unexpected cancellation object row map index routing dedupe dedup site host lookup storage-object s3 group "
+		"input output total existing render unexpected cancellation object row map index dedupe dedup site host lookup storage-object s3 group "
 	// The word before "key" or "token" that makes it a credential.
 	privateWords wordList = " api access secret private priv auth signing sign encryption encrypt crypto license licence master account app application " +
 		"subscription client consumer service admin deploy shared preshared bot refresh session bearer personal security webhook hmac jwt aes " +
 		"write ingest server role unseal recovery oauth "
 	// The word before "pass" or "pin" that makes it a password.
 	accountWords wordList = " db database user admin root smtp mail email ftp sftp ssh sql mysql pg postgres redis mongo ldap bind proxy auth login " +
-		"key store keystore src dest require sudo become wifi vpn rabbitmq mq basic http api app master default card sim device security "
+		"key store keystore src dest require sudo become wifi vpn rabbitmq mq mqtt ota ap basic http api app master default card sim device security "
 )
 
 // weigh sets a name's strength from the words around its stem, which is text[at:after].
@@ -250,5 +257,5 @@ func weighAbbreviation(stem, prefix, before string, isVariable bool) strength {
 	case prefix == "" || isVariable:
 		return chosen
 	}
-	return issued
+	return private
 }

@@ -41,7 +41,7 @@ type scan struct {
 	matches []Match
 	// read holds, for the rules that read more than a window, where each last
 	// stopped. They pass over the cues before that place.
-	read struct{ name, cookies, command, key, table, manifest int }
+	read struct{ name, cookies, command, key, table, manifest, nearby int }
 }
 
 var scans = sync.Pool{New: func() any { return new(scan) }}

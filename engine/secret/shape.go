@@ -92,7 +92,8 @@ func isVariable(value string) bool {
 	case strings.Contains(sigil, "$(") || strings.HasPrefix(sigil, "<%") || strings.HasPrefix(sigil, "%("):
 		return true
 	case strings.ContainsAny(sigil, "{<[("):
-		return !looksRandom(inner) && (len(inner) < len(name) || !looksChosen(inner))
+		isClosed := len(inner) < len(name) && (sigil != "{" || all(inner, isDotted) && !endsInNumber(inner) || strings.ContainsAny(inner, "[( "))
+		return !looksRandom(inner) && (isClosed || !looksChosen(inner))
 	case len(inner) <= 2:
 		return true
 	case sigil == "#" || sigil == "@":

@@ -120,12 +120,14 @@ func (s *scan) endsBare(from, i int) bool {
 		return next > i+1 && s.at(next) == '=' && isLetter(s.at(i+1)) && !looksRandom(s.span(i+1, next))
 	case isNonASCII(c):
 		r, _ := utf8.DecodeRuneInString(s.span(i, len(s.text)))
-		// Chinese, Japanese and Korean put no space after a value.
 		return unicode.IsPunct(r) && r != '…' && r != '•' && r != '§' && r != '¡' && r != '¿' || unicode.IsSpace(r) ||
-			r >= '\u3000' && r != utf8.RuneError && i-from >= 8 && all(s.span(from, i), isTokenByte)
+			isUnspaced(r) && i-from >= 8 && all(s.span(from, i), isTokenByte)
 	}
 	return false
 }
+
+// isUnspaced reports whether r belongs to Chinese, Japanese or Korean, which put no space after a value.
+func isUnspaced(r rune) bool { return r >= '\u3000' && r != utf8.RuneError }
 
 // offer reports a value if it can be the credential that a name announces.
 func (s *scan) offer(n name, v value) bool {
@@ -176,6 +178,8 @@ func accepts(name strength, text string, f form) bool {
 	switch {
 	case f == literal:
 		return !isDescription(text) && (has(text, isAlnum) || has(text, isNonASCII))
+	case strings.ContainsFunc(text, isUnspaced):
+		return looksChosen(text) && !isNonASCII(text[len(text)-1]) // or else it is a sentence with a number in it
 	case all(text, isDigit):
 		return len(text) >= 6
 	}
