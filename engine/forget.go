@@ -16,19 +16,21 @@ import (
 // MaxForgetText is the longest text to forget, in bytes.
 const MaxForgetText = ledger.MaxText
 
-// ForgetRequest names what to erase: sessions, a workspace or a text.
+// ForgetRequest names what to erase: sessions, a workspace, a text or a credential.
 type ForgetRequest struct {
 	Sessions  []string
 	Workspace string
 	// Text is matched exactly, less the space around it, and also where JSON has escaped it.
 	Text string
+	// Secret is an id from Secrets. A value that does not spread is erased only where it is recognised.
+	Secret string
 }
 
 // Validate checks the request without touching storage.
 func (r ForgetRequest) Validate() error {
-	given := slices.DeleteFunc([]string{strings.Join(r.Sessions, ""), r.Workspace, r.Text}, func(s string) bool { return s == "" })
+	given := slices.DeleteFunc([]string{strings.Join(r.Sessions, ""), r.Workspace, r.Text, r.Secret}, func(s string) bool { return s == "" })
 	if len(given) != 1 {
-		return errorOf(ErrInvalid, "name exactly one of a session, a workspace or a text to forget")
+		return errorOf(ErrInvalid, "name exactly one of a session, a workspace, a text or a secret to forget")
 	}
 	if err := ledger.CheckText(strings.TrimSpace(r.Text)); err != nil && r.Text != "" {
 		return errorOf(ErrInvalid, "%v", err)

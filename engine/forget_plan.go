@@ -64,6 +64,8 @@ func (x Erasure) isWithin(other Erasure) bool {
 // ForgetPlan says what a forget will erase, and what it will not.
 type ForgetPlan struct {
 	Erasure
+	// Secret is the credential that goes, if the request named one.
+	Secret *Secret `json:"secret,omitempty"`
 	// Forks are other sessions that hold copies of the sessions' turns. They stay.
 	Forks []Session `json:"forks_kept"`
 	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
@@ -101,8 +103,11 @@ func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan Forget
 		return e.store.View(func(g *core.Generation) error {
 			plan = ForgetPlan{Forks: []Session{}, NearMisses: []NearMiss{}, Copies: len(reach.Copies), Backups: e.keeper().Exported()}
 			plan.Unread = slices.Concat([]SourceHealth{}, unread, unreadSources(g), damaged)
+			if req.Secret != "" { // whose value no request reveals
+				return e.Masked().planSecret(ctx, g, reach, req.Secret, &plan)
+			}
 			if req.Text != "" {
-				return e.planText(ctx, g, reach, strings.TrimSpace(req.Text), &plan)
+				return e.planText(ctx, g, reach, ledger.TextEntries(strings.TrimSpace(req.Text)), &plan)
 			}
 			return e.planSessions(ctx, g, reach, req, &plan)
 		})
@@ -210,8 +215,8 @@ func (e *Engine) describeIn(g *core.Generation) func(*core.Loss) Session {
 	}
 }
 
-func (e *Engine) planText(ctx context.Context, g *core.Generation, reach core.Reach, text string, plan *ForgetPlan) (err error) {
-	plan.entries = ledger.New(ledger.TextEntries(text)...)
+func (e *Engine) planText(ctx context.Context, g *core.Generation, reach core.Reach, entries []ledger.Entry, plan *ForgetPlan) (err error) {
+	plan.entries = ledger.New(entries...)
 	plan.Erasure, err = e.erasureOf(ctx, reach, plan.entries, e.describeIn(g))
 	for _, part := range plan.Parts {
 		plan.Sessions = append(plan.Sessions, part.Session)

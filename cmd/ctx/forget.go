@@ -18,13 +18,14 @@ func (a *app) forgetCommand() *cobra.Command {
 	var fromStdin, yes bool
 	cmd := a.command(&cobra.Command{
 		Use:   "forget",
-		Short: "Erase sessions, a workspace or a text for good",
-		Long: `Erase sessions, a workspace's sessions, or every occurrence of a text, from the store, the indexes and
+		Short: "Erase sessions, a workspace, a text or a credential for good",
+		Long: `Erase sessions, a workspace's sessions, every occurrence of a text, or a credential, from the store, the indexes and
 the data root's snapshots. No import or restore brings them back. It says first what will go.
 The agents' own files, and backups outside the data root, are not changed.`,
 		Example: `  ctx forget --session 3f2a9c1b77d0
   ctx forget --workspace ~/clients/acme
-  ctx forget --text-from-stdin < leaked-key.txt`,
+  ctx forget --text-from-stdin < leaked-key.txt
+  ctx forget --secret 9c41e07ab2d5`,
 	}, action{
 		check: func([]string) error {
 			if fromStdin {
@@ -45,23 +46,25 @@ The agents' own files, and backups outside the data root, are not changed.`,
 			if err != nil {
 				return err
 			}
+			isText := fromStdin || req.Secret != ""
 			answers := a.stdin
 			if fromStdin && !yes {
 				answers = a.keyboard()
 			}
-			if err := a.confirm(yes, answers, func(p *render.Printer) { p.ForgetPlan(plan, fromStdin) }); err != nil {
+			if err := a.confirm(yes, answers, func(p *render.Printer) { p.ForgetPlan(plan, isText) }); err != nil {
 				return err
 			}
 			if err := e.Forget(ctx, plan); err != nil {
 				return err
 			}
 			_ = e.Build(ctx, engine.Attribution) // or else the daemon does, and blame says that it trails
-			return emit(a, plan, func(p *render.Printer) { p.Forgot(plan, fromStdin, req.Workspace != "") })
+			return emit(a, plan, func(p *render.Printer) { p.Forgot(plan, isText, req.Workspace != "") })
 		},
 	})
 	cmd.Flags().StringArrayVar(&req.Sessions, "session", nil, "this session and its sub-agents, by `id`; repeatable")
 	cmd.Flags().StringVar(&req.Workspace, "workspace", "", "this `project`'s sessions and notes so far: a path, . or its name")
 	cmd.Flags().BoolVar(&fromStdin, "text-from-stdin", false, "this exact text, wherever it occurs")
+	cmd.Flags().StringVar(&req.Secret, "secret", "", "this credential, by its `id` in ctx secrets")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }

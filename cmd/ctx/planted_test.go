@@ -46,7 +46,7 @@ var plantedRuns = []string{
 	"integrations status", "integrations install --dry-run", "integrations remove --dry-run",
 	"db backup", "db backup --out $BACKUP", "db list", "db repair", "import --from $BACKUP", "db restore $BACKUP --yes", "!db restore $BARE",
 	"demo $TOKEN", "notes remove label-$BARE", "!notes remove $TOKEN",
-	"!forget --workspace .", "!forget --session bare", "forget --session named --yes", "show session bare --mode log", "secrets",
+	"!forget --workspace .", "!forget --session bare", "!forget --secret $BARE", "forget --session named --yes", "show session bare --mode log", "secrets",
 }
 
 // plantedCalls has the arguments of every MCP tool.

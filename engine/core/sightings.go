@@ -26,7 +26,8 @@ type Credential struct {
 	Kind  string
 	Lead  string // the words before it, such as DB_PASSWORD=
 	Named uint32
-	// Texts are the ways that it is written. They must not be printed.
+	// Value is how that record has it, and Texts are all the ways. They must not be printed.
+	Value string
 	Texts map[string]bool
 	Docs  *roaring.Bitmap
 }
@@ -76,8 +77,8 @@ func (all credentials) add(key credentialKey, later *Credential) {
 		all[key] = later
 		return
 	}
-	if c.Kind == "" {
-		c.Kind, c.Lead, c.Named = later.Kind, later.Lead, later.Named
+	if c.Kind == "" && later.Kind != "" {
+		c.Kind, c.Lead, c.Named, c.Value = later.Kind, later.Lead, later.Named, later.Value
 	}
 	for text := range later.Texts {
 		c.Texts[text] = true
@@ -158,7 +159,7 @@ func (all credentials) readText(set *known.Set, text string, doc uint32, place s
 		if strings.Contains(plain, "\n") {
 			keyEnd = s.to
 		}
-		c := &Credential{ID: s.id.String(), Spreads: s.isKnown, Named: doc, Texts: map[string]bool{plain: true}, Docs: roaring.BitmapOf(doc)}
+		c := &Credential{ID: s.id.String(), Spreads: s.isKnown, Named: doc, Value: plain, Texts: map[string]bool{plain: true}, Docs: roaring.BitmapOf(doc)}
 		key := credentialKey{id: s.id}
 		if s.kind != "" {
 			c.Kind, c.Lead = s.kind, strings.Clone(lead)

@@ -31,6 +31,7 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 		set(&b.Heading, heading)
 		set(&b.Text, text)
 		set(&b.Arguments, l.redactCall(b))
+		changed = l.redactAsShown(b) || changed
 	case *record.Session:
 		redact(&b.Title, &b.Request, &b.Cwd, &b.Branch, &b.Remote, &b.Commit, &b.Model, &b.Path, (*string)(&b.Labels))
 		places := b.Places.All()

@@ -38,6 +38,7 @@ type Entry struct {
 	Folder record.ID `json:"folder,omitzero"`
 	Before int64     `json:"before,omitzero"`
 	Text   Text      `json:"text,omitzero"`
+	Secret Secret    `json:"secret,omitzero"`
 }
 
 // folderID is the Folder of an Entry.
@@ -54,6 +55,7 @@ type Ledger struct {
 	folders  map[record.ID]int64
 	texts    *matcher // nil if there are none
 	folded   *matcher // likewise, of the texts that are Folded
+	secrets  []Secret
 }
 
 // New returns the ledger of those entries, each kept once.
@@ -76,6 +78,9 @@ func New(entries ...Entry) *Ledger {
 		}
 		if !e.Folder.IsZero() {
 			l.folders[e.Folder] = max(l.folders[e.Folder], e.Before)
+		}
+		if e.Secret != (Secret{}) {
+			l.secrets = append(l.secrets, e.Secret)
 		}
 		if e.Text.Folded {
 			l.folded = l.folded.with(e.Text)
@@ -156,8 +161,8 @@ func (l *Ledger) NamesEvents() bool { return len(l.events) > 0 }
 // Cuts reports whether any entry takes a single event of that session.
 func (l *Ledger) Cuts(session record.ID) bool { return l.cut[session] }
 
-// NamesTexts reports whether any entry is a text.
-func (l *Ledger) NamesTexts() bool { return l.texts != nil }
+// NamesTexts reports whether any entry is a text or a Secret.
+func (l *Ledger) NamesTexts() bool { return l.texts != nil || len(l.secrets) > 0 }
 
 // NamesEvent reports whether an entry names the event.
 func (l *Ledger) NamesEvent(event record.ID) bool { return len(l.events) > 0 && l.events[event] }

@@ -200,10 +200,10 @@ func (l *Ledger) Redact(s string) string { return l.redact(s, justMark) }
 func (l *Ledger) RedactNote(s string) string { return l.redact(s, markWithLines) }
 
 func (l *Ledger) redact(s string, mark func(string) string) string {
-	if l.texts == nil && l.folded == nil || s == "" {
+	if l.texts == nil && l.folded == nil && len(l.secrets) == 0 || s == "" {
 		return s
 	}
-	return replaceSpans(s, append(l.texts.find(s, escapeDepth), l.folded.findFolded(s)...), mark)
+	return replaceSpans(s, slices.Concat(l.texts.find(s, escapeDepth), l.folded.findFolded(s), l.findSecrets(s)), mark)
 }
 
 func justMark(string) string { return Mark }

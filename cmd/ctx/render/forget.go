@@ -10,6 +10,9 @@ import (
 
 // ForgetPlan prints what will go, and what will stay that the user might not expect to.
 func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
+	if plan.Secret != nil {
+		p.secretToErase(*plan.Secret)
+	}
 	switch {
 	case !text:
 		p.erasure("This will erase", plan.Erasure)

@@ -41,3 +41,13 @@ func secretLine(s engine.Secret) string {
 	}
 	return OneLine(dotted(s.Kind, context, seen, event, Count(len(s.Sessions), "session")))
 }
+
+// secretToErase opens the plan to forget a credential.
+func (p *Printer) secretToErase(s engine.Secret) {
+	p.Linef("%s %s", s.ID, secretLine(s))
+	if s.Spreads {
+		p.Linef("Its value goes wherever it occurs, now and in later imports.")
+	} else {
+		p.Linef("Its value is short or ordinary, so it goes only where it is recognised as a credential, now and in later imports.")
+	}
+}
