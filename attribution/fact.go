@@ -39,6 +39,7 @@ const (
 	declared                     // the session itself recorded it, not a command's output
 	everywhere                   // the edit replaced its text in each place
 	isOrigin                     // Git listed the remote under that name
+	movedTo                      // the host said that the repository is now at this remote
 )
 
 // A fact is one thing that a tool call did or showed. Stored, it is

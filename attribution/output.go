@@ -157,6 +157,7 @@ func (x *extractor) sightings(folder string, lookers []*step) {
 	const few = 3
 	remotes := slices.ContainsFunc(lookers, func(s *step) bool { return s.program() == "git remote" || s.program() == "git push" })
 	var ids []*fact
+	hasMoved := false
 	for text := range strings.Lines(x.Output[:min(len(x.Output), 16<<10)]) {
 		first, rest, _ := strings.Cut(strings.TrimRight(strings.TrimPrefix(text, "commit "), "\r\n"), " ")
 		switch {
@@ -171,6 +172,8 @@ func (x *extractor) sightings(folder string, lookers []*step) {
 			last.name, last.subject = strings.Clone(first), lineOf(rest)
 		case remotes && first == "To":
 			x.remote(folder, rest, 0)
+		case remotes && first == "remote:" && hasMoved:
+			x.remote(folder, rest, movedTo)
 		case remotes && rest == "(fetch)" && strings.HasPrefix(first, "origin\t"):
 			x.remote(folder, strings.TrimPrefix(first, "origin\t"), isOrigin)
 		case remotes && rest == "(fetch)":
@@ -178,6 +181,7 @@ func (x *extractor) sightings(folder string, lookers []*step) {
 		case rest == "" && strings.Contains(first, ":") && slices.ContainsFunc(lookers, printsOrigin):
 			x.remote(folder, first, isOrigin)
 		}
+		hasMoved = first == "remote:" && strings.HasPrefix(rest, "This repository moved.") // GitHub gives the new URL on the next line
 	}
 }
 

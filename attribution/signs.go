@@ -13,6 +13,7 @@ import (
 type Sign struct {
 	Folder     string
 	Remote     string
+	MovedTo    string // the repository's remote since it was renamed
 	Commit     Sighting
 	WorktreeOf string // the folder in which `git worktree add` made Folder
 }
@@ -28,6 +29,8 @@ func Signs(a *Activity, remote func(url string) string) (signs []Sign) {
 		case f.folder == "" || f.name == "":
 		case f.kind == sawRemote && f.is(isOrigin):
 			signs = slices.Insert(signs, 0, Sign{Folder: f.folder, Remote: f.name})
+		case f.kind == sawRemote && f.is(movedTo):
+			signs = append(signs, Sign{Folder: f.folder, MovedTo: f.name})
 		case f.kind == sawRemote:
 			signs = append(signs, Sign{Folder: f.folder, Remote: f.name})
 		case f.kind == sawCommit || f.kind == committed:

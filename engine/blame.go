@@ -104,7 +104,7 @@ func (e *Engine) Blame(ctx context.Context, req BlameRequest) (blame Blame, err 
 	if err := req.Validate(); err != nil {
 		return blame, err
 	}
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		return activity.View(facts{e}.store(), g, func(x *attribution.Index) error {
 			viewer := e.newBlameViewer(g)
 			answer, err := e.ask(ctx, x, viewer, req)

@@ -97,10 +97,7 @@ func (e *Engine) Rebuild(ctx context.Context, only string) (err error) {
 	}
 	defer daemon.Relieve(e.root)()
 	if only == "" || only == Lexical {
-		if err := e.store.Rebuild(ctx, e.progress("indexing", false)); err != nil {
-			return err
-		}
-		if err := e.store.PlaceSessions(ctx); err != nil {
+		if err := e.rebuildLexical(ctx); err != nil {
 			return err
 		}
 	}

@@ -100,7 +100,7 @@ func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan Forget
 		if err != nil {
 			return err
 		}
-		return e.store.View(func(g *core.Generation) error {
+		return e.view(func(g *core.Generation) error {
 			plan = ForgetPlan{Forks: []Session{}, NearMisses: []NearMiss{}, Copies: len(reach.Copies), Backups: e.keeper().Exported()}
 			plan.Unread = slices.Concat([]SourceHealth{}, unread, unreadSources(g), damaged)
 			if req.Secret != "" { // whose value no request reveals

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
-	"ctx/segment/blob"
 )
 
 // ImportRequest narrows an import. The zero value reads every agent's history
@@ -77,19 +75,13 @@ func (e *Engine) importAll(ctx context.Context, req ImportRequest, asked bool) (
 
 func (e *Engine) runImport(ctx context.Context, job ingest.Job, asked bool) (ImportReport, error) {
 	job.Progress = e.progress("importing", true)
-	run := func() (ImportReport, error) {
-		if err := e.prepareImport(ctx, asked); err != nil {
-			return ImportReport{}, err
+	var report ImportReport
+	err := e.withCurrentIndex(ctx, func() (err error) {
+		if err = e.prepareImport(ctx, asked); err == nil {
+			report, err = ingest.Run(ctx, e.store, job)
 		}
-		return ingest.Run(ctx, e.store, job)
-	}
-	report, err := run()
-	// An index from another version of ctx is no damage, and a first use should just work.
-	if errors.Is(err, ErrIndex) && errors.Is(err, blob.ErrVersion) {
-		if err = e.Rebuild(ctx, Lexical); err == nil {
-			report, err = run()
-		}
-	}
+		return err
+	})
 	if err == nil && !report.Behind {
 		_ = e.store.Retire(ctx) // the files do no harm where they are, and the next import tries again
 	}

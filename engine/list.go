@@ -84,7 +84,7 @@ func (e *Engine) viewSelection(f Filter, read func(*selection) error) error {
 	if err != nil {
 		return err
 	}
-	return e.store.View(func(g *core.Generation) error {
+	return e.view(func(g *core.Generation) error {
 		s, err := e.selectFrom(g, c)
 		if err != nil {
 			return err

@@ -35,7 +35,7 @@ func (e *Engine) LocateSession(id, provider string) (loc Location, err error) {
 // LocateEvent finds an event by id.
 func (e *Engine) LocateEvent(id string) (loc Location, err error) {
 	defer e.exit(&loc, &err)
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		doc, err := findEvent(g, id)
 		if err != nil {
 			return err

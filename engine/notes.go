@@ -115,7 +115,7 @@ func (e *Engine) projectDir(path string) string {
 // ListNotes returns a project's labels, the latest first.
 func (e *Engine) ListNotes(project string) (labels []NoteLabel, err error) {
 	defer e.exit(&labels, &err)
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		labels = e.labels(g, e.projectDir(project))
 		return nil
 	})

@@ -36,7 +36,7 @@ type ProjectList struct {
 // Projects lists the projects that have sessions or notes. A session that worked in several counts in each.
 func (e *Engine) Projects(_ context.Context) (list ProjectList, err error) {
 	defer e.exit(&list, &err)
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		list.Projects = []Project{}
 		for _, p := range g.Atlas().Projects {
 			if view := projectView(g, p); view.Sessions+view.Notes > 0 {
@@ -85,7 +85,7 @@ func (e *Engine) LinkProject(ctx context.Context, folder, to string) (linked Pro
 	defer e.exit(&linked, &err)
 	var link record.Link
 	var target project.Site
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		selected := e.workspaceIn(g, to)
 		p, err := soleProject(selected, to)
 		if err != nil {
@@ -103,7 +103,7 @@ func (e *Engine) LinkProject(ctx context.Context, folder, to string) (linked Pro
 	if err != nil {
 		return linked, err
 	}
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		linked = projectView(g, g.Atlas().With(target).Of(target))
 		return nil
 	})
@@ -114,7 +114,7 @@ func (e *Engine) LinkProject(ctx context.Context, folder, to string) (linked Pro
 func (e *Engine) UnlinkProject(ctx context.Context, folder string) (err error) {
 	defer e.exit(&err)
 	var link record.Link
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		link = e.linkOf(g, folder)
 		if !slices.ContainsFunc(g.Links(), func(l record.Link) bool { return project.LinkID(l) == project.LinkID(link) }) {
 			return errorOf(ErrNotFound, "%s is not linked; `ctx projects` shows the links", folder)

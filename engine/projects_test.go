@@ -340,3 +340,12 @@ func TestARenamedProjectGoesByItsNewName(t *testing.T) {
 	expect(t, "projects", projectsIn(t, h), "bravo:2")
 	expect(t, "by its old name", sessionsIn(h, "alpha"), "after before")
 }
+
+func TestARepositoryThatMovedIsOneProject(t *testing.T) {
+	h := enginetest.New(t)
+	const moved = "remote: This repository moved. Please use the new location:   \nremote:   https://example.test/acme/store.git   \n"
+	h.Transcript("before").In("/one").User("a").Run("git push", moved+"To "+shopURL+"\n", true)
+	h.Transcript("after").In("/two").User("b").Run("git push", "To git@example.test:acme/store.git\n", true)
+	h.Refresh()
+	expect(t, "projects", projectsIn(t, h), "store:2")
+}

@@ -59,7 +59,7 @@ func (e *Engine) Freshness() (f Freshness, err error) {
 			f.State, f.Reason = Stale, err.Error()
 		}
 	}
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		f = f.of(g)
 		return nil
 	})

@@ -132,6 +132,9 @@ func (e *Engine) replaceCore(ctx context.Context, c *core.Copy, theirs *ledger.L
 	if err == nil {
 		err = e.store.PlaceSessions(ctx)
 	}
+	if err == nil {
+		err = e.store.MatchCommits(ctx)
+	}
 	if err != nil {
 		return keptAt, err
 	}

@@ -218,7 +218,7 @@ func (e *Engine) ShowEvent(req ShowRequest) (t Transcript, err error) {
 	if err := req.Validate(); err != nil {
 		return t, err
 	}
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		doc, err := findEvent(g, req.ID)
 		if err != nil {
 			return err

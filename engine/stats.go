@@ -23,7 +23,7 @@ func (e *Engine) Stats() (s Stats, err error) {
 	if _, err := e.settings(); err != nil {
 		return s, err
 	}
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		s = Stats{stats.Of(g), e.usage()}
 		return nil
 	})

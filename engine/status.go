@@ -57,7 +57,7 @@ const goneListed = 20
 // Status observes the root. It changes nothing.
 func (e *Engine) Status() (status Status, err error) {
 	defer e.exit(&status, &err)
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		settings, err := e.settings()
 		if err != nil {
 			return err
@@ -130,7 +130,7 @@ func (a AgentSources) Found() bool {
 // changes nothing, and works before there is a data root.
 func (e *Engine) Sources() (all []AgentSources, err error) {
 	defer e.exit(&all, &err)
-	err = e.store.View(func(g *core.Generation) error {
+	err = e.view(func(g *core.Generation) error {
 		all = e.survey(ingest.Roots(g), func(src provider.Source) bool { return ingest.IsCurrent(g, src) })
 		gone := e.goneAndKept(g)
 		for i := range all {

@@ -159,7 +159,7 @@ func (c *checkout) addRemote(name, remote string) {
 }
 
 func addAlso(p *record.Place, remote string) {
-	if remote != p.Remote {
+	if remote != "" && remote != p.Remote {
 		p.Also = withWord(p.Also, remote)
 	}
 }

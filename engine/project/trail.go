@@ -179,6 +179,7 @@ func (t *Trail) takeRemote(place *record.Place, remote string) {
 	case remote == place.Remote:
 	case place.Remote == "" && place.Checkout == "":
 		place.Remote = strings.Clone(remote)
+	case slices.Contains(strings.Fields(place.Also), remote):
 	case slices.Contains(t.disk.look(place.Folder).remotes, remote):
 	default:
 		*place = record.Place{Folder: place.Folder, Remote: strings.Clone(remote), Commits: place.Commits, Flags: place.Flags}
@@ -269,8 +270,8 @@ func mayNameRepository(arguments string, place record.Place) bool {
 	has := func(word string) bool { return strings.Contains(rest, word) }
 	wantsRemote := !place.Flags.Has(record.OwnRemote)
 	wantsCommits := strings.Count(place.Commits, " ")+1 < mostCommits
-	return has("worktree add") ||
-		wantsRemote && (has("push") || has("remote")) ||
+	return has("worktree add") || has("push") ||
+		wantsRemote && has("remote") ||
 		wantsCommits && (has("commit") || has("log") || has("rev-parse"))
 }
 
@@ -302,6 +303,7 @@ func (t *Trail) readOutput(commands []tool.Command, cwd string, result *record.E
 		}
 		place := &t.places[t.find(recorded(sign.Folder), record.Unvisited)]
 		t.takeRemote(place, sign.Remote)
+		addAlso(place, sign.MovedTo)
 		takeCommit(place, sign.Commit)
 		if main != "" && place.Main == "" && place.Remote == "" {
 			place.Main = main
