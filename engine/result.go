@@ -148,7 +148,7 @@ func (e *Engine) result(g *core.Generation, q *rank.Query, hit rank.Hit, room in
 		}
 	}
 	if event.Type == record.Note {
-		r.Source, r.Path, r.Line, r.Heading = session.Title, e.mask(stored.Path), event.Line, e.maskShortened(event.Heading)
+		r.Source, r.Path, r.Line, r.Heading = session.Title, stored.Path, event.Line, e.maskShortened(event.Heading)
 	} else if outcome {
 		if answer, ok := g.Conclusion(hit.Doc); ok {
 			r.Outcome, room = e.quote(g, q, answer, min(room*2/5, fullSnippet)), room-room*2/5

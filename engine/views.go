@@ -159,7 +159,7 @@ func pairOf(g *core.Generation, doc uint32, event *record.Event) (call, result *
 
 func (e *Engine) callLine(call *record.Event) string {
 	if call.Arguments == "" {
-		return excerpt.Head(call.Tool+" "+e.plainText(call), callLength)
+		return excerpt.Head(e.mask(call.Tool)+" "+e.plainText(call), callLength)
 	}
 	return excerpt.Head(e.mask(tool.Summary(call.Tool, e.mask(call.Arguments))), callLength)
 }

@@ -87,7 +87,7 @@ func withoutCodeMarks(value string) (name string, isCode bool) {
 	user, host, _ := strings.Cut(value, "@")
 	switch {
 	case first == "$" && !strings.ContainsFunc(value[1:], isSymbol),
-		strings.Contains(")]}>", last) && strings.ContainsAny(value, "([{<"),
+		strings.ContainsAny(last, ")]}>") && strings.ContainsAny(value, "([{<"),
 		first == "%" && last == "%",
 		strings.Contains(host, ".") && !strings.ContainsFunc(user+host, isSymbol):
 		return strings.Map(func(r rune) rune {
