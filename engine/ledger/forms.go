@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -49,15 +50,16 @@ func Unframed(text string) string {
 	return bare
 }
 
-var foldBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// buffers spare an import an allocation for each field.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // findFolded returns where s holds a text of a Folded entry.
 func (m *matcher) findFolded(s string) (found []span) {
 	if m == nil || len(s) == 0 {
 		return nil
 	}
-	buffer := foldBuffers.Get().(*[]byte)
-	defer foldBuffers.Put(buffer)
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
 	*buffer = appendFold((*buffer)[:0], s)
 	folded := stringOf(*buffer)
 	matches := m.matches(folded)
@@ -93,48 +95,63 @@ func isWordRune(r rune) bool {
 func (m *matcher) findAcross(parts []string) [][]span {
 	found := make([][]span, len(parts))
 	for _, joint := range [...]string{"\n", ""} { // a cut may fall inside a word
+		starts := make([]int, len(parts))
+		for i := 1; i < len(parts); i++ {
+			starts[i] = starts[i-1] + len(parts[i-1]) + len(joint)
+		}
 		for _, at := range m.findFolded(strings.Join(parts, joint)) {
-			start := 0
-			for i, part := range parts {
-				if from, to := max(at.from-start, 0), min(at.to-start, len(part)); from < to {
+			after, _ := slices.BinarySearch(starts, at.from+1)
+			for i := after - 1; i < len(parts) && starts[i] < at.to; i++ {
+				if from, to := max(at.from-starts[i], 0), min(at.to-starts[i], len(parts[i])); from < to {
 					found[i] = append(found[i], span{from, to})
 				}
-				start += len(part) + len(joint)
 			}
 		}
 	}
 	return found
 }
 
-// redactCall returns a call's arguments less a text that only shows when they are
-// made readable, because it runs over several of them.
+// redactCall returns a call's arguments less a text that only shows when the call
+// is made readable, because it runs over the tool's name or several arguments.
 func (l *Ledger) redactCall(call *record.Event) string {
 	arguments := call.Arguments
 	if l.folded == nil || arguments == "" {
 		return arguments
 	}
-	readable := stringOf(tool.AppendText(nil, call.Tool, arguments))
-	found := l.folded.findFolded(readable)
-	if len(found) == 0 {
+	lines := l.linesInCall(call.Tool, arguments)
+	if len(lines) == 0 {
 		return arguments
 	}
 	var pieces *matcher
-	for _, at := range found {
-		for line := range strings.Lines(readable[at.from:at.to]) {
-			if _, value, named := strings.Cut(line, `="`); named && !strings.Contains(fold(arguments), fold(line)) {
-				line = strings.TrimRight(value, "\"\n")
-			}
-			if entry, ok := foldedEntry(line); ok {
-				entry.Text.Words = record.ID{} // the text may start or end inside a word
-				pieces = pieces.with(entry.Text)
-			}
+	whole := fold(arguments)
+	for _, line := range lines {
+		// The name of a credential is printed before its value.
+		if _, value, named := strings.Cut(line, `="`); named && !strings.Contains(whole, fold(line)) {
+			line = strings.TrimSuffix(value, `"`)
+		}
+		if entry, ok := foldedEntry(line); ok {
+			entry.Text.Words = record.ID{} // the text may start or end inside a word
+			pieces = pieces.with(entry.Text)
 		}
 	}
 	arguments = replaceSpans(arguments, pieces.findFolded(arguments), justMark)
-	if len(l.folded.findFolded(stringOf(tool.AppendText(nil, call.Tool, arguments)))) > 0 {
+	if len(l.linesInCall(call.Tool, arguments)) > 0 {
 		return Mark
 	}
 	return arguments
+}
+
+// linesInCall returns the lines of forgotten text in a readable call, less the tool's name.
+func (l *Ledger) linesInCall(name, arguments string) (lines []string) {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = tool.AppendText(append(append((*buffer)[:0], name...), ' '), name, arguments)
+	for _, at := range l.folded.findFolded(stringOf(*buffer)) {
+		if from := max(at.from, len(name)+1); from < at.to {
+			lines = append(lines, strings.Split(string((*buffer)[from:at.to]), "\n")...)
+		}
+	}
+	return lines
 }
 
 // redactHeaded returns a chunk's heading and text less a text that runs from one into the other, as it is printed and indexed.

@@ -127,4 +127,8 @@ func TestATextThatRunsOverACallsArguments(t *testing.T) {
 	if want := `{"password":"[forgotten]","n":1,"path":"[forgotten]","note":"[forgotten] only"}`; call.Arguments != want {
 		t.Errorf("got %s", call.Arguments)
 	}
+	call = &record.Event{Tool: "Read", Arguments: `{"file_path":"/srv/jane.txt"}`}
+	if New(TextEntries("Read /srv/jane.txt")...).Clean(call); call.Arguments != `{"file_path":"[forgotten]"}` {
+		t.Errorf("got %s", call.Arguments)
+	}
 }
