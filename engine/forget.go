@@ -20,7 +20,7 @@ const MaxForgetText = ledger.MaxText
 type ForgetRequest struct {
 	Sessions  []string
 	Workspace string
-	// Text is matched exactly, less the space around it, and also where JSON has escaped it.
+	// Text is also matched in another case, spacing or Unicode form, under escapes, and across a note's sections.
 	Text string
 	// Secret is an id from Secrets. A value that does not spread is erased only where it is recognised.
 	Secret string

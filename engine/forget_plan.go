@@ -70,7 +70,9 @@ type ForgetPlan struct {
 	Forks []Session `json:"forks_kept"`
 	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
 	NearMisses []NearMiss `json:"near_misses_kept"`
-	Copies     int        `json:"snapshots"` // in the root, which are erased too
+	// Similar keep the words of a text in a form that may be another text. They stay.
+	Similar []SimilarText `json:"similar_kept"`
+	Copies  int           `json:"snapshots"` // in the root, which are erased too
 	// Backups were written outside the root, and are out of reach.
 	Backups []string `json:"outside_backups"`
 	// Unread lists the sources and copies that could not be read. What they hold is not in the plan.
@@ -101,13 +103,13 @@ func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan Forget
 			return err
 		}
 		return e.view(func(g *core.Generation) error {
-			plan = ForgetPlan{Forks: []Session{}, NearMisses: []NearMiss{}, Copies: len(reach.Copies), Backups: e.keeper().Exported()}
+			plan = ForgetPlan{Forks: []Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(reach.Copies), Backups: e.keeper().Exported()}
 			plan.Unread = slices.Concat([]SourceHealth{}, unread, unreadSources(g), damaged)
 			if req.Secret != "" { // whose value no request reveals
 				return e.Masked().planSecret(ctx, g, reach, req.Secret, &plan)
 			}
 			if req.Text != "" {
-				return e.planText(ctx, g, reach, ledger.TextEntries(strings.TrimSpace(req.Text)), &plan)
+				return e.planGivenText(ctx, g, reach, strings.TrimSpace(req.Text), &plan)
 			}
 			return e.planSessions(ctx, g, reach, req, &plan)
 		})

@@ -63,7 +63,7 @@ The agents' own files, and backups outside the data root, are not changed.`,
 	})
 	cmd.Flags().StringArrayVar(&req.Sessions, "session", nil, "this session and its sub-agents, by `id`; repeatable")
 	cmd.Flags().StringVar(&req.Workspace, "workspace", "", "this `project`'s sessions and notes so far: a path, . or its name")
-	cmd.Flags().BoolVar(&fromStdin, "text-from-stdin", false, "this exact text, wherever it occurs")
+	cmd.Flags().BoolVar(&fromStdin, "text-from-stdin", false, "this text, wherever it occurs, in any case or spacing")
 	cmd.Flags().StringVar(&req.Secret, "secret", "", "this credential, by its `id` in ctx secrets")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd

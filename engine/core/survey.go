@@ -207,6 +207,9 @@ func (r Reach) Survey(ctx context.Context, x *Eraser) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
+	for _, c := range r.Copies { // whole, since each has left out the packs that it shares
+		x.notes.learn(c.shelf, c.Packs)
+	}
 	t := trial{eraser: x, held: Inventory{}, events: map[uint64]fate{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
 	if err := r.scan(ctx, t.try); err != nil {
 		return Found{}, err

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -52,11 +53,13 @@ func (g *Generation) Newest(docs *roaring.Bitmap, p Period, accept func(doc uint
 		if time < p.Since || !list.reach(time) {
 			break
 		}
-		if steps--; steps == 0 {
-			return g.newestBySorting(docs, p, accept, n)
-		}
 		if docs.Contains(doc) {
 			list.add(doc)
+			continue
+		}
+		steps--
+		if steps == 0 {
+			return g.newestBySorting(docs, p, accept, n)
 		}
 	}
 	return list.finish()
@@ -92,12 +95,7 @@ type newest struct {
 
 	docs []uint32
 	time int64
-	tied []tiedRecord // of that time, and not yet in docs
-}
-
-type tiedRecord struct {
-	doc               uint32
-	session, sequence uint64
+	tied []uint32 // of that time, and not yet in docs
 }
 
 // reach moves on to a time, and reports whether more records are wanted.
@@ -109,22 +107,72 @@ func (l *newest) reach(time int64) bool {
 	return len(l.docs) < l.n
 }
 
-func (l *newest) add(doc uint32) { l.tied = append(l.tied, tiedRecord{doc: doc}) }
+func (l *newest) add(doc uint32) { l.tied = append(l.tied, doc) }
 
+// finish takes the tied records that are wanted. All the chunks of a large note
+// may be among them, so it orders no more sessions than it must.
 func (l *newest) finish() []uint32 {
-	if len(l.tied) > 1 {
-		for i, r := range l.tied {
-			l.tied[i] = tiedRecord{r.doc, l.g.SessionKey(r.doc), l.g.Sequence(r.doc)}
-		}
-		slices.SortFunc(l.tied, func(a, b tiedRecord) int {
-			return cmp.Or(cmp.Compare(a.session, b.session), cmp.Compare(b.sequence, a.sequence))
-		})
-	}
-	for _, r := range l.tied {
-		if len(l.docs) < l.n && l.accept(r.doc) {
-			l.docs = append(l.docs, r.doc)
+	if len(l.tied) == 1 {
+		l.take(l.tied)
+	} else if len(l.tied) > 1 {
+		sessions := l.g.bySession(l.tied)
+		for _, session := range slices.Sorted(maps.Keys(sessions)) {
+			if len(l.docs) < l.n {
+				l.take(l.g.latestFirst(sessions[session]))
+			}
 		}
 	}
 	l.tied = l.tied[:0]
 	return l.docs
+}
+
+func (l *newest) take(docs []uint32) {
+	for _, doc := range docs {
+		if len(l.docs) == l.n {
+			return
+		}
+		if l.accept(doc) {
+			l.docs = append(l.docs, doc)
+		}
+	}
+}
+
+// bySession groups records. The groups may share memory with docs.
+func (g *Generation) bySession(docs []uint32) map[uint64][]uint32 {
+	groups := map[uint64][]uint32{}
+	for len(docs) > 0 {
+		session, n := g.SessionKey(docs[0]), 1
+		for n < len(docs) && g.SessionKey(docs[n]) == session {
+			n++
+		}
+		if groups[session] == nil {
+			groups[session] = docs[:n:n]
+		} else {
+			groups[session] = append(groups[session], docs[:n]...)
+		}
+		docs = docs[n:]
+	}
+	return groups
+}
+
+// latestFirst sorts some events of one session, in place.
+func (g *Generation) latestFirst(docs []uint32) []uint32 {
+	const many = 64 // events, for which one look-up of the outline costs less than Sequence
+	place := g.Sequence
+	if len(docs) > many {
+		layout := g.layout(g.SessionKey(docs[0]))
+		place = func(doc uint32) uint64 {
+			at, _ := layout.Find(g.arrival(doc))
+			return at
+		}
+	}
+	keys := make([]uint64, len(docs))
+	for i, doc := range docs {
+		keys[i] = place(doc)<<32 | uint64(doc)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		docs[len(docs)-1-i] = uint32(key)
+	}
+	return docs
 }

@@ -17,7 +17,7 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	case !text:
 		p.erasure("This will erase", plan.Erasure)
 	case plan.IsEmpty():
-		p.Linef("The store does not hold that exact text. It will still be kept out of later imports.")
+		p.Linef("The store does not hold that text. It will still be kept out of later imports.")
 	default:
 		p.Linef("This will erase the text from %s, in %s:", Count(plan.Events+plan.Others, "record"), Count(len(plan.Sessions), "session"))
 		for _, s := range plan.Sessions {
@@ -36,6 +36,7 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	for _, miss := range plan.NearMisses {
 		p.Linef("  %s", OneLine(dotted(miss.Project, miss.Remote, strings.Join(miss.Folders, ", "), miss.Machine, Count(miss.Sessions, "session"))))
 	}
+	p.similar(plan.Similar)
 	if len(plan.Unread) > 0 {
 		p.Printf(Alert, "These could not be read, so what they hold is not listed:\n")
 	}
@@ -46,6 +47,20 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 		p.Linef("It is also erased from %s in the data root.", Count(plan.Copies, "snapshot"))
 	}
 	p.Linef("This cannot be undone.")
+}
+
+// similar names the events that a search for a forgotten text will still find.
+func (p *Printer) similar(events []engine.SimilarText) {
+	const shown = 20
+	if len(events) > 0 {
+		p.Printf(Alert, "These have the same words in another form, and stay. To erase one too, forget it as `ctx show event` prints it:\n")
+	}
+	for _, e := range events[:min(len(events), shown)] {
+		p.Linef("  event %s, of session %s", e.EventID.Short(), e.SessionID.Short())
+	}
+	if more := len(events) - shown; more > 0 {
+		p.Linef("  and %d more, which --json lists", more)
+	}
 }
 
 // erasure lists every session that loses anything, however many there are.
