@@ -39,7 +39,7 @@ func findSession(g *core.Generation, ref, provider string) (uint64, error) {
 	ref = strings.ToLower(typed)
 	within := func(docs *roaring.Bitmap) *roaring.Bitmap {
 		if provider != "" {
-			docs.And(g.OfProvider(provider))
+			docs.And(roaring.Or(g.OfProvider(provider), joinedFrom(g, provider, docs)))
 		}
 		return docs
 	}
@@ -47,6 +47,10 @@ func findSession(g *core.Generation, ref, provider string) (uint64, error) {
 	if docs.IsEmpty() && ref != "" {
 		docs.AddMany(withPrefix(g, ref, core.Class.IsSession))
 		docs.Or(g.WithNativePrefix(ref, candidatesShown))
+		// A short prefix that names a session must not become ambiguous by an id that is never shown.
+		if docs.IsEmpty() {
+			docs = g.WithAlias(ref, candidatesShown)
+		}
 		docs = within(docs)
 	}
 	doc, err := theOne(g, "session", typed, docs.ToArray())
@@ -54,6 +58,18 @@ func findSession(g *core.Generation, ref, provider string) (uint64, error) {
 		return 0, err
 	}
 	return g.Key(doc), nil
+}
+
+// joinedFrom returns those of the sessions that have an alias from a provider.
+func joinedFrom(g *core.Generation, provider string, sessions *roaring.Bitmap) *roaring.Bitmap {
+	joined := roaring.New()
+	for doc := range roaring.Values(sessions) {
+		s := g.Session(g.Key(doc))
+		if slices.ContainsFunc(s.Aliases.All(), func(name record.Name) bool { return name.Provider == provider }) {
+			joined.Add(doc)
+		}
+	}
+	return joined
 }
 
 // findEvent returns the event that ref names: our id, a unique prefix of it, or the agent's whole id.
@@ -64,7 +80,11 @@ func findEvent(g *core.Generation, ref string) (uint32, error) {
 	if len(docs) == 0 && kindOf(g, ref) == "" {
 		docs = withAgentsID(g, ref)
 	}
-	return theOne(g, "event", ref, docs)
+	doc, err := theOne(g, "event", ref, docs)
+	if err != nil {
+		return 0, err
+	}
+	return g.StandIn(doc), nil
 }
 
 // withAgentsID returns the events, less copies, that their agent calls key. No key
@@ -115,7 +135,7 @@ func kindOf(g *core.Generation, ref string) string {
 	switch {
 	case len(ref) < len(record.ID{}.Short()):
 		return ""
-	case len(withPrefix(g, ref, core.Class.IsSession)) > 0:
+	case len(withPrefix(g, ref, core.Class.IsSession)) > 0, !g.WithAlias(ref, 1).IsEmpty():
 		return "session"
 	case len(withPrefix(g, ref, core.Class.IsEvent)) > 0:
 		return "event"

@@ -39,7 +39,7 @@ func (g Records) feed(w *attribution.Writer, doc uint32) {
 	class := g.Class(doc)
 	isCall := class.Type() == record.ToolCall
 	switch {
-	case g.Dead.Contains(doc):
+	case g.Dead.Contains(doc), class.Has(record.Retired):
 	case class.IsSession():
 		if s, _ := g.Record(doc).Body.(*record.Session); s != nil {
 			cited := attribution.Citation{Session: g.SessionKey(doc), Call: doc, Result: doc}

@@ -50,6 +50,9 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 	if err != nil {
 		return result, err
 	}
+	if err := s.Join(ctx); err != nil {
+		return result, err
+	}
 	return result, s.Compact(ctx, Thorough)
 }
 
@@ -82,12 +85,18 @@ func listContents(c *Copy, damage *error) (all contents) {
 		}
 		return byID[id]
 	}
+	joined := map[uint64]bool{} // by an event's key
 	doc := uint32(0)
 	for _, part := range c.Packs {
 		for _, r := range readPack(c.shelf.Path(part.Name), part, damage) {
 			switch body := r.Body.(type) {
 			case nil:
 			case *record.Event:
+				// Our own Join deals with an event as it first arrived. One from an export has no such revision.
+				if body.Flags.Has(record.Joined) && r.Revision > 1 {
+					joined[r.ID.Key()] = true
+					break
+				}
 				s := session(body.Session)
 				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence)})
 			case *record.Session:
@@ -103,6 +112,13 @@ func listContents(c *Copy, damage *error) (all contents) {
 				all.others = append(all.others, doc)
 			}
 			doc++
+		}
+	}
+	for _, s := range all.sessions {
+		for i, e := range s.events {
+			if joined[e.key] { // each join began its session's numbers anew
+				s.events[i].number = e.doc
+			}
 		}
 	}
 	return all
@@ -257,6 +273,9 @@ func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
 // absorb is Add for an event of another store, with its revisions there. reach is
 // the key of the last event of the copy that gave the current one.
 func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
+	if s.checkAliases(id, forms[len(forms)-1]) {
+		return
+	}
 	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(id, e) })
 	if len(forms) == 0 {
 		return

@@ -38,6 +38,7 @@ func (s *Session) judge(news *record.Session) {
 		s.trail.Declare(news.Cwd, news.Remote, news.Commit)
 	}
 	s.Forgotten = s.Forgotten || w.Forgot(&s.Session) || !s.stored && !w.foreign && w.ledger.TakesByFolder(&s.Session)
+	s.Forgotten = s.Forgotten || w.ledger.TakesAlias(&s.Session, s.Source)
 	s.excluded = s.excluded || len(w.exclusions.Excluded) > 0 && w.excludes(&s.Session, s.trail.At(s.Cwd))
 }
 
@@ -114,6 +115,7 @@ func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
 // store puts the session in the batch. Of an excluded one only its place is
 // kept, by which its later lines are known.
 func (s *Session) store() {
+	s.Joined = s.Joined && !s.added
 	switch {
 	case !s.refused(), s.added:
 		s.Places = s.places()

@@ -136,6 +136,10 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 	d.Values[colTime], d.Values[colSequence] = uint64(max(e.Time, 1)), e.Sequence
 	d.Values[colCall] = callKey(e.Session.Key(), e.CallID)
 	if e.Flags.Has(record.Retired) {
+		if e.Flags.Has(record.Joined) {
+			d.Tags = append(d.Tags, keyTag(tagRepeat, e.Session.Key()))
+			d.Values[colCall] = 0 // it is no partner of the events that stay
+		}
 		return
 	}
 	kind := tagHistory
@@ -164,6 +168,7 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 func describeSession(d *segment.Doc, s *record.Session) {
 	d.Values[colSession], d.Values[colTime] = s.ID().Key(), uint64(max(s.Updated, s.Started, 1))
 	d.Values[colDigest] = uint64(s.Started)
+	describeAliases(d, s)
 	describePlaces(d, s)
 	if s.Events == 0 {
 		return

@@ -102,6 +102,9 @@ func (x *Eraser) learn(from shelf.Shelf, packs []Part) {
 			case *record.Session:
 				if x.gave(body.Source, r.ID); x.ledger.Takes(body) || x.byFolder && x.ledger.TakesByFolder(body) {
 					x.sessions[r.ID] = true
+					for _, alias := range body.Aliases.All() { // earlier revisions of its events are stored under those
+						x.sessions[alias.ID()] = true
+					}
 				} else if body.Relation == record.Subagent {
 					x.parents[r.ID] = record.SessionID(body.Provider, body.Parent)
 				}

@@ -135,8 +135,12 @@ func (g *Generation) WithNative(native string) *roaring.Bitmap {
 // WithNativePrefix returns sessions whose agent's id starts with prefix: all
 // of them, or more than limit.
 func (g *Generation) WithNativePrefix(prefix string, limit int) *roaring.Bitmap {
+	return g.withTagPrefix(tagNative+strings.ToLower(prefix), limit)
+}
+
+func (g *Generation) withTagPrefix(prefix string, limit int) *roaring.Bitmap {
 	var tags []string
-	for tag := range g.Index.Tags(tagNative + strings.ToLower(prefix)) {
+	for tag := range g.Index.Tags(prefix) {
 		if tags = append(tags, tag); len(tags) > limit {
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"ctx/engine/record"
+	"ctx/segment/vfs"
 )
 
 // This file decides which of two forms of an event is current. The first of these
@@ -16,9 +17,10 @@ import (
 //  2. An edit in place outranks what it replaced, unless the source itself was
 //     replaced by an older copy. Only an import can see this.
 //  3. The copy that goes on further in the session.
-//  4. The form that is known to have superseded the other.
-//  5. The text that continues the other.
-//  6. The later file time, and at last the higher digest.
+//  4. Of two with the same text, the one whose folder still exists. Only an import can see this.
+//  5. The form that is known to have superseded the other.
+//  6. The text that continues the other.
+//  7. The later file time, then the folder's name, and at last the higher digest.
 //
 // The other form stays as a superseded revision, if it has anything to add.
 
@@ -165,11 +167,22 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	}
 	return cmp.Or(
 		byReach,
+		byFolder(p, theirs.Event, ours.Event),
 		either(slices.Contains(theirs.superseded, ours.digest), wasSuperseded),
 		either(continues(theirs.Event, ours.Event), continues(ours.Event, theirs.Event)),
 		cmp.Compare(theirs.Written, ours.Written),
+		strings.Compare(theirs.Cwd, ours.Cwd), // so that a copied project's events all choose alike
 		cmp.Compare(theirs.digest, ours.digest),
 	) > 0
+}
+
+// byFolder is for agents that keep their history inside the project, so that an
+// event's folder is where its file lies. After a move the folder that exists wins.
+func byFolder(p *passage, theirs, ours *record.Event) int {
+	if p.Source.IsZero() || theirs.Cwd == ours.Cwd || !sameText(theirs, ours) {
+		return 0
+	}
+	return either(vfs.Exists(theirs.Cwd), vfs.Exists(ours.Cwd))
 }
 
 // either is 1 if only a holds, -1 if only b does, and otherwise 0.

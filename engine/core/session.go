@@ -73,6 +73,9 @@ func update(s, news *record.Session) {
 // has another form of it, Commit decides between them. Add sets the event's
 // Session and Sequence, and takes forgotten text out of it.
 func (s *Session) Add(id record.ID, e *record.Event) {
+	if s.checkAliases(id, e) {
+		return
+	}
 	p := s.enter(s.Provider)
 	if p != nil {
 		e.Written = p.written()

@@ -70,6 +70,11 @@ func Run(ctx context.Context, store *core.Store, job Job) (Report, error) {
 	if err != nil {
 		return report, err
 	}
+	if report.Read > 0 || !job.Quick {
+		if err := store.Join(ctx); err != nil {
+			return report, err
+		}
+	}
 	effort := core.Thorough
 	if job.Quick {
 		effort = core.Quick

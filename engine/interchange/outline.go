@@ -150,6 +150,9 @@ func (s *session) declare(line provider.JSON) {
 	for _, l := range metadata.Get("labels").Items() {
 		s.Labels += record.JoinLabels([]record.Label{{Name: l.Get("name").Str(), File: l.Get("file").Str()}})
 	}
+	for _, alias := range metadata.Get("aliases").Items() {
+		s.Aliases = s.Aliases.With(record.Name{Provider: alias.Get("provider").Str(), Native: alias.Get("id").Str()})
+	}
 	_ = s.Relation.UnmarshalText([]byte(text("relation"))) // metadata is open, so another value is no error
 	s.declared, s.nativeID = s.key.id != "", line.Get("native_session_id").Str()
 	if parent := line.Get("parent_session_id").Verbatim(); parent != "" {
@@ -175,6 +178,7 @@ func (f *outline) name(s *session) {
 	// Of the three parts only the last may hold a slash, so no two sessions share a name.
 	prefix := from.provider + "/" + strings.NewReplacer("%", "%25", "/", "%2F").Replace(s.key.source) + "/"
 	s.Native, s.Parent, s.Relation, s.Path, s.Labels = prefix+s.key.id, "", 0, "", ""
+	s.Aliases = ""
 	if s.parent != "" && s.parent != s.key.id {
 		s.Parent, s.Relation = prefix+s.parent, record.Fork
 	}

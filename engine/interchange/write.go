@@ -70,6 +70,7 @@ type sessionMetadata struct {
 	Version  string          `json:"version,omitempty"`
 	Path     string          `json:"path,omitempty"`
 	Labels   []label         `json:"labels,omitempty"`
+	Aliases  []record.Name   `json:"aliases,omitempty"`
 	Machine  string          `json:"machine,omitempty"`
 	Places   []place         `json:"places,omitempty"`
 }
@@ -168,6 +169,7 @@ func (w *Writer) Session(s *record.Session) error {
 		Metadata: sessionMetadata{
 			ID: s.ID(), Parent: s.Parent, Relation: s.Relation, Title: s.Title, Branch: s.Branch, Remote: s.Remote,
 			Commit: s.Commit, Model: s.Model, Version: s.Version, Path: s.Path, Machine: s.Host,
+			Aliases: s.Aliases.All(),
 		},
 	}
 	for _, l := range s.Labels.All() {

@@ -40,7 +40,8 @@ func TestExportKeepsEveryField(t *testing.T) {
 	session := record.Session{
 		Provider: "pi", Native: "s", Parent: "p", Relation: record.Fork, Title: "Kettle", Cwd: "/p", Branch: "main", Remote: "r", Commit: "c",
 		Model: "m", Version: "1", Path: "/p/a", Started: 1767261600123, Labels: record.JoinLabels([]record.Label{{Name: "docs", File: "a"}}),
-		Host: "laptop", Places: record.JoinPlaces([]record.Place{{
+		Aliases: record.Aliases("").With(record.Name{Provider: "pi", Native: "earlier"}),
+		Host:    "laptop", Places: record.JoinPlaces([]record.Place{{
 			Folder: "/p/q", Checkout: "/p", Main: "/m", Mark: 1<<63 + 1, Remote: "r", Also: "a", Upstream: "u", Commits: "c", Flags: record.InRepository,
 		}}),
 	}
@@ -49,7 +50,7 @@ func TestExportKeepsEveryField(t *testing.T) {
 		Text: "<a>\x00\x1b\u009b\u2028 \"é\"\n", Cwd: "/q", Branch: "b", Tool: "t", CallID: "1", Arguments: `{ "a": 1.0 }`, Result: "{}",
 		Status: record.Failed, ExitCode: -1, Omitted: []record.Omission{{What: "image", Bytes: 3}}, Heading: "h", Line: 2, Defines: "f", WorkedIn: "/q/r",
 	}
-	requireFilled(t, reflect.ValueOf(session), "Request", "Updated", "Events", "Source", "Ends", "Edition", "Outline", "Stamp", "Digest", "Machine", "Cut")
+	requireFilled(t, reflect.ValueOf(session), "Request", "Updated", "Events", "Source", "Ends", "Edition", "Outline", "Stamp", "Digest", "Machine", "Cut", "Joined", "Mixed")
 	requireFilled(t, reflect.ValueOf(event), "Session", "Sequence", "Source", "Position", "Written", "Reach", "Via")
 
 	var file strings.Builder

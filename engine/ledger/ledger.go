@@ -28,6 +28,8 @@ type Entry struct {
 	// Session goes with its sub-agents, and with what could not be understood in its Source.
 	Session record.ID `json:"session,omitzero"`
 	Source  record.ID `json:"source,omitzero"`
+	// Alias says that Session is only another name of the one that was forgotten.
+	Alias bool `json:"alias,omitzero"`
 	// Event goes alone. Of is its session, which stays.
 	Event record.ID `json:"event,omitzero"`
 	Of    record.ID `json:"of,omitzero"`
@@ -48,6 +50,8 @@ func folderID(folder string) record.ID { return record.NewID("", "folder", folde
 type Ledger struct {
 	entries  []Entry
 	sessions map[record.ID]bool
+	own      map[record.ID]bool    // the sessions, less aliases
+	aliases  map[[2]record.ID]bool // each with its source
 	events   map[record.ID]bool
 	cut      map[record.ID]bool // the sessions of those events
 	shortIDs map[string]bool
@@ -61,6 +65,7 @@ type Ledger struct {
 // New returns the ledger of those entries, each kept once.
 func New(entries ...Entry) *Ledger {
 	l := &Ledger{events: map[record.ID]bool{}, cut: map[record.ID]bool{}, sessions: map[record.ID]bool{}, shortIDs: map[string]bool{}, sources: map[record.ID]bool{}, folders: map[record.ID]int64{}}
+	l.own, l.aliases = map[record.ID]bool{}, map[[2]record.ID]bool{}
 	seen := map[Entry]bool{}
 	for _, e := range entries {
 		if seen[e] {
@@ -69,6 +74,7 @@ func New(entries ...Entry) *Ledger {
 		seen[e], l.entries = true, append(l.entries, e)
 		if !e.Session.IsZero() {
 			l.sessions[e.Session], l.shortIDs[e.Session.Short()] = true, true
+			l.noteName(e)
 		}
 		if !e.Event.IsZero() {
 			l.events[e.Event], l.cut[e.Of], l.shortIDs[e.Event.Short()] = true, true, true
@@ -172,7 +178,7 @@ func (l *Ledger) Takes(s *record.Session) bool {
 	if len(l.sessions) == 0 {
 		return false
 	}
-	return l.sessions[s.ID()] || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
+	return l.sessions[s.ID()] || l.namesAliasOf(s) || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
 }
 
 // TakesByFolder reports whether a folder entry keeps a session out. It passes notes, which are added on purpose.

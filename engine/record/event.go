@@ -123,13 +123,14 @@ const (
 	ByUser                        // a tool call or result that the person ran, not the agent
 	Interrupted                   // the person stopped the turn here
 	Code                          // a note's chunk that is source code
-	Retired                       // a note's chunk that its file no longer has
+	Retired                       // a note's chunk that its file no longer has, or an event that a join found twice
 	Recalled                      // a call that runs ctx itself, or its output; a part of it may be other programs'
 )
 
 // More flags of an event.
 const (
 	OnlyRecalled Flags = 1 << (12 + iota) // it is Recalled, and no other program had a part in it
+	Joined                                // it came from another store of its conversation; if Retired too, Origin is the event that says the same
 )
 
 // Has reports whether any of the flags in other is set.

@@ -34,6 +34,12 @@ type Session struct {
 	Host    string // that machine's name
 	Cut     bool   // the user has had some of its events forgotten, and Events still counts them
 
+	// The fields below are of a conversation that can arrive more than once.
+
+	Aliases Aliases // its other names, which look-ups and the ledger accept
+	Joined  bool    // it has gained no events since it was compared with the others of its Chat
+	Mixed   bool    // it has events from several sources
+
 	// The fields below are of a note. Its Title is the name of its latest label.
 
 	Labels Labels
@@ -79,6 +85,9 @@ func (s *Session) fields(c *codec) {
 	number(c, 31, &s.Edition.Reach)
 	number(c, 32, &s.Edition.Size)
 	number(c, 33, &s.Edition.Written)
+	c.text(35, (*string)(&s.Aliases))
+	c.flag(36, &s.Joined)
+	c.flag(37, &s.Mixed)
 	c.text(40, (*string)(&s.Outline))
 }
 
@@ -98,6 +107,9 @@ func (s *Session) Update(news *Session) {
 	s.Path = cmp.Or(news.Path, s.Path)
 	s.Model = cmp.Or(news.Model, s.Model)
 	s.Version = cmp.Or(news.Version, s.Version)
+	if news.Aliases != "" && news.Aliases != s.Aliases {
+		s.Aliases = s.Aliases.With(news.Aliases.All()...)
+	}
 }
 
 // Clone returns a copy that shares no memory with s.

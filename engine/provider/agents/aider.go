@@ -26,25 +26,66 @@ const (
 
 func aider() *provider.Provider {
 	return &provider.Provider{
-		Name: "aider", Title: "Aider",
+		Name: record.AiderProvider, Title: "Aider",
 		Places: func(env provider.Env) []string {
 			return append(inProjects(env, aiderFile), env.InVar("AIDER_CHAT_HISTORY_FILE", ""))
 		},
 		Formats: []provider.Format{{
-			Files:  []string{aiderFile},
-			Sniff:  func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), aiderHeader) },
-			Reader: provider.Text(readAider),
+			Files:   []string{aiderFile},
+			Sniff:   func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), aiderHeader) },
+			Version: 1,
+			Reader:  provider.Text(readAider),
 		}},
 	}
 }
 
 func readAider(o *provider.Output, text string) {
-	text = "\n" + strings.ReplaceAll(text, "\r\n", "\n")
-	for n, session := range strings.Split(text, "\n"+aiderHeader)[1:] {
-		o.Position = uint64(n)
-		started, body, _ := strings.Cut(session, "\n")
-		readAiderSession(o, strings.TrimSpace(started), aiderTurns(body))
+	var folders []string
+	if past := o.Past(); past != nil {
+		folders = past.Folders()
 	}
+	for _, chat := range aiderChats(text) {
+		o.Position = chat.number
+		s := record.Session{Native: chat.native(), Aliases: chat.aliases(o, folders), Cwd: filepath.Dir(o.Path), Started: chat.time()}
+		if s.Started == 0 {
+			s.Started = changedAt(o.Path)
+		}
+		o.Session(s)
+		addAiderTurns(o, record.Event{Cwd: s.Cwd, Time: chat.time()}, chat.turns)
+	}
+}
+
+// aiderChat is one run of Aider.
+type aiderChat struct {
+	number  uint64 // of its header in the file, from 0
+	started string // as the header has it, or empty
+	turns   []aiderTurn
+}
+
+// aiderChats returns the chats in a file, less those in which nothing was asked.
+// The first has no header if the file was deleted while Aider ran.
+func aiderChats(text string) (chats []aiderChat) {
+	text = "\n" + strings.ReplaceAll(text, "\r\n", "\n")
+	headless, rest, _ := strings.Cut(text, "\n"+aiderHeader)
+	if strings.TrimSpace(headless) != "" {
+		chats = append(chats, aiderChat{turns: aiderTurns(headless)})
+	}
+	for n, chat := range strings.Split(rest, "\n"+aiderHeader) {
+		started, body, _ := strings.Cut(chat, "\n")
+		if turns := aiderTurns(body); len(turns) > 1 || len(turns) == 1 && turns[0].role != record.Tool {
+			chats = append(chats, aiderChat{uint64(n), strings.TrimSpace(started), turns})
+		}
+	}
+	return chats
+}
+
+// time returns when the chat started, or 0.
+func (c *aiderChat) time() int64 {
+	t, err := time.ParseInLocation(time.DateTime, c.started, time.Local)
+	if err != nil {
+		return 0
+	}
+	return t.UnixMilli()
 }
 
 // aiderTurn is a run of lines from one speaker, Tool being Aider itself.
@@ -52,6 +93,8 @@ type aiderTurn struct {
 	role  record.Role
 	lines []string
 }
+
+func (t aiderTurn) text() string { return strings.TrimSpace(strings.Join(t.lines, "\n")) }
 
 // aiderTurns tells markers from the model's own headings and quotes by the two
 // spaces that end them. Where an editor has trimmed those, it goes by what is around.
@@ -89,20 +132,10 @@ func aiderTurns(body string) (turns []aiderTurn) {
 	return turns
 }
 
-func readAiderSession(o *provider.Output, started string, turns []aiderTurn) {
-	if len(turns) == 0 || len(turns) == 1 && turns[0].role == record.Tool {
-		return // nothing was asked
-	}
-	base := record.Event{Cwd: filepath.Dir(o.Path)}
-	if t, err := time.ParseInLocation(time.DateTime, started, time.Local); err == nil {
-		base.Time = t.UnixMilli()
-	}
-	// The folder's name, unlike its path, is the same after a move.
-	s := record.Session{Native: strings.ReplaceAll(started, " ", "T") + "-" + provider.Hash(filepath.Base(base.Cwd)), Cwd: base.Cwd, Started: base.Time}
-	o.Session(s)
+func addAiderTurns(o *provider.Output, base record.Event, turns []aiderTurn) {
 	var edits map[string]fileEdit
 	for n, turn := range turns {
-		key, text := strconv.Itoa(n)+"/"+turn.role.String(), strings.TrimSpace(strings.Join(turn.lines, "\n"))
+		key, text := strconv.Itoa(n)+"/"+turn.role.String(), turn.text()
 		switch turn.role {
 		case record.User:
 			if edits = nil; text != "<blank>" {

@@ -21,7 +21,7 @@ import (
 
 func cursor() *provider.Provider {
 	return &provider.Provider{
-		Name: "cursor", Title: "Cursor CLI", Aliases: []string{"cursor-cli", "cursor-agent"},
+		Name: record.CursorProvider, Title: "Cursor CLI", Aliases: []string{"cursor-cli", "cursor-agent"},
 		ResumeWith: []string{"cursor-agent", "--resume"},
 		Places: func(env provider.Env) []string {
 			return []string{

@@ -25,7 +25,7 @@ import (
 
 func cursorIDE() *provider.Provider {
 	return &provider.Provider{
-		Name: "cursor-ide", Title: "Cursor",
+		Name: record.CursorIDEProvider, Title: "Cursor",
 		Places: func(env provider.Env) []string {
 			const database = "/User/globalStorage/state.vscdb"
 			return append(env.Config("Cursor"+database), env.Config("Cursor Nightly"+database)...)

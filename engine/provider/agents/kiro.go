@@ -18,7 +18,7 @@ import (
 
 func kiro() *provider.Provider {
 	return &provider.Provider{
-		Name: "kiro-cli", Title: "Kiro CLI", Aliases: []string{"kiro"},
+		Name: record.KiroProvider, Title: "Kiro CLI", Aliases: []string{"kiro"},
 		ResumeWith: []string{"kiro-cli", "chat", "--resume-id"},
 		Places: func(env provider.Env) []string {
 			return append(env.Data("kiro-cli/data.sqlite3"), env.InHome(".kiro/sessions/cli"), env.InVar("KIRO_HOME", "sessions/cli"))
@@ -36,7 +36,7 @@ func kiro() *provider.Provider {
 
 func amazonQ() *provider.Provider {
 	return &provider.Provider{
-		Name: "amazon-q", Title: "Amazon Q Developer CLI",
+		Name: record.AmazonQProvider, Title: "Amazon Q Developer CLI",
 		Places:  func(env provider.Env) []string { return env.Data("amazon-q/data.sqlite3") },
 		Formats: []provider.Format{qFormat("amazon-q")},
 	}
