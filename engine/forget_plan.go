@@ -287,15 +287,24 @@ type choice struct {
 	events map[record.ID]map[record.ID]bool // by session
 }
 
+// addSubagents adds the sub-agents of the sessions that go, and the sessions that those were joined to.
 func (c choice) addSubagents(held core.Inventory) {
 	for count := 0; count != len(c.whole); {
 		count = len(c.whole)
 		for id, h := range held {
-			if s := h.Session; s.Relation == record.Subagent && c.whole[record.SessionID(s.Provider, s.Parent)] {
+			if c.takesAlong(h.Session) {
 				c.whole[id] = true
 			}
 		}
 	}
+}
+
+func (c choice) takesAlong(s *record.Session) bool {
+	along := s.Aliases.All()
+	if s.Relation == record.Subagent {
+		along = append(along, record.Name{Provider: s.Provider, Native: s.Parent}, record.Name{Provider: record.TwinProvider(s.Provider), Native: s.Parent})
+	}
+	return slices.ContainsFunc(along, func(name record.Name) bool { return c.whole[name.ID()] })
 }
 
 func (c choice) entries(held core.Inventory) *ledger.Ledger {
@@ -307,6 +316,9 @@ func (c choice) entries(held core.Inventory) *ledger.Ledger {
 			entry.Source = h.Session.Source
 		}
 		entries = append(entries, entry)
+		if h := held[id]; h != nil {
+			entries = append(entries, ledger.AliasEntries(h.Session)...)
+		}
 	}
 	for session, events := range c.events {
 		for id := range events {

@@ -123,7 +123,12 @@ func TestJoinedChatKeepsBothIDsAndIsForgottenWhole(t *testing.T) {
 		_, err := h.LocateSession("c", provider)
 		h.Check(err)
 
-		h.Check(h.Erase(h.Engine, engine.ForgetRequest{Sessions: []string{id}}))
+		plan, err := h.PlanForget(t.Context(), engine.ForgetRequest{Sessions: []string{id}})
+		h.Check(err)
+		if len(plan.Sessions) != 1 || plan.Events != 6 || len(plan.Parts)+len(plan.Forks) > 0 {
+			t.Errorf("the plan is %+v", plan)
+		}
+		h.Check(h.Forget(t.Context(), plan))
 		chat.transcript("quokka", "one", "more")
 		chat.database("quokka", "one", "last", "done", "more")
 		h.Refresh()

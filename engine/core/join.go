@@ -9,6 +9,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/project"
 	"ctx/engine/record"
 )
 
@@ -285,9 +286,26 @@ func (w *Writer) join(kept *member, others []*member) {
 		s.Aliases = s.Aliases.With(append(m.Aliases.All(), record.Name{Provider: m.Provider, Native: m.Native})...)
 		s.Title, s.Cwd, s.Model = cmp.Or(s.Title, m.Title), cmp.Or(s.Cwd, m.Cwd), cmp.Or(s.Model, m.Model)
 		s.Parent, s.Relation = cmp.Or(s.Parent, m.Parent), cmp.Or(s.Relation, m.Relation)
+		s.Machine, s.Host = cmp.Or(s.Machine, m.Machine), cmp.Or(s.Host, m.Host)
 		w.putJoined(m.Session, 0)
 	}
+	if len(others) > 0 {
+		s.Places = w.joinedPlaces(s, others, timeline)
+	}
 	w.putJoined(s, len(timeline))
+}
+
+// joinedPlaces returns the places of a session, with those of the events that have moved into it.
+func (w *Writer) joinedPlaces(s *record.Session, others []*member, events []*entry) record.Places {
+	trail := project.NewTrail(w.disk, s.Places)
+	for _, m := range others {
+		trail.Foresee(m.Places)
+	}
+	trail.Start(s.Cwd)
+	for _, e := range events {
+		trail.At(cmp.Or(e.WorkedIn, e.Cwd))
+	}
+	return trail.Places()
 }
 
 // putJoined stores a session whose events now have the numbers from 1 to count.

@@ -223,10 +223,12 @@ func (r Reach) Survey(ctx context.Context, x *Eraser) (Found, error) {
 		byKey[id.Key()] = found.Sessions[id]
 	}
 	for _, f := range t.events {
-		if loss := byKey[f.session]; loss != nil {
+		if loss := byKey[f.session]; loss != nil && !f.repeat {
 			loss.count(f)
 		}
 	}
+	// A session that was joined to another is listed as that one.
+	maps.DeleteFunc(found.Sessions, func(_ record.ID, loss *Loss) bool { return loss.Events == 0 && loss.Session.Joined })
 	return found, nil
 }
 
@@ -243,6 +245,7 @@ type trial struct {
 type fate struct {
 	session         uint64
 	erased, changed bool
+	joined, repeat  bool // a join has moved it to that session, or retired it
 }
 
 func (t *trial) try(r record.Record, inStore bool) {
@@ -255,7 +258,13 @@ func (t *trial) try(r record.Record, inStore bool) {
 	switch body := before.Body.(type) {
 	case *record.Event:
 		key := before.ID.Key()
-		t.events[key] = fate{body.Session.Key(), erased, changed || t.events[key].changed}
+		f := t.events[key]
+		if isJoined := body.Flags.Has(record.Joined); isJoined || !f.joined { // a copy may be from before the join
+			f.session, f.joined = body.Session.Key(), isJoined
+			f.repeat = f.repeat || isJoined && body.Flags.Has(record.Retired)
+		}
+		f.erased, f.changed = erased, changed || f.changed
+		t.events[key] = f
 		if changed {
 			t.touched[body.Session] = true
 		}

@@ -6,11 +6,10 @@ import (
 	"ctx/engine/record"
 )
 
-// EntriesFor returns the entries that forget a session under each of its names.
-func EntriesFor(s *record.Session) []Entry {
-	entries := []Entry{{Session: s.ID(), Source: s.Source}}
+// AliasEntries returns the entries that forget a session under its other names.
+func AliasEntries(s *record.Session) (entries []Entry) {
 	for _, name := range s.OtherNames() {
-		entries = append(entries, Entry{Session: name.ID(), Source: s.Source, Alias: true})
+		entries = append(entries, Entry{Session: name.ID(), Alias: true, From: s.Source})
 	}
 	return entries
 }
@@ -41,7 +40,7 @@ func (l *Ledger) namesAliasOf(s *record.Session) bool {
 
 func (l *Ledger) noteName(e Entry) {
 	if e.Alias {
-		l.aliases[[2]record.ID{e.Session, e.Source}] = true
+		l.aliases[[2]record.ID{e.Session, e.From}] = true
 	} else {
 		l.own[e.Session] = true
 	}

@@ -28,8 +28,9 @@ type Entry struct {
 	// Session goes with its sub-agents, and with what could not be understood in its Source.
 	Session record.ID `json:"session,omitzero"`
 	Source  record.ID `json:"source,omitzero"`
-	// Alias says that Session is only another name of the one that was forgotten.
-	Alias bool `json:"alias,omitzero"`
+	// Alias says that Session is only another name of the one that was forgotten, whose source was From.
+	Alias bool      `json:"alias,omitzero"`
+	From  record.ID `json:"from,omitzero"`
 	// Event goes alone. Of is its session, which stays.
 	Event record.ID `json:"event,omitzero"`
 	Of    record.ID `json:"of,omitzero"`
