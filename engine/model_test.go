@@ -14,6 +14,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
+	"ctx/engine/ledger"
 )
 
 var (
@@ -47,6 +48,7 @@ type turn struct {
 	second  int // unique, and the turn's id
 	version int // raised by an edit
 	text    string
+	folder  string
 }
 
 // state is what a file held at some time.
@@ -69,13 +71,35 @@ func (h held) take(turns ...turn) {
 	}
 }
 
+// forgotten holds the names of sessions, the seconds of turns, and words.
+type forgotten map[string]bool
+
+// leaves returns what stays of some turns, by session and in order.
+func (f forgotten) leaves(all ...held) (turns []turn) {
+	united := held{}
+	for _, h := range all {
+		united.take(slices.Collect(maps.Values(h))...)
+	}
+	for _, t := range united {
+		if word, rest, _ := strings.Cut(t.text, " "); f[word] {
+			t.text = ledger.Mark + " " + rest
+		}
+		if !f[sessionName(t.session)] && !f[fmt.Sprint(t.second)] {
+			turns = append(turns, t)
+		}
+	}
+	slices.SortFunc(turns, func(a, b turn) int { return cmp.Or(a.session-b.session, a.second-b.second) })
+	return turns
+}
+
 // modelRoot is a home, and what it should hold.
 type modelRoot struct {
 	*enginetest.Home
 	name      string
 	files     map[string][]turn
 	held      held
-	forgotten map[string]bool // sessions, by the agent's id
+	setAside  held // by restores, in copies that a forget still reaches
+	forgotten forgotten
 	backup    string
 	backedUp  held
 }
@@ -99,7 +123,7 @@ func sessionFolder(n int) string { return fmt.Sprint("/work/project", n%3) }
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), threads: make([]thread, 2*modelSessions)}
 	for i := range w.roots {
-		w.roots[i] = &modelRoot{Home: quickHome(t), name: fmt.Sprint("root ", i), files: map[string][]turn{}, held: held{}, forgotten: map[string]bool{}}
+		w.roots[i] = &modelRoot{Home: quickHome(t), name: fmt.Sprint("root ", i), files: map[string][]turn{}, held: held{}, setAside: held{}, forgotten: forgotten{}}
 	}
 	return w
 }
@@ -112,7 +136,7 @@ func (w *world) tick() int {
 }
 
 func (w *world) sentence() string {
-	words := []string{fmt.Sprint("turn", w.tick())}
+	words := []string{fmt.Sprintf("turn%04d", w.tick())}
 	for range 1 + w.random.IntN(4) {
 		words = append(words, modelWords[w.random.IntN(len(modelWords))])
 	}
@@ -133,9 +157,9 @@ func (w *world) step() {
 		w.moveOrDelete(r, choice < 62)
 	case choice < 85:
 		w.refresh(r)
-	case choice < 91:
+	case choice < 90:
 		w.merge(r, other)
-	case choice < 94:
+	case choice < 95:
 		w.forget(r)
 	default:
 		w.backUpOrRestore(r)
@@ -157,7 +181,11 @@ func (w *world) grow(n int, edit bool) {
 		turns[at].text = w.sentence()
 	} else {
 		for range 1 + w.random.IntN(3) {
-			turns = append(turns, turn{session: n / 2, second: w.tick(), text: w.sentence()})
+			t := turn{session: n / 2, second: w.tick(), text: w.sentence(), folder: sessionFolder(n / 2)}
+			if len(turns) > 0 && w.random.IntN(4) == 0 {
+				t.folder = sessionFolder(n/2 + 1)
+			}
+			turns = append(turns, t)
 		}
 	}
 	w.threads[n] = append(w.threads[n], state{turns, w.tick()})
@@ -176,7 +204,7 @@ func transcriptOf(turns []turn) string {
 		if t.isRequest() {
 			role = "user"
 		}
-		lines.WriteString(claudeLine(sessionName(t.session), sessionFolder(t.session), fmt.Sprint(t.second), role, t.second, fmt.Sprintf("%q", t.text)))
+		lines.WriteString(claudeLine(sessionName(t.session), t.folder, fmt.Sprint(t.second), role, t.second, fmt.Sprintf("%q", t.text)))
 	}
 	return lines.String()
 }
@@ -194,7 +222,7 @@ func (w *world) copyOldState(r *modelRoot, n int) {
 	if at == len(states)-1 || len(states[at+1].turns) > len(old.turns) {
 		old.hour = w.tick()
 	}
-	if lost := w.random.IntN(len(old.turns)); lost < len(old.turns)-1 && !old.turns[lost].isRequest() {
+	if lost := w.random.IntN(len(old.turns)); lost > 0 && lost < len(old.turns)-1 && !old.turns[lost].isRequest() {
 		old.turns = slices.Delete(slices.Clone(old.turns), lost, lost+1)
 	}
 	name := fmt.Sprint("thread", n)
@@ -232,30 +260,96 @@ func (w *world) refresh(r *modelRoot) {
 
 func (w *world) merge(r, from *modelRoot) {
 	w.note("%s: merge from %s", r.name, from.name)
-	merge(r.Home, from.Home)
-	maps.Copy(r.forgotten, from.forgotten)
+	plan, err := r.PlanMerge(w.Context(), from.Root())
+	r.Check(err)
+	w.erase(r, plan.Erases, from.forgotten)
+	_, err = r.Merge(w.Context(), plan)
+	r.Check(err)
 	r.held.take(slices.Collect(maps.Values(from.held))...)
 }
 
-// forget erases a session. The model drops just what the plan lists.
+// forget erases a session, a workspace or a word.
 func (w *world) forget(r *modelRoot) {
 	w.refresh(r)
 	turns := r.turns()
 	if len(turns) == 0 {
 		return
 	}
-	n := turns[w.random.IntN(len(turns))].session
-	req := engine.ForgetRequest{Sessions: []string{sessionName(n)}}
+	t := turns[w.random.IntN(len(turns))]
+	var req engine.ForgetRequest
+	more := forgotten{}
+	switch word, _, _ := strings.Cut(t.text, " "); w.random.IntN(3) {
+	case 0:
+		req.Workspace = t.folder
+	case 1:
+		if word == ledger.Mark {
+			return
+		}
+		req.Text, more[word] = word, true
+	default:
+		req.Sessions, more[sessionName(t.session)] = []string{sessionName(t.session)}, true
+	}
 	w.note("%s: forget %+v", r.name, req)
 	plan, err := r.PlanForget(w.Context(), req)
 	r.Check(err)
+	if req.Workspace != "" {
+		more = w.workspaceIn(r, plan, req.Workspace)
+	}
+	listed := plan.Erasure
+	if req.Text != "" { // the sessions that hold it, which stay
+		listed = engine.Erasure{}
+		for _, s := range plan.Sessions {
+			listed.Parts = append(listed.Parts, engine.PartErased{Session: s, Changed: 1})
+		}
+	}
+	w.erase(r, listed, more)
 	r.Check(r.Forget(w.Context(), plan))
-	for _, s := range plan.Sessions {
-		r.forgotten[s.ProviderSessionID] = true
+}
+
+// workspaceIn returns what a plan for a workspace stands for. The same folder on
+// the other root's machine is another project, so the plan says which sessions are meant.
+func (w *world) workspaceIn(r *modelRoot, plan engine.ForgetPlan, folder string) forgotten {
+	more := forgotten{}
+	for _, t := range r.forgotten.leaves(r.held, r.setAside) {
+		is := func(s engine.Session) bool { return s.ProviderSessionID == sessionName(t.session) }
+		if sessionFolder(t.session) == folder && slices.ContainsFunc(plan.Sessions, is) {
+			more[sessionName(t.session)] = true
+		} else if t.folder == folder && slices.ContainsFunc(plan.Parts, func(p engine.PartErased) bool { return is(p.Session) }) {
+			more[fmt.Sprint(t.second)] = true
+		}
 	}
-	if !r.forgotten[sessionName(n)] {
-		w.Fatalf("%s is not in the plan %+v", sessionName(n), plan)
+	return more
+}
+
+// erase applies more to the model, and checks that the turns which this takes are those that were listed.
+func (w *world) erase(r *modelRoot, listed engine.Erasure, more forgotten) {
+	got, want := map[string]string{}, map[string]string{}
+	for _, s := range listed.Sessions {
+		got[s.ProviderSessionID] = "all"
 	}
+	for _, part := range listed.Parts {
+		if part.Erased > 0 {
+			got[part.ProviderSessionID] = fmt.Sprint(part.Erased)
+		}
+	}
+	erased := map[string]int{}
+	for _, t := range r.forgotten.leaves(r.held, r.setAside) {
+		name := sessionName(t.session)
+		word, _, _ := strings.Cut(t.text, " ")
+		switch {
+		case more[name]:
+			want[name] = "all"
+		case more[fmt.Sprint(t.second)]:
+			erased[name]++
+			want[name] = fmt.Sprint(erased[name])
+		case more[word] && !slices.ContainsFunc(listed.Parts, func(p engine.PartErased) bool { return p.ProviderSessionID == name && p.Changed > 0 }):
+			w.Fatalf("%s loses %s, and is not listed", name, word)
+		}
+	}
+	if !maps.Equal(got, want) {
+		w.Fatalf("%s listed %v, and the model erases %v", r.name, got, want)
+	}
+	maps.Copy(r.forgotten, more)
 }
 
 func (w *world) backUpOrRestore(r *modelRoot) {
@@ -267,15 +361,12 @@ func (w *world) backUpOrRestore(r *modelRoot) {
 	}
 	w.note("%s: restore", r.name)
 	r.Check(r.BringBack(r.Engine, r.backup))
+	r.setAside.take(slices.Collect(maps.Values(r.held))...)
 	r.backup, r.held = "", r.backedUp
 }
 
 // turns returns what the root should show, by session and in order.
-func (r *modelRoot) turns() []turn {
-	turns := slices.DeleteFunc(slices.Collect(maps.Values(r.held)), func(t turn) bool { return r.forgotten[sessionName(t.session)] })
-	slices.SortFunc(turns, func(a, b turn) int { return cmp.Or(a.session-b.session, a.second-b.second) })
-	return turns
-}
+func (r *modelRoot) turns() []turn { return r.forgotten.leaves(r.held) }
 
 func (w *world) check(r *modelRoot) {
 	var got, want []string
@@ -318,14 +409,13 @@ func (w *world) converge() {
 	}
 }
 
-// appearance prints a root's sessions, their events and how some searches rank them.
+// appearance prints a root's sessions, and how some searches rank their events.
 func appearance(h *enginetest.Home) string {
 	var text strings.Builder
-	text.WriteString(h.Contents(h.Engine))
 	list, err := h.ListSessions(engine.ListRequest{Limit: engine.MaxLimit})
 	h.Check(err)
 	for _, s := range list.Sessions {
-		fmt.Fprintln(&text, s.ProviderSessionID, s.Cwd, s.StartedAt, s.UpdatedAt)
+		fmt.Fprintln(&text, s.ProviderSessionID, s.Title, s.Cwd, s.StartedAt, s.UpdatedAt, s.EventCount)
 	}
 	for _, req := range []engine.SearchRequest{query("cache lock"), {Query: "retry push", Events: true}, {Query: "flaky", Sort: "time", Events: true}} {
 		for _, hit := range h.Find(req).Results {
