@@ -182,6 +182,7 @@ func TestASessionFollowsItsFileButNotBackInTime(t *testing.T) {
 		"a shorter backup is put back": {[]state{{"f", "a1=new b2", 1}, {"f", "a1=old", 2}}, "new a 1: new b"},
 		"an older backup is put back":  {[]state{{"f", "a1=new", 2}, {"f", "a1=older", 1}}, "new a 1: new"},
 		"a stale copy is touched":      {[]state{{"f", "a1=x", 1}, {"f", "a1=yy", 2}, {"g", "a1=x", 3}, {"g", "a1=x", 4}}, "yy a 1: yy"},
+		"a cut file grows back edited": {[]state{{"f", "a1 b2=x", 1}, {"f", "a1", 2}, {"f", "a1 b2=yy", 3}}, "a a 1: a yy"},
 		"a title is shortened":         {[]state{{"f", "title=longer a1", 1}, {"f", "title=long a1", 2}}, "long a 1: a"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -81,6 +81,9 @@ func (e *Engine) sessionSummary(g *core.Generation, key uint64) (Session, *recor
 	if s.Cut {
 		view.EventCount = g.EventsOf(key).GetCardinality()
 	}
+	if s.Cut && view.Title == "" {
+		view.Title = g.FirstRequest(key)
+	}
 	if view.Title == "" {
 		view.Title = e.opening(g, key)
 	}

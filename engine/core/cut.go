@@ -18,7 +18,10 @@ type cut struct {
 }
 
 // A trait is something of an event's that its session's record repeats. One field is set.
-type trait struct{ folder, branch, request string }
+type trait struct {
+	folder, branch, request string
+	time                    int64
+}
 
 // learn takes in an event of a session that loses some.
 func (c cuts) learn(e *record.Event, erased bool) {
@@ -31,6 +34,7 @@ func (c cuts) learn(e *record.Event, erased bool) {
 	}
 	into[trait{folder: strings.Clone(project.FolderOf(e))}] = true
 	into[trait{branch: strings.Clone(e.Branch)}] = true
+	into[trait{time: e.Time}] = true
 	if classOf(e).IsRequest() {
 		into[trait{request: requestOf(e.Text)}] = true
 	}
@@ -51,6 +55,14 @@ func (c cuts) apply(id record.ID, s *record.Session) (changed bool) {
 	}))
 	if isGone(trait{branch: s.Branch}) {
 		s.Branch = ""
+	}
+	if isGone(trait{time: s.Updated}) {
+		s.Updated = 0
+		for t := range known.kept {
+			if t.time < before.Updated {
+				s.Updated = max(s.Updated, t.time)
+			}
+		}
 	}
 	if s.Request != "" && isGone(trait{request: s.Request}) {
 		s.Request, s.Title = "", "" // an agent makes its title from the first request

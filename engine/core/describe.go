@@ -137,15 +137,32 @@ func (s *Session) noteRequest(e *record.Event) {
 	}
 }
 
+// FirstRequest returns what a session's Request would be, for one whose own was forgotten.
+func (g *Generation) FirstRequest(session uint64) string {
+	for doc := range g.InOrder(session) {
+		if request := g.requestAt(doc); request != "" {
+			return request
+		}
+	}
+	return ""
+}
+
+func (g *Generation) requestAt(doc uint32) string {
+	if g.Class(doc).IsRequest() {
+		if _, e := g.Event(doc); isOpening(e) {
+			return requestOf(e.Text)
+		}
+	}
+	return ""
+}
+
 // findRequest sets the session's first request anew.
 func (s *Session) findRequest() {
 	base := s.writer.base
 	for _, slot := range s.slots() {
 		request, inBatch := s.requests[slot.number]
-		if doc, stored := base.Find(slot.key); !inBatch && stored && base.Class(doc).IsRequest() {
-			if _, e := base.Event(doc); isOpening(e) {
-				request = requestOf(e.Text)
-			}
+		if doc, stored := base.Find(slot.key); !inBatch && stored {
+			request = base.requestAt(doc)
 		}
 		if request != "" {
 			s.Request = request

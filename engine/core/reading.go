@@ -92,6 +92,17 @@ func (s *Session) Pass(id record.ID) {
 	}
 }
 
+// IsPastEnd reports that an event lies beyond the last one that a source had when
+// it was last read. If the source gave it, the source has since been cut short.
+func (g *Generation) IsPastEnd(doc uint32, source record.ID) bool {
+	s := g.Session(g.SessionKey(doc))
+	if s == nil || s.Ends.Of(source) == 0 {
+		return false
+	}
+	end, _ := s.Outline.Layout().Find(s.Ends.Of(source))
+	return g.Sequence(doc) > end
+}
+
 func (s *Session) settle(p *passage) {
 	p.endedAt = s.Ends.Of(p.Source)
 	if p.endedAt == 0 && s.Outline == "" && p.before.Source == p.Source && !p.Source.IsZero() { // stored before ends were kept

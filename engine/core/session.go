@@ -130,6 +130,7 @@ func (s *Session) insert(id record.ID, e *record.Event) version {
 	// Only the first request of a passage can become the session's.
 	if p := s.passage; isOpening(e) && (s.Request == "" || p != nil && !p.asked) {
 		s.noteRequest(e)
+		s.requestChanged = s.requestChanged || s.Cut && s.Request == "" // an earlier one may be left
 		s.Request = cmp.Or(s.Request, s.requests[e.Sequence])
 		if p != nil {
 			p.asked = true

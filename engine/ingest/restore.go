@@ -96,6 +96,9 @@ func (w *worker) Contradicts(native, key string, e *record.Event) bool {
 	if !ok {
 		return false
 	}
+	if base.IsPastEnd(doc, w.task.id) { // the file has it only once
+		return false
+	}
 	_, earlier := base.Event(doc)
 	later := *e
 	later.Flags = earlier.Flags // what ctx itself printed is forgotten by a rule of its own
