@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"ctx/segment/shelf"
 	"ctx/segment/vfs"
@@ -31,11 +30,7 @@ func (k Keeper) Locked(ctx context.Context, change func() error) error {
 }
 
 // Busy reports that another writer holds the lock.
-func (k Keeper) Busy() bool {
-	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Millisecond)
-	defer cancel()
-	return errors.Is(shelf.Locked(ctx, k.lockPath(), func() error { return nil }), context.DeadlineExceeded)
-}
+func (k Keeper) Busy() bool { return shelf.IsLocked(k.lockPath()) }
 
 func (k Keeper) makeDir() error {
 	err := k.FS.MkdirAll(k.Dir())

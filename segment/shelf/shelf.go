@@ -145,6 +145,21 @@ func Locked(ctx context.Context, path string, write func() error) error {
 	return write()
 }
 
+// IsLocked reports that someone holds the lock on the file at path for more than
+// a moment. It counts tries and sets no deadline, which on a busy machine could
+// pass before the first.
+func IsLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	defer lock.Close()
+	for range 20 {
+		if taken, err := lock.TryLock(); taken || err != nil {
+			return false
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return true
+}
+
 // Probe returns the error that a writer would meet in opening the lock. It creates nothing.
 func (s Shelf) Probe() error {
 	lock, err := os.OpenFile(s.Path(lockName), os.O_RDWR, 0)

@@ -24,8 +24,8 @@ func IsTemp(name string) bool {
 	return ok && len(random) >= shortest && strings.Trim(random, base32) == ""
 }
 
-// OnFirstTemp, if set at the program's start, runs before the first temporary
-// file or folder is made. That is the time to catch signals and have them call
+// OnFirstTemp runs before the first temporary file or folder is made, if it was
+// set at the program's start. That is the time to catch signals and have them call
 // Abandon. A process that only reads never pays for that.
 var OnFirstTemp func()
 
