@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -77,17 +76,18 @@ func (x *indexer) hide(body record.Body) {
 
 // knownCache is the root's set as this process last read it.
 type knownCache struct {
-	mu  sync.Mutex
-	set *known.Set // nil until it is read
+	mu   sync.Mutex
+	read bool
+	set  *known.Set
 }
 
 // Known returns the credentials to mask. It has those of every generation that the store has opened.
 func (s *Store) Known() *known.Set {
 	s.known.mu.Lock()
 	defer s.known.mu.Unlock()
-	if s.known.set == nil {
-		set, _ := known.Load(s.root) // opening a generation reports the damage
-		s.known.set = cmp.Or(set, new(known.Set))
+	if !s.known.read {
+		s.known.set, _ = known.Load(s.root) // opening a generation reports the damage
+		s.known.read = true
 	}
 	return s.known.set
 }
@@ -96,12 +96,12 @@ func (s *Store) Known() *known.Set {
 func (s *Store) knownFor(m *Manifest) (*known.Set, error) {
 	s.known.mu.Lock()
 	defer s.known.mu.Unlock()
-	if s.known.set != nil && s.known.set.Len() == m.Secrets {
+	if s.known.read && s.known.set.Len() == m.Secrets {
 		return s.known.set, nil
 	}
 	set, err := s.loadKnown(m)
 	if err == nil {
-		s.known.set = set
+		s.known.set, s.known.read = set, true
 	}
 	return set, err
 }
@@ -199,7 +199,11 @@ func (g *Generation) Shows(word string) bool {
 		text := ""
 		switch body := g.Record(doc).Body.(type) {
 		case *record.Event:
-			text = g.Known.MaskShortened(body.Heading) + "\n" + g.Known.Mask(excerpt.Plain(Text(body)))
+			text = excerpt.Plain(Text(body))
+			if body.Heading == "" && len(g.Known.Find(text)) == 0 { // so it was indexed as it is shown
+				return true
+			}
+			text = g.Known.MaskShortened(body.Heading) + "\n" + g.Known.Mask(text)
 		case *record.Session:
 			text = g.Known.MaskTitle(body.Title, body.Request)
 		}

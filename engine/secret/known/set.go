@@ -175,7 +175,7 @@ func Path(dir string) string { return filepath.Join(dir, "secrets.known") }
 func Load(dir string) (*Set, error) {
 	file, err := os.ReadFile(Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
-		return new(Set), nil
+		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
