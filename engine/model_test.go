@@ -28,6 +28,7 @@ var (
 func TestTwoRootsFollowTheModel(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seedCount; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			w := newWorld(t, seed)
 			defer func() {
 				if t.Failed() {

@@ -250,6 +250,19 @@ func TestAnEditWinsAMergeWhateverTheClocksSay(t *testing.T) {
 	}
 }
 
+func TestAnEditWinsAMergeWhereItsFilesEndWasForgotten(t *testing.T) {
+	edited, cut := quickHome(t), quickHome(t)
+	for i, h := range []*enginetest.Home{cut, edited} {
+		put(h, "f", script([]string{"a1=old b2 c3", "a1=new b2 c3"}[i]), i)
+		h.Refresh()
+	}
+	cut.Check(cut.Erase(cut.Engine, engine.ForgetRequest{Workspace: "/work/c"}))
+	merge(cut, edited)
+	if got, want := describe(t, cut), "new a 1: new b"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestANoteThatWasEditedOutranksItsOldTextAddedLater(t *testing.T) {
 	edited, stale := quickHome(t), quickHome(t)
 	path := filepath.Join(t.TempDir(), "note.md")

@@ -252,8 +252,11 @@ func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
 	for _, revisions := range events {
 		if id, forms := a.readEvent(revisions); len(forms) > 0 {
 			current := forms[len(forms)-1]
-			reach := max(placeOf[current.Reach], lastOf[current.Source.Key()])
-			s.absorb(id, forms, events[reach][0].key)
+			reach := current.Reach
+			if named, ok := placeOf[reach]; ok || reach == 0 { // else it was forgotten
+				reach = events[max(named, lastOf[current.Source.Key()])][0].key
+			}
+			s.absorb(id, forms, reach)
 		}
 		if a.Full() {
 			a.Settle(covered)
@@ -278,6 +281,7 @@ func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
 	}
 	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(id, e) })
 	if len(forms) == 0 {
+		s.passage.leaveOut(id)
 		return
 	}
 	current, earlier := forms[len(forms)-1], forms[:len(forms)-1]
@@ -294,6 +298,18 @@ func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
 		s.contend(id, current, earlier)
 	}
 	s.passage.numbers = append(s.passage.numbers, at.sequence)
+}
+
+// leaveOut notes an event of another store that may not be stored here. A copy
+// that reached it counts as reaching the event before it.
+func (p *passage) leaveOut(id record.ID) {
+	if len(p.numbers) == 0 {
+		return
+	}
+	if p.standIns == nil {
+		p.standIns = map[uint64]uint64{}
+	}
+	p.standIns[id.Key()] = p.numbers[len(p.numbers)-1]
 }
 
 // takeOthers takes records that are neither events nor sessions.

@@ -55,10 +55,11 @@ func (w *Writer) Settle(covered Coverage) {
 type passage struct {
 	Reading
 	Coverage
-	before  record.Session // as it was when the passage began
-	news    record.Session
-	numbers []uint64 // the events' Sequence, in the source's order and with repeats
-	asked   bool     // it has added a request
+	before   record.Session // as it was when the passage began
+	news     record.Session
+	numbers  []uint64          // the events' Sequence, in the source's order and with repeats
+	asked    bool              // it has added a request
+	standIns map[uint64]uint64 // for the key of an event that was left out, the Sequence of the one before
 
 	// Settling sets these.
 	endedAt uint64 // the Sequence of the source's last event before this Reading, or 0

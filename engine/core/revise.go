@@ -142,7 +142,7 @@ func (s *Session) resolve(d *dispute) {
 func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	ours.reach = s.reachOf(ours.Event)
 	if p.Source.IsZero() {
-		theirs.reach = s.index().byKey[theirs.Reach]
+		theirs.reach = cmp.Or(s.index().byKey[theirs.Reach], s.index().byNumber[p.standIns[theirs.Reach]])
 	} else {
 		theirs.reach = s.index().byNumber[p.endsAt]
 	}
@@ -150,8 +150,12 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 		return order > 0
 	}
 	byReach := cmp.Compare(s.place(theirs.reach.number), s.place(ours.reach.number))
-	if !p.ToEnd && !p.Source.IsZero() { // how far it goes is not yet known
+	// A copy may go further than is known: it is still being read, or its last event was forgotten.
+	if !p.ToEnd && !p.Source.IsZero() || theirs.reach.number == 0 {
 		byReach = max(byReach, 0)
+	}
+	if ours.Reach != 0 && s.index().byKey[ours.Reach].number == 0 && p.Source != ours.Source {
+		byReach = min(byReach, 0)
 	}
 	wasSuperseded := slices.Contains(ours.superseded, theirs.digest)
 	wasRead := p.continuesSource() && s.place(ours.Sequence) <= s.place(p.endedAt)
