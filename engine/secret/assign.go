@@ -96,8 +96,8 @@ func (s *scan) afterOperator(n name, sign, after int) bool {
 		if s.at(n.from-2) == ',' && sign > n.to && s.at(sign) == '=' && s.pass(v.to+1, `, "`, ", '") > v.to+1 {
 			v, _ = s.readQuoted(v.to + len(`", `)) // user, password = "a", "x"
 		}
-		// After a colon, backticks are Markdown's, and mark code as often as data.
-		if text := s.textOf(v); s.at(i) == '`' && s.at(after-1) == ':' && (isCode(text) || isExpression(text)) {
+		// Markdown and the shell put code in backticks.
+		if text := s.textOf(v); s.at(i) == '`' && (isCode(text) || isExpression(text)) {
 			return false
 		}
 		return s.offer(n, v) || s.offerPhrase(n, v.from, v.to) || s.offerPair(n, v)
@@ -261,7 +261,7 @@ func (s *scan) members(n name, i int) (found bool) {
 	}
 	for more := true; more && (s.at(i-1) == ' ' || s.at(i) == '-'); {
 		from := s.pass(i, "- ")
-		if key := s.skip(from, isDotted); s.pass(key, ": ") > key && !aboutWords.has(lastWord(s.span(from, key))) {
+		if key := s.skip(from, isDotted); s.pass(key, ": ") > key && !aboutWord.has(lastWord(s.span(from, key))) {
 			from = key + len(": ")
 		}
 		v := s.readValue(from, inProse)

@@ -101,6 +101,9 @@ func (c *command) match(s *scan, at, after int) {
 	if at < s.read.command {
 		return
 	}
+	if s.at(at-1) == '.' {
+		return // a file's extension
+	}
 	i := s.skip(after-1, isWord)
 	if s.at(after-1) == '-' {
 		i = after - 1

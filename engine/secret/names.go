@@ -114,7 +114,7 @@ func (s *scan) named(st *stem, at, after int) {
 	if s.at(after)|0x20 == 's' && !isLower(s.at(after+1)) {
 		after++ // a plural
 	}
-	if at < s.read.name || !s.endsWord(after) {
+	if !s.endsWord(after) || s.isCrowded(at) {
 		return
 	}
 	n := name{to: s.skip(after, isWord), strength: st.strength, kind: st.kind}
@@ -127,7 +127,6 @@ func (s *scan) named(st *stem, at, after int) {
 	const longestName = 100
 	n.from = s.skipBack(at, isDotted)
 	if n.to-n.from > longestName {
-		s.read.name = after
 		return
 	}
 	s.weigh(&n, at, after)
@@ -146,6 +145,18 @@ func (s *scan) named(st *stem, at, after int) {
 	if len(s.matches) == found {
 		s.nearby(n)
 	}
+}
+
+// isCrowded reports whether the stem at i follows many others with no break between them, as
+// in pw=pw=pw=…. No syntax does that, and each would read a whole window for nothing.
+func (s *scan) isCrowded(i int) bool {
+	const most, near = 8, 32
+	s.crowd++
+	if i-s.lastName > near || has(s.span(s.lastName, i), func(c byte) bool { return !isUnquoted(c) || oneOf(c, "&;,<%") }) {
+		s.crowd = 0
+	}
+	s.lastName = i
+	return s.crowd > most
 }
 
 // mayHaveValue rules out, cheaply, the commonest things that follow a name in code.
@@ -181,27 +192,6 @@ func lastWord(identifier string) string {
 	return identifier[i:]
 }
 
-const (
-	// The last word of a name that is about a credential without holding one, as in TOKEN_URL.
-	aboutWords wordList = " identifier file files path dir url uri name names id ids type kind count length len size hash digest field header prefix suffix env var " +
-		"ref arn expiry expires expiration ttl timeout at policy limit usage label endpoint version format mode method provider error message " +
-		"pattern regex index fingerprint address algorithm alias stdin placeholder hint prompt required enabled rate cost budget class sha commit " +
-		"store source helper command cmd scope title text input reset strength encoder manager location user username host domain checksum go md "
-	// The last word of a name that only says which credential it is, as in API_KEY_PROD.
-	variantWords wordList = " prod production dev development staging stage test testing live local qa uat sandbox old new current previous next " +
-		"primary secondary backup base value data string str plain plaintext raw hex b64 base64 default admin root confirm confirmation ro rw eu us "
-	// The word before a stem that makes it something else, as in publicKey.
-	otherWords wordList = " public pub recv verifier publishable foreign cache sort partition idempotency page next continuation cursor pagination sync max min " +
-		"input output total existing render unexpected cancellation object row map index dedupe dedup site host lookup storage-object s3 group "
-	// The word before "key" or "token" that makes it a credential.
-	privateWords wordList = " api access secret private priv auth signing sign encryption encrypt crypto license licence master account app application " +
-		"subscription client consumer service admin deploy shared preshared bot refresh session bearer personal security webhook hmac jwt aes " +
-		"write ingest server role unseal recovery oauth "
-	// The word before "pass" or "pin" that makes it a password.
-	accountWords wordList = " db database user admin root smtp mail email ftp sftp ssh sql mysql pg postgres redis mongo ldap bind proxy auth login " +
-		"key store keystore src dest require sudo become wifi vpn rabbitmq mq mqtt ota ap basic http api app master default card sim device security "
-)
-
 // weigh sets a name's strength from the words around its stem, which is text[at:after].
 func (s *scan) weigh(n *name, at, after int) {
 	stem, prefix := s.span(at, after), s.span(n.from, at)
@@ -212,19 +202,21 @@ func (s *scan) weigh(n *name, at, after int) {
 	joined := isLower(s.at(at-1)) && isLower(stem[0]) || isUpper(s.at(at-1)) && !has(stem, isLower)
 	isVariable := prefix != "" && !has(s.label(*n), isLower)
 	switch {
-	case joined && len(stem) <= 5 && !privateWords.has(before) && !accountWords.has(before) && !mayJoin(stem, before):
+	case joined && len(stem) <= 5 && !privateWord.has(before) && !accountWord.has(before) && !mayJoin(stem, before):
 		n.strength = unnamed // monkey, bypass, spin
-	case n.strength < chosen && otherWords.has(before), hasPrefixFold(stem, "token") && containsAny(prefix, "tokentype", "publickey"):
+	case n.strength < chosen && otherWord.has(before), hasPrefixFold(stem, "token") && containsAny(prefix, "tokentype", "publickey"):
 		n.strength = unnamed
+	case n.strength == chosen && prefix != "" && interfaceWord.has(before):
+		n.strength = issued
 	case hasPrefixFold(stem, "key") || hasPrefixFold(stem, "token"):
-		if privateWords.has(before) {
+		if privateWord.has(before) {
 			n.strength = private
 		} else if isVariable {
 			n.strength++
 		}
 	case n.strength == chosen && len(stem) <= 4 && all(stem, isLetter):
 		n.strength = weighAbbreviation(stem, prefix, before, isVariable)
-		n.isVerb = prefix == "" && (hasPrefixFold(stem, "pass") || hasPrefixFold(stem, "pin")) && stem != "PIN" && !accountWords.has(before)
+		n.isVerb = prefix == "" && (hasPrefixFold(stem, "pass") || hasPrefixFold(stem, "pin")) && stem != "PIN" && !accountWord.has(before)
 	case n.strength == vague && isVariable:
 		n.strength = issued
 	}
@@ -233,9 +225,9 @@ func (s *scan) weigh(n *name, at, after int) {
 		return
 	}
 	switch last := lastWord(suffix); {
-	case aboutWords.has(last), hasPrefixFold(suffix, "type"):
+	case aboutWord.has(last), hasPrefixFold(suffix, "type"):
 		n.strength = unnamed
-	case !variantWords.has(last):
+	case !variantWord.has(last):
 		n.strength = max(vague, min(n.strength-1, private))
 	}
 }
@@ -250,7 +242,7 @@ func weighAbbreviation(stem, prefix, before string, isVariable bool) strength {
 	switch {
 	case stem == "PASS" && prefix == "":
 		return issued // a test's verdict, more often than not
-	case accountWords.has(before), !hasPrefixFold(stem, "p") || lower(stem[1]) == 'w' || lower(stem[1]) == 's':
+	case accountWord.has(before), !hasPrefixFold(stem, "p") || lower(stem[1]) == 'w' || lower(stem[1]) == 's':
 		return chosen
 	case hasPrefixFold(stem, "pin") && prefix != "":
 		return unnamed

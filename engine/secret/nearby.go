@@ -11,7 +11,7 @@ import "strings"
 // has no label of its own and can hardly be anything but a credential.
 func (s *scan) nearby(n name) {
 	const reach = 100
-	if n.strength == vague || n.to < s.read.nearby || s.endsString(n.to) && !oneOf(s.at(n.to+1), ",:") {
+	if n.strength == vague || s.label(n) == "pwd" || n.to < s.read.nearby || s.endsString(n.to) && !oneOf(s.at(n.to+1), ",:") {
 		return
 	}
 	i := n.to
@@ -66,7 +66,7 @@ func (s *scan) hasOtherLabel(i int) bool {
 	if end < sign || strings.HasPrefix(label, "-") {
 		return label != "" && !hasSuffixFold(label, "value") && !mentionsCredential(label)
 	}
-	return aboutWords.has(lastWord(label)) || others.has(label)
+	return aboutWord.has(lastWord(label)) || others.has(label)
 }
 
 // isUnmistakableToken reports whether a text is one long random word. Hex is a hash, unless it is set apart.

@@ -41,7 +41,9 @@ type scan struct {
 	matches []Match
 	// read holds, for the rules that read more than a window, where each last
 	// stopped. They pass over the cues before that place.
-	read struct{ name, cookies, command, key, table, manifest, nearby int }
+	read struct{ cookies, command, key, table, manifest, nearby int }
+	// lastName is where the latest name's stem started, and crowd counts the stems before it in the same word.
+	lastName, crowd int
 }
 
 var scans = sync.Pool{New: func() any { return new(scan) }}

@@ -12,7 +12,6 @@ func (s *scan) sentence(n name) {
 		s.sentenceBefore(n)
 		return
 	}
-	const links wordList = " is are was to be as now it's ist lautet est es é è er är jest это — – - = : → -> "
 	most := 8
 	if n.strength == vague {
 		most = 2
@@ -23,7 +22,8 @@ func (s *scan) sentence(n name) {
 		if after := s.afterUnspacedLink(i); after > i {
 			i, linked = s.skip(after, isBlank), true
 		}
-		if start, _ := s.skipToBlock(i); start > i && s.at(s.skipBack(i, isBlank)-1) == ':' {
+		if isLineBreak(s.at(i)) && s.at(s.skipBack(i, isBlank)-1) == ':' {
+			start, _ := s.skipToBlock(i)
 			s.onNextLine(n, start, false)
 			return
 		}
@@ -32,29 +32,43 @@ func (s *scan) sentence(n name) {
 		if word == "" || s.endsString(i) || linked && (n.strength == chosen || len(word) >= 12 || s.pass(end, " / ") > end) && s.offerInProse(n, i) {
 			return
 		}
-		if words == most && aboutWords.has(strings.TrimSuffix(word, ":")) {
+		if words == most && aboutWord.has(strings.TrimSuffix(word, ":")) {
 			return // "the token endpoint is …"
 		}
 		if has(word, isCodePunctuation) || strings.HasSuffix(word, ".") {
 			break
 		}
-		linked = len(word) <= 6 && links.has(word) || word[len(word)-1] == ':'
+		linked = isLink(word) || word[len(word)-1] == ':'
 		i = end
 	}
 	s.sentenceBefore(n)
+}
+
+// isLink reports whether a word can stand between a name and its value.
+func isLink(word string) bool {
+	switch word {
+	case "is", "are", "was", "to", "be", "as", "now", "it's", "ist", "lautet", "est", "es", "é", "è", "er", "är", "jest", "это", "—", "–", "-", "=", "→", "->":
+		return true
+	}
+	return false
 }
 
 func isCodePunctuation(c byte) bool { return c == '"' || c == '(' || c == '{' || c == '}' || c == ';' }
 
 // verbOrName finds the value of "pass" or "pin": one that is assigned, or comes after a user's name.
 func (s *scan) verbOrName(n name) {
+	if hasPrefixFold(s.label(n), "pin") {
+		if v := s.readValue(s.skip(s.skipClosers(n.to), func(c byte) bool { return oneOf(c, " :=") }), literal); !all(s.textOf(v), isDigit) {
+			return // of a circuit, or of a version
+		}
+	}
 	inSentence := s.at(n.from-1) == ' ' && isAlnum(s.at(n.from-2))
 	if inSentence && containsAny(s.span(n.from-40, n.from), "user", "login", "admin", "root") {
 		s.offerInProse(n, s.skip(s.pass(n.to, " is", ":", "="), isBlank))
 		return
 	}
 	sign := s.skip(s.skipClosers(n.to), isBlank)
-	if !oneOf(s.at(sign), ":=") || inSentence && s.at(sign) == ':' && isBlank(s.at(sign+1)) {
+	if !oneOf(s.at(sign), ":=") || inSentence && isBlank(s.at(sign+1)) && !oneOf(s.at(sign+2), `"'`) {
 		return
 	}
 	if _, below := s.nextLine(sign + 1); !below {

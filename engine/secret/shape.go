@@ -110,7 +110,7 @@ func isLocation(value string) bool {
 			return true
 		}
 	}
-	const extensions wordList = " c h json yaml yml toml txt pem key crt env go py js ts tsx rs md sh p12 jks conf log html "
+	const extensions wordList = " c h json yaml yml toml txt pem key crt env go py js ts tsx rs md sh p12 jks conf log html png jpg pdf csv zip gz xml "
 	if dot := strings.LastIndexByte(value, '.'); dot > 0 && extensions.has(strings.TrimRight(value[dot+1:], ":-0123456789")) {
 		return true
 	}
@@ -178,6 +178,23 @@ func isDescription(value string) bool {
 		return !has(value, isDigit) && (isLabel(value) || oneOf(value[len(value)-1], ".: "))
 	}
 	return words >= 2 || !has(value, isDigit) && (spaces < 3 || !isLower(value[0]))
+}
+
+// isTerm reports whether a value is the name of an algorithm, an encoding or an error.
+func isTerm(value string) bool {
+	for _, start := range [...]string{"sha1", "sha2", "sha5", "sha-", "aes-", "aes1", "aes2", "base64-", "base64e", "pbkdf2", "argon2", "bcrypt", "scram-", "utf-", "utf8"} {
+		if hasPrefixFold(value, start) && len(value) <= 24 {
+			return true
+		}
+	}
+	isErrorCode := len(value) <= 6 && strings.HasPrefix(value, "E") && all(value[1:], isDigit)
+	return isErrorCode || strings.Contains(value, "Error") || strings.Contains(value, "Exception")
+}
+
+// isVersion reports whether a value is a version or a range of them, such as ^1.7.1.
+func isVersion(value string) bool {
+	numbers := strings.TrimLeft(value, "^~>=v")
+	return strings.Contains(numbers, ".") && len(numbers) <= 12 && all(numbers, func(c byte) bool { return isDigit(c) || c == '.' })
 }
 
 // isReference reports whether a value is the name of a credential, as DB_PASSWORD and userPassword are.

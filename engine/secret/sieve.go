@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"strings"
 	"sync"
@@ -60,16 +61,20 @@ func newSieve(cues []cue) *sieve {
 // foldThree returns the first three of at least four bytes, without their case.
 func foldThree(text []byte) uint32 { return binary.LittleEndian.Uint32(text) & 0xdfdfdf }
 
-func hashThree(text []byte) uint32 { return foldThree(text) * 0x9e3779b1 >> (32 - markBits) }
+func hashThree(text []byte) uint32 { return foldThree(text) * 0x1e35a7bd >> (32 - markBits) }
 
 // rarestFour returns where the four bytes of a cue start that text is least likely to hold.
 func rarestFour(text string) (offset int) {
 	const rareToCommon = "qzjx_-kwvyb:/.gfhmpudclnsiroate "
-	least := 4 * len(rareToCommon)
+	const commonWords = "content user signed identified access kind password every string( ion( created by credit decode use enable keyword mapping convert"
+	least := math.MaxInt
 	for i := 0; i+4 <= len(text); i++ {
 		sum := 0
 		for j := i; j < i+4; j++ {
 			sum += strings.IndexByte(rareToCommon, lower(text[j]))
+		}
+		if strings.Contains(commonWords, strings.ToLower(text[i:i+4])) {
+			sum += 2 * len(rareToCommon)
 		}
 		if sum < least {
 			offset, least = i, sum

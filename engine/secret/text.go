@@ -181,13 +181,20 @@ func (s *scan) endsString(i int) bool {
 func (s *scan) nextLine(i int) (start int, ok bool) {
 	i = s.skip(i, isBlank)
 	start = s.pass(i, "\r\n", "\n")
-	return s.skipGutter(start), start > i
+	if start == i {
+		return i, false
+	}
+	return s.skipGutter(start), true
 }
 
 // skipGutter passes the indent of the line that starts at i, and what tools put
 // before it: a line number, a diff's sign, or grep's "file-12-".
 func (s *scan) skipGutter(i int) int {
-	return s.skipOneGutter(s.skipOneGutter(i)) // a numbered diff has two
+	after := s.skipOneGutter(i)
+	if after == s.skip(i, isBlank) {
+		return after
+	}
+	return s.skipOneGutter(after) // a numbered diff has two
 }
 
 func (s *scan) skipOneGutter(i int) int {

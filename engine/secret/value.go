@@ -121,7 +121,7 @@ func (s *scan) endsBare(from, i int) bool {
 	case isNonASCII(c):
 		r, _ := utf8.DecodeRuneInString(s.span(i, len(s.text)))
 		return unicode.IsPunct(r) && r != '…' && r != '•' && r != '§' && r != '¡' && r != '¿' || unicode.IsSpace(r) ||
-			isUnspaced(r) && i-from >= 8 && all(s.span(from, i), isTokenByte)
+			isUnspaced(r) && i-from >= 8 && !has(s.span(from, i), isNonASCII)
 	}
 	return false
 }
@@ -157,7 +157,7 @@ func (s *scan) reportValue(v value, kind string) {
 
 // accepts decides whether a text is a credential, given its name's strength and its form.
 func accepts(name strength, text string, f form) bool {
-	if f != literal && isExpression(text) {
+	if isVersion(text) || f != literal && (isExpression(text) || isTerm(text)) {
 		return false
 	}
 	if name <= issued {
@@ -167,7 +167,8 @@ func accepts(name strength, text string, f form) bool {
 		}
 		// Ids and hashes are what vague names have most often.
 		isID := name == vague && (isUUID(text) || len(text) < 32 && isHexadecimal(text) || !all(text, isTokenByte) || hasLabel(text))
-		return !isID && looksIssued(text, least) && (f == literal || !isCode(text)) && !isReference(text) && !isJoinedWords(text)
+		isAddress := len(text) == 42 && strings.HasPrefix(text, "0x") // of a blockchain's token
+		return !isID && !isAddress && looksIssued(text, least) && (f == literal || !isCode(text)) && !isReference(text) && !isJoinedWords(text)
 	}
 	if len(text) < 4 || f != literal && isCode(text) || isPlaceholder(text) || isLocation(text) || isReference(text) {
 		return false
