@@ -56,6 +56,7 @@ func leaks() []leak {
 		{"x = §;", "MIIEvQ" + "IBADANBgkqhkiG9w0BAQEFAAS" + line},
 		{`{"Authorization": "Basic §"}`, "dXNlcjpwYXNz"},
 		{"postgres://app:§@db:5432/shop", "p@s/s#1"},
+		{"token: §", "ZqLmXvTbKdWnRcHyFpGsJa"},
 		{"DB_PASSWORD=§\n", "swordfish"},
 		{"db:\n  password: §\n", "swordfish"},
 		{"password: §", "correct horse battery staple"},
@@ -103,5 +104,7 @@ var ordinary = []string{
 	"POSTGRES_PASSWORD_FILE=/run/secrets/db", `"password": "Contraseña"`, "password: ${{ secrets.DB_PASSWORD }}", "self.password = password2",
 	"docker run -p 3306:3306 mysql -p 3307:3306", "mysql -u root -p shop", "DB_PASSWORD=\nDB_PORT=5432", "The password is stored in 1Password.",
 	"-----BEGIN CERTIFICATE-----\n" + strings.Repeat(noise[:64]+"\n", 12) + "-----END CERTIFICATE-----", "PUBLIC_KEY=" + noise[:32],
+	`showPassword: "visible"`, "the password is base64-encoded", `"generate-password": "^1.7.1"`, "密码错误：E10023", `pin = "PA10"`,
+	"PASSWORD=`cat /tmp/pw1`", "pip/auth/token.py,sha256=" + noise[:43] + ",10\npip/a.py,sha256=" + noise[:43] + ",20",
 	"nextPageToken: " + noise[:32], "postgres://user:password@localhost/db", "password must be 8-64 characters", "password: z.string().min(8),",
 }

@@ -133,6 +133,10 @@ func (s *scan) named(st *stem, at, after int) {
 	if n.strength == unnamed {
 		return
 	}
+	if n.strength <= issued && !s.mayHaveToken(n) {
+		s.column(n)
+		return
+	}
 	if n.isVerb {
 		s.verbOrName(n)
 		return
@@ -145,6 +149,24 @@ func (s *scan) named(st *stem, at, after int) {
 	if len(s.matches) == found {
 		s.nearby(n)
 	}
+}
+
+// mayHaveToken reports whether something generated can be near a name: a digit
+// inside a word, or a long word as its direct value. Code is full of "token"
+// and "key", and this spares most of them the rules.
+func (s *scan) mayHaveToken(n name) bool {
+	const before, after, longWord = 40, 160, 10
+	around := s.span(n.from-before, n.to+after)
+	for i := 1; i < len(around)-1; i++ {
+		if isDigit(around[i]) && (isLetter(around[i-1]) || isLetter(around[i+1]) || oneOf(around[i-1], "!@#$%^&*-_")) {
+			return true
+		}
+	}
+	from := s.skip(s.pass(n.to, " is"), func(c byte) bool { return !isAlnum(c) && inLine(c) })
+	from = s.pass(from, "bearer ", "basic ", "token ")
+	word := s.span(from, s.skip(from, isTokenByte))
+	isPair := s.at(from-2) == '(' && isQuote(s.at(from-1)) // auth=("user", "password")
+	return isPair || len(word) >= longWord && looksRandom(word)
 }
 
 // isCrowded reports whether the stem at i follows many others with no break between them, as

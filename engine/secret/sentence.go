@@ -107,8 +107,8 @@ func (s *scan) offerInProse(n name, i int) bool {
 	if n.strength == chosen && isStated && !isCode(text) && (quoted && s.at(i) != '`' && s.at(i) != '*' || strings.Count(text, "-") >= 3) {
 		v.form = literal
 	}
-	if n.strength == vague && !isStated && isHexadecimal(text) && len(text) != 32 {
-		return false // a commit, or a checksum
+	if n.strength == vague && !isStated && !quoted && !isUnmistakableToken(text, len(text) == 32) {
+		return s.offerPair(n, v) // the word itself may be a commit or a checksum
 	}
 	return s.offer(n, v) || s.offerPair(n, v)
 }

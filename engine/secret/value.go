@@ -131,7 +131,7 @@ func isUnspaced(r rune) bool { return r >= '\u3000' && r != utf8.RuneError }
 
 // offer reports a value if it can be the credential that a name announces.
 func (s *scan) offer(n name, v value) bool {
-	if v.to-v.from < 3 {
+	if length := v.to - v.from; length < 4 || length < 8 && n.strength < chosen {
 		return false
 	}
 	if after := s.pass(v.from, "bearer ", "basic ", "token ", "bot "); after > v.from && after < v.to {
@@ -157,7 +157,7 @@ func (s *scan) reportValue(v value, kind string) {
 
 // accepts decides whether a text is a credential, given its name's strength and its form.
 func accepts(name strength, text string, f form) bool {
-	if isVersion(text) || f != literal && (isExpression(text) || isTerm(text)) {
+	if name <= issued && !looksRandom(text) || isVersion(text) || f != literal && (isExpression(text) || isTerm(text)) {
 		return false
 	}
 	if name <= issued {
