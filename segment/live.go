@@ -1,6 +1,8 @@
 package segment
 
 import (
+	"slices"
+
 	"github.com/RoaringBitmap/roaring/v2"
 )
 
@@ -20,34 +22,41 @@ func (ix *Index) SetDead(docs *roaring.Bitmap) { ix.dead = docs }
 func (ix *Index) countLive() *live {
 	l := &live{totals: ix.totals, dead: make([]*roaring.Bitmap, len(ix.segments))}
 	var batch [256]uint32
-	segment := 0
-	for docs := ix.dead.ManyIterator(); ; {
-		n := docs.NextMany(batch[:])
-		if n == 0 {
-			break
-		}
-		for _, doc := range batch[:n] {
-			for doc >= ix.bases[segment+1] {
-				segment++
+	all := ix.dead.ManyIterator()
+	docs := batch[:all.NextMany(batch[:])]
+	for i, s := range ix.segments {
+		var dead []uint64 // as plain bits
+		for len(docs) > 0 && docs[0] < ix.bases[i+1] {
+			n, _ := slices.BinarySearch(docs, ix.bases[i+1])
+			dead = l.remove(dead, docs[:n], ix.bases[i], s.lengths.All())
+			docs = docs[n:]
+			if len(docs) == 0 {
+				docs = batch[:all.NextMany(batch[:])]
 			}
-			l.remove(segment, doc-ix.bases[segment], ix.segments[segment])
+		}
+		if dead != nil {
+			l.dead[i] = roaring.FromDense(dead, false)
 		}
 	}
 	l.scorer = newScorer(l.totals)
 	return l
 }
 
-func (l *live) remove(segment int, doc uint32, s *Segment) {
-	words := typicalLength(s.lengths.Bytes(int(doc), 1)[0])
-	if words == 0 {
-		return
+// remove takes some documents of a segment out of the totals, and adds those that have words to dead.
+func (l *live) remove(dead []uint64, docs []uint32, base uint32, lengths []byte) []uint64 {
+	for _, doc := range docs {
+		doc -= base
+		if lengths[doc] == 0 {
+			continue
+		}
+		if dead == nil {
+			dead = make([]uint64, len(lengths)/64+1)
+		}
+		dead[doc/64] |= 1 << (doc % 64)
+		l.totals.texts--
+		l.totals.words -= uint64(typicalLength(lengths[doc]))
 	}
-	l.totals.texts--
-	l.totals.words -= uint64(words)
-	if l.dead[segment] == nil {
-		l.dead[segment] = roaring.New()
-	}
-	l.dead[segment].Add(doc)
+	return dead
 }
 
 // lookupLive is lookup that counts no dead document. A term that only they have is not found.

@@ -57,13 +57,15 @@ func (w *winners) admits(doc, points uint32) bool {
 	if last == nil || points > last.points {
 		return true
 	}
-	// Most of a flood of equals is turned away by one column.
+	// Most of a flood of equals is turned away by the first column alone.
+	s := standing{points: points, doc: doc}
 	if t := w.index.ties; t != nil {
-		if higher := w.index.Value(t.higher, doc); higher != last.higher {
-			return higher > last.higher
+		s.higher = w.index.Value(t.higher, doc)
+		if s.higher == last.higher {
+			s.lower = w.index.Value(t.lower, doc)
 		}
 	}
-	return w.index.standingOf(doc, points).compare(*last) < 0
+	return s.compare(*last) < 0
 }
 
 func (ix *Index) standingOf(doc, points uint32) standing {
@@ -93,7 +95,8 @@ func (w *winners) dropBeaten() {
 	floor := w.floor()
 	beaten := func(s standing) bool { return s.points < floor }
 	read, unread := slices.DeleteFunc(w.kept[:w.read], beaten), slices.DeleteFunc(w.kept[w.read:], beaten)
-	w.kept, w.read = append(read, unread...), len(read)
+	w.read = len(read)
+	w.kept = append(w.kept[:w.read], unread...)
 }
 
 // cut keeps the k best and returns them, best first.
