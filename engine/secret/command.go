@@ -25,7 +25,7 @@ var commands = [...]command{
 	{"mysql,mariadb,7z ,7za ,rar ", "-p", attached},
 	{" login ,sshpass,mongo,cqlsh,rabbitmqadmin,nxc ,useradd ,add-generic-password", "-p -w", separate},
 	{"redis-cli,valkey-cli", "-a AUTH", separate},
-	{"sqlcmd,bcp ,zip ,mosquitto_,ipmitool,ssh-keygen", "-P -N", separate},
+	{"sqlcmd,bcp ,zip ,mosquitto_,ipmitool,ssh-keygen", "-P -N", separate}, //nolint:misspell // the MQTT broker
 	{"ldapsearch,ldapadd,ldapmodify,ldapwhoami,ldapdelete", "-w", separate},
 	{"openssl enc,openssl aes", "-k -K", separate},
 	{"snmpwalk,snmpget", "-c -A -X", separate},

@@ -156,17 +156,23 @@ func (s *scan) named(st *stem, at, after int) {
 // and "key", and this spares most of them the rules.
 func (s *scan) mayHaveToken(n name) bool {
 	const before, after, longWord = 40, 160, 10
-	around := s.span(n.from-before, n.to+after)
-	for i := 1; i < len(around)-1; i++ {
-		if isDigit(around[i]) && (isLetter(around[i-1]) || isLetter(around[i+1]) || oneOf(around[i-1], "!@#$%^&*-_")) {
-			return true
-		}
+	if hasDigitInWord(s.span(n.from-before, n.to+after)) {
+		return true
 	}
 	from := s.skip(s.pass(n.to, " is"), func(c byte) bool { return !isAlnum(c) && inLine(c) })
 	from = s.pass(from, "bearer ", "basic ", "token ")
 	word := s.span(from, s.skip(from, isTokenByte))
 	isPair := s.at(from-2) == '(' && isQuote(s.at(from-1)) // auth=("user", "password")
 	return isPair || len(word) >= longWord && looksRandom(word)
+}
+
+func hasDigitInWord(text string) bool {
+	for i := nextDigit(text, 1); i < len(text)-1; i = nextDigit(text, i+1) {
+		if isLetter(text[i-1]) || isLetter(text[i+1]) || oneOf(text[i-1], "!@#$%^&*-_") {
+			return true
+		}
+	}
+	return false
 }
 
 // isCrowded reports whether the stem at i follows many others with no break between them, as

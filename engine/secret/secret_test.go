@@ -209,6 +209,15 @@ func TestSieveAgreesWithPlainSearch(t *testing.T) {
 	})
 }
 
+func TestNextDigitAgreesWithPlainSearch(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := string(rapid.SliceOfN(rapid.Byte(), 0, 40).Draw(t, "text")) + "0"
+		if got, want := nextDigit(text, 0), strings.IndexAny(text, "0123456789"); got != want {
+			t.Fatalf("got %d, want %d", got, want)
+		}
+	})
+}
+
 func BenchmarkMask(b *testing.B) {
 	source, err := os.ReadFile("../record/codec.go")
 	if err != nil {
@@ -230,7 +239,7 @@ func BenchmarkFirstUse(b *testing.B) {
 
 // BenchmarkRepetitive repeats each cue with each of some endings. Its speed must not fall as the texts grow.
 func BenchmarkRepetitive(b *testing.B) {
-	for _, size := range []int{8 << 10, 64 << 10} {
+	for _, size := range []int{2 << 10, 16 << 10} {
 		var texts []string
 		for _, c := range allCues() {
 			for _, ending := range []string{"", "=", " ", "\n", `="`} {

@@ -66,7 +66,7 @@ func hashThree(text []byte) uint32 { return foldThree(text) * 0x1e35a7bd >> (32 
 // rarestFour returns where the four bytes of a cue start that text is least likely to hold.
 func rarestFour(text string) (offset int) {
 	const rareToCommon = "qzjx_-kwvyb:/.gfhmpudclnsiroate "
-	const commonWords = "content user signed identified access kind password every string( ion( created by credit decode use enable keyword mapping convert"
+	const commonWords = "content user signed identified access kind password every string( ion( created by credit decode use enable keyword mapping convert access code fatal"
 	least := math.MaxInt
 	for i := 0; i+4 <= len(text); i++ {
 		sum := 0

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -110,6 +111,22 @@ func (list wordList) has(word string) bool {
 		}
 		rest = rest[at+1:]
 	}
+}
+
+// nextDigit returns where the first digit from i on is, or a place at or past the end.
+func nextDigit(text string, i int) int {
+	const ones = 0x0101010101010101
+	for ; i+8 <= len(text); i += 8 {
+		// Only a digit is below 10 once the bits of '0' are flipped.
+		word := binary.LittleEndian.Uint64(bytesOf(text)[i:]) ^ ones*'0'
+		if (word-ones*10)&^word&(ones*0x80) != 0 {
+			break
+		}
+	}
+	for i < len(text) && !isDigit(text[i]) {
+		i++
+	}
+	return i
 }
 
 // bytesOf returns a text's own bytes, to be read only. Whole words can be loaded from a slice, and not from a string.
