@@ -119,6 +119,15 @@ func TestNothingIsShownWhileTheKnownValuesAreLost(t *testing.T) {
 	expectMasked(t, e, "after a rebuild")
 }
 
+// A store from before there were known values learns them in this way too.
+func TestARebuildLearnsTheValuesFromTheRecords(t *testing.T) {
+	h := homeWithBareValue(t)
+	h.Check(os.Remove(known.Path(h.Root())))
+	e := h.Open(engine.Options{})
+	h.Check(e.Rebuild(t.Context(), engine.Lexical))
+	expectMasked(t, e, "after a rebuild")
+}
+
 func TestWritersAtOnceLoseNoValue(t *testing.T) {
 	h := enginetest.New(t)
 	var values []string

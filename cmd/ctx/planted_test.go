@@ -17,11 +17,12 @@ import (
 
 // The planted values. A test fails if any six characters in a row of one are printed.
 const (
-	plantedToken = "ghp_" + "Zk3vQ9mXw7RtB2nLp5HsD8fJc4YgA6eUo1Ti" // known by its prefix
-	plantedBare  = "Wq7-zxqvjkwpfh-9TbN4mLr8Gd"                    // named in one place, after its bare copies were imported
-	plantedShort = "k9#Lp2vX"                                      // too short to spread, and always named
-	plantedLine  = "MIIEvQk8Jz3TnB7xWc5RfY2hLd9GpV4sKa6NmU1eXo0QiZtCy8HbF3wDr7SjM5uA"
-	plantedKey   = "-----BEGIN PRIVATE " + "KEY-----\n" + plantedLine + "\nb4Tq9ZxK2mWv7RnC5hJd8LpF3sYg6AeU1oXi0NtBc7VkM4wQr9DzH2yGf5SjE8aP\n-----END PRIVATE KEY-----\n"
+	plantedToken  = "ghp_" + "Zk3vQ9mXw7RtB2nLp5HsD8fJc4YgA6eUo1Ti" // known by its prefix
+	plantedBare   = "Wq7-zxqvjkwpfh-9TbN4mLr8Gd"                    // named in one place, after its bare copies were imported
+	plantedShort  = "k9#Lp2vX"                                      // too short to spread, and always named
+	plantedLine   = "MIIEvQk8Jz3TnB7xWc5RfY2hLd9GpV4sKa6NmU1eXo0QiZtCy8HbF3wDr7SjM5uA"
+	plantedOnDisk = "Hd5Rq2VmX8kTz4NwB7cYf3LpJ9sGa6UeK1oZi0CtMb8xW3rDq7FvS2yHn5EjA4uP" // a line of a key that no session holds
+	plantedKey    = "-----BEGIN PRIVATE " + "KEY-----\n" + plantedLine + "\nb4Tq9ZxK2mWv7RnC5hJd8LpF3sYg6AeU1oXi0NtBc7VkM4wQr9DzH2yGf5SjE8aP\n-----END PRIVATE KEY-----\n"
 )
 
 // plantedRuns has the arguments of every command, in the order that they run.
@@ -37,7 +38,7 @@ var plantedRuns = []string{
 	"show event bare-1 --window 9", "show event bare-1 --offset 105", "show event named-4 --offset 40 --max-chars 100", "!show event $TOKEN",
 	"recap", "recap bare", "list sessions", "list events --limit 100", "list events --source $BARE.none",
 	"locate session bare", "locate event bare-1",
-	"blame key.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
+	"blame key.pem:2", "blame other.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
 	"export", "export --format markdown", "export zxqv", "export --out $BARE.jsonl",
 	"status", "sources", "sources --all", "stats", "doctor", "doctor --deep", "secrets", "secrets --reveal", "secrets --workspace .",
 	"projects", "!projects link $BARE $TOKEN", "!projects unlink $BARE",
@@ -85,6 +86,7 @@ func newPlantedHome(t *testing.T) *plantedHome {
 	bare := "deploy with " + plantedBare + " and " + plantedToken
 	named := "DB_PASSWORD=" + plantedBare + "\nADMIN_PASSWORD=\"" + plantedShort + "\"\n"
 	h.write(filepath.Join(h.repo, "key.pem"), plantedKey)
+	h.write(filepath.Join(h.repo, "other.pem"), strings.Replace(plantedKey, plantedLine, plantedOnDisk, 1))
 	h.write(filepath.Join(h.repo, plantedBare+".env"), named+bare)
 	h.write(filepath.Join(h.home, "notes", plantedToken+".md"), "# "+bare+"\n\n"+bare+"\n\n## "+strings.Repeat("deploy ", 8)+bare+"\n\n"+bare)
 	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", bare}} {
@@ -165,7 +167,7 @@ func (h *plantedHome) run(line string) string {
 func leak(output string) string {
 	const piece = 6
 	output = strings.ToLower(output)
-	for _, value := range []string{plantedToken[len("ghp_"):], plantedBare, plantedShort, plantedLine} {
+	for _, value := range []string{plantedToken[len("ghp_"):], plantedBare, plantedShort, plantedLine, plantedOnDisk} {
 		for i := 0; i+piece <= len(value); i++ {
 			if at := strings.Index(output, strings.ToLower(value[i:i+piece])); at >= 0 {
 				return output[max(0, at-150):min(len(output), at+50)]
