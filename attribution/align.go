@@ -59,7 +59,8 @@ func (t *text) locate(wanted map[line]bool) {
 	for i := range t.rows {
 		var joined line
 		for j := i; j < min(i+widestWrap, len(t.rows)) && joined.len() < 200; j++ {
-			if joined = joined.join(t.rows[j].line); wanted[joined] && len(t.starts[joined]) <= mostPlaces {
+			joined = joined.join(t.rows[j].line)
+			if wanted[joined] && len(t.starts[joined]) <= mostPlaces {
 				t.starts[joined] = append(t.starts[joined], i)
 			}
 		}
@@ -116,7 +117,8 @@ func (t *text) extend(r *run, e lines, i, j, direction int, covered map[[2]int]b
 		}
 		rows, lines := t.step(e, i, j, direction)
 		if rows == 0 {
-			if rows, _ = t.step(e, i+direction, j+direction, direction); rows == 0 {
+			rows, _ = t.step(e, i+direction, j+direction, direction)
+			if rows == 0 {
 				return j
 			}
 			i, j, r.broken = i+direction, j+direction, true

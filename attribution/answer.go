@@ -28,7 +28,8 @@ func credit(credits []Credit, c Citation, lines int) []Credit {
 	if i < 0 {
 		i, credits = len(credits), append(credits, Credit{Session: c.Session})
 	}
-	if credits[i].Lines += lines; !slices.Contains(credits[i].Citations, c) {
+	credits[i].Lines += lines
+	if !slices.Contains(credits[i].Citations, c) {
 		credits[i].Citations = append(credits[i].Citations, c)
 	}
 	return credits

@@ -18,7 +18,8 @@ func BenchmarkFile(b *testing.B) {
 			fmt.Fprintf(&block, "total%d = addPrices(basket%d, rate%d)\n", i, j, i*j)
 		}
 		session := uint64(i % 10)
-		if want += strings.Repeat(".123456789"[session:session+1], 20); session == 0 {
+		want += strings.Repeat(".123456789"[session:session+1], 20)
+		if session == 0 {
 			w.save("a.go", w.read("a.go")+block.String())
 			w.commit("By hand")
 			continue

@@ -50,7 +50,8 @@ func (q *Query) answerFor(commits ...*commit) (*Answer, error) {
 		} else if !complete {
 			a.Reason = fmt.Sprintf("only the first %d files of a commit were searched for their writers", mostFiles)
 		}
-		switch m.made(c, how); {
+		m.made(c, how)
+		switch {
 		case how.outcome != None:
 			m.Outcome, m.Reason = how.outcome, how.reason
 		case len(m.WrittenBy) > 0:

@@ -102,7 +102,8 @@ func (q *Query) sameSubject(f *fact, c *commit) bool {
 
 // fits reports whether c, and no other commit, is what a step that printed no id would have made.
 func (q *Query) fits(f *fact, c *commit) bool {
-	if c = q.repo.commit(c.id); c == nil || f.is(joined) != (len(c.parents) > 1) {
+	c = q.repo.commit(c.id)
+	if c == nil || f.is(joined) != (len(c.parents) > 1) {
 		return false
 	}
 	if f.is(rebased) {
@@ -174,7 +175,8 @@ func (q *Query) squashed(c *commit) (from []Rewrite) {
 // adoptFor adopts the folder of a step with a commit's subject and second, if edits there also wrote its lines.
 func (q *Query) adoptFor(f *fact, c *commit) bool {
 	held := maps.Clone(q.held)
-	if q.adopt(f.folder); q.wroteIn(f.Session, c) {
+	q.adopt(f.folder)
+	if q.wroteIn(f.Session, c) {
 		return true
 	}
 	q.held = held

@@ -64,7 +64,8 @@ func (s *search) named(name string) {
 	for _, f := range s.find(fileKey(name)) {
 		if f.kind == edited && strings.HasSuffix(f.path, "/"+name) && !s.listed[f.path] {
 			ours := s.isOurs(f, name)
-			if s.take(f, ours); ours { // otherwise it may still be ours by a longer name
+			s.take(f, ours)
+			if ours { // otherwise it may still be ours by a longer name
 				taken = append(taken, f.path)
 			}
 		}

@@ -61,7 +61,8 @@ func (x *extractor) emit(k kind, folder string) *fact {
 }
 
 func (x *extractor) move(folder, from, to string) {
-	if from, to = resolve(folder, from), resolve(folder, to); from != "" && to != "" && from != to {
+	from, to = resolve(folder, from), resolve(folder, to)
+	if from != "" && to != "" && from != to {
 		f := x.emit(moved, folder)
 		f.name, f.path = strings.Clone(from), strings.Clone(to)
 	}
@@ -199,7 +200,8 @@ func (x *extractor) files(s *step, last bool) {
 			x.edits(s.folder, []Edit{{Path: out.file, New: literalLines(out.text), Whole: !out.appends}}, doubt)
 		}
 	}
-	switch operands := s.operands(); s.program() {
+	operands := s.operands()
+	switch s.program() {
 	case "apply_patch", "applypatch", "git apply", "patch":
 		if !s.succeeded && !strings.Contains(x.Output, "Success.") || s.has("--check", "--dry-run", "--stat", "-R", "--reverse") {
 			doubt |= unsure
@@ -213,9 +215,11 @@ func (x *extractor) files(s *step, last bool) {
 		}
 	case "rm", "git restore", "git checkout", "git reset":
 		for _, file := range s.discards() {
-			if file = resolve(s.folder, file); file != "" && doubt == 0 && !x.complainsOf(path.Base(file)) {
+			file = resolve(s.folder, file)
+			if file != "" && doubt == 0 && !x.complainsOf(path.Base(file)) {
 				f := x.emit(discarded, s.folder)
-				if f.path = strings.Clone(file); s.program() == "rm" {
+				f.path = strings.Clone(file)
+				if s.program() == "rm" {
 					f.marks = whole
 				}
 			}

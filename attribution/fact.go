@@ -94,7 +94,8 @@ func decodeFact(data []byte) (*fact, bool) {
 	}
 	bytes := func() (part []byte) {
 		n := number()
-		if ok = ok && n <= uint64(len(data)); ok {
+		ok = ok && n <= uint64(len(data))
+		if ok {
 			part, data = data[:n:n], data[n:]
 		}
 		return part

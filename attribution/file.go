@@ -120,7 +120,8 @@ func (t *trial) suspects() (suspects [][]*edit, contested []bool) {
 					continue
 				}
 				n := row.number
-				switch contested[n] = true; {
+				contested[n] = true
+				switch {
 				case len(r.pairs) < 2 && !r.complete:
 				case len(r.pairs) > lengths[n]:
 					suspects[n], lengths[n] = []*edit{e}, len(r.pairs)
@@ -140,10 +141,12 @@ func (q *Query) ranges(v *version, verdicts []verdict, from, to int) (matches []
 			end++
 		}
 		m := Match{From: from + 1, To: end, Text: v.texts[from:end]}
-		switch m.written(verdicts[from:end], o); {
+		m.written(verdicts[from:end], o)
+		switch {
 		case o == nil || o.commit == nil:
 		case o.cut: // Git blames it for all older lines too
-			if m.made(o.commit, new(making)); m.Outcome == None {
+			m.made(o.commit, new(making))
+			if m.Outcome == None {
 				m.Reason = cutShort
 			}
 		default:

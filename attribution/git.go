@@ -122,7 +122,8 @@ func (r *repository) start(arguments ...string) (wait func() (string, error)) {
 }
 
 func (r *repository) close() error {
-	if r.stop(); r.reader != nil {
+	r.stop()
+	if r.reader != nil {
 		_ = r.reader.Wait() // it was killed, and only read
 	}
 	return r.err

@@ -199,7 +199,8 @@ func (r *repository) changes(c *commit) ([]*change, error) {
 		if len(changes) == 0 {
 			continue
 		}
-		switch last := changes[len(changes)-1]; {
+		last := changes[len(changes)-1]
+		switch {
 		case inHeader && name == "---" && value != "/dev/null" && len(c.parents) > 0:
 			last.parent, last.parentPath = c.parents[0], unquotePath(value)
 		case inHeader && name == "+++" && value != "/dev/null":

@@ -83,7 +83,8 @@ func (q *Query) anyConfirms(facts []*fact) bool {
 		for i, f := range some {
 			names[i] = f.name
 		}
-		if q.repo.loadCommits(names...); slices.ContainsFunc(some, q.confirms) {
+		q.repo.loadCommits(names...)
+		if slices.ContainsFunc(some, q.confirms) {
 			return true
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"sort"
 
-	"ctx/segment/blob"
-	"ctx/segment/shelf"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/shelf"
 )
 
 // The index is a shelf of blobs of kind "fact", each for a run of records:

@@ -63,7 +63,8 @@ func lineOf(text string) line {
 	var hash uint64
 	length := 0
 	for _, c := range []byte(strings.TrimPrefix(text, "\ufeff")) {
-		if c = significant(c); c != 0 {
+		c = significant(c)
+		if c != 0 {
 			hash, length = hash*multiplier+uint64(c), length+1
 		}
 	}

@@ -16,7 +16,8 @@ func (r *repository) startReader() {
 	r.reader = r.command("cat-file", "--batch")
 	ask, askErr := r.reader.StdinPipe()
 	answers, answerErr := r.reader.StdoutPipe()
-	if r.err = errors.Join(askErr, answerErr); r.err == nil {
+	r.err = errors.Join(askErr, answerErr)
+	if r.err == nil {
 		r.ask, r.answers, r.err = ask, bufio.NewReaderSize(answers, 64<<10), r.reader.Start()
 	}
 }
@@ -32,7 +33,8 @@ func (r *repository) objects(names []string, objectType string, take func(i int,
 		}
 		request.WriteString(name + "\n")
 	}
-	if r.startReader(); r.err == nil && len(names) > 0 {
+	r.startReader()
+	if r.err == nil && len(names) > 0 {
 		go io.WriteString(r.ask, request.String()) //nolint:errcheck // the reading fails too
 	}
 	for i := range names {

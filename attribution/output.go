@@ -25,7 +25,8 @@ func (x *extractor) repository(steps []step) {
 	var makers, lookers []*step
 	for i := range steps {
 		s := &steps[i]
-		switch operands := s.operands(); s.program() {
+		operands := s.operands()
+		switch s.program() {
 		case "git commit", "git cherry-pick", "git revert", "git rebase", "git merge", "git pull":
 			if !s.has("--dry-run", "--abort", "--help", "-h", "--no-commit") {
 				makers = append(makers, s)
@@ -33,7 +34,8 @@ func (x *extractor) repository(steps []step) {
 		case "git log", "git show", "git rev-parse", "git push", "git remote", "git config":
 			lookers = append(lookers, s)
 		case "git worktree":
-			if branch := s.option("b", "-B"); len(operands) > 1 && operands[0] == "add" && !x.Failed {
+			branch := s.option("b", "-B")
+			if len(operands) > 1 && operands[0] == "add" && !x.Failed {
 				if operands[1] == branch {
 					operands = operands[1:]
 				}
@@ -52,7 +54,8 @@ func (x *extractor) repository(steps []step) {
 }
 
 func (x *extractor) branch(from, to string) {
-	if to = resolve(from, to); from != "" && to != "" {
+	to = resolve(from, to)
+	if from != "" && to != "" {
 		x.emit(branchedTo, to).name = strings.Clone(from)
 	}
 }
@@ -107,7 +110,8 @@ func (x *extractor) commits(makers []*step, steps []step) {
 		f := x.emit(committed, soleFolder(makers))
 		f.name, f.branch, f.subject, f.marks, printed = strings.Clone(id), strings.Clone(branch), lineOf(subject), trust, true
 		if i := slices.IndexFunc(silent, func(s *step) bool { return s.subject() == f.subject }); i >= 0 {
-			if f.folder = strings.Clone(silent[i].folder); !x.refusedCommit() {
+			f.folder = strings.Clone(silent[i].folder)
+			if !x.refusedCommit() {
 				f.marks |= asked
 			}
 			silent = slices.Delete(silent, i, i+1)

@@ -68,7 +68,8 @@ func (x *extractor) merged(s *step, operands []string) {
 	}
 	repository, number := splitPull(target)
 	if repository == "" {
-		if repository = s.option("R", "--repo"); strings.Count(repository, "/") == 1 {
+		repository = s.option("R", "--repo")
+		if strings.Count(repository, "/") == 1 {
 			repository = "github.com/" + repository
 		}
 	}

@@ -50,7 +50,8 @@ func (q *Query) Pull(name string) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch a.Pull = pull; {
+	a.Pull = pull
+	switch {
 	case len(pull.CreatedBy) > 1:
 		a.Outcome, a.Reason, pull.CreatedBy = Conflicting, "the records of several sessions claim to have created it", nil
 	case len(facts) > 0:

@@ -47,7 +47,8 @@ func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 		places: map[place]bool{}, found: map[key][]*fact{}, makings: map[string]*making{},
 		earning: map[Citation]bool{}, originals: map[int64][]*commit{},
 	}
-	if q.repo, q.absent = openRepository(ctx, dir, x.store.Remote); q.repo == nil {
+	q.repo, q.absent = openRepository(ctx, dir, x.store.Remote)
+	if q.repo == nil {
 		return q
 	}
 	q.tops = []string{resolve("", q.repo.top)}

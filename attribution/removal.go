@@ -69,7 +69,8 @@ func (r *replay) putBack(e *edit) {
 	added, back := 0, 0
 	for i := range e.lines.len() {
 		if l := e.lines.at(i); l&carried == 0 && l.len() >= someLength {
-			if added++; r.lifted[l.text()] == e.Session {
+			added++
+			if r.lifted[l.text()] == e.Session {
 				back++
 			}
 		}

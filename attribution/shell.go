@@ -165,7 +165,8 @@ func (sh *shell) branches(c syntax.Command) {
 			delete(sh.variables, n.Name.Value)
 		case *syntax.Stmt:
 			folder := sh.folder
-			if sh.statement(n, flow{}, ""); sh.folder != folder {
+			sh.statement(n, flow{}, "")
+			if sh.folder != folder {
 				sh.folder = ""
 			}
 			return false
@@ -229,9 +230,11 @@ func (sh *shell) call(c *syntax.CallExpr, f flow, input string) (output string) 
 	}
 	s.unwrap()
 	output = unknown
-	switch operands := s.operands(); s.program() {
+	operands := s.operands()
+	switch s.program() {
 	case "cd", "pushd", "popd":
-		if sh.folder, output = "", ""; len(operands) == 1 {
+		sh.folder, output = "", ""
+		if len(operands) == 1 {
 			sh.folder = resolve(s.folder, operands[0])
 		}
 	case "set":

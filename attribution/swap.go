@@ -77,7 +77,8 @@ type splitter []uint64
 func (s splitter) reset(content string) splitter {
 	s = append(s[:0], 0)
 	for _, c := range []byte(content) {
-		if c = significant(c); c != 0 {
+		c = significant(c)
+		if c != 0 {
 			s = append(s, s[len(s)-1]*multiplier+uint64(c))
 		}
 	}

@@ -68,7 +68,8 @@ func (t *trial) cameBack(e *edit, r *row) bool {
 		if t.repo.linesAt(c.id, cmp.Or(o.parentPath, o.path))[r.line] > 0 {
 			return true
 		}
-		if read++; read == soon {
+		read++
+		if read == soon {
 			break
 		}
 	}

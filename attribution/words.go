@@ -126,7 +126,8 @@ func printf(words []string) string {
 				text.WriteByte(format[i])
 				continue
 			}
-			if i++; format[i] == '%' {
+			i++
+			if format[i] == '%' {
 				text.WriteByte('%')
 			} else if len(values) > 0 {
 				if format[i] != 's' && format[i] != 'd' {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"ctx/segment/blob"
-	"ctx/segment/shelf"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/shelf"
+	"ctx/segment/storage/vfs"
 )
 
 // A world is a real repository, and the sessions that worked in it, on a clock of its own.

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"ctx/segment/blob"
-	"ctx/segment/shelf"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/shelf"
 )
 
 // A batch is the facts of one file, being gathered.

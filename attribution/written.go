@@ -91,7 +91,8 @@ func (t *trial) gather() {
 func (t *trial) judge() []verdict {
 	t.takeOrigins()
 	verdicts := make([]verdict, len(t.texts))
-	if t.gather(); len(t.edits) == 0 {
+	t.gather()
+	if len(t.edits) == 0 {
 		return verdicts
 	}
 	t.hear()
@@ -146,7 +147,8 @@ func (t *trial) decide(i int) verdict {
 		if 2*c.weight <= best.weight || slices.ContainsFunc(rivals, func(e *edit) bool { return e.Session == c.Session }) {
 			continue
 		}
-		if rivals = append(rivals, c.edit); t.isMaker(c.edit, o) {
+		rivals = append(rivals, c.edit)
+		if t.isMaker(c.edit, o) {
 			makers = append(makers, c.edit)
 		}
 	}

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"os"
@@ -35,10 +36,10 @@ func (s store) storeOperations(b *testing.B) []operation {
 		{"search", "search test --backend lexical --refresh off", "search", `{"query":"test","backend":"lexical","refresh":"off"}`, "",
 			func(e *engine.Engine) error { return errOf(e.Search(ctx, search)) }},
 		{name: "list-sessions", args: "list sessions", call: func(e *engine.Engine) error { return errOf(e.ListSessions(engine.ListRequest{})) }},
-		{name: "list-events", args: "list events", call: func(e *engine.Engine) error { return errOf(e.ListEvents(engine.ListRequest{})) }},
-		{"status", "status", "status", `{}`, "session", func(e *engine.Engine) error { return errOf(e.Status()) }},
-		{"sources", "sources", "sources", `{}`, "", func(e *engine.Engine) error { return errOf(e.Sources()) }},
-		{name: "stats", args: "stats", call: func(e *engine.Engine) error { return errOf(e.Stats()) }},
+		{name: "list-events", args: "list events", call: func(e *engine.Engine) error { return errOf(e.ListEvents(context.Background(), engine.ListRequest{})) }},
+		{"status", "status", "status", `{}`, "session", func(e *engine.Engine) error { return errOf(e.Status(context.Background())) }},
+		{"sources", "sources", "sources", `{}`, "", func(e *engine.Engine) error { return errOf(e.Sources(context.Background())) }},
+		{name: "stats", args: "stats", call: func(e *engine.Engine) error { return errOf(e.Stats(context.Background())) }},
 		{name: "doctor", args: "doctor", call: func(e *engine.Engine) error { return errOf(e.Doctor(ctx, false)) }},
 		{name: "db-list", args: "db list", call: func(e *engine.Engine) error { return errOf(e.Backups(ctx)) }},
 		{name: "import-unchanged", args: "import", call: func(e *engine.Engine) error { return errOf(e.Import(ctx, engine.ImportRequest{})) }},
@@ -50,7 +51,7 @@ func (s store) storeOperations(b *testing.B) []operation {
 			func(e *engine.Engine) error {
 				return errOf(e.SearchNotes(ctx, engine.NoteSearchRequest{Queries: []string{"quokka"}}))
 			}},
-		{name: "notes-list", args: "notes list", want: "main.go", call: func(e *engine.Engine) error { return errOf(e.ListNotes("")) }},
+		{name: "notes-list", args: "notes list", want: "main.go", call: func(e *engine.Engine) error { return errOf(e.ListNotes(context.Background(), "")) }},
 	}
 }
 
@@ -59,12 +60,14 @@ func hitOperations(b *testing.B, hit engine.Result) []operation {
 	ctx, session, event := b.Context(), hit.SessionID.String(), hit.EventID.String()
 	return []operation{
 		{"show-event", "show event " + event, "show_event", `{"id":"` + event + `"}`, event[:12],
-			func(e *engine.Engine) error { return errOf(e.ShowEvent(engine.ShowRequest{ID: event})) }},
+			func(e *engine.Engine) error {
+				return errOf(e.ShowEvent(context.Background(), engine.ShowRequest{ID: event}))
+			}},
 		{"show-session", "show session " + session, "show_session", `{"id":"` + session + `"}`, session[:12],
 			func(e *engine.Engine) error {
 				return errOf(e.ShowSession(engine.ShowRequest{ID: session, MaxChars: 8000}))
 			}},
-		{name: "locate", args: "locate session " + session, want: session[:12], call: func(e *engine.Engine) error { return errOf(e.LocateSession(session, "")) }},
+		{name: "locate", args: "locate session " + session, want: session[:12], call: func(e *engine.Engine) error { return errOf(e.LocateSession(context.Background(), session, "")) }},
 		{"recap", "recap --refresh off " + session, "recap", `{"session":"` + session + `","refresh":"off"}`, session[:12],
 			func(e *engine.Engine) error {
 				return errOf(e.Recap(ctx, engine.RecapRequest{Session: session, Refresh: engine.RefreshOff}))

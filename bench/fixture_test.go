@@ -15,8 +15,8 @@ import (
 
 	"ctx/bench/corpus"
 	"ctx/engine"
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
 var (

@@ -136,7 +136,8 @@ func reportPairs(b *testing.B, baseline string, ms, base []float64) {
 }
 
 func report(b *testing.B, unit string, values []float64) {
-	if b.ReportMetric(median(values), unit); len(values) > 1 {
+	b.ReportMetric(median(values), unit)
+	if len(values) > 1 {
 		b.ReportMetric(slices.Max(values), "worst-"+unit)
 	}
 }

@@ -65,7 +65,8 @@ func BenchmarkRelevance(b *testing.B) {
 						}
 					}
 					ratio := score.NDCG10 / baseline.NDCG10
-					if mean[backend] += ratio / float64(len(dirs)); *beir == "" && ratio < least[backend] {
+					mean[backend] += ratio / float64(len(dirs))
+					if *beir == "" && ratio < least[backend] {
 						b.Errorf("nDCG@10 is %.3f of the baseline's", ratio)
 					}
 					b.ReportMetric(score.NDCG10, "nDCG@10")
@@ -85,11 +86,17 @@ func BenchmarkQuestions(b *testing.B) {
 	h := enginetest.Over(b, testenv.Unpack(b, "data", "public-histories.tar.zst"))
 	questions, err := relevance.LoadQuestions(filepath.Join("testdata", "questions.tsv"))
 	h.Check(err)
+	s := store{ctx: filepath.Join(b.TempDir(), "ctx.exe"), root: h.Root(), home: b.TempDir()}
+	noError(b, compile(s.ctx, "../cmd/ctx"))
+	program := func(args ...string) (string, error) {
+		printed, err := s.command(args...).Output()
+		return string(printed), err
+	}
 	for _, backend := range prepare(b, h) {
 		b.Run(backend, func(b *testing.B) {
 			var out relevance.Outcome
 			for b.Loop() {
-				if out, err = relevance.Ask(b.Context(), h.Engine, backend, questions); err != nil || out.First < 0.5 {
+				if out, err = relevance.Ask(program, backend, questions); err != nil || out.First < 0.5 {
 					b.Fatalf("%+v, %v", out, err)
 				}
 			}

@@ -78,7 +78,8 @@ func (t trial) try(b *testing.B, s store) {
 	}
 	resetPeak(b)
 	began := time.Now()
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil {
 		b.Fatal(err)
 	}
 	took, peak := time.Since(began).Seconds(), peakMB(cmd.ProcessState)
@@ -108,7 +109,8 @@ type transcript struct {
 }
 
 func (t *transcript) Write(p []byte) (int, error) {
-	if t.text = append(t.text, p...); len(t.text) < mb && t.wanted.Match(t.text) {
+	t.text = append(t.text, p...)
+	if len(t.text) < mb && t.wanted.Match(t.text) {
 		t.matched()
 	}
 	return len(p), nil

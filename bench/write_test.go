@@ -6,17 +6,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"ctx/bench/corpus"
 	"ctx/engine"
-	"ctx/engine/core"
-	"ctx/engine/record"
+	"ctx/engine/enginetest"
 	"ctx/engine/testenv"
-	"ctx/segment/vfs"
 )
 
 // BenchmarkImport times a first import beside zstd -3 -T1 on the same files.
@@ -150,19 +147,11 @@ func (s store) holdsAllOf(b *testing.B, other store) {
 }
 
 // sources returns the files that the store was read from.
-func (s store) sources(b *testing.B) (paths []string) {
+func (s store) sources(b *testing.B) []string {
 	b.Helper()
-	archive := core.Open(vfs.OS{}, s.root)
-	defer archive.Close()
-	noError(b, archive.View(func(g *core.Generation) error {
-		for _, doc := range g.Where(core.Class.IsSource).ToArray() {
-			if cursor, ok := g.Record(doc).Body.(*record.Cursor); ok && !cursor.Gone {
-				paths = append(paths, cursor.Path)
-			}
-		}
-		return nil
-	}))
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+	paths, err := enginetest.SourceFiles(s.root)
+	noError(b, err)
+	return paths
 }
 
 // appendLine adds a line to a transcript under dir, and returns its path.

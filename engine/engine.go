@@ -2,6 +2,9 @@
 // archive, and searches and shows it. The CLI and the MCP server are thin faces
 // on it.
 //
+// This package is only the front door: each method hands over to a feature under
+// internal/, where the request and answer types are defined and described field by field.
+//
 // An Engine is safe for concurrent use, and each call sees the latest published
 // state, whichever process wrote it. What a call returns belongs to the caller.
 // Recognised credentials in it are masked, unless the call is made through Engine.Reveal.
@@ -10,19 +13,24 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
-	"strings"
-	"sync"
 
-	"ctx/engine/config"
-	"ctx/engine/core"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/backup"
+	"ctx/engine/internal/derived"
+	"ctx/engine/internal/forget"
+	"ctx/engine/internal/forget/erase"
+	"ctx/engine/internal/health"
+	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/mask"
+	"ctx/engine/internal/notes"
+	"ctx/engine/internal/query"
+	"ctx/engine/internal/root"
+	"ctx/engine/internal/upkeep"
 	"ctx/engine/provider"
-	"ctx/segment/vfs"
-	"ctx/vector/encoder"
+	"ctx/segment/storage/vfs"
 )
 
 // Options configure an Engine. The zero value is the current user's setup.
@@ -45,27 +53,37 @@ type Options struct {
 }
 
 // Progress is the state of one stage of long work.
-type Progress struct {
-	Stage       string // such as "importing"
-	Done, Total int64
-	Bytes       bool // Done and Total count bytes, not records
-}
+type Progress = root.Progress
 
 // Engine is one data root.
 type Engine struct {
-	*shared
-	reveals bool
+	opts     Options
+	root     *root.Root
+	products *derived.Products
+
+	// The features, each of which uses only those above it.
+	masker    mask.Masker
+	importer  *ingest.Importer
+	notebook  *notes.Notebook
+	reader    *query.Reader
+	forgetter *forget.Forgetter
+	copies    *backup.Copies
+	upkeep    *upkeep.Upkeep
+	observer  *health.Observer
 }
 
-// shared is what an Engine has in common with those that Reveal makes of it.
-type shared struct {
-	opts  Options
-	root  string
-	env   provider.Env
-	store *core.Store
-
-	mu     sync.Mutex
-	models map[encoder.Spec]*encoder.Model
+// assemble connects the features of a data root.
+func assemble(opts Options, r *root.Root, products *derived.Products, reveals bool) *Engine {
+	e := &Engine{opts: opts, root: r, products: products, masker: mask.New(r.Store, reveals)}
+	eraser := &erase.Eraser{Root: r, Products: products}
+	e.importer = &ingest.Importer{Root: r, Eraser: eraser}
+	e.notebook = &notes.Notebook{Root: r}
+	e.reader = &query.Reader{Root: r, Masker: e.masker, Products: products, Importer: e.importer, Notebook: e.notebook}
+	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
+	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
+	e.upkeep = &upkeep.Upkeep{Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Copies: e.copies}
+	e.observer = &health.Observer{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Upkeep: e.upkeep}
+	return e
 }
 
 // Open returns the engine of a data root. It touches no storage: only Init
@@ -87,80 +105,34 @@ func Open(opts Options) (*Engine, error) {
 	if runtime.GOOS == "windows" {
 		home = cmp.Or(opts.Getenv("USERPROFILE"), home)
 	}
-	e := &Engine{shared: &shared{opts: opts, env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}}}
-	root := cmp.Or(opts.DataRoot, opts.Getenv("CTX_DATA_ROOT"))
-	if root == "" && home == "" {
+	path := cmp.Or(opts.DataRoot, opts.Getenv("CTX_DATA_ROOT"))
+	if path == "" && home == "" {
 		return nil, fmt.Errorf("%w: HOME is not set, so name a data root with --data-root or CTX_DATA_ROOT", ErrNoStore)
 	}
-	e.root = e.abs(cmp.Or(root, "~/.ctx"))
-	e.store = core.Open(opts.FS, e.root)
-	e.store.Home = home
-	return e, nil
+	r := &root.Root{
+		Dir: opts.Dir, Env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}, FS: opts.FS,
+		Version: opts.Version, DaemonProgram: opts.DaemonCommand, OnProgress: opts.Progress,
+	}
+	r.Path = r.Abs(cmp.Or(path, "~/.ctx"))
+	r.Store = archive.Open(opts.FS, r.Path)
+	r.Store.Home = home
+	return assemble(opts, r, &derived.Products{Root: r}, false), nil
 }
 
 // Close releases the engine's files. No call may be under way.
 func (e *Engine) Close() {
-	e.store.Close()
-	for _, model := range e.models {
-		model.Close()
-	}
-	e.models = nil
+	e.root.Store.Close()
+	e.products.Close()
 }
 
 // Root returns the data root's absolute path.
-func (e *Engine) Root() string { return e.root }
+func (e *Engine) Root() string { return e.root.Path }
 
 // Init creates the data root, unless it exists. It reports whether it did.
 func (e *Engine) Init(ctx context.Context) (made bool, err error) {
 	defer e.exit(&err)
-	if _, err := e.settings(); err != nil {
+	if _, err := e.root.Settings(); err != nil {
 		return false, err
 	}
-	return e.store.Init(ctx)
-}
-
-// settings reads config.toml. That of another program's root is not ours to judge.
-func (e *Engine) settings() (config.Config, error) {
-	c, err := config.Load(e.root)
-	if err != nil {
-		if cause := e.store.Check(); errors.Is(cause, ErrForeign) {
-			return c, cause
-		}
-	}
-	return c, err
-}
-
-// Mode returns the index mode, config.Auto or config.Manual.
-func (e *Engine) Mode() (mode string, err error) {
-	defer e.exit(&mode, &err)
-	if err := e.store.Check(); err != nil {
-		return "", err
-	}
-	c, err := e.settings()
-	return c.Index.Mode, err
-}
-
-// SetMode changes the index mode.
-func (e *Engine) SetMode(mode string) (err error) {
-	defer e.exit(&err)
-	if err := cmp.Or(oneOf("mode", mode, config.Auto, config.Manual), e.store.Check()); err != nil {
-		return err
-	}
-	_, err = config.Set(e.opts.FS, e.root, "index", "mode", mode)
-	return err
-}
-
-// abs resolves a path as the user typed it.
-func (e *Engine) abs(path string) string {
-	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~"); ok && e.env.Home != "" && (rest == "" || rest[0] == '/') {
-		return filepath.Join(e.env.Home, rest)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(e.opts.Dir, path)
-}
-
-func (e *Engine) progress(stage string, bytes bool) func(done, total int64) {
-	return func(done, total int64) { e.opts.Progress(Progress{stage, done, total, bytes}) }
+	return e.root.Store.Init(ctx)
 }

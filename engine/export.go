@@ -1,166 +1,46 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"ctx/engine/core"
-	"ctx/engine/interchange"
-	"ctx/engine/rank"
-	"ctx/engine/record"
+	"ctx/engine/internal/query"
 )
 
 // ExportRequest says what to export. The zero value is all history and notes.
-type ExportRequest struct {
-	Filter
-	// Query keeps the sessions that a search sorted by time would find.
-	Query string
-	// Events keeps only the events that match Query, not their whole sessions.
-	Events bool
-	// Refresh is as for a search, but by default an export in auto mode catches up fully.
-	Refresh string
-}
-
-// Validate checks the request without touching storage.
-func (r ExportRequest) Validate() error {
-	return cmp.Or(checkQuery(r.Query), r.Filter.Validate(), validateRefresh(r.Refresh))
-}
+type ExportRequest = query.ExportRequest
 
 // ExportReport says what an export holds, and what it lacks.
-type ExportReport struct {
-	Sessions, Events int
-	Masked           bool
-	Corrections      []rank.Correction // of the query's spelling
-	Freshness        Freshness
-	Gaps             Gaps
-}
+type ExportReport = query.ExportReport
+
+// Gaps is the history that the agents have and an export lacks.
+type Gaps = query.Gaps
 
 // Export writes sessions, the oldest first, as ctx-history-jsonl-v1. It holds one
 // event in memory at a time. If it is called through Reveal, importing the
 // file gives the same records.
 func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (report ExportReport, err error) {
 	defer e.exit(&report, &err)
-	w := interchange.NewWriter(to, e.maskEncoded, !e.reveals)
-	report, err = e.export(ctx, req,
-		func(g *core.Generation, key uint64) error {
-			s := g.Session(key)
-			s.Title = e.maskedTitle(s)
-			return w.Session(s)
-		},
-		func(g *core.Generation, doc uint32) error {
-			id, event := g.Event(doc)
-			event.Heading = e.maskShortened(event.Heading)
-			return w.Event(id, event)
-		})
+	if err := req.Validate(); err != nil {
+		return report, err
+	}
+	fresh, err := e.upkeep.RefreshForExport(ctx, req.Refresh)
 	if err != nil {
 		return report, err
 	}
-	return report, w.Flush()
+	return e.reader.Export(ctx, req, fresh, to)
 }
 
 // ExportViews is Export for a caller that writes its own format. Each session
 // comes before its events, and an error from either function ends the export.
 func (e *Engine) ExportViews(ctx context.Context, req ExportRequest, session func(Session) error, event func(Event) error) (report ExportReport, err error) {
 	defer e.exit(&report, &err)
-	return e.export(ctx, req,
-		func(g *core.Generation, key uint64) error {
-			view := e.sessionView(g, key)
-			e.exit(&view)
-			return session(view)
-		},
-		func(g *core.Generation, doc uint32) error {
-			view := e.eventView(g, doc)
-			e.exit(&view)
-			return event(view)
-		})
-}
-
-func (e *Engine) export(ctx context.Context, req ExportRequest, session func(*core.Generation, uint64) error, event func(*core.Generation, uint32) error) (ExportReport, error) {
-	const releaseEvery = 1 << 12 // events, after which the pages that were read are given back
-	report := ExportReport{Masked: !e.reveals}
-	settings, err := e.settings()
-	if err = cmp.Or(req.Validate(), err); err != nil {
+	if err := req.Validate(); err != nil {
 		return report, err
 	}
-	criteria, err := req.parse(time.Now())
+	fresh, err := e.upkeep.RefreshForExport(ctx, req.Refresh)
 	if err != nil {
 		return report, err
 	}
-	fresh, err := e.refreshForExport(ctx, req.Refresh, settings)
-	if err != nil {
-		return report, err
-	}
-	err = e.store.ViewOnce(func(g *core.Generation) error {
-		s, err := e.selectFrom(g, criteria)
-		if err != nil {
-			return err
-		}
-		report.Freshness, report.Gaps = fresh.of(g), e.gapsOf(s, fresh)
-		sessions, wanted := s.exported(req, &report)
-		if e.mask(req.Query) != req.Query { // its words would give the credential away
-			report.Corrections = nil
-		}
-		for _, key := range sessions {
-			events := g.Timeline(key)
-			if wanted != nil {
-				events = slices.DeleteFunc(events, func(doc uint32) bool { return !wanted(doc) })
-			}
-			// A note without chunks was removed.
-			if len(events) == 0 && (wanted != nil || g.Session(key).Provider == record.NotesProvider) {
-				continue
-			}
-			if err := session(g, key); err != nil {
-				return err
-			}
-			report.Sessions++
-			for _, doc := range events {
-				if err := cmp.Or(ctx.Err(), event(g, doc)); err != nil {
-					return err
-				}
-				if report.Events++; report.Events%releaseEvery == 0 {
-					g.Release()
-				}
-			}
-		}
-		return nil
-	})
-	return report, err
-}
-
-// exported returns the keys of the sessions to export, in order, and which of
-// their events are wanted; nil for all.
-func (s *selection) exported(req ExportRequest, report *ExportReport) (keys []uint64, wanted func(uint32) bool) {
-	g, filter := s.g, s.events()
-	sessions := g.Where(core.Class.IsSession)
-	if s.sessions != nil {
-		sessions.And(s.sessions)
-	}
-	if s.narrowsClass() || s.period != core.Always() {
-		wanted = filter.Passes
-	}
-	if strings.TrimSpace(req.Query) != "" {
-		query, matches := rank.NewQuery(g, req.Query, nil), roaring.New()
-		hits, _ := rank.Latest(g, rank.Request{Query: query, Filter: filter, Period: s.period, Limit: int(g.Records()), Events: req.Events})
-		for _, hit := range hits {
-			matches.Add(hit.Doc)
-		}
-		if sessions.And(s.sessionsOf(matches)); req.Events {
-			wanted = matches.Contains
-		}
-		report.Corrections = query.Corrections
-	}
-	started := map[uint64]int64{}
-	for doc := range roaring.Values(sessions) {
-		if key := g.Key(doc); !slices.Contains(s.excluded, key) {
-			keys, started[key] = append(keys, key), g.Session(key).Started
-		}
-	}
-	slices.SortFunc(keys, func(a, b uint64) int { return cmp.Or(cmp.Compare(started[a], started[b]), cmp.Compare(a, b)) })
-	return keys, wanted
+	return e.reader.ExportViews(ctx, req, fresh, session, event)
 }

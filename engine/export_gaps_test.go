@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"ctx/engine"
-	"ctx/engine/config"
 	"ctx/engine/enginetest"
-	"ctx/segment/vfs"
+	"ctx/engine/internal/config"
+	"ctx/segment/storage/vfs"
 )
 
 // refusing is a filesystem on which no file can be made.
@@ -46,9 +46,9 @@ func TestAnExportCatchesUpOrSaysWhatItLacks(t *testing.T) {
 	for _, cause := range []error{syscall.EROFS, syscall.ENOSPC} {
 		expect(cause.Error(), export(h.Open(engine.Options{FS: refusing{cause: cause}}), engine.ExportRequest{}), 1, fresh.Path)
 	}
-	h.Check(h.SetMode(config.Manual))
+	h.Check(h.SetMode(t.Context(), config.Manual))
 	expect("manual mode", export(h.Engine, engine.ExportRequest{}), 1, fresh.Path)
-	h.Check(h.SetMode(config.Auto))
+	h.Check(h.SetMode(t.Context(), config.Auto))
 	report := export(h.Engine, engine.ExportRequest{})
 	expect("auto mode", report, 2)
 	if report.Freshness.Refresh != engine.RefreshWait {

@@ -15,7 +15,8 @@ func TestAnExportMasksACredentialBehindAnEncodedColourCode(t *testing.T) {
 	h.Refresh()
 	var out strings.Builder
 	_, err := h.Export(t.Context(), engine.ExportRequest{}, &out)
-	if h.Check(err); strings.Contains(out.String(), tail[:8]) || !strings.Contains(out.String(), `u001b[32mgreen`) {
+	h.Check(err)
+	if strings.Contains(out.String(), tail[:8]) || !strings.Contains(out.String(), `u001b[32mgreen`) {
 		t.Errorf("want no credential, and the codes that hide none as they were:\n%s", &out)
 	}
 }

@@ -2,40 +2,47 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"ctx/engine/core"
-	"ctx/engine/daemon"
-	"ctx/engine/ledger"
+	"ctx/engine/internal/forget"
+	"ctx/engine/internal/query"
+	"ctx/engine/internal/secret"
 )
 
-// MaxForgetText is the longest text to forget, in bytes.
-const MaxForgetText = ledger.MaxText
-
 // ForgetRequest names what to erase: sessions, a workspace, a text or a credential.
-type ForgetRequest struct {
-	Sessions  []string
-	Workspace string
-	// Text is also matched in another case, spacing or Unicode form, under escapes, and across a note's sections.
-	Text string
-	// Secret is an id from Secrets. A value that does not spread is erased only where it is recognised.
-	Secret string
-}
+type ForgetRequest = forget.Request
 
-// Validate checks the request without touching storage.
-func (r ForgetRequest) Validate() error {
-	given := slices.DeleteFunc([]string{strings.Join(r.Sessions, ""), r.Workspace, r.Text, r.Secret}, func(s string) bool { return s == "" })
-	if len(given) != 1 {
-		return errorOf(ErrInvalid, "name exactly one of a session, a workspace, a text or a secret to forget")
-	}
-	if err := ledger.CheckText(strings.TrimSpace(r.Text)); err != nil && r.Text != "" {
-		return errorOf(ErrInvalid, "%v", err)
-	}
-	return nil
+// ForgetPlan says what a forget will erase, and what it will not.
+type ForgetPlan = forget.Plan
+
+// Erasure lists all that some ledger entries take from the store and from the data root's copies of it.
+type Erasure = forget.Erasure
+
+// PartErased is a session that loses some of its events.
+type PartErased = forget.PartErased
+
+// NearMiss is a project that a forget leaves alone.
+type NearMiss = forget.NearMiss
+
+// SimilarText is an event that keeps the words of a forgotten text, in a form that
+// may be another text: with other punctuation, accents or endings.
+type SimilarText = forget.SimilarText
+
+// Secret is a credential that the store holds. It never has the value.
+type Secret = query.Secret
+
+// SecretList is credentials, the most recently first seen first.
+type SecretList = query.SecretList
+
+// MaxForgetText is the longest text to forget, in bytes.
+const MaxForgetText = forget.MaxText
+
+// MaskedText stands in the place of a credential.
+const MaskedText = secret.Marker
+
+// PlanForget imports what is pending, and then finds what a request would erase. It erases nothing.
+func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan ForgetPlan, err error) {
+	defer e.exit(&plan, &err)
+	return e.forgetter.PlanForget(ctx, req)
 }
 
 // Forget erases what a plan names from Core, from all that is derived, and from
@@ -43,64 +50,12 @@ func (r ForgetRequest) Validate() error {
 // back. If it is interrupted, the next import or snapshot finishes it.
 func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) (err error) {
 	defer e.exit(&err)
-	if plan.entries == nil {
-		return errorOf(ErrInvalid, "the plan was not made by PlanForget")
-	}
-	if err := e.withCopies(ctx, func() error { return e.erase(ctx, plan.entries) }); err != nil {
-		return err
-	}
-	return e.checkLeftovers()
+	return e.forgetter.Forget(ctx, plan)
 }
 
-// withCopies runs change under the lock on the root's copies, which a forget also holds.
-func (e *Engine) withCopies(ctx context.Context, change func() error) error {
-	if err := e.store.Check(); errors.Is(err, ErrForeign) || errors.Is(err, ErrNoStore) {
-		return err
-	}
-	return e.keeper().Locked(ctx, change)
-}
-
-// erase adds to the ledger and applies all of it. The caller holds the lock on the copies.
-func (e *Engine) erase(ctx context.Context, more *ledger.Ledger) error {
-	defer daemon.Relieve(e.root)()
-	all, err := e.store.Enter(ctx, more)
-	if err != nil {
-		return err
-	}
-	x := core.NewEraser(all)
-	err = e.store.Erase(ctx, x, func(store string, changed *roaring.Bitmap) error {
-		for _, p := range e.products() {
-			if err := p.purge(ctx, store, changed); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		err = e.keeper().Erase(ctx, x)
-	}
-	if err == nil {
-		err = e.eraseLeftovers(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return e.store.Settle(ctx, all)
-}
-
-// settle finishes a forget that was interrupted. The caller holds the lock on the copies.
-func (e *Engine) settle(ctx context.Context) error {
-	if unsettled, err := e.store.Unsettled(); err != nil || !unsettled {
-		return err
-	}
-	return e.erase(ctx, ledger.New())
-}
-
-// resumeForget is settle for those who need not wait for a forget that is under way.
-func (e *Engine) resumeForget(ctx context.Context) error {
-	e.retryLeftovers(ctx)
-	if unsettled, err := e.store.Unsettled(); err != nil || !unsettled || e.keeper().Busy() {
-		return err
-	}
-	return e.withCopies(ctx, func() error { return e.settle(ctx) })
+// Secrets lists the credentials that the store holds, or those in an event that
+// passes a filter. It reads every record. It is masked even through Reveal.
+func (e *Engine) Secrets(ctx context.Context, f Filter) (list SecretList, err error) {
+	defer e.exit(&list, &err)
+	return e.reader.Secrets(ctx, f)
 }

@@ -26,7 +26,7 @@ func TestAPlanCountsEachFormAndNamesWhatStays(t *testing.T) {
 	}
 	var kept []string
 	for _, similar := range plan.Similar {
-		shown, err := h.ShowEvent(engine.ShowRequest{ID: similar.EventID.String()})
+		shown, err := h.ShowEvent(t.Context(), engine.ShowRequest{ID: similar.EventID.String()})
 		h.Check(err)
 		kept = append(kept, shown.Events[0].Text)
 	}

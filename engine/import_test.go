@@ -16,12 +16,12 @@ import (
 	"ctx/engine"
 	"ctx/engine/enginetest"
 	"ctx/engine/testenv"
-	"ctx/segment/vfs"
-	"ctx/segment/vfs/faultfs"
+	"ctx/segment/storage/vfs"
+	"ctx/segment/storage/vfs/faultfs"
 )
 
 func statusOf(h *enginetest.Home) engine.Status {
-	status, err := h.Status()
+	status, err := h.Status(context.Background())
 	h.Check(err)
 	return status
 }
@@ -69,8 +69,9 @@ func TestRecordsOutliveTheirSource(t *testing.T) {
 				t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 			}
 			expectSessions(t, h, query("aardvark"), "a")
-			loc, err := h.LocateSession("a", "")
-			if h.Check(err); loc.SourceExists != (name != "deleted") {
+			loc, err := h.LocateSession(t.Context(), "a", "")
+			h.Check(err)
+			if loc.SourceExists != (name != "deleted") {
 				t.Errorf("%+v", loc)
 			}
 		})
@@ -92,8 +93,9 @@ func TestAChangedEventKeepsItsEarlierRevision(t *testing.T) {
 	if len(hits) != 1 || hits[0].Outcome == nil {
 		t.Fatalf("%+v", hits)
 	}
-	shown, err := h.ShowEvent(engine.ShowRequest{ID: hits[0].EventID.Short(), Revisions: true})
-	if h.Check(err); len(shown.Events) != 2 || shown.Events[0].Text != "first wording" || !shown.Events[0].Superseded || shown.Events[1].Sequence != 1 {
+	shown, err := h.ShowEvent(t.Context(), engine.ShowRequest{ID: hits[0].EventID.Short(), Revisions: true})
+	h.Check(err)
+	if len(shown.Events) != 2 || shown.Events[0].Text != "first wording" || !shown.Events[0].Superseded || shown.Events[1].Sequence != 1 {
 		t.Errorf("%+v", shown.Events)
 	}
 }
@@ -107,8 +109,9 @@ func TestARepeatedRecordIDHidesNothingAndIsNamed(t *testing.T) {
 	h.Refresh()
 	expectSessions(t, h, query("aardvark"), "a")
 	expectSessions(t, h, query("buffalo"), "a")
-	status, err := h.Status()
-	if h.Check(err); status.Events != 2 || len(status.Refresh.Troubled) != 1 || status.Refresh.Troubled[0].Problems[0].Count != 1 {
+	status, err := h.Status(t.Context())
+	h.Check(err)
+	if status.Events != 2 || len(status.Refresh.Troubled) != 1 || status.Refresh.Troubled[0].Problems[0].Count != 1 {
 		t.Errorf("%+v", status)
 	}
 }
@@ -177,8 +180,9 @@ func TestSessionsSpreadOverFilesSurviveAFailureAtAnyStep(t *testing.T) {
 		e := h.Open(engine.Options{DataRoot: root, FS: enginetest.Unsynced()})
 		report, err := e.Import(t.Context(), engine.ImportRequest{})
 		h.Check(err)
-		status, err := e.Status()
-		if h.Check(err); status.Sessions != sessions || status.Events != files*sessions || !fired && report.Read > 0 {
+		status, err := e.Status(t.Context())
+		h.Check(err)
+		if status.Sessions != sessions || status.Events != files*sessions || !fired && report.Read > 0 {
 			t.Fatalf("step %d: %+v after %+v", step, status, report)
 		}
 	}
@@ -195,11 +199,13 @@ func TestASearchThatCannotWriteAnswersAndSaysHowFreshItIs(t *testing.T) {
 	s.Assistant("pangolin again")
 	sandboxed := h.Open(engine.Options{FS: readOnlyFS{}})
 	resp, err := sandboxed.Search(t.Context(), query("pangolin"))
-	if h.Check(err); len(resp.Results) != 1 || resp.Freshness.State != engine.Stale || resp.Freshness.PublishedAt.IsZero() {
+	h.Check(err)
+	if len(resp.Results) != 1 || resp.Freshness.State != engine.Stale || resp.Freshness.PublishedAt.IsZero() {
 		t.Errorf("%+v", resp)
 	}
 	resp, err = h.Search(t.Context(), query("again"))
-	if h.Check(err); len(resp.Results) != 1 || resp.Freshness.State != engine.Current {
+	h.Check(err)
+	if len(resp.Results) != 1 || resp.Freshness.State != engine.Current {
 		t.Errorf("a search that can write should catch up: %+v", resp)
 	}
 }
@@ -220,7 +226,8 @@ func TestAnswersDoNotDependOnHowHistoryArrived(t *testing.T) {
 		sessions := []*enginetest.Transcript{grown.Transcript("a"), grown.Transcript("b"), grown.Transcript("c")}
 		for step, choice := range rapid.SliceOfN(rapid.IntRange(0, 17), 30, 50).Example(seed) {
 			text := strings.Join(words.Example(100*seed+step), " ")
-			switch s := sessions[choice%3]; choice / 3 % 3 {
+			s := sessions[choice%3]
+			switch choice / 3 % 3 {
 			case 0:
 				s.User(text)
 			case 1:

@@ -117,10 +117,10 @@ func TestJoinedChatKeepsBothIDsAndIsForgottenWhole(t *testing.T) {
 		earlier := h.Find(query("quokka")).Results[0].EventID
 		chat.database("quokka", "one", "last", "done")
 		expectConversations(t, h, "quokka one only here two last done")
-		if at, err := h.LocateEvent(earlier.Short()); err != nil || *at.EventID != h.Find(query("quokka")).Results[0].EventID {
+		if at, err := h.LocateEvent(t.Context(), earlier.Short()); err != nil || *at.EventID != h.Find(query("quokka")).Results[0].EventID {
 			t.Errorf("the transcript's event is at %+v, %v", at, err)
 		}
-		_, err := h.LocateSession("c", provider)
+		_, err := h.LocateSession(t.Context(), "c", provider)
 		h.Check(err)
 
 		plan, err := h.PlanForget(t.Context(), engine.ForgetRequest{Sessions: []string{id}})
@@ -236,7 +236,7 @@ func TestAiderChatKeepsItsIDAndNoOthers(t *testing.T) {
 	unanswered := h.Find(query("quokka")).Results[0].SessionID
 	writeAider(t, h, "a/app", aiderChat("quokka", "first"))
 	id := h.Find(query("first")).Results[0].SessionID
-	if at, err := h.LocateSession(unanswered.Short(), ""); err != nil || at.ID != id {
+	if at, err := h.LocateSession(t.Context(), unanswered.Short(), ""); err != nil || at.ID != id {
 		t.Errorf("its earlier id gives %+v, %v", at, err)
 	}
 	writeAider(t, h, "b/app", aiderChat("quokka", "second"))

@@ -13,7 +13,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
-	"ctx/engine/secret/known"
+	"ctx/engine/internal/secret/known"
 )
 
 // plantedValue has a piece that is all letters, as completions are.

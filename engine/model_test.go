@@ -14,7 +14,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
-	"ctx/engine/ledger"
+	"ctx/engine/internal/forget/ledger"
 )
 
 var (
@@ -279,7 +279,8 @@ func (w *world) forget(r *modelRoot) {
 	t := turns[w.random.IntN(len(turns))]
 	var req engine.ForgetRequest
 	more := forgotten{}
-	switch word, _, _ := strings.Cut(t.text, " "); w.random.IntN(3) {
+	word, _, _ := strings.Cut(t.text, " ")
+	switch w.random.IntN(3) {
 	case 0:
 		req.Workspace = t.folder
 	case 1:

@@ -31,7 +31,7 @@ func BenchmarkNotes(b *testing.B) {
 	}
 	b.Run("index", func(b *testing.B) {
 		for b.Loop() {
-			status, _ := filled(b).Status()
+			status, _ := filled(b).Status(b.Context())
 			b.ReportMetric(float64(status.Bytes)/(1<<20), "MiB")
 		}
 	})

@@ -12,7 +12,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
-	"ctx/segment/vfs/faultfs"
+	"ctx/segment/storage/vfs/faultfs"
 )
 
 // noon is when the sessions of these tests begin.
@@ -92,7 +92,7 @@ func describe(t *testing.T, h *enginetest.Home) string {
 		texts = append(texts, e.Text)
 	}
 	for _, e := range shown.Events {
-		around, err := h.ShowEvent(engine.ShowRequest{ID: e.ID.String(), Before: 20, After: 20, Mode: engine.Log})
+		around, err := h.ShowEvent(t.Context(), engine.ShowRequest{ID: e.ID.String(), Before: 20, After: 20, Mode: engine.Log})
 		h.Check(err)
 		if !slices.EqualFunc(around.Events, shown.Events, func(a, b engine.Event) bool { return a.ID == b.ID }) {
 			t.Errorf("the neighbours of %q are %+v", e.Text, around.Events)

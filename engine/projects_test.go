@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"ctx/engine"
-	"ctx/engine/config"
 	"ctx/engine/enginetest"
+	"ctx/engine/internal/config"
 )
 
 const shopURL = "git@example.test:acme/shop.git"
@@ -271,7 +271,7 @@ func TestAnEqualPathOnTwoMachinesIsTwoProjectsUntilLinked(t *testing.T) {
 	}
 	merge(desktop, laptop)
 	expect(t, "merged", projectsIn(t, desktop)+" "+sessionsIn(desktop, "/app"), "app:1 app:1 here")
-	if status, _ := desktop.Status(); status.Refresh.Gone != 0 {
+	if status, _ := desktop.Status(t.Context()); status.Refresh.Gone != 0 {
 		t.Errorf("the other machine's file counts as gone: %+v", status.Refresh)
 	}
 	if _, err := desktop.LinkProject(t.Context(), "/app", "app"); !errors.Is(err, engine.ErrAmbiguous) {

@@ -198,7 +198,8 @@ func TestOurOwnOutputIsShownButNotRanked(t *testing.T) {
 	h.Refresh()
 	expectSessions(t, h, query("quokka"), "source")
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "echo"})
-	if h.Check(err); !strings.Contains(shown.Events[2].Text, "quokka importer") {
+	h.Check(err)
+	if !strings.Contains(shown.Events[2].Text, "quokka importer") {
 		t.Errorf("%+v", shown.Events)
 	}
 }
@@ -257,12 +258,14 @@ func TestFilters(t *testing.T) {
 	} {
 		for _, order := range []string{"relevance", "time"} {
 			got := h.Sessions(engine.SearchRequest{Query: "migrate", Filter: c.filter, Sort: order})
-			if slices.Sort(got); strings.Join(got, "") != c.want {
+			slices.Sort(got)
+			if strings.Join(got, "") != c.want {
 				t.Errorf("by %s, %+v gave %q, want %q", order, c.filter, got, c.want)
 			}
 		}
 		list, err := h.ListSessions(engine.ListRequest{Filter: c.filter})
-		if h.Check(err); len(list.Sessions) != len(c.want) {
+		h.Check(err)
+		if len(list.Sessions) != len(c.want) {
 			t.Errorf("%+v lists %d sessions, want %q", c.filter, len(list.Sessions), c.want)
 		}
 	}
@@ -285,7 +288,8 @@ func TestCredentialsAreMaskedBeforeCuttingAndIndexing(t *testing.T) {
 		t.Errorf("leaked in %s", out)
 	}
 	revealed, err := h.Reveal().ShowSession(engine.ShowRequest{ID: "a"})
-	if h.Check(err); !strings.Contains(revealed.Events[0].Text, token) {
+	h.Check(err)
+	if !strings.Contains(revealed.Events[0].Text, token) {
 		t.Errorf("the record is not whole: %q", revealed.Events[0].Text)
 	}
 }
@@ -299,12 +303,12 @@ func TestRangesOfTimeOfAnyWidth(t *testing.T) {
 		h.Wait(time.Hour)
 	}
 	h.Refresh()
-	all, err := h.ListEvents(engine.ListRequest{Limit: 200})
+	all, err := h.ListEvents(t.Context(), engine.ListRequest{Limit: 200})
 	h.Check(err)
 	for _, width := range []int{1, 3, 50, 150} {
 		want := all.Events[20:][:width]
 		f := engine.Filter{Since: want[width-1].Timestamp.Format(time.RFC3339Nano), Until: want[0].Timestamp.Format(time.RFC3339Nano)}
-		listed, err := h.ListEvents(engine.ListRequest{Filter: f, Limit: 200})
+		listed, err := h.ListEvents(t.Context(), engine.ListRequest{Filter: f, Limit: 200})
 		h.Check(err)
 		found := h.Find(engine.SearchRequest{Query: "tick", Events: true, Filter: f, Limit: 200}).Results
 		if !reflect.DeepEqual(listed.Events, want) || len(found) != width {
@@ -321,7 +325,8 @@ func TestListingSessionsPastManyThatDoNotPass(t *testing.T) {
 	}
 	h.Refresh()
 	list, err := h.ListSessions(engine.ListRequest{Filter: engine.Filter{Status: "failed"}})
-	if h.Check(err); len(list.Sessions) != 2 || list.Sessions[0].ProviderSessionID != "s70" || list.Sessions[1].ProviderSessionID != "s3" {
+	h.Check(err)
+	if len(list.Sessions) != 2 || list.Sessions[0].ProviderSessionID != "s70" || list.Sessions[1].ProviderSessionID != "s3" {
 		t.Errorf("got %+v", list.Sessions)
 	}
 }

@@ -40,7 +40,8 @@ func TestASessionThatStoppedMidwayShowsItsLastCall(t *testing.T) {
 	h.Transcript("a").User("deploy").Run("make", "", true).Run("make test", "", true).Run("make deploy", "denied", false)
 	h.Refresh()
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "a", Tail: true, MaxChars: 8000})
-	if h.Check(err); len(shown.Events) != 2 || shown.Events[1].Call != "$ make deploy" || shown.Events[1].FoldedCalls != 2 {
+	h.Check(err)
+	if len(shown.Events) != 2 || shown.Events[1].Call != "$ make deploy" || shown.Events[1].FoldedCalls != 2 {
 		t.Errorf("%+v", shown.Events)
 	}
 }
@@ -68,7 +69,8 @@ func TestAHitOnATitleKeepsToTheFilterAndLeadsOn(t *testing.T) {
 		t.Errorf("%+v", r)
 	}
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "a", Query: "pelican", MaxChars: 1800})
-	if h.Check(err); len(shown.Events) != 2 {
+	h.Check(err)
+	if len(shown.Events) != 2 {
 		t.Errorf("%+v", shown)
 	}
 }
@@ -78,7 +80,8 @@ func TestAForkWithNothingOfItsOwnHasATitle(t *testing.T) {
 	h.Transcript("b").Raw(`{"type":"user","uuid":"u","sessionId":"b","forkedFrom":{"sessionId":"a"},"message":{"role":"user","content":"tidy up"}}`)
 	h.Refresh()
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "b"})
-	if h.Check(err); !shown.Events[0].Copied || shown.Session.Title != "tidy up" {
+	h.Check(err)
+	if !shown.Events[0].Copied || shown.Session.Title != "tidy up" {
 		t.Errorf("%+v", shown)
 	}
 }
@@ -110,7 +113,7 @@ func TestAnIDIsNotTakenForACallThatSharesItsHash(t *testing.T) {
 	h.Transcript("a").Raw(`{"type":"assistant","sessionId":"a","uuid":"u","message":{"content":[{"type":"tool_use","id":"` + stored + `","name":"Bash","input":{}}]}}` + "\n")
 	h.Refresh()
 	for id, want := range map[string]error{stored: nil, other: engine.ErrNotFound} {
-		if _, err := h.ShowEvent(engine.ShowRequest{ID: id}); !errors.Is(err, want) {
+		if _, err := h.ShowEvent(t.Context(), engine.ShowRequest{ID: id}); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", id, err, want)
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"ctx/segment/analysis"
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
 // Doc is a document to index.

@@ -48,7 +48,8 @@ func (s *windowSearch) readTerm(c *clause, need uint32) {
 		for c.seek(from); c.doc < limit; {
 			docs, points := s.run.read(c.list, &c.cursor, limit)
 			s.plan.scorer.scoreAll(c.weight, docs, points, c.list.lengths)
-			if s.work.Scored += len(docs); len(s.strong) > 1 {
+			s.work.Scored += len(docs)
+			if len(s.strong) > 1 {
 				s.sum(docs, points)
 			} else {
 				s.push(docs, points, need)

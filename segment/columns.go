@@ -3,7 +3,7 @@ package segment
 import (
 	"strconv"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Column describes a number that every document has.

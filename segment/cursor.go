@@ -110,7 +110,8 @@ func (c *cursor) findBit(low uint32) {
 }
 
 func (c *cursor) next() {
-	switch c.rank++; {
+	c.rank++
+	switch {
 	case c.rank >= c.end:
 		c.nextContainer()
 	case c.isArray():
@@ -141,7 +142,8 @@ func (c *cursor) jump(doc uint32, rank int) {
 
 func (c *cursor) advance(target uint32) {
 	for c.high < target&^0xffff {
-		if c.nextContainer(); c.doc >= target {
+		c.nextContainer()
+		if c.doc >= target {
 			return
 		}
 	}
@@ -156,7 +158,8 @@ func (c *cursor) advance(target uint32) {
 		rank += bits.OnesCount64(word)
 		word = le.Uint64(c.data[at*8+8:])
 	}
-	if c.rank = rank + bits.OnesCount64(word&lowBits(uint(to%64))); c.rank == c.end {
+	c.rank = rank + bits.OnesCount64(word&lowBits(uint(to%64)))
+	if c.rank == c.end {
 		c.nextContainer()
 	} else {
 		c.findBit(to)
@@ -188,7 +191,8 @@ func (c *cursor) take(docs []uint32, limit uint32) []uint32 {
 	n, high := 0, c.high
 	if c.isArray() {
 		for data := c.data[2*(c.rank-c.first):]; n < len(docs); n++ {
-			if docs[n] = high | uint32(le.Uint16(data[2*n:])); docs[n] >= limit {
+			docs[n] = high | uint32(le.Uint16(data[2*n:]))
+			if docs[n] >= limit {
 				break
 			}
 		}
@@ -199,7 +203,8 @@ func (c *cursor) take(docs []uint32, limit uint32) []uint32 {
 				at += 8
 				word = le.Uint64(c.data[at:])
 			}
-			if docs[n] = high | (at*8 + uint32(bits.TrailingZeros64(word))); docs[n] >= limit {
+			docs[n] = high | (at*8 + uint32(bits.TrailingZeros64(word)))
+			if docs[n] >= limit {
 				break
 			}
 			word &= word - 1

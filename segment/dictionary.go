@@ -6,7 +6,7 @@ import (
 	"iter"
 	"sort"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // A dictionary maps sorted keys to a count and a value. It has four sections:
@@ -74,7 +74,8 @@ func (d *dictionary) lookup(key []byte) entry {
 			break
 		} else if shared == matched {
 			n := commonPrefix(rest, key[matched:])
-			if matched += n; n == len(rest) && matched == len(key) {
+			matched += n
+			if n == len(rest) && matched == len(key) {
 				return r.entry
 			} else if n < len(rest) && (matched == len(key) || rest[n] > key[matched]) {
 				break
@@ -230,7 +231,8 @@ func (w *dictionaryWriter) add(key []byte, count int, value []byte) {
 		w.out.Append(value)
 		w.spilled += len(value)
 	}
-	if w.inGroup++; w.inGroup == groupSize {
+	w.inGroup++
+	if w.inGroup == groupSize {
 		w.endGroup()
 	}
 }

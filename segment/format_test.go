@@ -15,12 +15,13 @@ import (
 	"pgregory.net/rapid"
 
 	"ctx/segment/analysis"
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 func checkBytes(t *testing.T, name string, got []byte, want string) {
 	t.Helper()
-	if want = strings.Join(strings.Fields(want), ""); hex.EncodeToString(got) != want {
+	want = strings.Join(strings.Fields(want), "")
+	if hex.EncodeToString(got) != want {
 		t.Errorf("%s\n got %x\nwant %s", name, got, want)
 	}
 }
@@ -105,7 +106,8 @@ func TestCursorContract(t *testing.T) {
 				c.next()
 				rank = min(rank+1, len(docs))
 			case 1:
-				if rank = max(rank, first); c.seek(target) != (padded[rank] == target) {
+				rank = max(rank, first)
+				if c.seek(target) != (padded[rank] == target) {
 					t.Fatalf("seed %d: seek(%d) misreports", seed, target)
 				}
 			default:
@@ -139,7 +141,8 @@ func TestPositionsRoundTrip(t *testing.T) {
 		w.putPositions(want, 0, length)
 		_, size := positionsLayout(uint32(len(want)), length)
 		got := make([]uint32, len(want))
-		if readPositions(got, w.buffer, 3, length); !slices.Equal(got, want) || w.size != 3+size {
+		readPositions(got, w.buffer, 3, length)
+		if !slices.Equal(got, want) || w.size != 3+size {
 			t.Fatalf("got %v in %d bits, want %d", got, w.size-3, size)
 		}
 	})

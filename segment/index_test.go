@@ -55,7 +55,8 @@ func TestScoreIsBM25(t *testing.T) {
 func TestTopSkipsMostOfACommonWord(t *testing.T) {
 	ix := NewIndex(build(t, t.TempDir(), randomDocs(rand.New(rand.NewPCG(3, 3)), 30_000, 30)))
 	p, work := ix.Prepare(analysis.Parse("push wzxc")), Stats{}
-	if p.Top(5, Filter{}, &work); work.BlocksSkipped == 0 || work.Scored > p.Terms[0].Docs/2 {
+	p.Top(5, Filter{}, &work)
+	if work.BlocksSkipped == 0 || work.Scored > p.Terms[0].Docs/2 {
 		t.Errorf("%+v for %+v", work, p.Terms)
 	}
 }

@@ -3,7 +3,7 @@ package segment
 import (
 	"slices"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // roundWords keeps a round to a few megabytes. Much shorter ones leave more pieces to join, and are slower.
@@ -62,7 +62,8 @@ func (v *inverter) count(words *vocabulary) (total uint32) {
 	v.last, v.next = append(v.last, added...), append(v.next, added...)
 	forms, info := v.forms[:0], words.formInfo
 	for _, id := range v.stream {
-		if info[id].count++; info[id].count == 1 {
+		info[id].count++
+		if info[id].count == 1 {
 			forms = append(forms, id)
 		}
 	}
@@ -73,7 +74,8 @@ func (v *inverter) count(words *vocabulary) (total uint32) {
 			if v.next[t.term] == 0 {
 				v.terms = append(v.terms, t.term)
 			}
-			if v.next[t.term] += f.count; t.word != noWord {
+			v.next[t.term] += f.count
+			if t.word != noWord {
 				words.wordInfo[t.word].count += f.count
 			}
 		}

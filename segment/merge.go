@@ -3,8 +3,8 @@ package segment
 import (
 	"errors"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
 // releaseEvery is how many bytes a merge reads before it lets their pages go.
@@ -55,7 +55,8 @@ type merger struct {
 }
 
 func (m *merger) didRead(bytes int) {
-	if m.resident += bytes; m.resident >= releaseEvery {
+	m.resident += bytes
+	if m.resident >= releaseEvery {
 		m.resident = 0
 		for _, s := range m.segments {
 			s.Release()

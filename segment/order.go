@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // A sorted column has three more sections:

@@ -39,7 +39,8 @@ func (m *phraseMatcher) least() int {
 // intersect sets all for a window, and reports whether it has any document.
 func (m *phraseMatcher) intersect(start uint32) bool {
 	rarest := m.words[0]
-	if rarest.seek(start); rarest.doc-start >= windowSize {
+	rarest.seek(start)
+	if rarest.doc-start >= windowSize {
 		return false
 	}
 	m.all = rarest.viewAt(start).bits

@@ -200,12 +200,14 @@ func (p *Plan) Inspect(docs []uint32, visit func(Evidence)) {
 			length := p.index.segments[s].lengths.Bytes(int(doc), 1)[0]
 			var points, bonus uint32
 			for i := range p.Terms {
-				if e.Positions[i] = readers[i].positionsIn(doc); len(e.Positions[i]) > 0 {
+				e.Positions[i] = readers[i].positionsIn(doc)
+				if len(e.Positions[i]) > 0 {
 					points += p.scorer.score(p.weights[i], uint32(len(e.Positions[i])), length)
 				}
 			}
 			for i := range matchers {
-				if e.Phrases[i] = matchers[i].hasWords(doc) && matchers[i].matches(doc); e.Phrases[i] {
+				e.Phrases[i] = matchers[i].hasWords(doc) && matchers[i].matches(doc)
+				if e.Phrases[i] {
 					bonus += p.bonuses[i]
 				}
 			}

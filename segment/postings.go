@@ -60,7 +60,8 @@ func (p *postings) readShort(b []byte, n int, base uint32) []byte {
 	docs, frequencies := p.docs[first:], p.frequencies[first:]
 	for i := range docs {
 		step, frequency := 0, 1
-		if step, b = uvarint(b); step&1 == 0 {
+		step, b = uvarint(b)
+		if step&1 == 0 {
 			frequency, b = uvarint(b)
 		}
 		base += uint32(step / 2)
@@ -72,7 +73,8 @@ func (p *postings) readShort(b []byte, n int, base uint32) []byte {
 func (p *postings) appendShort(out []byte) []byte {
 	var previous uint32
 	for i, doc := range p.docs {
-		if step := int(doc-previous) * 2; p.frequencies[i] == 1 {
+		step := int(doc-previous) * 2
+		if p.frequencies[i] == 1 {
 			out = appendUvarints(out, step+1)
 		} else {
 			out = appendUvarints(out, step, int(p.frequencies[i]))
@@ -182,7 +184,8 @@ func (s *Segment) openList(e entry) list {
 	}
 	docsAt := longHeader + (e.count+blockSize-1)/blockSize*blockBytes
 	frequenciesAt := docsAt + int(le.Uint32(head))
-	if size := frequenciesAt + int(le.Uint32(head[4:])); long == nil {
+	size := frequenciesAt + int(le.Uint32(head[4:]))
+	if long == nil {
 		long, l.positionsAt = s.terms.data.Bytes(e.at, size+slack), e.at+size
 	}
 	l.blocks, l.docs, l.frequencies = long[longHeader:docsAt], long[docsAt:frequenciesAt], long[frequenciesAt:]

@@ -76,7 +76,8 @@ func randomFilter(r *rand.Rand, docs int) (f Filter) {
 		return set
 	}
 	if r.IntN(3) == 0 {
-		if f.Allow = some(); r.IntN(2) == 0 {
+		f.Allow = some()
+		if r.IntN(2) == 0 {
 			for range docs / 8 {
 				f.Allow.Add(r.Uint32N(uint32(docs)))
 			}

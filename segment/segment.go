@@ -30,7 +30,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Format identifies segment files. Its version also covers the analyzer: any

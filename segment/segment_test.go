@@ -14,8 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"ctx/segment/analysis"
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
 var testColumns = []Column{{"time", 4, true}, {"kind", 1, false}, {"id", 8, true}}

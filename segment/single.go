@@ -12,7 +12,8 @@ type singleSearch struct {
 func (s *singleSearch) readLongLists() {
 	leaders := newBest(s.best.k)
 	s.eachBlock(func(id, bound uint32) {
-		if s.work.BlocksSkipped++; leaders.admits(id, bound) {
+		s.work.BlocksSkipped++
+		if leaders.admits(id, bound) {
 			leaders.add(id, bound)
 		}
 	})

@@ -7,7 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // A tag's value in its dictionary is its documents, and its count their number.

@@ -68,7 +68,8 @@ type view struct {
 // load reads the window at start from c, which has just sought there.
 func (v *view) load(c *cursor, start uint32) {
 	v.start = start
-	switch rank := uint32(c.rank); {
+	rank := uint32(c.rank)
+	switch {
 	case c.doc-start >= windowSize:
 		v.bits = mask{}
 	case c.isArray():

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"ctx/segment/analysis"
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // vocabulary remembers the analysis of each word, so that it is done only once.
@@ -61,7 +61,8 @@ func (v *vocabulary) appendForms(forms []uint32, text []byte, words []analysis.S
 	for i, id := range ids {
 		if id == unguessed {
 			written, isNew := text[words[i].Start:words[i].End], false
-			if ids[i], isNew = v.forms.intern(written); isNew {
+			ids[i], isNew = v.forms.intern(written)
+			if isNew {
 				v.analyse(written)
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // windowSearch finds the best documents for several clauses by MaxScore (Turtle
@@ -135,10 +135,12 @@ func (s *windowSearch) searchWindow() {
 	s.strong, s.weak, s.phrases = s.strong[:0], s.weak[:0], s.phrases[:0]
 	for i := range s.clauses {
 		c := &s.clauses[i]
-		if c.bound = s.bound(c); c.bound == 0 {
+		c.bound = s.bound(c)
+		if c.bound == 0 {
 			continue
 		}
-		if total += c.bound; rest+c.bound < floor {
+		total += c.bound
+		if rest+c.bound < floor {
 			s.weak, rest = append(s.weak, c), rest+c.bound
 		} else {
 			s.strong = append(s.strong, c)
@@ -150,11 +152,13 @@ func (s *windowSearch) searchWindow() {
 	if total < floor || !s.narrow(total-floor) {
 		return
 	}
-	if s.candidates = s.candidates[:0]; len(s.strong) > 1 && s.sums == nil {
+	s.candidates = s.candidates[:0]
+	if len(s.strong) > 1 && s.sums == nil {
 		s.sums = new([windowSize]uint32)
 	}
 	for _, c := range s.strong {
-		switch need := floor - min(floor, total-c.bound); {
+		need := floor - min(floor, total-c.bound)
+		switch {
 		case c.phrase != nil:
 			s.candidates = c.phrase.all.appendTo(s.candidates, s.start, c.bound)
 		case s.masked:
@@ -186,7 +190,8 @@ func (s *windowSearch) narrow(spare uint32) bool {
 		if c.bound <= spare || c.phrase != nil {
 			continue
 		}
-		if docs := &c.viewAt(s.start).bits; !s.masked {
+		docs := &c.viewAt(s.start).bits
+		if !s.masked {
 			s.allowed, s.masked = *docs, true
 		} else if !s.allowed.and(docs) {
 			return false
@@ -208,7 +213,8 @@ func (s *windowSearch) bound(c *clause) uint32 {
 	}
 	l, scorer := c.list, s.plan.scorer
 	for l.block(c.shallow).last() < s.start {
-		if c.shallow++; c.shallow == l.blockCount() {
+		c.shallow++
+		if c.shallow == l.blockCount() {
 			c.seek(noDoc)
 			return 0
 		}
@@ -227,7 +233,8 @@ func (s *windowSearch) settle(doc, points uint32) {
 	}
 	for _, c := range slices.Backward(s.phrases) {
 		if c.phrase.all.bit(doc) != 0 && !c.phrase.matches(doc) {
-			if points -= uint32(c.weight); !s.best.admits(s.base+doc, points) {
+			points -= uint32(c.weight)
+			if !s.best.admits(s.base+doc, points) {
 				return
 			}
 		}

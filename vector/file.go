@@ -22,7 +22,7 @@ import (
 	"slices"
 	"sort"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Format identifies vector files.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 	"ctx/vector/kernel"
 )
 
@@ -41,7 +41,8 @@ func (s *search) prefilter() (candidates []candidate) {
 			kernel.SumCodes(sums[:padded], f.signs.Bytes(at*width, padded*width), e.tables)
 			for _, c := range e.promising(rows, sums[:count], blob.Slice[float32](f.factors, 2*at, 2*count), head.floor, tail.floor) {
 				c.file, c.row = uint32(n), uint32(at)+c.row
-				if c.doc = f.doc(int(c.row)); !s.accept(c.doc) {
+				c.doc = f.doc(int(c.row))
+				if !s.accept(c.doc) {
 					continue
 				}
 				if len(candidates) == cap(candidates) {

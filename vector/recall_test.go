@@ -83,7 +83,8 @@ func BenchmarkSearch(b *testing.B) {
 				return
 			}
 			recall := c.recall(run.k)
-			if b.ReportMetric(recall, "recall"); run.k == 10 && recall < 0.99 {
+			b.ReportMetric(recall, "recall")
+			if run.k == 10 && recall < 0.99 {
 				b.Errorf("recall is %.4f", recall)
 			}
 		})

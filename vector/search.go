@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sort"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 	"ctx/vector/kernel"
 )
 

@@ -3,7 +3,7 @@ package vector
 import (
 	"math"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 	"ctx/vector/kernel"
 )
 

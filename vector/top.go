@@ -33,7 +33,8 @@ func (t *top) add(m match) {
 	if m.score < t.floor {
 		return
 	}
-	if t.matches = append(t.matches, m); len(t.matches)-t.k >= t.k/4 {
+	t.matches = append(t.matches, m)
+	if len(t.matches)-t.k >= t.k/4 {
 		t.settle()
 	}
 }
@@ -53,7 +54,8 @@ func (t *top) settle() []match {
 			continue
 		}
 		t.seen[m.doc] = struct{}{}
-		if winners = append(winners, m); len(winners) == t.k {
+		winners = append(winners, m)
+		if len(winners) == t.k {
 			t.floor = m.score
 			break
 		}

@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/vector"
 )
 
@@ -109,7 +109,8 @@ func TestSearchAgreesWithScoringEverything(t *testing.T) {
 		scores := vector.Scores(s.files, s.query, docs)
 		var want []vector.Hit
 		for doc, score := range best {
-			if want = append(want, scores[doc]); math.Abs(float64(scores[doc].Score)-score) > 1e-5 || len(scores) != len(best) {
+			want = append(want, scores[doc])
+			if math.Abs(float64(scores[doc].Score)-score) > 1e-5 || len(scores) != len(best) {
 				t.Fatalf("document %d scores %v, want %v", doc, scores[doc], score)
 			}
 		}
@@ -152,7 +153,8 @@ func TestMergeEqualsWritingWhatIsKept(t *testing.T) {
 			}
 		}
 		direct, err := vector.Write(vfs.OS{}, dir, s.query, kept.rows, kept.vectors)
-		if check(t, err); direct.Name != draft.Name || merged.Len() != len(kept.rows) || merged.Size() != direct.Size {
+		check(t, err)
+		if direct.Name != draft.Name || merged.Len() != len(kept.rows) || merged.Size() != direct.Size {
 			t.Fatalf("merged %v, wrote %v", draft, direct)
 		}
 	})

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/kernel"
 )
 
@@ -69,7 +69,8 @@ func Merge(fs vfs.FS, dir string, centre []float32, files []*File, keep func(Row
 			}
 		}
 		draft, err = write(fs, dir, centre, entries, func(e entry) []float32 {
-			if read++; read%releaseEvery == 0 {
+			read++
+			if read%releaseEvery == 0 {
 				for _, f := range files {
 					f.blob.Release()
 				}

@@ -53,7 +53,8 @@ func (c *claude) answer(text string) { c.assistant(`{"type":"text","text":"` + t
 func (c *claude) use(t call) {
 	name, input := "Bash", `"command":"`+t.command+`"`
 	again := `"stdout":"` + t.output + `","stderr":"","interrupted":false,"isImage":false`
-	if file := c.s.cwd + "/" + t.path; t.new != "" {
+	file := c.s.cwd + "/" + t.path
+	if t.new != "" {
 		name, input = "Edit", fmt.Sprintf(`"file_path":"%s","old_string":"%s","new_string":"%s"`, file, t.old, t.new)
 		again = fmt.Sprintf(`"filePath":"%s","oldString":"%s","newString":"%s","originalFile":"%s"`, file, t.old, t.new, t.whole)
 		t.output = "The file " + file + " has been updated successfully."

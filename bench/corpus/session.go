@@ -47,7 +47,8 @@ func newSession(seed uint64, number int, isCodex bool) *session {
 	s.project = s.popular(40)
 	s.cwd = "/home/dev/" + spell(int(s.project)+200)
 	s.now = time.Date(2026, 1, 1, 0, 0, s.r.IntN(300*24*3600), 0, time.UTC)
-	if s.agent = (&claude{s: s}); isCodex {
+	s.agent = (&claude{s: s})
+	if isCodex {
 		s.agent = codex{s}
 	}
 	return s

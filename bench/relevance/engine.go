@@ -43,7 +43,8 @@ func (s *Set) WriteHistory(home string) error {
 		line := claudeLine{Type: "assistant", UUID: strconv.Itoa(i), SessionID: "doc-" + strconv.Itoa(i), Timestamp: time.UnixMilli(epoch + int64(i)).UTC(), Cwd: workspace(d.Conversation)}
 		if d.Session != "" {
 			line.SessionID = string(d.Conversation + "-" + d.Session)
-			if firstSpeaker[d.Conversation] = cmp.Or(firstSpeaker[d.Conversation], d.Title); firstSpeaker[d.Conversation] == d.Title {
+			firstSpeaker[d.Conversation] = cmp.Or(firstSpeaker[d.Conversation], d.Title)
+			if firstSpeaker[d.Conversation] == d.Title {
 				line.Type = "user"
 			}
 		}

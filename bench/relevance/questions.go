@@ -1,14 +1,13 @@
 package relevance
 
 import (
-	"context"
 	"encoding/csv"
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"ctx/cmd/ctx/render"
 	"ctx/engine"
 )
 
@@ -47,32 +46,30 @@ type Outcome struct {
 // maxShows is how many results a reader opens before giving up.
 const maxShows = 5
 
-// Ask plays a reader who searches, then runs each result's printed command in
-// turn until the answer has been shown from the right session.
-func Ask(ctx context.Context, e *engine.Engine, backend string, questions []Question) (out Outcome, err error) {
+// Program runs ctx with some arguments, and returns what it printed.
+type Program func(args ...string) (string, error)
+
+// Ask plays a reader who searches, then opens each result in turn until the
+// answer has been shown from the right session.
+func Ask(ctx Program, backend string, questions []Question) (out Outcome, err error) {
 	var commands, characters []int
 	share := 1 / float64(len(questions))
 	for _, q := range questions {
-		req := engine.SearchRequest{Query: q.Text, Backend: backend, Refresh: engine.RefreshOff, MaxChars: render.SearchBudget(0)}
-		resp, err := e.Search(ctx, req)
+		r, err := read(ctx, backend, q)
 		if err != nil {
 			return out, err
 		}
-		place := slices.IndexFunc(resp.Results, func(r engine.Result) bool { return strings.HasPrefix(r.ProviderSessionID, q.Session) })
-		if place == 0 {
+		if r.place == 0 {
 			out.First += share
 		}
-		if place >= 0 && place < 5 {
+		if r.place >= 0 && r.place < 5 {
 			out.TopFive += share
 		}
-		c, err := follow(e, q, req, resp, place)
-		if err != nil {
-			return out, err
-		}
-		if c.reached {
+		if r.reached {
 			out.Reached += share
 		}
-		commands, characters = append(commands, c.commands), append(characters, c.characters)
+		commands = append(commands, r.commands)
+		characters = append(characters, r.characters)
 	}
 	slices.Sort(commands)
 	slices.Sort(characters)
@@ -80,30 +77,42 @@ func Ask(ctx context.Context, e *engine.Engine, backend string, questions []Ques
 	return out, nil
 }
 
-type cost struct {
+// reading is how one question fared.
+type reading struct {
+	place                int // of the right session among the results; -1 for none
 	commands, characters int
 	reached              bool
 }
 
-func (c *cost) read(draw func(*render.Printer)) {
-	var p render.Printer
-	draw(&p)
-	c.commands, c.characters = c.commands+1, c.characters+utf8.RuneCountInString(p.String())
+// run runs a command, and counts it and what it printed.
+func (r *reading) run(ctx Program, args ...string) (string, error) {
+	printed, err := ctx(args...)
+	r.commands++
+	r.characters += utf8.RuneCountInString(printed)
+	return printed, err
 }
 
-// follow always opens a result: a snippet alone seldom settles a question.
-func follow(e *engine.Engine, q Question, req engine.SearchRequest, resp engine.SearchResponse, place int) (c cost, err error) {
-	c.read(func(p *render.Printer) { p.Search(req, resp) })
-	for i := 0; i < min(maxShows, len(resp.Results)) && !c.reached; i++ {
-		show := engine.ShowRequest{ID: resp.Results[i].SessionID.String(), Query: resp.Gist, MaxChars: render.ShowBudget(resp.Gist)}
-		t, err := e.ShowSession(show)
-		if err != nil {
-			return c, err
-		}
-		c.read(func(p *render.Printer) { p.Transcript(show, t) })
-		c.reached = i == place && slices.ContainsFunc(t.Events, func(event engine.Event) bool {
-			return strings.Contains(strings.ToLower(event.Text), strings.ToLower(q.Answer))
-		})
+// read always opens a result: a snippet alone seldom settles a question.
+func read(ctx Program, backend string, q Question) (r reading, err error) {
+	search := []string{"search", "--refresh", "off", "--backend", backend}
+	if _, err := r.run(ctx, slices.Concat(search, []string{"--", q.Text})...); err != nil {
+		return r, err
 	}
-	return c, nil
+	encoded, err := ctx(slices.Concat(search, []string{"--json", "--", q.Text})...)
+	if err != nil {
+		return r, err
+	}
+	var resp engine.SearchResponse
+	if err := json.Unmarshal([]byte(encoded), &resp); err != nil {
+		return r, err
+	}
+	r.place = slices.IndexFunc(resp.Results, func(hit engine.Result) bool { return strings.HasPrefix(hit.ProviderSessionID, q.Session) })
+	for i := 0; i < min(maxShows, len(resp.Results)) && !r.reached; i++ {
+		printed, err := r.run(ctx, "show", "session", resp.Results[i].SessionID.String(), "--query", resp.Gist)
+		if err != nil {
+			return r, err
+		}
+		r.reached = i == r.place && strings.Contains(strings.ToLower(printed), strings.ToLower(q.Answer))
+	}
+	return r, nil
 }

@@ -115,7 +115,8 @@ func (s *Set) Evaluate(rank Ranker) (mean Score, err error) {
 		gains, found := s.Gains[q.ID], 0.0
 		got := make([]float64, len(ids))
 		for i, id := range ids {
-			if got[i] = gains[id]; got[i] > 0 {
+			got[i] = gains[id]
+			if got[i] > 0 {
 				found++
 			}
 		}

@@ -95,7 +95,7 @@ func (b builder) archive(platform string, shared []file) (name string, archive [
 // build compiles ctx and returns its path. An empty goos and goarch mean this machine.
 func (b builder) build(goos, goarch, tags string) (string, error) {
 	built := filepath.Join(b.work, "ctx-"+goos+goarch+tags+".exe")
-	cmd := exec.Command("go", "build", "-trimpath", "-tags="+tags, "-ldflags=-s -w -X main.version="+b.version, "-o", built, "./cmd/ctx")
+	cmd := exec.Command("go", "build", "-trimpath", "-tags="+tags, "-ldflags=-s -w -X ctx/cmd/ctx/internal/cli.version="+b.version, "-o", built, "./cmd/ctx")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
 	return built, cmd.Run()
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"ctx/engine"
-	"ctx/engine/core"
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
-	"ctx/segment/vfs/faultfs"
+	"ctx/engine/internal/archive"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
+	"ctx/segment/storage/vfs/faultfs"
 )
 
 // Unsynced returns a filesystem that skips syncing, for tests that make many stores.
@@ -74,7 +74,7 @@ func (h *Home) Holding(dir, text string) (paths []string) {
 			continue
 		}
 		h.Check(err)
-		if pack, err := blob.Open(path, core.PackFormat); err == nil {
+		if pack, err := blob.Open(path, archive.PackFormat); err == nil {
 			h.Check(blob.Guard(func() (err error) {
 				data, err = decoder.DecodeAll(pack.Section("blocks").All(), data)
 				return err

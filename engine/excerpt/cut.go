@@ -19,7 +19,8 @@ func Head(text string, n int) string {
 		}
 		word = Prefix(word, n+1)
 		line.WriteString(word)
-		if count += 1 + utf8.RuneCountInString(word); count > n+1 {
+		count += 1 + utf8.RuneCountInString(word)
+		if count > n+1 {
 			return atWord(Prefix(line.String(), n-1)) + Ellipsis
 		}
 	}
@@ -113,11 +114,13 @@ func densest(marks []Mark, width int) (first, last int) {
 	var weight, best float64
 	from := 0
 	for to, m := range marks {
-		if counts[m.Term]++; counts[m.Term] == 1 {
+		counts[m.Term]++
+		if counts[m.Term] == 1 {
 			weight += m.Weight
 		}
 		for from < to && (m.End-marks[from].Start > width || counts[marks[from].Term] > 1) {
-			if counts[marks[from].Term]--; counts[marks[from].Term] == 0 {
+			counts[marks[from].Term]--
+			if counts[marks[from].Term] == 0 {
 				weight -= marks[from].Weight
 			}
 			from++

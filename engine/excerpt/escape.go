@@ -53,14 +53,16 @@ func Unescape(s string, origins *[]int) string {
 		if width < 0 {
 			width = len(s) - at
 		}
-		if out.WriteString(s[at : at+width]); width == 0 {
+		out.WriteString(s[at : at+width])
+		if width == 0 {
 			var r rune
 			r, width = DecodeEscape(s[at:])
 			out.WriteRune(r)
 			literal = false
 		}
 		for i := 0; origins != nil && len(*origins) < out.Len(); {
-			if *origins = append(*origins, at+i); literal {
+			*origins = append(*origins, at+i)
+			if literal {
 				i++
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"ctx/engine/project"
+	"ctx/engine/internal/project"
 )
 
 // FindChanged is Find for only those sources that a change of some files or

@@ -197,7 +197,8 @@ func (o *Output) Prompt(key string, message record.Event, tags ...string) {
 	n := 0
 	for text, injected := range Split(message.Text, tags...) {
 		e := message
-		if e.Text = text; injected {
+		e.Text = text
+		if injected {
 			e.Flags |= record.Injected
 		}
 		piece := key

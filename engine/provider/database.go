@@ -16,7 +16,7 @@ import (
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 const sqliteMagic = "SQLite format 3\x00"
@@ -52,7 +52,8 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 		if db.unlocked {
 			now := o.source
 			now.stamp()
-			if o.retry = now.Stamp != o.source.Stamp; o.retry {
+			o.retry = now.Stamp != o.source.Stamp
+			if o.retry {
 				return nil // what was read may be a blend of two states
 			}
 		}
@@ -231,13 +232,15 @@ func (db *DB) Rows(query string, arguments ...any) iter.Seq[Row] {
 		statement := db.prepared[query]
 		delete(db.prepared, query)
 		if statement == nil {
-			if statement, db.err = db.tx.Prepare(query); db.err != nil {
+			statement, db.err = db.tx.Prepare(query)
+			if db.err != nil {
 				return
 			}
 		}
 		defer func() { db.prepared[query] = statement }()
 		rows, err := statement.Query(arguments...)
-		if db.err = err; err != nil {
+		db.err = err
+		if err != nil {
 			return
 		}
 		defer rows.Close()
@@ -249,7 +252,8 @@ func (db *DB) Rows(query string, arguments ...any) iter.Seq[Row] {
 			targets[i] = &row.values[i]
 		}
 		for db.err == nil && (db.output == nil || !db.output.stopped()) && rows.Next() {
-			if db.err = rows.Scan(targets...); db.err == nil && !yield(row) {
+			db.err = rows.Scan(targets...)
+			if db.err == nil && !yield(row) {
 				return
 			}
 		}

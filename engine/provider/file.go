@@ -143,8 +143,11 @@ func ReadSpilled(e *record.Event, folder, recorded string) {
 	}
 	if text == "" {
 		e.Omitted = append(e.Omitted, record.Omission{What: record.OutputGone})
-	} else if e.Text = text; err != nil {
-		e.Omitted = append(e.Omitted, record.Omission{What: PastLimit})
+	} else {
+		e.Text = text
+		if err != nil {
+			e.Omitted = append(e.Omitted, record.Omission{What: PastLimit})
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // Source is one file or database of a provider.
@@ -128,7 +128,8 @@ func (p *Provider) claim(file *candidate, homes []string) (format *Format, score
 	case score > 0:
 		return format, score
 	case format == nil:
-		if format = p.sniffed(file); format != nil {
+		format = p.sniffed(file)
+		if format != nil {
 			return format, 2
 		}
 	case format.recognises(file):
@@ -234,7 +235,8 @@ func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provide
 		file = candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
 		if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
 			if format.Reader.folder {
-				if path = filepath.Dir(path); folders[path] {
+				path = filepath.Dir(path)
+				if folders[path] {
 					return
 				}
 				folders[path] = true

@@ -32,7 +32,8 @@ func TestFolderGivesChangedFilesInOrder(t *testing.T) {
 	expect := func(why, want string) {
 		t.Helper()
 		got = nil
-		if a.Import(p, home); strings.Join(got, " ") != want || len(a.Cursors) != 1 {
+		a.Import(p, home)
+		if strings.Join(got, " ") != want || len(a.Cursors) != 1 {
 			t.Errorf("%s: read %q from %d sources, want %q", why, got, len(a.Cursors), want)
 		}
 	}

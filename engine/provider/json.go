@@ -86,7 +86,8 @@ func (v JSON) Time() int64 { return ParseTime(v.Verbatim()) }
 func (v JSON) Get(path string) JSON {
 	for more := true; more && v.tree != nil; {
 		var step string
-		if step, path, more = strings.Cut(path, "."); v.IsArray() {
+		step, path, more = strings.Cut(path, ".")
+		if v.IsArray() {
 			v = v.item(step)
 		} else {
 			v = v.Member(step)

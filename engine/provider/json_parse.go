@@ -55,7 +55,8 @@ func (p *parser) parse(text string) JSON {
 		return JSON{}
 	}
 	nodes := p.nodes
-	if p.nodes = nodes[len(nodes):]; cap(nodes) > slabNodes { // or the parser would keep a large tree alive
+	p.nodes = nodes[len(nodes):]
+	if cap(nodes) > slabNodes { // or the parser would keep a large tree alive
 		p.nodes = nil
 	}
 	return JSON{tree: &tree{text, slices.Clip(nodes)}}
@@ -92,7 +93,8 @@ func (p *parser) prefix(text string) int {
 		for text[start] <= ' ' || text[start] == ',' || text[start] == ':' {
 			start++
 		}
-		switch p.reached = end; token.Kind() {
+		p.reached = end
+		switch token.Kind() {
 		case '}', ']':
 			n := &p.nodes[p.open[len(p.open)-1]]
 			n.end, n.next, p.open = uint32(end), uint32(len(p.nodes)), p.open[:len(p.open)-1]

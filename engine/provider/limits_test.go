@@ -29,7 +29,8 @@ func TestWhatOneLineGivesIsBounded(t *testing.T) {
 func TestBlankLinesKeepTheirPlace(t *testing.T) {
 	start := lines("a") + "\n\n\n\n"
 	s := newSource(t, toyLog()).becomes(start + lines("b"))
-	if s.has("a b", 2, nil); s.One("b").Position != uint64(len(start)) {
+	s.has("a b", 2, nil)
+	if s.One("b").Position != uint64(len(start)) {
 		t.Errorf("b is at %d", s.One("b").Position)
 	}
 }

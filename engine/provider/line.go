@@ -91,7 +91,8 @@ func (s *squeezer) write(chunk []byte) {
 				s.escape = -1
 			}
 		}
-		if s.length++; !s.cutting && c != 0 {
+		s.length++
+		if !s.cutting && c != 0 {
 			s.kept.WriteByte(c)
 		}
 	}
@@ -148,7 +149,8 @@ func settled(text string) (end int) {
 	at := 0
 	for piece, whole := range pieces(text) {
 		before := trimBlank(text[end:at])
-		if at += len(piece); whole && (before == "" || !strings.ContainsAny(before[len(before)-1:], ":,[")) {
+		at += len(piece)
+		if whole && (before == "" || !strings.ContainsAny(before[len(before)-1:], ":,[")) {
 			end = at
 		}
 	}

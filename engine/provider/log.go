@@ -78,7 +78,8 @@ func (l *logReader) run() error {
 		if err != nil {
 			return l.finish(line, err)
 		}
-		if l.take(line); line.text == "\n" { // a run of them, one by one, would take fifty times as long
+		l.take(line)
+		if line.text == "\n" { // a run of them, one by one, would take fifty times as long
 			ahead, _ := buffer.Peek(buffer.Buffered())
 			blank, _ := buffer.Discard(len(ahead) - len(bytes.TrimLeft(ahead, "\n")))
 			l.cursor.Offset += uint64(blank)
@@ -105,7 +106,8 @@ func (l *logReader) mark() {
 // take reads a line and moves past it.
 func (l *logReader) take(line line) {
 	text := trimBlank(line.text)
-	if l.squeezed = line.size - uint64(len(line.text)); l.squeezed > 0 {
+	l.squeezed = line.size - uint64(len(line.text))
+	if l.squeezed > 0 {
 		l.Problem(fmt.Sprintf("line longer than %d MB: its bulk was left out", maxLine>>20))
 	}
 	var value JSON
@@ -150,7 +152,8 @@ func (l *logReader) finish(last line, err error) error {
 			l.take(line{text: last.text[:end], size: uint64(end)})
 			text = trimBlank(last.text[end:])
 		}
-		if l.Position = l.cursor.Offset; text != "" && l.file.quiet() {
+		l.Position = l.cursor.Offset
+		if text != "" && l.file.quiet() {
 			l.Damaged("the last line is cut off", text)
 		} else if text != "" {
 			l.retry = true // or a writer that dies now would leave it unreported for good
@@ -179,7 +182,8 @@ func (o *Output) Peek() iter.Seq[JSON] {
 		defer file.close()
 		for buffer := bufio.NewReader(file.from(0)); err == nil; {
 			var next line
-			if next, err = readLine(buffer); !yield(o.parser.parse(next.text)) {
+			next, err = readLine(buffer)
+			if !yield(o.parser.parse(next.text)) {
 				return
 			}
 		}

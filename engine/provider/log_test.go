@@ -18,7 +18,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // say reads the one record type of a made-up agent: {"say": text, "at": time}.
@@ -112,7 +112,8 @@ func TestALastLineThatIsNeverFinishedIsReportedInTime(t *testing.T) {
 
 func TestEndIsFixedWhenTheReadStarts(t *testing.T) {
 	s := newSource(t, toy(provider.Log(func(_ *struct{}, o *provider.Output, line provider.JSON) {
-		if say(o, line); o.Position == 0 {
+		say(o, line)
+		if o.Position == 0 {
 			providertest.Write(t, "", o.Path, lines("a", "late"))
 		}
 	})))
@@ -287,7 +288,8 @@ func TestHugeLineIsStreamed(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	s.touched(0).has("a b c", 3, map[string]uint64{"line longer than 32 MB: its bulk was left out": 1})
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 100<<20 {
 		t.Errorf("a line of 400 MB took %d MB", (after.TotalAlloc-before.TotalAlloc)>>20)
 	}
 	if omitted := s.One("b").Omitted; len(omitted) != 1 || omitted[0].Bytes < 399<<20 {
@@ -307,7 +309,8 @@ func TestReadResumesFromACheckpoint(t *testing.T) {
 	}
 	rest := providertest.New(t)
 	rest.Cursors[s.path] = s.Checkpoints[0]
-	if rest.Import(s.provider, s.path); rest.Sent != 5 || !rest.Events[0].Same(s.Events[4]) {
+	rest.Import(s.provider, s.path)
+	if rest.Sent != 5 || !rest.Events[0].Same(s.Events[4]) {
 		t.Errorf("resuming sent %d events", rest.Sent)
 	}
 

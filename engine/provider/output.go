@@ -59,7 +59,8 @@ func (o *Output) Session(s record.Session) {
 		o.session, o.announced, o.memory.Session = record.Session{}, false, s.Native
 	}
 	before := o.session
-	if o.session.Update(&s); !o.announced || o.session != before {
+	o.session.Update(&s)
+	if !o.announced || o.session != before {
 		o.announced = true
 		o.sink.Session(&o.session)
 	}
@@ -91,7 +92,8 @@ func (o *Output) Event(key string, e record.Event) {
 		e.Result == "" && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
 		return
 	}
-	if o.lineEvents++; o.lineEvents > maxLineEvents && o.source.Format.Reader.log {
+	o.lineEvents++
+	if o.lineEvents > maxLineEvents && o.source.Format.Reader.log {
 		o.Problem("a line has more than 100,000 events: the rest were left out")
 		return
 	}
@@ -121,7 +123,8 @@ func (o *Output) Event(key string, e record.Event) {
 	o.memory.Spoke = o.memory.Spoke || e.Type == record.Message
 
 	// A log has its checkpoints between lines.
-	if o.unsaved += 100 + len(e.Text) + len(e.Arguments); o.unsaved > checkpointBytes && !o.source.Format.Reader.log {
+	o.unsaved += 100 + len(e.Text) + len(e.Arguments)
+	if o.unsaved > checkpointBytes && !o.source.Format.Reader.log {
 		o.unsaved = 0
 		o.checkpoint()
 	}

@@ -19,7 +19,7 @@ import (
 	"slices"
 	"strings"
 
-	"ctx/engine/project"
+	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
 

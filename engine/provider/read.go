@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"ctx/engine/record"
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Sink receives what a source holds. What it is given is its own only during

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"ctx/engine/project"
+	"ctx/engine/internal/project"
 )
 
 // walker visits regular files only, so that nothing ever waits on a pipe.

@@ -55,7 +55,8 @@ func Decode(data string) (r Record, content Content, err error) {
 	r.Revision = uint32(c.uvarint())
 	body := c.in
 	c.content = len(body)
-	if r.Body = newBody(Kind(data[0])); r.Body != nil {
+	r.Body = newBody(Kind(data[0]))
+	if r.Body != nil {
 		r.Body.fields(&c)
 	}
 	c.seek(math.MaxUint64)

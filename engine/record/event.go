@@ -1,6 +1,9 @@
 package record
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Event is one thing that was said or done in a session, or one chunk of a note.
 type Event struct {
@@ -135,3 +138,9 @@ const (
 
 // Has reports whether any of the flags in other is set.
 func (f Flags) Has(other Flags) bool { return f&other != 0 }
+
+// TimeOf converts a record's time, keeping it within the years that JSON can spell.
+func TimeOf(unixMilli int64) time.Time {
+	const lastJSONTime = 253402300799000 // the end of the year 9999
+	return time.UnixMilli(min(max(unixMilli, 0), lastJSONTime)).UTC()
+}

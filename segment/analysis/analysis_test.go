@@ -26,7 +26,8 @@ func checkCases(t *testing.T, path string, show func(string) string) {
 			continue
 		}
 		input, _, _ := strings.Cut(line, " =>")
-		if lines[i] = strings.TrimSpace(input + " => " + show(input)); lines[i] != line && !*update {
+		lines[i] = strings.TrimSpace(input + " => " + show(input))
+		if lines[i] != line && !*update {
 			t.Errorf("%s:%d\n got %s\nwant %s", path, i+1, lines[i], line)
 		}
 	}

@@ -58,7 +58,8 @@ func (f *Finder) inWord(word []byte) []Match {
 	defer f.mu.Unlock()
 	matches, ok := f.seen[string(word)]
 	if !ok {
-		if matches = f.query.match(f.splitter.Split(word)); len(f.seen) < mostSeen {
+		matches = f.query.match(f.splitter.Split(word))
+		if len(f.seen) < mostSeen {
 			f.seen[string(word)] = matches
 		}
 	}
@@ -125,7 +126,8 @@ func newSieve(terms []Term) *sieve {
 				anyByte |= bit
 				continue
 			}
-			if s[prefix[lane]] |= bit; classes[prefix[lane]] == lower {
+			s[prefix[lane]] |= bit
+			if classes[prefix[lane]] == lower {
 				s[prefix[lane]&^0x20] |= bit
 			}
 		}
@@ -153,7 +155,8 @@ func (s *sieve) next(text []byte, from int) int {
 		if c == '_' {
 			continue
 		}
-		if state = state<<16 | s[c]; state < sieveMatched {
+		state = state<<16 | s[c]
+		if state < sieveMatched {
 			at = from + i
 			break
 		}
@@ -167,7 +170,8 @@ func (s *sieve) next(text []byte, from int) int {
 // stepBack returns the offset n bytes before at, not counting underscores.
 func stepBack(text []byte, at, n int) int {
 	for n > 0 && at > 0 {
-		if at--; text[at] != '_' {
+		at--
+		if text[at] != '_' {
 			n--
 		}
 	}

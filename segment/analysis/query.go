@@ -140,7 +140,8 @@ func (p *parser) addWord(word []byte, afterPair bool) (pair bool) {
 	tokens, position := p.splitter.Split(word), len(p.words)
 	p.words = append(p.words, Stem(tokens[0].Text))
 	if r, _ := utf8.DecodeRune(word); isUnspaced(r) {
-		if pair = len(tokens) > 1; !pair && afterPair {
+		pair = len(tokens) > 1
+		if !pair && afterPair {
 			return false
 		}
 		tokens = tokens[len(tokens)-1:]

@@ -48,7 +48,8 @@ func windowWords(spans *[window]Span, text []byte, base int) (n, next int) {
 		if end == window && start > 0 {
 			return n, base + start
 		}
-		if start, end, next = NextWord(text, base+start); start == len(text) {
+		start, end, next = NextWord(text, base+start)
+		if start == len(text) {
 			return n, len(text)
 		}
 		spans[n%window] = Span{uint32(start), uint32(end)}

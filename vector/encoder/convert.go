@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/kernel"
 )
 

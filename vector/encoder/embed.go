@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // batchTokens is how many tokens of short texts share one pass over the weights.
@@ -74,7 +74,8 @@ func (m *Model) embed(prefix []uint32, texts []string) ([][]float32, error) {
 // appendTokens adds text to ids, leaving room for the closing token.
 func (m *Model) appendTokens(ids []uint32, text string) []uint32 {
 	for word := range m.tokenizer.Words(text) {
-		if ids = append(ids, word.IDs...); len(ids) >= m.maxTokens-1 {
+		ids = append(ids, word.IDs...)
+		if len(ids) >= m.maxTokens-1 {
 			return ids[:m.maxTokens-1]
 		}
 	}

@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/encoder"
 	"ctx/vector/modeltest"
 )
@@ -55,7 +55,8 @@ func TestPoolingAndPrefixes(t *testing.T) {
 	prefixed := modeltest.Open(t, encoder.Spec{Model: folder, QueryPrefix: "ask: ", PassagePrefix: "tell: "})
 	want := passages(t, plain, "ask: hello", "tell: hello", "hello")
 	query, err := prefixed.Query("hello")
-	if check(t, err); !slices.Equal(query, want[0]) || !slices.Equal(passages(t, prefixed, "hello")[0], want[1]) {
+	check(t, err)
+	if !slices.Equal(query, want[0]) || !slices.Equal(passages(t, prefixed, "hello")[0], want[1]) {
 		t.Error("a prefix differs from text in front")
 	}
 	// The tiny model's first token barely sees the others, and the greatest of many numbers is positive.

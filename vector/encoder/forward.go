@@ -3,7 +3,7 @@ package encoder
 import (
 	"math"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 	"ctx/vector/kernel"
 )
 

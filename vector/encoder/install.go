@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/hub"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"ctx/segment/blob"
-	"ctx/segment/vfs"
-	"ctx/segment/vfs/faultfs"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
+	"ctx/segment/storage/vfs/faultfs"
 	"ctx/vector/encoder"
 	"ctx/vector/modeltest"
 )
@@ -29,7 +29,8 @@ func check(t testing.TB, err error) {
 func edit(t *testing.T, path string, change func([]byte) []byte) {
 	t.Helper()
 	data, _ := os.ReadFile(path)
-	if data = change(data); data == nil {
+	data = change(data)
+	if data == nil {
 		check(t, os.Remove(path))
 		return
 	}
@@ -167,7 +168,8 @@ func TestFailedInstallLeavesNoHalfModel(t *testing.T) {
 	want := installedID(t, t.TempDir(), spec)
 	for step := 0; ; step++ {
 		fs, models := faultfs.New(faultfs.Crash, step), t.TempDir()
-		if err := encoder.Install(t.Context(), fs, models, spec, nil); !fs.Fired() {
+		err := encoder.Install(t.Context(), fs, models, spec, nil)
+		if !fs.Fired() {
 			check(t, err)
 			return
 		}

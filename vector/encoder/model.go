@@ -29,7 +29,7 @@ import (
 	"strings"
 	"sync"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 	"ctx/vector/hub"
 	"ctx/vector/wordpiece"
 )

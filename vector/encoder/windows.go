@@ -3,7 +3,7 @@ package encoder
 import (
 	"strings"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Span is a range of bytes in a text.
@@ -54,7 +54,8 @@ func (m *Model) Windows(text string) []Span {
 func bestCut(text string, words []word, room int) int {
 	best, strongest, tokens := 1, 0, 0
 	for i := 1; i < len(words); i++ {
-		if tokens += words[i-1].tokens; tokens > room {
+		tokens += words[i-1].tokens
+		if tokens > room {
 			break
 		}
 		strength := 0

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 const maxListing = 32 << 20
@@ -56,7 +56,8 @@ func (c Client) Resolve(ctx context.Context, name string) (*Repo, error) {
 	c.Endpoint = strings.TrimRight(cmp.Or(c.Endpoint, os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	c.Stall = cmp.Or(c.Stall, time.Minute)
 	r := &Repo{client: c, name: name}
-	if r.revision, r.files = pinned(name); r.revision != "" {
+	r.revision, r.files = pinned(name)
+	if r.revision != "" {
 		return r, nil
 	}
 	if err := r.list(ctx); err != nil {
@@ -105,7 +106,8 @@ func (r *Repo) Fetch(ctx context.Context, fs vfs.FS, dir string, paths []string,
 		total += f.size
 	}
 	count := func(n int) {
-		if done += int64(n); progress != nil {
+		done += int64(n)
+		if progress != nil {
 			progress(done, total)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/hub"
 	"ctx/vector/modeltest"
 )

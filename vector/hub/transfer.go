@@ -75,7 +75,8 @@ func verify(body io.Reader, f file, count func(int)) io.Reader {
 	}
 	return readerFunc(func(p []byte) (int, error) {
 		n, err := body.Read(p)
-		if size += int64(n); size > f.size {
+		size += int64(n)
+		if size > f.size {
 			return 0, fmt.Errorf("it is longer than the expected %d bytes", f.size)
 		}
 		hash.Write(p[:n])

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"ctx/engine/testenv"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/encoder"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 const tinyWidth, tinyInner, tinyLayers, tinyTokens = 64, 96, 2, 128

@@ -18,7 +18,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"ctx/segment/blob"
+	"ctx/segment/storage/blob"
 )
 
 // Vocabulary describes a tokenizer.
@@ -40,7 +40,8 @@ func (v Vocabulary) Encode(put func(section string, data []byte)) error {
 		marks = append(marks, uint32(id))
 	}
 	for i, on := range []bool{v.LowerCase, v.StripAccents, v.SplitChinese} {
-		if flags = append(flags, 0); on {
+		flags = append(flags, 0)
+		if on {
 			flags[i] = 1
 		}
 	}

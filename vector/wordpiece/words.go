@@ -73,17 +73,20 @@ func (s *splitter) add(r rune, start, end int) {
 	if s.lowerCase {
 		r = unicode.ToLower(r)
 	}
-	if s.count++; s.count <= maxWord {
+	s.count++
+	if s.count <= maxWord {
 		s.letters = utf8.AppendRune(s.letters, r)
 	}
-	if s.word.End = end; alone {
+	s.word.End = end
+	if alone {
 		s.endWord()
 	}
 }
 
 func (s *splitter) endWord() {
 	if s.count > 0 && !s.stopped {
-		if s.word.IDs = s.word.IDs[:0]; s.count > maxWord || !s.findPieces() {
+		s.word.IDs = s.word.IDs[:0]
+		if s.count > maxWord || !s.findPieces() {
 			s.word.IDs = append(s.word.IDs[:0], s.unknown)
 		}
 		s.stopped = !s.yield(s.word)
@@ -98,7 +101,8 @@ func (s *splitter) findPieces() bool {
 		id, found := s.find(s.key)
 		for !found {
 			_, size := utf8.DecodeLastRune(s.key)
-			if s.key = s.key[:len(s.key)-size]; len(s.key) == len(prefix) {
+			s.key = s.key[:len(s.key)-size]
+			if len(s.key) == len(prefix) {
 				return false
 			}
 			id, found = s.find(s.key)

@@ -15,7 +15,7 @@ import (
 	"slices"
 	"sync"
 
-	"ctx/engine/interchange"
+	"ctx/engine/internal/interchange"
 	"ctx/engine/provider"
 )
 

@@ -11,7 +11,7 @@ import (
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
 	"ctx/engine/testenv"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // samples returns a provider's samples: those in the shared data, and
@@ -62,7 +62,8 @@ func TestPublicArchiveHasNoProblems(t *testing.T) {
 	for _, source := range sources {
 		files[source.Provider.Name]++
 		a := providertest.New(t)
-		if a.Read(source); len(a.Problems()) > 0 {
+		a.Read(source)
+		if len(a.Problems()) > 0 {
 			t.Errorf("%s: %v", source.Path, a.Problems())
 		}
 	}

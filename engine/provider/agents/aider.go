@@ -120,7 +120,8 @@ func aiderTurns(body string) (turns []aiderTurn) {
 			role = record.Assistant
 			fenced = fenced != strings.HasPrefix(line, "```")
 		}
-		if printing = role == record.Tool && spaced && !ended && line != ""; role != record.Assistant {
+		printing = role == record.Tool && spaced && !ended && line != ""
+		if role != record.Assistant {
 			fenced, line = false, strings.TrimSuffix(line, "  ")
 		}
 		if len(turns) == 0 || turns[len(turns)-1].role != role || role == record.User && gap {
@@ -138,7 +139,8 @@ func addAiderTurns(o *provider.Output, base record.Event, turns []aiderTurn) {
 		key, text := strconv.Itoa(n)+"/"+turn.role.String(), turn.text()
 		switch turn.role {
 		case record.User:
-			if edits = nil; text != "<blank>" {
+			edits = nil
+			if text != "<blank>" {
 				o.Event(key, provider.Said(base, record.User, record.Message, text))
 			}
 		case record.Assistant:

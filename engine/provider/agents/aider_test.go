@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"ctx/engine/internal/tool"
 	"ctx/engine/record"
-	"ctx/engine/tool"
 )
 
 func TestAiderTellsSpeakersAndEdits(t *testing.T) {

@@ -39,7 +39,8 @@ func (d *astrbotDatabase) read(o *provider.Output, db *provider.DB) {
 	for group := range db.Rows(`SELECT n / 16 AS number, group_concat(n || ':' || size) AS sizes
 		FROM (SELECT rowid AS n, octet_length(content) AS size FROM conversations LIMIT -1) GROUP BY number`) {
 		number := group.Int("number")
-		if d.Lengths[number] = provider.Hash(group.Text("sizes")); d.Lengths[number] == before[number] {
+		d.Lengths[number] = provider.Hash(group.Text("sizes"))
+		if d.Lengths[number] == before[number] {
 			continue
 		}
 		for row := range db.Rows(`SELECT rowid AS n, * FROM conversations WHERE rowid BETWEEN ?1 AND ?1 + 15`, number*16) {

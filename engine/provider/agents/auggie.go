@@ -35,7 +35,8 @@ func readAuggie(o *provider.Output, file provider.JSON) {
 	o.Session(s)
 	base, seen := record.Event{Time: s.Started, Cwd: s.Cwd}, repeats{}
 	for _, entry := range file.Get("chatHistory").Items() {
-		if base.Time, base.Type = cmp.Or(entry.Get("finishedAt").Time(), base.Time), 0; entry.Get("isHistorySummary").Bool() {
+		base.Time, base.Type = cmp.Or(entry.Get("finishedAt").Time(), base.Time), 0
+		if entry.Get("isHistorySummary").Bool() {
 			base.Type = record.Summary
 		}
 		exchange := cmp.Or(entry.Get("exchange"), entry)

@@ -70,7 +70,8 @@ func readChatGPT(o *provider.Output, chat provider.JSON) {
 		node := stack[len(stack)-1]
 		stack = append(stack[:len(stack)-1], children[node.id]...)
 		delete(children, node.id)
-		if time = cmp.Or(node.time, time); node.message.IsObject() {
+		time = cmp.Or(node.time, time)
+		if node.message.IsObject() {
 			e := chatgptEvent(node, time)
 			if content := node.message.Get("content"); e.Text == "" && e.Type == record.Message && content.Get("content_type").Str() != "reasoning_recap" {
 				o.Unread("content", content.Get("content_type").Str(), content)
@@ -101,7 +102,8 @@ func chatgptEvent(node chatgptNode, time int64) record.Event {
 	case e.Role == record.Tool && (e.Text != "" || e.Omitted != nil):
 		outcome := message.Get("metadata.aggregate_result.status").Str()
 		e = provider.Result(e, node.parent, e.Text, 0)
-		if e.Tool = message.Get("author.name").Str(); outcome != "" {
+		e.Tool = message.Get("author.name").Str()
+		if outcome != "" {
 			e.Status = provider.StatusOf(outcome == "success")
 		}
 	case e.Role == record.Assistant && recipient != "" && recipient != "all":

@@ -11,7 +11,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 func claude() *provider.Provider {
@@ -170,7 +170,8 @@ func (c *claudeLog) progress(o *provider.Output, l *claudeLine) {
 	if inner.agent == "" || c.hasFile(o.Path, inner.agent) {
 		return
 	}
-	if inner.parse(l.data.Get("message")); inner.kind == "user" || inner.kind == "assistant" {
+	inner.parse(l.data.Get("message"))
+	if inner.kind == "user" || inner.kind == "assistant" {
 		c.message(o, &inner)
 		o.Session(record.Session{Native: l.session})
 	}

@@ -14,7 +14,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 func claudeCowork() *provider.Provider {
@@ -99,7 +99,8 @@ func (q *qoderLog) read(o *provider.Output, line provider.JSON) {
 	case "session_meta", "runtime-config", "workspace-directories", "active-leaf":
 		return
 	}
-	if q.claudeLog.read(o, line); !q.entered && line.Get("message").Exists() {
+	q.claudeLog.read(o, line)
+	if !q.entered && line.Get("message").Exists() {
 		q.entered = true
 		manifest := provider.ReadJSON(qoderManifest(o.Path))
 		s := record.Session{Title: manifest.Get("title").Str(), Cwd: manifest.Get("working_dir").Str(), Parent: manifest.Get("parent_session_id").Str()}

@@ -24,7 +24,8 @@ func (l *claudeLine) parse(line provider.JSON) bool {
 	for name, value := range line.Fields() {
 		switch name {
 		case "type":
-			if l.kind = value.Str(); claudeBookkeeping(l.kind) {
+			l.kind = value.Str()
+			if claudeBookkeeping(l.kind) {
 				return false
 			}
 		case "subtype":

@@ -20,7 +20,8 @@ func (c *claudeLog) message(o *provider.Output, l *claudeLine) {
 		return
 	}
 	key, base := c.enter(o, l, model)
-	if base.Role = record.Assistant; l.kind == "user" {
+	base.Role = record.Assistant
+	if l.kind == "user" {
 		base.Role = record.User
 	}
 	for key, e := range o.Blocks(key, base, content) {

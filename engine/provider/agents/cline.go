@@ -59,7 +59,8 @@ func readClineSession(o *provider.Output, document provider.JSON) {
 	} else {
 		// A resume moves started_at, so it counts only in a fork, whose messages are older.
 		s.Title = manifest.Get("metadata.title").Str()
-		if s.Parent = manifest.Get("metadata.fork.forkedFromSessionId").Str(); s.Parent != "" {
+		s.Parent = manifest.Get("metadata.fork.forkedFromSessionId").Str()
+		if s.Parent != "" {
 			s.Relation, s.Started = record.Fork, cmp.Or(manifest.Get("metadata.fork.forkedAt"), manifest.Get("started_at")).Time()
 		}
 	}

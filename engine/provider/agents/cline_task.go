@@ -70,7 +70,8 @@ func readTask(o *provider.Output, messages provider.JSON) {
 	}
 	markSubagent(&s)
 	var times map[int]int64
-	if s.Started = messages.Get("0.ts").Time(); s.Started == 0 {
+	s.Started = messages.Get("0.ts").Time()
+	if s.Started == 0 {
 		times = taskTimes(folder)
 		s.Started = cmp.Or(times[0], item.Get("ts").Time())
 	}
@@ -100,7 +101,8 @@ func taskFolderIn(prompt provider.JSON) string {
 func taskTimes(folder string) map[int]int64 {
 	times := map[int]int64{}
 	for i, shown := range provider.ReadJSON(filepath.Join(folder, "ui_messages.json")).Items() {
-		if index := shown.Get("conversationHistoryIndex"); i == 0 {
+		index := shown.Get("conversationHistoryIndex")
+		if i == 0 {
 			times[0] = shown.Get("ts").Time()
 		} else if index.Exists() && index.Int() >= 0 {
 			times[int(index.Int())+1] = shown.Get("ts").Time()

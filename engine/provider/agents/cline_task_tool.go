@@ -55,7 +55,8 @@ func (r *taskReader) answer(key string, e record.Event) {
 			break
 		}
 		r.Event(next(), provider.Said(e, record.Assistant, record.Message, strings.TrimSpace(text[:start])))
-		if id := next(); name == "thinking" {
+		id := next()
+		if name == "thinking" {
 			r.Event(id, provider.Said(e, record.Assistant, record.Reasoning, strings.TrimSpace(body)))
 		} else {
 			r.call(id, provider.Call(e, name, id, markupArguments(body)))

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"ctx/engine/internal/tool"
 	"ctx/engine/provider/providertest"
-	"ctx/engine/tool"
 )
 
 const clineSample = `{"sessionId":"f","messages":[

@@ -46,7 +46,8 @@ func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 	kind, m := line.Get("type").Str(), chatMessage{role: "assistant"}
 	switch kind {
 	case "message":
-		if m = parseChat(line); m.role == "" {
+		m = parseChat(line)
+		if m.role == "" {
 			m = parseChat(line.Get("message"))
 		}
 		if line.Get("providerData.skipRun").Bool() || line.Get("providerData.isMeta").Bool() {
@@ -58,7 +59,8 @@ func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 		m.calls = []chatCall{{cmp.Or(line.Get("name").Str(), "tool"), line.Get("callId").Str(), line.Get("arguments").Verbatim()}}
 	case "function_call_result":
 		m = chatMessage{role: "tool", tool: line.Get("name").Str(), callID: line.Get("callId").Str()}
-		if m.setContent(line.Get("output")); line.Get("status").Exists() {
+		m.setContent(line.Get("output"))
+		if line.Get("status").Exists() {
 			m.status = provider.StatusOf(line.Get("status").Str() == "completed" && line.Get("providerData.toolResult.error").IsNull())
 		}
 	case "ai-title", "custom-title", "topic":
@@ -88,7 +90,8 @@ func readCodebuddyEditor(o *provider.Output, index provider.JSON) {
 	for n, listed := range index.Get("messages").Items() {
 		key := listed.Get("id").Str()
 		file := provider.ReadJSON(nextTo(o.Path, "messages/"+filepath.Base(key)+".json"))
-		if o.Position = uint64(n); !file.Exists() {
+		o.Position = uint64(n)
+		if !file.Exists() {
 			o.Problem("a listed message is missing or damaged")
 			continue
 		}
@@ -99,7 +102,8 @@ func readCodebuddyEditor(o *provider.Output, index provider.JSON) {
 		}
 		base.Time = cmp.Or(body.Get("createdAt").Time(), file.Get("createdAt").Time(), base.Time)
 		m, results := codebuddyParts(content)
-		if m.role = cmp.Or(file.Get("role").Str(), listed.Get("role").Str()); m.role == "user" && base.Cwd == "" {
+		m.role = cmp.Or(file.Get("role").Str(), listed.Get("role").Str())
+		if m.role == "user" && base.Cwd == "" {
 			// The folder's name is only a hash of the path.
 			_, rest, _ := strings.Cut(m.text, "\nWorkspace Folder: ")
 			base.Cwd, _, _ = strings.Cut(rest, "\n")

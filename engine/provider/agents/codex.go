@@ -70,7 +70,8 @@ func (c *codexLog) read(o *provider.Output, line provider.JSON) {
 	kind, payload, time := line.Get("type").Str(), line.Get("payload"), line.Get("timestamp").Time()
 	if !payload.Exists() {
 		// The first versions wrote a bare header and bare response items.
-		switch payload = line; {
+		payload = line
+		switch {
 		case kind != "":
 			kind = "response_item"
 		case line.Get("record_type").Exists():

@@ -21,7 +21,8 @@ func (c *codexLog) tick(time, ordinal int64) {
 // startTurn tells whose turn this is by the time in its id. That outranks OwnFrom,
 // which a migration sets to the end of the file.
 func (c *codexLog) startTurn(id string) {
-	if c.Turn = id; strings.HasPrefix(id, "rollout-") {
+	c.Turn = id
+	if strings.HasPrefix(id, "rollout-") {
 		c.Turn = "" // made up by a migration, and the same in unrelated sessions
 	}
 	if born, began := uuidTime(c.Thread), uuidTime(id); (c.Forked || c.Inherited) && c.Started > 0 && born > 0 && began > 0 {

@@ -28,7 +28,8 @@ func (c *codexLog) origin(o *provider.Output, kind, content string) record.ID {
 
 func (c *codexLog) say(o *provider.Output, kind string, e record.Event) {
 	key := o.Key(e.Time, kind)
-	if e.Origin = c.origin(o, kind, e.Text); kind != "user" {
+	e.Origin = c.origin(o, kind, e.Text)
+	if kind != "user" {
 		o.Event(key, e)
 		return
 	}

@@ -73,7 +73,8 @@ func (call *codexCall) answer(o *provider.Output, e record.Event) {
 }
 
 func (call *codexCall) send(o *provider.Output, part string, e record.Event) {
-	if e.Tool, e.CallID = call.Tool, call.ID; call.ByUser {
+	e.Tool, e.CallID = call.Tool, call.ID
+	if call.ByUser {
 		e.Flags |= record.ByUser
 	}
 	if !call.Origin.IsZero() {

@@ -66,7 +66,8 @@ func (c *continueSession) item(o *provider.Output, item provider.JSON) {
 		}
 	}
 	key := c.seen.key(m.sum())
-	if m.reasoning = cmp.Or(m.reasoning, item.Get("reasoning.text").Str()); m.role == "thinking" {
+	m.reasoning = cmp.Or(m.reasoning, item.Get("reasoning.text").Str())
+	if m.role == "thinking" {
 		m.role, m.text, m.reasoning = "assistant", "", m.text
 	}
 	m.add(o, key, c.base)
@@ -76,7 +77,8 @@ func (c *continueSession) item(o *provider.Output, item provider.JSON) {
 	for n, state := range states.Items() {
 		status, id := state.Get("status").Str(), state.Get("toolCallId").Str()
 		text := continueItems(state.Get("output"))
-		if c.answered[id] = text != ""; text != "" || status == "errored" || status == "canceled" {
+		c.answered[id] = text != ""
+		if text != "" || status == "errored" || status == "canceled" {
 			o.Event(key+"/result/"+strconv.Itoa(n), provider.Result(c.base, id, text, provider.StatusOf(status != "errored" && status != "canceled")))
 		}
 	}

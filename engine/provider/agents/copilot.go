@@ -135,7 +135,8 @@ func (c *copilotLog) enter(o *provider.Output, line provider.JSON) (key string, 
 	}
 	s.Model = line.Get("data.model").Str()
 	o.Session(s)
-	if key = line.Get("id").Str(); key == "" {
+	key = line.Get("id").Str()
+	if key == "" {
 		key = o.Native() + "/" + o.Key(base.Time, "line")
 	}
 	return key, base

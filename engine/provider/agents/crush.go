@@ -11,7 +11,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // crushProjects lists the projects that Crush has run in. Each has its own database.
@@ -183,7 +183,8 @@ func crushResult(base record.Event, data provider.JSON) record.Event {
 		e.Cwd, _ = provider.Between(e.Text[start:], "cwd")
 		e.Text = e.Text[:start]
 	}
-	if exitAfter(&e, e.Text, "Exit code ", ""); strings.HasSuffix(e.Text, "Command was aborted before completion") {
+	exitAfter(&e, e.Text, "Exit code ", "")
+	if strings.HasSuffix(e.Text, "Command was aborted before completion") {
 		e.Status, e.Flags = record.Failed, e.Flags|record.Interrupted
 	}
 	return e

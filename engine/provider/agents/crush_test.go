@@ -35,7 +35,8 @@ func TestCrushFollowsMessagesAsTheyAreWritten(t *testing.T) {
 
 	sent := a.Sent
 	run(`INSERT INTO messages (id, role, parts) VALUES ('v', 'user', '[{"type":"text","data":{"text":"Thanks."}}]')`)
-	if a.Import(Named("crush"), home); a.Sent != sent+1 {
+	a.Import(Named("crush"), home)
+	if a.Sent != sent+1 {
 		t.Errorf("one new row sent %d events", a.Sent-sent)
 	}
 }

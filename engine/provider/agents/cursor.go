@@ -13,10 +13,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/internal/tool"
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/engine/tool"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 func cursor() *provider.Provider {
@@ -80,7 +80,8 @@ func (c *cursorLog) read(o *provider.Output, line provider.JSON) {
 
 func (c *cursorLog) enter(o *provider.Output, line provider.JSON) {
 	project, _, _ := strings.Cut(filepath.ToSlash(o.Path), "/agent-transcripts/")
-	if c.project = filepath.Base(project); c.Cwd == "" {
+	c.project = filepath.Base(project)
+	if c.Cwd == "" {
 		c.Cwd = cmp.Or(provider.ReadJSON(project+"/.workspace-trusted").Get("workspacePath").Str(), folderOfSlug(c.project))
 	}
 	s := record.Session{Cwd: c.Cwd}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"ctx/engine/internal/tool"
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/engine/tool"
 )
 
 func cursorBubbleTime(bubble provider.JSON) int64 {
@@ -56,7 +56,8 @@ func (c *cursorDatabase) call(key string, base record.Event, data provider.JSON)
 	c.o.Event(key+"/call", provider.Call(base, name, id, arguments))
 
 	e := provider.Result(base, id, cmp.Or(result.Get("output"), result.Get("contents")).Str(), 0)
-	if e.Tool = name; e.Text == "" {
+	e.Tool = name
+	if e.Text == "" {
 		e.Text = text
 	}
 	switch status := data.Get("status").Str(); {

@@ -9,7 +9,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // hasCursorTranscript reports whether the session of a chat store has a

@@ -101,7 +101,8 @@ func BenchmarkChangedRow(b *testing.B) {
 			for b.Loop() {
 				had := len(a.Events)
 				exec(s.say, fmt.Sprint("new", had))
-				if a.Import(Named(s.agent), home); len(a.Events) != had+1 {
+				a.Import(Named(s.agent), home)
+				if len(a.Events) != had+1 {
 					b.Fatalf("%d new events: %v", len(a.Events)-had, a.Problems())
 				}
 			}
@@ -140,7 +141,8 @@ func TestWarpGolden(t *testing.T) {
 		exec(`INSERT INTO agent_conversations VALUES ('s', '{"server_conversation_token":"hush"}', '2026-06-01 10:00:00')`)
 		exec(`INSERT INTO agent_tasks VALUES ('s', 'root', ?, ''), ('s', 'child', ?, '')`, []byte(root), []byte(child))
 	})
-	if golden(t, "warp", a); a.Problems()["damaged task"] != 1 {
+	golden(t, "warp", a)
+	if a.Problems()["damaged task"] != 1 {
 		t.Error(a.Problems())
 	}
 }
@@ -209,7 +211,8 @@ func TestCursorStoreGivesWayToATranscript(t *testing.T) {
 		t.Error(a.Listing("cursor"))
 	}
 	providertest.Write(t, home, ".cursor/projects/w/agent-transcripts/s/s.jsonl", `{"role":"user","message":{"content":"Fix it"}}`)
-	if a.Import(Named("cursor"), home); len(a.Events) != 2 {
+	a.Import(Named("cursor"), home)
+	if len(a.Events) != 2 {
 		t.Error(a.Listing("cursor"))
 	}
 	if fresh := providertest.New(t).Import(Named("cursor"), home); fresh.Sent != 1 {

@@ -72,7 +72,8 @@ func addLangchainMessage(o *provider.Output, key string, base record.Event, mess
 	}
 	if m.role == "tool" {
 		var ended record.Event
-		if exitAfter(&ended, m.text, "with exit code ", "]"); ended.Status != 0 {
+		exitAfter(&ended, m.text, "with exit code ", "]")
+		if ended.Status != 0 {
 			m.status, m.exit = ended.Status, ended.ExitCode
 		}
 	} else if strings.HasPrefix(m.text, "[SYSTEM]") {

@@ -58,12 +58,14 @@ func (d *deepseekLog) read(o *provider.Output, line provider.JSON) {
 	case "llm/retry", "assistant/message":
 		d.text.Reset()
 		d.reasoning.Reset()
-		if m := parseChat(data.Get("message")); kind == "assistant/message" {
+		m := parseChat(data.Get("message"))
+		if kind == "assistant/message" {
 			m.role = "assistant"
 			m.add(o, d.seen.key(deepseekStep(data)), d.base)
 		}
 	case "step/end", "turn/end":
-		if d.End(o); data.Get("reason.kind").Str() == "aborted" {
+		d.End(o)
+		if data.Get("reason.kind").Str() == "aborted" {
 			o.Event(o.Key(d.base.Time, kind), interrupted(d.base))
 		}
 	default:

@@ -48,7 +48,8 @@ func readDroid(_ *struct{}, o *provider.Output, line provider.JSON) {
 		o.Session(s)
 	case "message":
 		message := cmp.Or(line.Get("message"), line)
-		if base.Role = speaker(message.Get("role").Str()); message.Get("visibility").Str() == "llm_only" && base.Role == record.User {
+		base.Role = speaker(message.Get("role").Str())
+		if message.Get("visibility").Str() == "llm_only" && base.Role == record.User {
 			base.Flags = record.Injected
 		}
 		o.Session(record.Session{Started: base.Time, Model: message.Get("modelId").Str()})

@@ -55,7 +55,8 @@ func TestVSCodeLogGolden(t *testing.T) {
 		folder + "chatSessions/s.json":  `{"requests":[{"message":{"text":"An older copy"}}]}`,
 		folder + "workspace.json":       `{"folder":"file:///c%3A/w"}`,
 	})
-	if golden(t, "vscode-copilot", a); len(a.Problems()) > 0 {
+	golden(t, "vscode-copilot", a)
+	if len(a.Problems()) > 0 {
 		t.Error(a.Problems())
 	}
 }
@@ -130,7 +131,8 @@ func TestAmpKeepsWhatARewindTakesOut(t *testing.T) {
 	home, a := t.TempDir(), providertest.New(t)
 	for _, prompt := range []string{"kettle", "toaster"} {
 		path := providertest.Write(t, home, "threads/T-1.json", `{"messages":[{"role":"user","content":"`+prompt+`"}]}`)
-		if a.Import(Named("amp"), home); os.Remove(path) != nil {
+		a.Import(Named("amp"), home)
+		if os.Remove(path) != nil {
 			t.Fatal("cannot remove the thread")
 		}
 	}

@@ -73,7 +73,8 @@ func (f *forgeSession) message(o *provider.Output, message provider.JSON) {
 
 func (f *forgeSession) text(o *provider.Output, text provider.JSON) chatMessage {
 	m := parseChat(text)
-	if m.role = strings.ToLower(m.role); f.base.Cwd == "" && m.role != "assistant" {
+	m.role = strings.ToLower(m.role)
+	if f.base.Cwd == "" && m.role != "assistant" {
 		if _, rest, found := strings.Cut(m.text, "<current_working_directory>"); found {
 			f.base.Cwd, _, _ = strings.Cut(rest, "<")
 		}

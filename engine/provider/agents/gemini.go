@@ -98,7 +98,8 @@ func (g *geminiLog) header(o *provider.Output, header provider.JSON) {
 	if above := filepath.Dir(chats); filepath.Base(above) == "chats" {
 		s.Parent, chats = filepath.Base(chats), above
 	}
-	if g.Subagent = s.Parent != "" || header.Get("kind").Str() == "subagent"; g.Subagent {
+	g.Subagent = s.Parent != "" || header.Get("kind").Str() == "subagent"
+	if g.Subagent {
 		s.Relation = record.Subagent
 	}
 	if g.Cwd == "" {

@@ -14,7 +14,8 @@ import (
 func (g *geminiLog) message(o *provider.Output, message provider.JSON) {
 	base := record.Event{Time: cmp.Or(message.Get("timestamp").Time(), g.Time), Cwd: g.Cwd}
 	key, kind := message.Get("id").Str(), message.Get("type").Str()
-	if g.Time = max(g.Time, base.Time); key == "" {
+	g.Time = max(g.Time, base.Time)
+	if key == "" {
 		key = o.Key(base.Time, kind)
 	}
 	content := parseGenai(o, message.Get("content"))

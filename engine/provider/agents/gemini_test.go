@@ -51,7 +51,8 @@ func TestGeminiDocumentFindsItsFolderAndSurvivesAResume(t *testing.T) {
 		".gemini/tmp/hash/chats/session-1.json":  header + `,"messages":[` + message + "]}",
 		".gemini/tmp/hash/chats/session-1.jsonl": header + "}\n" + message,
 	})
-	if a.One("Reading."); a.Sessions["s"].Cwd != "/src/p" {
+	a.One("Reading.")
+	if a.Sessions["s"].Cwd != "/src/p" {
 		t.Error(a.Listing("gemini"))
 	}
 }
@@ -64,7 +65,8 @@ func TestShellReportGivesOutputAndExitCode(t *testing.T) {
 		"Command was cancelled":                             {Text: "Command was cancelled"},
 	} {
 		got := record.Event{Text: report}
-		if unwrapShellReport(&got); got.Text != want.Text || got.ExitCode != want.ExitCode || got.Status != want.Status {
+		unwrapShellReport(&got)
+		if got.Text != want.Text || got.ExitCode != want.ExitCode || got.Status != want.Status {
 			t.Errorf("%q gives %+v", report, got)
 		}
 	}

@@ -90,7 +90,8 @@ func (g *grokLog) read(o *provider.Output, line provider.JSON) {
 	case "rewind_marker":
 		g.add(o, rewound(g.base))
 	case "turn_completed":
-		if g.End(o); update.Get("stop_reason").Str() == "cancelled" {
+		g.End(o)
+		if update.Get("stop_reason").Str() == "cancelled" {
 			g.add(o, interrupted(g.base))
 		}
 	case "plan", "available_commands_update", "current_mode_update", "config_option_update", "session_info_update", "usage_update":
@@ -104,7 +105,8 @@ func (g *grokLog) read(o *provider.Output, line provider.JSON) {
 
 func (g *grokLog) chunk(o *provider.Output, role record.Role, kind record.Type, update provider.JSON) {
 	e := provider.Said(g.base, role, kind, "")
-	if e.Text, e.Omitted = provider.Flatten(update.Get("content")); update.Get("_meta.hideFromScrollback").Bool() {
+	e.Text, e.Omitted = provider.Flatten(update.Get("content"))
+	if update.Get("_meta.hideFromScrollback").Bool() {
 		e.Flags |= record.Injected
 	}
 	g.piece(o, e)

@@ -71,7 +71,8 @@ func (h *hermesSession) add(o *provider.Output, key string, m chatMessage) {
 		return
 	case m.role == "tool" && strings.HasPrefix(m.text, "{"):
 		result := provider.ParseJSON(m.text)
-		if m.setOutcome(result); result.Get("output").IsString() && result.Get("exit_code").Exists() {
+		m.setOutcome(result)
+		if result.Get("output").IsString() && result.Get("exit_code").Exists() {
 			m.text = provider.Join(result.Get("output").Str(), result.Get("error").Str())
 		}
 	case provider.HasAnyPrefix(m.text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY"):
@@ -121,7 +122,8 @@ func readHermesRows(o *provider.Output, db *provider.DB, id string, after int64)
 		} else if row.Text("active") == "0" {
 			retired[sum+row.Text("timestamp")] = true
 		}
-		if key := h.seen.key(sum); row.Int("n") > after {
+		key := h.seen.key(sum)
+		if row.Int("n") > after {
 			h.base.Time = row.Time("timestamp")
 			h.add(o, key, m)
 		}

@@ -51,7 +51,8 @@ func (k *kimiLog) enter(o *provider.Output) {
 		}
 	} else {
 		s.Title, s.Started = strings.TrimPrefix(state.Get("title").Str(), "New Session"), state.Get("createdAt").Time()
-		if s.Parent = state.Get("forkedFrom").Str(); s.Parent != "" {
+		s.Parent = state.Get("forkedFrom").Str()
+		if s.Parent != "" {
 			s.Relation = record.Fork
 		}
 	}
@@ -151,7 +152,8 @@ func kimiResult(base record.Event, id string, result provider.JSON) record.Event
 	failed := result.Get("isError").Bool() || result.Get("is_error").Bool()
 	e := provider.Result(base, id, "", provider.StatusOf(!failed))
 	e.Text, e.Omitted = provider.Flatten(result.Get("output"))
-	if e.Text = provider.Join(e.Text, result.Get("message").Str()); failed {
+	e.Text = provider.Join(e.Text, result.Get("message").Str())
+	if failed {
 		exitAfter(&e, e.Text, "exit code: ", ".")
 	}
 	return e

@@ -13,7 +13,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 func kiro() *provider.Provider {
@@ -178,7 +178,8 @@ func readQConversation(o *provider.Output, row provider.Row) {
 			seen.add(o, provider.Call(base, use.Get("name").Str(), use.Get("id").Str(), use.Get("args").Verbatim()))
 		}
 	}
-	if summary := state.Get("latest_summary"); s.Started != 0 {
+	summary := state.Get("latest_summary")
+	if s.Started != 0 {
 		seen.add(o, provider.Said(record.Event{}, record.System, record.Summary, cmp.Or(summary.Get("0"), summary).Str()))
 	}
 }

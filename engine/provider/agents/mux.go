@@ -103,8 +103,10 @@ func addMuxParts(o *provider.Output, id string, base record.Event, parts provide
 	var text strings.Builder
 	last, seen := "", repeats{}
 	flush := func() {
-		if e := base; text.Len() > 0 {
-			if e.Text = text.String(); last == "reasoning" {
+		e := base
+		if text.Len() > 0 {
+			e.Text = text.String()
+			if last == "reasoning" {
 				e.Type = record.Reasoning
 			}
 			addCopyable(o, seen.key(id+"/"+last), e)
@@ -145,7 +147,8 @@ func addMuxTool(o *provider.Output, key string, base record.Event, part provider
 		output = output.Get("value")
 	}
 	m := chatMessage{role: "tool", callID: id, copied: true}
-	if m.setOutcome(output); output.Get("success").Exists() && cmp.Or(output.Get("output"), output.Get("content")).IsString() {
+	m.setOutcome(output)
+	if output.Get("success").Exists() && cmp.Or(output.Get("output"), output.Get("content")).IsString() {
 		m.text = provider.Join(cmp.Or(output.Get("output"), output.Get("content")).Str(), output.Get("error").Str())
 	} else {
 		m.setContent(output)

@@ -34,7 +34,8 @@ func (d *opencodeDatabase) read(o *provider.Output, db *provider.DB) {
 	after := d.Parts.Advance(db, "part", "id")
 	for row := range db.Rows(`SELECT id, time_updated FROM session WHERE time_updated >= ?`, sessionTime) {
 		// Its title may have changed. A read from the start comes to it anyway.
-		if d.SessionTime = max(d.SessionTime, row.Int("time_updated")); sessionTime > 0 {
+		d.SessionTime = max(d.SessionTime, row.Int("time_updated"))
+		if sessionTime > 0 {
 			d.enterRow(o, db, row.Text("id"))
 		}
 	}

@@ -67,7 +67,8 @@ func (r *opencodeReader) part(o *provider.Output, key string, part provider.JSON
 	}
 	switch kind := part.Get("type").Str(); kind {
 	case "text":
-		if e.Text = part.Get("text").Str(); part.Get("synthetic").Bool() {
+		e.Text = part.Get("text").Str()
+		if part.Get("synthetic").Bool() {
 			e.Flags |= record.Injected
 		}
 		if e.Role == record.User {

@@ -68,13 +68,15 @@ func TestOpencodeFollowsALiveDatabase(t *testing.T) {
 	step := func(what string, events int) {
 		t.Helper()
 		files, sent := providertest.Snapshot(t, live.home), a.Sent
-		if a.Import(Named("opencode"), live.home); a.Sent-sent != events || len(a.Problems()) > 0 {
+		a.Import(Named("opencode"), live.home)
+		if a.Sent-sent != events || len(a.Problems()) > 0 {
 			t.Fatalf("%s sent %d events, want %d: %v", what, a.Sent-sent, events, a.Problems())
 		}
 		// A writer in this process shares its index of the WAL, marks included, with the reader.
 		index := filepath.Join(live.home, ".local", "share", "opencode", "opencode.db-shm")
 		after := providertest.Snapshot(t, live.home)
-		if after[index] = files[index]; !maps.Equal(after, files) {
+		after[index] = files[index]
+		if !maps.Equal(after, files) {
 			t.Fatalf("reading after %s changed the agent's files", what)
 		}
 	}
@@ -114,7 +116,8 @@ func BenchmarkAppendedRow(b *testing.B) {
 	for b.Loop() {
 		sent := a.Sent
 		live.add(fmt.Sprint("new", sent), `{"type":"text","text":"New."}`)
-		if a.Import(Named("opencode"), live.home); a.Sent != sent+1 {
+		a.Import(Named("opencode"), live.home)
+		if a.Sent != sent+1 {
 			b.Fatalf("sent %d events: %v", a.Sent-sent, a.Problems())
 		}
 	}

@@ -60,7 +60,8 @@ func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
 	m := chatMessage{role: "tool", tool: event.Get("tool_name").Str(), callID: event.Get("tool_call_id").Str(), status: record.Failed}
 	switch kind {
 	case "MessageEvent":
-		if m = parseChat(event.Get("llm_message")); event.Get("source").Str() == "environment" {
+		m = parseChat(event.Get("llm_message"))
+		if event.Get("source").Str() == "environment" {
 			base.Flags |= record.Injected
 		} else if m.role == "user" {
 			state := provider.ReadJSON(filepath.Join(folder, "base_state.json"))
@@ -84,7 +85,8 @@ func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
 		o.Session(s)
 		key = cmp.Or(m.callID, key) // it comes again as it ends
 		o.Event(key+"/call", provider.Call(base, cmp.Or(event.Get("tool_kind").Str(), "tool"), m.callID, event.Get("raw_input").Verbatim()))
-		if m.setContent(event.Get("raw_output")); event.Get("status").Str() == "completed" && !event.Get("is_error").Bool() {
+		m.setContent(event.Get("raw_output"))
+		if event.Get("status").Str() == "completed" && !event.Get("is_error").Bool() {
 			m.status = record.OK
 		} else if event.Get("status").Str() != "failed" && !event.Get("is_error").Bool() {
 			return

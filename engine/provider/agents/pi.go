@@ -12,7 +12,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 func pi() *provider.Provider {
@@ -113,7 +113,8 @@ func piSessionOf(path string) string {
 // piOwner returns the session in whose side folder a sub-agent's transcript lies, or "".
 func piOwner(path string) string {
 	for range 3 {
-		if path = filepath.Dir(path); strings.Contains(filepath.Base(path), "Z_") && vfs.Exists(path+".jsonl") {
+		path = filepath.Dir(path)
+		if strings.Contains(filepath.Base(path), "Z_") && vfs.Exists(path+".jsonl") {
 			return piSessionOf(path)
 		}
 	}

@@ -31,7 +31,8 @@ func (t *piTurn) message(message provider.JSON) {
 	switch role := message.Get("role").Str(); role {
 	case "user":
 		e := provider.Said(t.base, record.User, record.Message, "")
-		if e.Text, e.Omitted = provider.Flatten(content); message.Get("synthetic").Bool() {
+		e.Text, e.Omitted = provider.Flatten(content)
+		if message.Get("synthetic").Bool() {
 			e.Flags |= record.Injected
 		}
 		e.Origin = t.origin(role, e.Text)

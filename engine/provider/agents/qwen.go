@@ -61,7 +61,8 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 	}
 	key, base := q.enter(o, line)
 	if blocks := line.Get("message.content"); blocks.Exists() {
-		if base.Role = record.User; kind == "assistant" {
+		base.Role = record.User
+		if kind == "assistant" {
 			base.Role = record.Assistant
 		}
 		for key, e := range o.Blocks(key, base, blocks) {
@@ -88,7 +89,8 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 		if n == 0 && kind == "tool_result" {
 			e.Text, e.Omitted = provider.Join(e.Text, content.text), append(e.Omitted, content.omitted...)
 		}
-		if outcome := line.Get("toolCallResult"); len(content.responses) == 1 {
+		outcome := line.Get("toolCallResult")
+		if len(content.responses) == 1 {
 			qwenOutcome(&e, outcome)
 		}
 		o.Event(provider.Part(key+"/result", n), e)
@@ -125,7 +127,8 @@ func (q *qwenLog) enter(o *provider.Output, line provider.JSON) (key string, bas
 		}
 	}
 	o.Session(s)
-	if key = line.Get("uuid").Str(); key == "" {
+	key = line.Get("uuid").Str()
+	if key == "" {
 		key = o.Native() + "/" + o.Key(base.Time, "line")
 	}
 	return key, base
@@ -137,7 +140,8 @@ func (q *qwenLog) system(o *provider.Output, subtype string, line provider.JSON)
 	switch subtype {
 	case "custom_title":
 		manual := payload.Get("titleSource").Str() != "auto"
-		if q.enter(o, line); manual || !q.Titled {
+		q.enter(o, line)
+		if manual || !q.Titled {
 			q.Titled = manual
 			o.Session(record.Session{Title: payload.Get("customTitle").Str()})
 		}

@@ -56,7 +56,8 @@ func (c *genaiContent) prompt(o *provider.Output, key string, base record.Event)
 	}
 	typed, files, _ := strings.Cut(c.text, "\n--- Content from referenced files ---")
 	e := provider.Said(base, record.User, record.Message, typed)
-	if e.Omitted = c.omitted; typed == "System: Please continue." {
+	e.Omitted = c.omitted
+	if typed == "System: Please continue." {
 		e.Flags |= record.Injected
 	}
 	o.Prompt(key, e, "hook_context", "system-reminder")
@@ -117,7 +118,8 @@ func unwrapShellReport(e *record.Event) {
 		if code, err := strconv.ParseInt(value, 10, 64); err == nil && label == "Exit Code: " {
 			provider.SetExit(e, code)
 		} else if label != "Process Group PGID: " && !slices.Contains([]string{"(none)", "0"}, value) {
-			if notes = provider.Join(label+value, notes); label == "Signal: " {
+			notes = provider.Join(label+value, notes)
+			if label == "Signal: " {
 				e.Status = record.Failed
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // matching returns the paths in a folder that match the patterns. It keeps a root

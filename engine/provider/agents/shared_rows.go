@@ -28,7 +28,8 @@ func (r *rewrittenRows) changed(o *provider.Output, db *provider.DB, table, key,
 			if updated := row.Time("stamp"); updated > provider.ParseTime(r.Latest) && updated <= time.Now().UnixMilli() {
 				r.Latest = row.Text("stamp")
 			}
-			if o.Position = uint64(row.Int("n")); !yield(row) {
+			o.Position = uint64(row.Int("n"))
+			if !yield(row) {
 				return
 			}
 		}

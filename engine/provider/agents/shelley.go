@@ -88,7 +88,8 @@ func shelleyBlock(e record.Event, block provider.JSON) record.Event {
 			inner := shelleyBlock(record.Event{}, item)
 			e.Text, e.Omitted = provider.Join(e.Text, inner.Text), append(e.Omitted, inner.Omitted...)
 		}
-		if first, _, _ := strings.Cut(e.Text, "\n"); e.Status == record.Failed {
+		first, _, _ := strings.Cut(e.Text, "\n")
+		if e.Status == record.Failed {
 			exitAfter(&e, first, "exit status ", "]")
 		}
 	case block.Get("ToolName").Str() != "":

@@ -67,7 +67,8 @@ func (r *vscodeRequest) read(request provider.JSON) {
 			}
 		case "textEditGroup":
 			r.flush()
-			if key := r.next(vscodeShown); edits {
+			key := r.next(vscodeShown)
+			if edits {
 				r.edit(key, part)
 			}
 		}
@@ -95,7 +96,8 @@ func isSubagentCall(shown provider.JSON) bool {
 func (r *vscodeRequest) flush() {
 	// An edit is shown inside an otherwise empty code block.
 	text := strings.TrimSpace(r.text.String())
-	if r.text.Reset(); strings.Trim(text, "`\n") != "" {
+	r.text.Reset()
+	if strings.Trim(text, "`\n") != "" {
 		r.o.Event(r.next(vscodeText), provider.Said(r.base, record.Assistant, record.Message, text))
 	}
 }
@@ -132,8 +134,11 @@ func (r *vscodeRequest) call(key string, c vscodeToolCall, metadata provider.JSO
 	call := provider.Call(r.base, cmp.Or(c.made.Get("name").Str(), c.shown.Get("toolId").Str(), "tool"), key, c.made.Get("arguments").Verbatim())
 	if call.Arguments == "" && command != "" {
 		call.Arguments = commandArguments(command)
-	} else if call.Arguments = cmp.Or(call.Arguments, details.Get("input").Str()); call.Arguments == "" {
-		call.Text = markdownOf(c.shown.Get("invocationMessage"))
+	} else {
+		call.Arguments = cmp.Or(call.Arguments, details.Get("input").Str())
+		if call.Arguments == "" {
+			call.Text = markdownOf(c.shown.Get("invocationMessage"))
+		}
 	}
 	r.o.Event(key, call)
 

@@ -97,7 +97,8 @@ func readWarpTask(o *provider.Output, s record.Session, id string, task proto) {
 		key := id + "/" + cmp.Or(message.text(1), strconv.Itoa(n))
 		base.Time = cmp.Or(warpTime(message), base.Time)
 		for tag, field := range message.fields() {
-			switch body := field.bytes; tag {
+			body := field.bytes
+			switch tag {
 			case 2:
 				o.Event(key, provider.Said(base, record.User, record.Message, body.text(1)))
 			case 23:

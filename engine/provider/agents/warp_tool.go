@@ -34,7 +34,8 @@ type warpArguments struct {
 func warpCall(call proto) (name, arguments string) {
 	var a warpArguments
 	for tag, field := range call.fields() {
-		switch body := field.bytes; tag {
+		body := field.bytes
+		switch tag {
 		case 2:
 			return "run_shell_command", commandArguments(body.text(1))
 		case 12:
@@ -49,7 +50,8 @@ func warpCall(call proto) (name, arguments string) {
 		case 6:
 			name, a.Summary, a.Edits = "apply_file_diffs", body.text(1), warpEdits(body)
 		case 9, 10, 15:
-			if name, a.Folder = "file_glob", body.text(2); tag == 9 {
+			name, a.Folder = "file_glob", body.text(2)
+			if tag == 9 {
 				name = "grep"
 			}
 			for pattern := range body.all(1) {
@@ -62,7 +64,8 @@ func warpCall(call proto) (name, arguments string) {
 
 func warpEdits(diffs proto) (edits []fileEdit) {
 	for tag, field := range diffs.fields() {
-		switch file := field.bytes; tag {
+		file := field.bytes
+		switch tag {
 		case 2:
 			edits = append(edits, fileEdit{Path: file.text(1), Old: file.text(2), New: file.text(3)})
 		case 3:
@@ -80,7 +83,8 @@ func warpResult(base record.Event, result proto) record.Event {
 	e := provider.Result(base, result.text(1), "", 0)
 	var texts []string
 	for tag, field := range result.fields() {
-		switch body := field.bytes; tag {
+		body := field.bytes
+		switch tag {
 		case 2:
 			texts = append(texts, cmp.Or(body.text(5, 1), body.text(4, 1), body.text(1)))
 			if body.has(6) {
@@ -91,7 +95,8 @@ func warpResult(base record.Event, result proto) record.Event {
 		case 14:
 			e.Status, e.Flags = record.Failed, record.Interrupted
 		case 3, 5, 6, 9, 10, 16, 19:
-			if e.Status = provider.StatusOf(!body.has(2)); e.Status == record.Failed {
+			e.Status = provider.StatusOf(!body.has(2))
+			if e.Status == record.Failed {
 				texts = append(texts, body.text(2, 1))
 			}
 			for item := range proto(cmp.Or(body.text(1), body.text(3))).all(1) {

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ctx/engine/internal/tool"
 	"ctx/engine/provider"
 	"ctx/engine/record"
-	"ctx/engine/tool"
 )
 
 func zed() *provider.Provider {
@@ -41,7 +41,8 @@ func (z *zedDatabase) read(o *provider.Output, db *provider.DB) {
 		text := row.Text("data")
 		if row.Text("data_type") == "zstd" {
 			data, err := decoder.DecodeAll([]byte(text), nil)
-			if text = string(data); err != nil {
+			text = string(data)
+			if err != nil {
 				o.Problem("a thread is damaged or larger than 256 MB")
 				continue
 			}

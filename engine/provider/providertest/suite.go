@@ -17,7 +17,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/record"
 	"ctx/engine/testenv"
-	"ctx/segment/vfs"
+	"ctx/segment/storage/vfs"
 )
 
 // Sample is a home folder, and a file that says what it holds.
@@ -63,7 +63,8 @@ func Check(t *testing.T, p *provider.Provider, all []*provider.Provider, sample 
 	checkTruth(t, whole, sample.Truth)
 
 	sent := whole.Sent
-	if whole.Import(p, home); whole.Sent != sent {
+	whole.Import(p, home)
+	if whole.Sent != sent {
 		t.Errorf("a second read sent %d events", whole.Sent-sent)
 	}
 	checkSame(t, "a read from the start", New(t).Import(p, home), whole)

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package main
-
-func startOnHugePages() {}
-
-func growOnHugePages() {}

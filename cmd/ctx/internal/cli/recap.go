@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"ctx/cmd/ctx/internal/render"
+	"ctx/engine"
+)
+
+func (a *app) recapCommand() *cobra.Command {
+	var req engine.RecapRequest
+	cmd := a.command(&cobra.Command{
+		Use:   "recap [SESSION]",
+		Short: "Show where the work stopped in this project",
+		Args:  cobra.MaximumNArgs(1),
+	}, action{
+		check: func(args []string) error {
+			req.Session = strings.Join(args, "")
+			return req.Validate()
+		},
+		run: func(ctx context.Context, e *engine.Engine) error {
+			if err := a.fill(ctx, e); err != nil {
+				return err
+			}
+			recap, err := e.Recap(ctx, req)
+			if err != nil {
+				return err
+			}
+			defer a.advise(func(p *render.Printer) { p.Freshness(recap.Freshness) })
+			return emit(a, recap, func(p *render.Printer) { p.Recap(recap) })
+		},
+	})
+	cmd.Flags().StringVar(&req.Workspace, "workspace", "", "another `project`: a path or its name")
+	cmd.Flags().IntVar(&req.Limit, "limit", 3, "the most sessions")
+	addRefreshFlag(cmd.Flags(), &req.Refresh)
+	return cmd
+}

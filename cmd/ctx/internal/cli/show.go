@@ -1,0 +1,172 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"ctx/cmd/ctx/internal/render"
+	"ctx/engine"
+)
+
+// showOptions are the flags of `show session` and `show event`.
+type showOptions struct {
+	engine.ShowRequest
+	out    string
+	window int
+	fetch  func(*engine.Engine, context.Context, engine.ShowRequest) (engine.Transcript, error)
+}
+
+func (a *app) showCommand() *cobra.Command {
+	o := &showOptions{fetch: (*engine.Engine).ShowSessionContext}
+	session := a.showing(o, &cobra.Command{
+		Use:   "session ID",
+		Short: "Show a session",
+		Long: `Show a session: by default each request with the answer that closed it, within a budget.
+With --out, --json or --max-chars 0 there is no budget, and the default mode is log.`,
+		Example: `  ctx show session 3fa9c2d1e0b4 --query "push rejected"
+  ctx show session 3fa9c2d1e0b4 --tail
+  ctx show session 3fa9c2d1e0b4 --format markdown --out session.md`,
+	})
+	session.Flags().BoolVar(&o.Tail, "tail", false, "start from the end")
+	session.Flags().Uint64Var(&o.From, "from", 0, "go on from this sequence `number`")
+	session.Flags().IntVar(&o.MaxEvents, "max-events", 0, "the most events")
+	addNativeIDFlags(session, &o.Provider, &o.ID)
+
+	o = &showOptions{fetch: (*engine.Engine).ShowEvent}
+	event := a.showing(o, &cobra.Command{Use: "event ID", Short: "Show an event, and those around it", Args: cobra.ExactArgs(1)})
+	event.Flags().IntVar(&o.window, "window", 0, "events to show on each side")
+	event.Flags().IntVar(&o.Before, "before", 0, "events to show before it")
+	event.Flags().IntVar(&o.After, "after", 0, "events to show after it")
+	event.Flags().IntVar(&o.Offset, "offset", 0, "go on from this `character` of its text")
+	event.Flags().BoolVar(&o.Revisions, "revisions", false, "also show what it said before its source changed it")
+	return group("show", "Show a session or an event", session, event)
+}
+
+// addNativeIDFlags lets a session be named by flags in place of the argument.
+func addNativeIDFlags(cmd *cobra.Command, provider, id *string) {
+	cmd.Flags().StringVar(provider, "provider", "", "the `agent` that the session is of")
+	cmd.Flags().StringVar(id, "provider-session", "", "the agent's own `id` for it, in place of ID")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 || (len(args) == 1) == (*id != "") {
+			return errors.New("name one session, by ID or by --provider-session")
+		}
+		return nil
+	}
+}
+
+func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Mode, "mode", "", "lite: requests and closing answers; full: all but injected text; log: every event")
+	flags.StringVar(&o.Query, "query", "", "show what matches this best")
+	flags.IntVar(&o.MaxChars, "max-chars", 0, fmt.Sprintf("about how much text to print; 0 for all (default %d, or %d with --query)", render.ShowChars, render.QueryChars))
+	flags.StringVar(&o.out, "out", "", "write all of it to this `file`")
+	flags.StringVar(&a.format, "format", "text", "text, markdown, json or jsonl")
+	return a.command(cmd, action{
+		formats: []string{"markdown", "jsonl"},
+		check: func(args []string) error {
+			if len(args) > 0 {
+				o.ID = args[0]
+			}
+			if !flags.Changed("before") {
+				o.Before = o.window
+			}
+			if !flags.Changed("after") {
+				o.After = o.window
+			}
+			if !flags.Changed("max-chars") && o.out == "" && (a.format == "text" || a.format == "markdown") {
+				o.MaxChars = render.ShowBudget(o.Query)
+			}
+			return o.Validate()
+		},
+		run: func(ctx context.Context, e *engine.Engine) error {
+			if err := a.beforeReading(ctx, e); err != nil {
+				return err
+			}
+			first, err := o.fetch(e, ctx, o.ShowRequest)
+			if err != nil {
+				return err
+			}
+			err = a.toFile(o.out, func(w io.Writer) error { return a.writeTranscript(ctx, w, e, o, first) })
+			if err == nil && !isStdout(o.out) {
+				a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", o.out) })
+			}
+			return err
+		},
+	})
+}
+
+// writeTranscript writes the first page and, if all was asked for, the rest a page at a time.
+func (a *app) writeTranscript(ctx context.Context, w io.Writer, e *engine.Engine, o *showOptions, page engine.Transcript) error {
+	req, whole := o.ShowRequest, o.MaxChars == 0 && o.MaxEvents == 0 && !o.Tail
+	for first := true; ; first = false {
+		last := !whole || page.Later == 0
+		if err := a.writePage(w, o.ShowRequest, page, first, last); err != nil || last {
+			return err
+		}
+		req.From = page.Next
+		var err error
+		if page, err = o.fetch(e, ctx, req); err != nil {
+			return err
+		}
+	}
+}
+
+func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Transcript, first, last bool) error {
+	switch a.format {
+	case "json":
+		return writeJSONPage(w, page, first, last)
+	case "jsonl":
+		for _, event := range page.Events {
+			if err := render.JSON(w, event); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	heading, events := (*render.Printer).SessionHeading, (*render.Printer).Events
+	if a.format == "markdown" {
+		heading, events = (*render.Printer).MarkdownHeading, (*render.Printer).MarkdownEvents
+	}
+	return a.write(w, func(p *render.Printer) {
+		if first {
+			heading(p, page.Session)
+		}
+		events(p, page.Events)
+		if last {
+			p.Onward(req, page)
+		}
+	})
+}
+
+// writeJSONPage writes a page's share of one JSON transcript, so that a session
+// of any size needs the memory of a page.
+func writeJSONPage(w io.Writer, page engine.Transcript, first, last bool) error {
+	if first && last {
+		return render.JSON(w, page)
+	}
+	var out bytes.Buffer
+	var err error
+	if first {
+		fmt.Fprintf(&out, `{"mode":%q,"session":`, page.Mode)
+		err = render.JSON(&out, page.Session)
+		out.WriteString(`,"events":[`)
+	}
+	for i, event := range page.Events {
+		if i > 0 || !first {
+			out.WriteByte(',')
+		}
+		err = errors.Join(err, render.JSON(&out, event))
+	}
+	if last {
+		out.WriteString("]}\n")
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}

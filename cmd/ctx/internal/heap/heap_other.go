@@ -1,0 +1,7 @@
+//go:build !linux
+
+package heap
+
+func startOnHugePages() {}
+
+func growOnHugePages() {}

@@ -1,0 +1,81 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"ctx/engine/internal/derived"
+	"ctx/engine/internal/health"
+	"ctx/engine/internal/health/doctor"
+	"ctx/engine/internal/ingest"
+)
+
+// Status is the state of a data root.
+type Status = health.Status
+
+// Health is how the last refresh of each source went.
+type Health = health.Health
+
+// AgentSources is what there is of one agent's history.
+type AgentSources = health.AgentSources
+
+// SourceRoot is one place where ctx looks.
+type SourceRoot = health.SourceRoot
+
+// Stats is how much history there is, and how ctx has been used.
+type Stats = health.Stats
+
+// Share is a part of the history.
+type Share = health.Share
+
+// Usage is the counts of commands.
+type Usage = health.Usage
+
+// Diagnosis is the outcome of Doctor's checks.
+type Diagnosis = health.Diagnosis
+
+// SourceHealth is one source that has a problem or is gone.
+type SourceHealth = ingest.SourceHealth
+
+// Coverage says how much of Core a derived product has taken in.
+type Coverage = derived.Coverage
+
+// CheckOK is the status of one of Doctor's checks that found nothing wrong.
+const CheckOK = doctor.OK
+
+// Status observes the root. It changes nothing.
+func (e *Engine) Status(ctx context.Context) (status Status, err error) {
+	defer e.exit(&status, &err)
+	return e.observer.Status(ctx)
+}
+
+// Sources reports on every agent that ctx knows, those with history first. It
+// changes nothing, and works before there is a data root.
+func (e *Engine) Sources(ctx context.Context) (all []AgentSources, err error) {
+	defer e.exit(&all, &err)
+	return e.observer.Sources(ctx)
+}
+
+// Stats observes the root. It changes nothing.
+func (e *Engine) Stats(ctx context.Context) (s Stats, err error) {
+	defer e.exit(&s, &err)
+	return e.observer.Stats(ctx)
+}
+
+// Doctor examines the root and changes nothing. With deep it verifies every checksum.
+func (e *Engine) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error) {
+	defer e.exit(&d, &err)
+	return e.observer.Doctor(ctx, deep)
+}
+
+// CountUse notes one use of a command, such as "search", unless counting is
+// turned off. It takes microseconds and cannot fail.
+func (e *Engine) CountUse(command string, failure error, took time.Duration) {
+	e.upkeep.CountUse(command, failure, took)
+}
+
+// FoldUsage moves the latest counts into usage.sqlite.
+func (e *Engine) FoldUsage() (err error) {
+	defer e.exit(&err)
+	return e.upkeep.FoldUsage()
+}

@@ -1,0 +1,24 @@
+package engine
+
+import "ctx/engine/internal/integration"
+
+// IntegrationRequest installs, removes or checks ctx's MCP server and skill in the agents' own settings.
+type IntegrationRequest = integration.Request
+
+// IntegrationResult is one integration of one agent.
+type IntegrationResult = integration.Result
+
+// IntegrationVerb is what an IntegrationRequest does.
+type IntegrationVerb = integration.Verb
+
+// The verbs, and the kinds of integration.
+const (
+	IntegrationInstall = integration.Install
+	IntegrationStatus  = integration.Status
+	IntegrationRemove  = integration.Remove
+	IntegrationMCP     = integration.MCP
+	IntegrationSkills  = integration.Skills
+)
+
+// Integrate carries out a request. It needs no data root.
+func Integrate(req IntegrationRequest) ([]IntegrationResult, error) { return integration.Run(req) }

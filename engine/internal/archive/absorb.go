@@ -1,0 +1,338 @@
+package archive
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"ctx/engine/record"
+	"ctx/segment/storage/blob"
+)
+
+// Absorbed says what Absorb did.
+type Absorbed struct {
+	Added, Revised int   // events
+	Damage         error // some of the copy could not be read
+}
+
+// Absorb adds to the store what a copy has and it lacks. Ids are the same on
+// every machine, so nothing is doubled. Each of the copy's sessions is read as one
+// more source, by the rules of an import, so two stores that absorb each other end
+// up alike. It passes over damage, and reports it.
+func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total int64)) (result Absorbed, err error) {
+	if err := s.adoptKnown(ctx, c); err != nil {
+		return result, err
+	}
+	if err := s.learnMachines(ctx, c); err != nil {
+		return result, err
+	}
+	theirs := listContents(c, &result.Damage)
+	packs := newGeneration(c.shelf, c.Manifest)
+	defer packs.Unpin()
+	err = Retry(ctx, func() error {
+		return s.Write(func(w *Writer) error {
+			w.foreign = !c.IsCopyOf(&w.base.Manifest)
+			a := &absorber{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
+			a.notes = newNoteEraser(w.ledger)
+			a.notes.learn(c.shelf, c.Packs)
+			for i, session := range theirs.sessions {
+				if err := a.takeSession(session); err != nil {
+					return err
+				}
+				progress(int64(i+1), int64(len(theirs.sessions)))
+			}
+			if err := a.takeOthers(theirs.others); err != nil {
+				return err
+			}
+			return a.commit()
+		})
+	})
+	if err != nil {
+		return result, err
+	}
+	if err := s.Join(ctx); err != nil {
+		return result, err
+	}
+	return result, s.Compact(ctx, Thorough)
+}
+
+// contents says where a copy, which has no index, keeps each session's records.
+type contents struct {
+	sessions []*theirSession
+	others   []uint32 // the records of no session
+}
+
+type theirSession struct {
+	id       record.ID
+	record   *record.Session // nil if damage took it
+	revision uint32
+	digests  []uint64 // of a note, all that it has had
+	events   []theirEvent
+	raws     []uint32
+}
+
+type theirEvent struct {
+	key, source           uint64
+	doc, revision, number uint32
+}
+
+func listContents(c *Copy, damage *error) (all contents) {
+	byID := map[record.ID]*theirSession{}
+	session := func(id record.ID) *theirSession {
+		if byID[id] == nil {
+			byID[id] = &theirSession{id: id}
+			all.sessions = append(all.sessions, byID[id])
+		}
+		return byID[id]
+	}
+	joined := map[uint64]bool{} // by an event's key
+	doc := uint32(0)
+	for _, part := range c.Packs {
+		for _, r := range readPack(c.shelf.Path(part.Name), part, damage) {
+			switch body := r.Body.(type) {
+			case nil:
+			case *record.Event:
+				// Our own Join deals with an event as it first arrived. One from an export has no such revision.
+				if body.Flags.Has(record.Joined) && r.Revision > 1 {
+					joined[r.ID.Key()] = true
+					break
+				}
+				s := session(body.Session)
+				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence)})
+			case *record.Session:
+				session(r.ID).describe(r.Revision, body)
+			case *record.Raw:
+				if body.Session.IsZero() {
+					all.others = append(all.others, doc)
+				} else {
+					s := session(body.Session)
+					s.raws = append(s.raws, doc)
+				}
+			default:
+				all.others = append(all.others, doc)
+			}
+			doc++
+		}
+	}
+	for _, s := range all.sessions {
+		for i, e := range s.events {
+			if joined[e.key] { // each join began its session's numbers anew
+				s.events[i].number = e.doc
+			}
+		}
+	}
+	return all
+}
+
+func (t *theirSession) describe(revision uint32, s *record.Session) {
+	if revision > t.revision {
+		t.record, t.revision = s.Clone(), revision
+	}
+	if s.Provider == record.NotesProvider {
+		t.digests = append(t.digests, s.Digest)
+	}
+}
+
+// inOrder returns the revisions of each event, the current one last.
+func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
+	slices.SortFunc(t.events, func(a, b theirEvent) int {
+		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.revision, b.revision), cmp.Compare(a.doc, b.doc))
+	})
+	start := 0
+	for i, e := range t.events {
+		if i == len(t.events)-1 || t.events[i+1].key != e.key {
+			events = append(events, t.events[start:i+1])
+			start = i + 1
+		}
+	}
+	layout := outline.Layout()
+	place := func(revisions []theirEvent) uint64 {
+		place, _ := layout.Find(uint64(revisions[len(revisions)-1].number))
+		return place
+	}
+	slices.SortStableFunc(events, func(a, b []theirEvent) int { return cmp.Compare(place(a), place(b)) })
+	return events
+}
+
+type absorber struct {
+	*Writer
+	ctx            context.Context
+	packs          *Generation // theirs
+	notes          *noteEraser
+	reads          int
+	result         *Absorbed
+	refusedSources map[record.ID]bool // those of the sessions that are kept out
+}
+
+// read returns one of their records, or an erased one if it is damaged.
+func (a *absorber) read(doc uint32) (r record.Record) {
+	const releaseEvery = 1 << 12
+	a.reads++
+	if a.reads%releaseEvery == 0 {
+		a.packs.Release()
+	}
+	err := blob.Guard(func() error {
+		r = a.packs.Record(doc)
+		return nil
+	})
+	a.result.Damage = cmp.Or(a.result.Damage, err)
+	a.notes.clean(&r)
+	return r
+}
+
+// readEvent returns the revisions of one of their events that can be read.
+func (a *absorber) readEvent(revisions []theirEvent) (id record.ID, forms []*record.Event) {
+	for _, revision := range revisions {
+		r := a.read(revision.doc)
+		if e, ok := r.Body.(*record.Event); ok {
+			e.Via = cmp.Or(e.Via, record.ViaMerge)
+			id, forms = r.ID, append(forms, e)
+		}
+	}
+	return id, forms
+}
+
+func (a *absorber) commit() error {
+	if err := a.Commit(a.ctx); err != nil {
+		return err
+	}
+	a.result.Added += a.Added
+	a.result.Revised += a.Revised
+	a.Added, a.Revised = 0, 0
+	return nil
+}
+
+func (a *absorber) commitIfFull() error {
+	if a.Full() {
+		return a.commit()
+	}
+	return a.ctx.Err()
+}
+
+func (a *absorber) takeSession(t *theirSession) error {
+	name := cmp.Or(t.record, a.base.Session(t.id.Key()))
+	if name == nil && len(t.events) > 0 { // damage took its record
+		name = &record.Session{Provider: "recovered", Native: t.id.String()}
+	}
+	var err error
+	switch {
+	case name == nil:
+	case name.Provider == record.NotesProvider:
+		err = a.takeNote(t, name)
+	default:
+		err = a.takeEvents(t, name)
+	}
+	if s := a.sessions[t.id]; s != nil && s.refused() {
+		a.refusedSources[name.Source] = true
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	return a.takeOthers(t.raws)
+}
+
+func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
+	var outline record.Outline
+	if t.record != nil {
+		outline = t.record.Outline
+	}
+	events := t.inOrder(outline)
+	// How far the copy of a source went is told by the last event that it gave.
+	placeOf, lastOf := map[uint64]int{}, map[uint64]int{}
+	for i, revisions := range events {
+		current := revisions[len(revisions)-1]
+		placeOf[current.key], lastOf[current.source] = i, i
+	}
+
+	a.Begin(Reading{})
+	s := a.Session(name)
+	s.passage.news = *name
+	covered := Coverage{FromStart: true}
+	for _, revisions := range events {
+		if id, forms := a.readEvent(revisions); len(forms) > 0 {
+			current := forms[len(forms)-1]
+			reach := current.Reach
+			if named, ok := placeOf[reach]; ok || reach == 0 { // else it was forgotten
+				reach = events[max(named, lastOf[current.Source.Key()])][0].key
+			}
+			s.absorb(id, forms, reach)
+		}
+		if a.Full() {
+			a.Settle(covered)
+			covered.FromStart = false
+			if err := a.commit(); err != nil {
+				return err
+			}
+			s = a.Session(name)
+			s.passage.news = *name
+		}
+	}
+	covered.ToEnd = true
+	a.Settle(covered)
+	return nil
+}
+
+// absorb is Add for an event of another store, with its revisions there. reach is
+// the key of the last event of the copy that gave the current one.
+func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
+	if s.checkAliases(id, forms[len(forms)-1]) {
+		return
+	}
+	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(id, e) })
+	if len(forms) == 0 {
+		s.passage.leaveOut(id)
+		return
+	}
+	current, earlier := forms[len(forms)-1], forms[:len(forms)-1]
+	at, changed := s.compare(id, current)
+	switch {
+	case at.sequence == 0:
+		s.Source = current.Source
+		at = s.insert(id, forms[0])
+		for _, e := range forms[1:] {
+			at = s.write(id, e, at)
+		}
+	case changed || len(earlier) > 0:
+		current.Reach = reach
+		s.contend(id, current, earlier)
+	}
+	s.passage.numbers = append(s.passage.numbers, at.sequence)
+}
+
+// leaveOut notes an event of another store that may not be stored here. A copy
+// that reached it counts as reaching the event before it.
+func (p *passage) leaveOut(id record.ID) {
+	if len(p.numbers) == 0 {
+		return
+	}
+	if p.standIns == nil {
+		p.standIns = map[uint64]uint64{}
+	}
+	p.standIns[id.Key()] = p.numbers[len(p.numbers)-1]
+}
+
+// takeOthers takes records that are neither events nor sessions.
+func (a *absorber) takeOthers(docs []uint32) error {
+	for _, doc := range docs {
+		r := a.read(doc)
+		switch body := r.Body.(type) {
+		case *record.Raw:
+			if !body.Session.IsZero() || !a.refusedSources[body.Source] {
+				a.Put(r.ID, body)
+			}
+		case *record.Link:
+			a.mergeLink(r.ID, body)
+		case *record.Cursor:
+			// Its path tells where events came from. How far it was read is true of another machine's file.
+			ours := &record.Cursor{Provider: body.Provider, Path: body.Path, Gone: true, Machine: body.Machine}
+			if before, _ := a.compare(r.ID, body); before.revision == 0 && a.base.Cursor(r.ID.Key()) == nil && !a.conceals(r.ID, ours) {
+				a.Put(r.ID, ours)
+			}
+		}
+		if err := a.commitIfFull(); err != nil {
+			return err
+		}
+	}
+	return a.commitIfFull()
+}

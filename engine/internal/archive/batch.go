@@ -1,0 +1,102 @@
+package archive
+
+import (
+	"cmp"
+	"sync"
+
+	"ctx/engine/record"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/shelf"
+)
+
+const (
+	// batchMemory is what all workers' segments may take while they are built.
+	batchMemory = 160 << 20
+	// handOverBytes of records make a hand-over cheap, and still fit in the cache.
+	handOverBytes = 512 << 10
+)
+
+// batch is the pack and the segment that a Writer is making.
+//
+// Compressing and indexing run on another goroutine, a load of records behind,
+// so that one large source keeps two cores busy.
+type batch struct {
+	shelf   shelf.Shelf
+	records uint32
+	full    bool // as of the last hand-over
+
+	filling, handed load
+	busy            sync.WaitGroup
+	pack            *packWriter // nil while the batch is empty
+	indexer         *indexer
+}
+
+// load is some records in their stored form.
+type load struct {
+	stored  []byte
+	records []loaded
+}
+
+type loaded struct {
+	end    int
+	digest uint64
+}
+
+// add returns the record's digest. It keeps none of the record's strings.
+func (b *batch) add(r record.Record) (digest uint64) {
+	b.records++
+	if b.pack == nil {
+		b.pack = newPackWriter(b.shelf.FS, b.shelf.Dir)
+	}
+	l := &b.filling
+	l.stored, digest = record.Append(l.stored, r)
+	l.records = append(l.records, loaded{len(l.stored), digest})
+	if len(l.stored) >= handOverBytes {
+		b.busy.Wait()
+		b.full = b.indexer.full()
+		b.filling, b.handed = b.handed, b.filling
+		b.busy.Go(func() { b.take(&b.handed) })
+	}
+	return digest
+}
+
+// take empties a load into the pack and the segment.
+func (b *batch) take(l *load) {
+	start := 0
+	for _, next := range l.records {
+		stored := blob.AsString(l.stored[start:next.end])
+		r, _, _ := record.Decode(stored) // add has just encoded it
+		b.pack.add(stored, r.Body)
+		b.indexer.add(r, next.digest)
+		start = next.end
+	}
+	l.stored, l.records = l.stored[:0], l.records[:0]
+}
+
+// finish writes both files. After an error there is neither.
+func (b *batch) finish() (pack, index blob.Draft, err error) {
+	b.busy.Wait()
+	b.take(&b.filling)
+	var packErr error
+	b.busy.Go(func() { pack, packErr = b.pack.finish() }) // mostly a wait for the disk
+	index, err = b.indexer.Write(b.shelf.FS, b.shelf.Dir)
+	b.busy.Wait()
+	if err = cmp.Or(packErr, err); err != nil {
+		b.shelf.Discard(pack, index)
+	}
+	return pack, index, err
+}
+
+// reset drops what finish has not written, and keeps the buffers.
+func (b *batch) reset() {
+	b.busy.Wait()
+	if b.pack != nil {
+		b.pack.out.Abort()
+		b.indexer.Reset()
+		clear(b.indexer.learnt)
+	}
+	b.pack, b.records, b.full = nil, 0, false
+	b.filling.stored, b.filling.records = b.filling.stored[:0], b.filling.records[:0]
+}
+
+func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(blob.Workers(), 2) }

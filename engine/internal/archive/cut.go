@@ -1,0 +1,71 @@
+package archive
+
+import (
+	"slices"
+	"strings"
+
+	"ctx/engine/internal/project"
+	"ctx/engine/record"
+)
+
+// cuts is what an Eraser knows of the sessions that lose some events and stay.
+// Their records must then say no more of those events than of the ones that are left.
+type cuts map[record.ID]*cut
+
+// cut holds what the erased events and the kept ones of one session said of it.
+type cut struct {
+	erased, kept map[trait]bool
+}
+
+// A trait is something of an event's that its session's record repeats. One field is set.
+type trait struct {
+	folder, branch, request string
+	time                    int64
+}
+
+// learn takes in an event of a session that loses some.
+func (c cuts) learn(e *record.Event, erased bool) {
+	if c[e.Session] == nil {
+		c[e.Session] = &cut{erased: map[trait]bool{}, kept: map[trait]bool{}}
+	}
+	into := c[e.Session].kept
+	if erased {
+		into = c[e.Session].erased
+	}
+	into[trait{folder: strings.Clone(project.FolderOf(e))}] = true
+	into[trait{branch: strings.Clone(e.Branch)}] = true
+	into[trait{time: e.Time}] = true
+	if classOf(e).IsRequest() {
+		into[trait{request: requestOf(e.Text)}] = true
+	}
+}
+
+// apply takes out of a session's record what only its erased events said, and reports whether that is a change.
+func (c cuts) apply(id record.ID, s *record.Session) (changed bool) {
+	known := c[id]
+	if known == nil || len(known.erased) == 0 {
+		return false
+	}
+	isGone := func(t trait) bool { return known.erased[t] && !known.kept[t] }
+	before := *s
+	s.Cut = true
+	s.Places = record.JoinPlaces(slices.DeleteFunc(s.Places.All(), func(p record.Place) bool {
+		folder := project.Key(p.Folder)
+		return folder != project.Key(s.Cwd) && isGone(trait{folder: folder})
+	}))
+	if isGone(trait{branch: s.Branch}) {
+		s.Branch = ""
+	}
+	if isGone(trait{time: s.Updated}) {
+		s.Updated = 0
+		for t := range known.kept {
+			if t.time < before.Updated {
+				s.Updated = max(s.Updated, t.time)
+			}
+		}
+	}
+	if s.Request != "" && isGone(trait{request: s.Request}) {
+		s.Request, s.Title = "", "" // an agent makes its title from the first request
+	}
+	return *s != before
+}

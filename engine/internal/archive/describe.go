@@ -1,0 +1,172 @@
+package archive
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/secret"
+	"ctx/engine/record"
+)
+
+// This file decides a session's own fields when several sources describe it. The
+// one that begins the session gives its start, first folder and commit. The one
+// that ends it gives its branch, model and the like. The latest copy that has a
+// title gives that.
+
+// describe corrects what taking in the passage's news as they came has left.
+func (s *Session) describe(p *passage, numbers []uint64) {
+	before, news := &p.before, &p.news
+	if p.FromStart && (before.Events > 0 || before.Started != 0) && s.opens(p, numbers) {
+		s.Started = cmp.Or(news.Started, s.Started)
+		if slots := s.slots(); news.Started == 0 && slots[0].time > 1 { // 1 stands for no time
+			s.Started = min(s.Started, slots[0].time)
+		}
+		s.Cwd = cmp.Or(news.Cwd, s.Cwd)
+		s.Commit = cmp.Or(news.Commit, s.Commit)
+	}
+	edition := record.Edition{Written: p.written()}
+	isBehind := false
+	if p.endsAt > 0 {
+		edition.Reach, edition.Size = max(s.Updated, 1), p.LogSize
+		if end := s.unlessLast(p.endsAt); end != nil {
+			edition.Reach = end.time
+			// A source without times that has lost its end was rewound.
+			isBehind = edition.Reach < s.Updated || p.Source != before.Source
+		}
+		isRival := before.Events > 0 && !p.continuesSource() && !p.isNew(p.endsAt)
+		if isBehind || isRival && slices.Compare(closingFields(news), closingFields(before)) < 0 {
+			s.Update(before)
+		}
+	}
+	if news.Title != "" {
+		s.retitle(p, edition, isBehind)
+	}
+}
+
+// opens reports that the passage begins the session, and what was stored does not.
+func (s *Session) opens(p *passage, numbers []uint64) bool {
+	if p.news.Started != 0 && p.before.Started != 0 && p.news.Started != p.before.Started {
+		return p.news.Started < p.before.Started
+	}
+	return len(numbers) > 0 && p.isNew(numbers[0]) && s.place(numbers[0]) == 1
+}
+
+// unlessLast returns the event with that Sequence, unless it is the session's last.
+func (s *Session) unlessLast(number uint64) *slot {
+	if s.place(number) >= s.Events {
+		return nil
+	}
+	slots := s.slots()
+	i := slices.IndexFunc(slots, func(e slot) bool { return e.number == number })
+	if i < 0 || i == len(slots)-1 {
+		return nil
+	}
+	return &slots[i]
+}
+
+// closingFields settles a tie between two copies that end at the same event.
+func closingFields(s *record.Session) []string {
+	return []string{s.Branch, s.Model, s.Version, s.Remote, s.Parent}
+}
+
+// retitle takes the passage's title if its edition is later than the stored title's.
+func (s *Session) retitle(p *passage, edition record.Edition, isBehind bool) {
+	before := &p.before
+	stored := editionOf(before)
+	if p.Source.IsZero() {
+		edition = editionOf(&p.news)
+	}
+	order := edition.Compare(stored)
+	sameReach := edition.Reach == stored.Reach
+	switch {
+	case before.Title == "":
+		order = 1
+	case p.Source.IsZero():
+		order = cmp.Or(order, strings.Compare(p.news.Title, before.Title))
+	case sameReach && isBehind:
+		order = -1
+	case sameReach && p.Source == before.Source && !isOlder(edition.Written, stored.Written): // edited in place
+		order = 1
+	}
+	switch {
+	case order < 0 && p.news.Title != before.Title:
+		s.Title, s.Source = before.Title, cmp.Or(before.Source, s.Source)
+	case p.news.Title != before.Title:
+		s.Title, s.Edition = p.news.Title, edition
+	case edition.Reach > stored.Reach: // saying the same again is seldom worth a new record
+		s.Edition = edition
+	}
+}
+
+// editionOf allows for a session that was stored before editions were kept.
+func editionOf(s *record.Session) record.Edition {
+	if s.Edition == (record.Edition{}) {
+		return record.Edition{Reach: max(s.Updated, 1)}
+	}
+	return s.Edition
+}
+
+// requestLength is how many characters of its first request a session keeps.
+const requestLength = 120
+
+// isOpening reports an event that can stand as a session's first request.
+func isOpening(e *record.Event) bool {
+	return classOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text)
+}
+
+func requestOf(text string) string {
+	return strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(text)), requestLength))
+}
+
+// isBareCommand reports a request such as "/clear", which makes a poor title.
+func isBareCommand(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "/") && !strings.ContainsAny(text[1:], " \n/")
+}
+
+// noteRequest remembers, for findRequest, an event that goes into the batch.
+func (s *Session) noteRequest(e *record.Event) {
+	if s.requests == nil {
+		s.requests = map[uint64]string{}
+	}
+	s.requests[e.Sequence] = ""
+	if isOpening(e) {
+		s.requests[e.Sequence] = requestOf(e.Text)
+	}
+}
+
+// FirstRequest returns what a session's Request would be, for one whose own was forgotten.
+func (g *Generation) FirstRequest(session uint64) string {
+	for doc := range g.InOrder(session) {
+		if request := g.requestAt(doc); request != "" {
+			return request
+		}
+	}
+	return ""
+}
+
+func (g *Generation) requestAt(doc uint32) string {
+	if g.Class(doc).IsRequest() {
+		if _, e := g.Event(doc); isOpening(e) {
+			return requestOf(e.Text)
+		}
+	}
+	return ""
+}
+
+// findRequest sets the session's first request anew.
+func (s *Session) findRequest() {
+	base := s.writer.base
+	for _, slot := range s.slots() {
+		request, inBatch := s.requests[slot.number]
+		if doc, stored := base.Find(slot.key); !inBatch && stored {
+			request = base.requestAt(doc)
+		}
+		if request != "" {
+			s.Request = request
+			return
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package archive
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/forget/ledger"
+	"ctx/segment/storage/blob"
+)
+
+// Forgetting has three steps, each safe to repeat:
+//
+//  1. Enter makes the entries durable in the ledger. From then on writers keep
+//     out what they name, and merges and derived products wait.
+//  2. Erase rewrites the packs and segments that hold any of it. Records keep
+//     their numbers. The caller then does the same for each Copy.
+//  3. Settle records that it is done.
+//
+// Whoever finds the store Unsettled goes on from step 2. Each step moves
+// Forgets.Version, so nothing that was built before it is published after it.
+
+// Forgets says how far a store has followed its ledger.
+type Forgets struct {
+	Entered int    `json:"entered"` // how many entries the ledger has at least
+	Settled int    `json:"settled"` // how many are erased everywhere
+	Version uint64 `json:"version"`
+}
+
+// Erasing reports a forget that has begun and not ended.
+func (m *Manifest) Erasing() bool { return m.Forgets.Entered != m.Forgets.Settled }
+
+// Ledger returns the root's ledger, which must have all the entries that m knows of.
+func (s *Store) Ledger(m *Manifest) (*ledger.Ledger, error) {
+	l, err := ledger.Load(s.root)
+	if err == nil && l.Len() < m.Forgets.Entered {
+		return nil, &blob.CorruptError{Path: ledger.Path(s.root), Reason: "it is missing or has lost entries"}
+	}
+	return l, err
+}
+
+// Unsettled reports whether the ledger has entries that are still to be erased.
+func (s *Store) Unsettled() (bool, error) {
+	if _, err := os.Lstat(ledger.Path(s.root)); err != nil { // nearly every store; a Writer notices one that was lost
+		return false, nil
+	}
+	m, err := s.Manifest()
+	if err != nil {
+		return false, err
+	}
+	l, err := s.Ledger(&m)
+	return err == nil && l.Len() != m.Forgets.Settled, err
+}
+
+// Enter adds entries to the root's ledger and returns it.
+func (s *Store) Enter(ctx context.Context, more *ledger.Ledger) (all *ledger.Ledger, err error) {
+	err = s.amend(ctx, nil, nil, func(next *Manifest) error {
+		if all, err = s.Ledger(next); err != nil {
+			return err
+		}
+		all = all.Unite(more)
+		next.Forgets.Entered, next.Forgets.Version = all.Len(), next.Forgets.Version+1
+		return all.Save(s.shelf.FS, s.root)
+	})
+	return all, err
+}
+
+// ReplaceLedger puts l in the place of a ledger that was damaged, and leaves the store Unsettled.
+func (s *Store) ReplaceLedger(ctx context.Context, l *ledger.Ledger) error {
+	return s.amend(ctx, nil, nil, func(next *Manifest) error {
+		next.Forgets = Forgets{Entered: l.Len(), Version: next.Forgets.Version + 1}
+		return l.Save(s.shelf.FS, s.root)
+	})
+}
+
+// Erase rids the store of what the eraser's ledger names. Before any records
+// change, purge is given their numbers, to drop what was derived from them.
+func (s *Store) Erase(ctx context.Context, x *Eraser, purge func(store string, changed *roaring.Bitmap) error) error {
+	// A later pass looks only at the packs that writers added during the one before.
+	for again := true; again; {
+		err := Retry(ctx, func() error {
+			return s.read(func(m Manifest) (err error) {
+				again, err = s.eraseOnce(ctx, &m, x, purge)
+				return err
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return s.shelf.Locked(ctx, s.shelf.Scrub)
+}
+
+func (s *Store) eraseOnce(ctx context.Context, m *Manifest, x *Eraser, purge func(string, *roaring.Bitmap) error) (changed bool, err error) {
+	out, err := x.erase(ctx, s.shelf, s.shelf, m.Packs)
+	defer s.shelf.Discard(out.drafts...)
+	if err == nil {
+		err = out.damage
+	}
+	if err == nil {
+		err = purge(m.Store, out.changed)
+	}
+	if err != nil || out.changed.IsEmpty() {
+		return false, err
+	}
+	index, err := s.reindex(ctx, m, out)
+	defer s.shelf.Discard(index.drafts...)
+	if err != nil {
+		return false, err
+	}
+	return true, s.amend(ctx, m, slices.Concat(out.drafts, index.drafts), func(next *Manifest) error {
+		startsWith := func(all, start []Part) bool { return len(all) >= len(start) && slices.Equal(all[:len(start)], start) }
+		if !startsWith(next.Packs, m.Packs) || !startsWith(next.Segments, m.Segments) {
+			return ErrConflict
+		}
+		next.Packs = slices.Concat(out.packs, next.Packs[len(m.Packs):])
+		next.Segments = slices.Concat(index.parts, next.Segments[len(m.Segments):])
+		next.Forgets.Version++
+		if next.Indexer != indexVersion {
+			next.dropIndex()
+		}
+		return nil
+	})
+}
+
+// reindex returns m's segments, with those that cover a changed record built anew.
+func (s *Store) reindex(ctx context.Context, m *Manifest, out erasure) (index rebuilt, err error) {
+	g, err := s.stage(out.packs, out.drafts)
+	if err != nil {
+		return index, err
+	}
+	defer g.Unpin()
+	err = blob.Guard(func() error {
+		for i, part := range m.Segments {
+			from := countRecords(m.Segments[:i])
+			if !out.changed.IntersectsWithInterval(uint64(from), uint64(from+part.Records)) {
+				index.parts = append(index.parts, part)
+			} else if err := s.index(ctx, g, from, from+part.Records, &index, func() {}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return index, err
+}
+
+// Settle records that l's entries are erased from the store and from its copies.
+func (s *Store) Settle(ctx context.Context, l *ledger.Ledger) error {
+	return s.amend(ctx, nil, nil, func(next *Manifest) error {
+		next.Forgets.Settled, next.Forgets.Version = l.Len(), next.Forgets.Version+1
+		return nil
+	})
+}
+
+// Unchanged returns ErrConflict if what was derived from base may no longer be
+// published, because of a restore or a forget. The caller holds its shelf's lock.
+func (s *Store) Unchanged(base *Manifest) error {
+	latest, err := s.Manifest()
+	if err == nil && (latest.Store != base.Store || latest.Forgets != base.Forgets) {
+		return ErrConflict
+	}
+	return err
+}

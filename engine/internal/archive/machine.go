@@ -1,0 +1,76 @@
+package archive
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"ctx/engine/internal/project"
+	"ctx/engine/record"
+	"ctx/segment/storage/vfs"
+)
+
+// Identity is the part of a manifest that says which machine a data root is.
+type Identity struct {
+	Machine record.ID `json:"machine,omitzero"` // random
+	// Seal is the vfs.Identity of the root's mark. A copy of the root has another.
+	Seal uint64 `json:"seal,omitzero"`
+	// Met describes this machine, and each one that history has come from.
+	Met map[record.ID]project.Machine `json:"machines,omitempty"`
+}
+
+// Machines returns the same in the form that package project takes.
+func (id *Identity) Machines() project.Machines {
+	return project.Machines{Here: id.Machine, Known: id.Met}
+}
+
+// learn takes in the machines that another store knows.
+func (id *Identity) learn(other Identity) {
+	known := map[record.ID]project.Machine{}
+	maps.Copy(known, other.Met)
+	maps.Copy(known, id.Met)
+	id.Met = known
+}
+
+// renew makes this a new machine, which inherits the projects of the one that it was and of replaced.
+func (id *Identity) renew(replaced Identity) {
+	name, _ := os.Hostname() // a machine may do without a name
+	machine := project.Machine{Name: name, Predecessor: id.Machine, Replaced: replaced.Machine}
+	id.learn(replaced)
+	_, _ = rand.Read(id.Machine[:]) // it never fails
+	id.Met[id.Machine], id.Seal = machine, 0
+}
+
+// identify gives a manifest that is about to be published a machine, if it has none or the root is a copy.
+func (s *Store) identify(id *Identity) {
+	seal := vfs.Identity(filepath.Join(s.root, markName))
+	if id.Machine.IsZero() || id.Seal != 0 && id.Seal != seal {
+		id.renew(Identity{})
+	}
+	id.Seal = seal
+}
+
+// learnMachines records the machines that a copy's history came from, before it is merged.
+func (s *Store) learnMachines(ctx context.Context, c *Copy) error {
+	latest, err := s.Manifest()
+	if err != nil {
+		return err
+	}
+	before := len(latest.Met)
+	latest.learn(c.Identity)
+	if len(latest.Met) == before {
+		return nil
+	}
+	return s.amend(ctx, nil, nil, func(next *Manifest) error {
+		next.learn(c.Identity)
+		return nil
+	})
+}
+
+// IsCopyOf reports whether m describes a copy of that store, or of one that it took over from.
+func (m *Manifest) IsCopyOf(store *Manifest) bool {
+	_, known := store.Met[m.Machine]
+	return m.Store == store.Store || known && store.Machines().IsHere(m.Machine)
+}

@@ -1,0 +1,106 @@
+package archive
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"ctx/engine/record"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
+)
+
+// Showing a record decompresses its block, and larger blocks take less disk. What
+// was said is a tenth of the bytes and most of what is shown, and each result reads
+// its session for a title. So those two get lanes of their own, with small blocks.
+// Cursors, which are read all together, go with the sessions.
+const (
+	otherLane = iota
+	proseLane
+	sessionLane
+	laneCount
+
+	otherBlock   = 48 << 10
+	proseBlock   = 16 << 10
+	sessionBlock = 4 << 10
+)
+
+func laneOf(body record.Body) (lane, blockSize int) {
+	switch class := classOf(body); {
+	case class.Kind() == record.KindSession, class.IsSource():
+		return sessionLane, sessionBlock
+	case class.IsProse():
+		return proseLane, proseBlock
+	}
+	return otherLane, otherBlock
+}
+
+// The options are constants and valid, so this cannot fail.
+var compressor = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+		zstd.WithWindowSize(1<<17), zstd.WithSingleSegment(true), zstd.WithEncoderConcurrency(blob.Workers()))
+	return encoder
+})
+
+type packWriter struct {
+	out            *blob.Writer
+	lanes          [laneCount]openBlock
+	compressed     []byte
+	ends           []uint64
+	counts, places []uint32
+	placed         uint32
+}
+
+type openBlock struct {
+	data    []byte
+	records []int // their numbers in the pack
+}
+
+func newPackWriter(fs vfs.FS, dir string) *packWriter {
+	w := &packWriter{out: blob.Create(fs, dir, PackFormat)}
+	w.out.Section("blocks")
+	return w
+}
+
+// add takes a record's stored form, and its body to choose a lane by.
+func (w *packWriter) add(stored string, body record.Body) {
+	lane, blockSize := laneOf(body)
+	b := &w.lanes[lane]
+	// A large record starts its own block, so that its neighbours stay cheap to read.
+	if len(b.data)+len(stored) > blockSize*3/2 {
+		w.flush(b)
+	}
+	b.data = append(binary.AppendUvarint(b.data, uint64(len(stored))), stored...)
+	b.records, w.places = append(b.records, len(w.places)), append(w.places, 0)
+	if len(b.data) >= blockSize {
+		w.flush(b)
+	}
+}
+
+func (w *packWriter) flush(b *openBlock) {
+	if len(b.records) == 0 {
+		return
+	}
+	w.compressed = compressor().EncodeAll(b.data, w.compressed[:0])
+	w.out.Append(w.compressed)
+	for _, i := range b.records {
+		w.places[i] = w.placed
+		w.placed++
+	}
+	w.ends, w.counts = append(w.ends, uint64(w.out.Len())), append(w.counts, w.placed)
+	b.data, b.records = b.data[:0], b.records[:0]
+}
+
+func (w *packWriter) finish() (blob.Draft, error) {
+	for lane := range w.lanes {
+		w.flush(&w.lanes[lane])
+	}
+	w.out.Put("ends", blob.AsBytes(w.ends))
+	w.out.Put("counts", blob.AsBytes(w.counts))
+	if !slices.IsSorted(w.places) {
+		w.out.Put("places", blob.AsBytes(w.places))
+	}
+	return w.out.Finish()
+}

@@ -1,0 +1,276 @@
+package archive
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/record"
+)
+
+// A Writer takes a source's events as they come. When the source has been read,
+// it works out where they belong among those that each session had (this file
+// and weave.go), whose description of the session stands (describe.go) and which
+// form of a changed event is current (revise.go).
+
+// Reading is one pass over a source.
+type Reading struct {
+	Source   record.ID // zero for another store
+	Modified int64     // the source's change time, in Unix milliseconds
+	LogSize  int64     // its size, if it grows only at its end
+}
+
+// written is Modified as Event.Written counts it.
+func (r Reading) written() int64 { return r.Modified * 1000 }
+
+// Coverage says which part of its source a Reading has given.
+type Coverage struct {
+	FromStart bool // and not just what changed since an earlier one
+	ToEnd     bool
+}
+
+// Begin says that the sessions and events that follow come from one source, in
+// its order. Without it they are appended, and replace what they differ from.
+func (w *Writer) Begin(r Reading) {
+	w.Settle(Coverage{})
+	w.reading = &r
+}
+
+// Settle puts in their places the events given since Begin or the last Settle.
+// It must come before the source's cursor is stored. The Reading may go on.
+func (w *Writer) Settle(covered Coverage) {
+	for _, s := range w.unsettled {
+		p := s.passage
+		s.passage = nil
+		p.Coverage = covered
+		if !s.refused() {
+			s.settle(p)
+		}
+	}
+	w.unsettled = w.unsettled[:0]
+}
+
+// passage is what a Reading says of one session.
+type passage struct {
+	Reading
+	Coverage
+	before   record.Session // as it was when the passage began
+	news     record.Session
+	numbers  []uint64          // the events' Sequence, in the source's order and with repeats
+	asked    bool              // it has added a request
+	standIns map[uint64]uint64 // for the key of an event that was left out, the Sequence of the one before
+
+	// Settling sets these.
+	endedAt uint64 // the Sequence of the source's last event before this Reading, or 0
+	endsAt  uint64 // likewise, after it
+}
+
+// isNew reports an event that the session did not have before the passage.
+func (p *passage) isNew(number uint64) bool { return number > p.before.Events }
+
+// continuesSource reports a source that has given the session events before.
+func (p *passage) continuesSource() bool { return p.endedAt > 0 && !p.Source.IsZero() }
+
+// enter returns the session's part in the open Reading, or nil if there is none.
+// Notes have none: they are replaced whole, and their sections numbered by their writer.
+func (s *Session) enter(provider string) *passage {
+	w := s.writer
+	if s.passage == nil && w.reading != nil && provider != record.NotesProvider {
+		s.passage = &passage{Reading: *w.reading, before: s.Session}
+		w.unsettled = append(w.unsettled, s)
+	}
+	return s.passage
+}
+
+// Pass notes that the source has, at this point, an event that Core has and that
+// is to stay as it is. The events around it are placed by it.
+func (s *Session) Pass(id record.ID) {
+	base := s.writer.base
+	doc, ok := base.Find(id.Key())
+	if p := s.enter(s.Provider); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
+		p.numbers = append(p.numbers, base.arrival(doc))
+	}
+}
+
+// IsPastEnd reports that an event lies beyond the last one that a source had when
+// it was last read. If the source gave it, the source has since been cut short.
+func (g *Generation) IsPastEnd(doc uint32, source record.ID) bool {
+	s := g.Session(g.SessionKey(doc))
+	if s == nil || s.Ends.Of(source) == 0 {
+		return false
+	}
+	end, _ := s.Outline.Layout().Find(s.Ends.Of(source))
+	return g.Sequence(doc) > end
+}
+
+func (s *Session) settle(p *passage) {
+	p.endedAt = s.Ends.Of(p.Source)
+	if p.endedAt == 0 && s.Outline == "" && p.before.Source == p.Source && !p.Source.IsZero() { // stored before ends were kept
+		p.endedAt = p.before.Events
+	}
+	numbers := s.chain(p)
+	if !s.isInPlace(p, numbers) {
+		s.reorder(p, numbers)
+	}
+	for _, number := range numbers {
+		if p.endsAt == 0 || s.place(number) > s.place(p.endsAt) {
+			p.endsAt = number
+		}
+	}
+	switch {
+	case p.Source.IsZero() && p.ToEnd:
+		s.Ends = s.Ends.With(p.Source, 0)
+	case len(p.numbers) > 0:
+		s.Ends = s.Ends.With(p.Source, p.endsAt)
+	}
+	s.describe(p, numbers)
+	p.numbers = nil // a dispute may hold p for longer
+}
+
+// place returns where the event with that Sequence stands.
+func (s *Session) place(number uint64) uint64 {
+	place, _ := s.layout.Find(number)
+	return place
+}
+
+// chain returns the passage's events, each once, in the order that the source
+// vouches for. A Reading that is not from the start gives little context: its new
+// events follow the source's earlier end, and the known ones may be mere repeats.
+// Only a database that gives new rows between two known ones puts them there.
+func (s *Session) chain(p *passage) []uint64 {
+	seen := roaring.New()
+	numbers := slices.DeleteFunc(slices.Clone(p.numbers), func(n uint64) bool { return !seen.CheckedAdd(uint32(n)) })
+	if p.FromStart || p.endedAt == 0 {
+		return numbers
+	}
+	var earlier, later []uint64
+	end := s.place(p.endedAt)
+	lastKnown := -1
+	for i, number := range numbers {
+		if p.isNew(number) || s.place(number) > end {
+			later = append(later, number)
+			continue
+		}
+		if p.LogSize == 0 && lastKnown >= 0 && s.place(numbers[lastKnown]) < s.place(number) {
+			between := numbers[lastKnown+1 : i]
+			earlier = append(earlier, between...)
+			later = later[:len(later)-len(between)]
+		}
+		if number != p.endedAt {
+			earlier = append(earlier, number)
+		}
+		lastKnown = i
+	}
+	return slices.Concat(earlier, []uint64{p.endedAt}, later)
+}
+
+// isInPlace reports that a chain agrees with the stored order and adds events
+// only at its end, as nearly all do. It reads nothing.
+func (s *Session) isInPlace(p *passage, numbers []uint64) bool {
+	var at uint64
+	for _, number := range numbers {
+		place := s.place(number)
+		if place <= at || p.isNew(number) && place != at+1 {
+			return false
+		}
+		at = place
+	}
+	return true
+}
+
+// reorder weaves a chain into the stored order.
+func (s *Session) reorder(p *passage, numbers []uint64) {
+	var ours, theirs []slot
+	byNumber := map[uint64]slot{}
+	for _, slot := range s.slots() {
+		if d := s.writer.disputed[slot.key]; d != nil { // or each side would go by its own form's time
+			slot.time = min(slot.time, max(decodeEvent(d.stored).Time, 1))
+		}
+		byNumber[slot.number] = slot
+		if !p.isNew(slot.number) {
+			ours = append(ours, slot)
+		}
+	}
+	shared := 0
+	for _, number := range numbers {
+		if slot, ok := byNumber[number]; ok {
+			theirs = append(theirs, slot)
+			if !p.isNew(number) {
+				shared++
+			}
+		}
+	}
+	tie := func(a, b slot) int {
+		if shared == 0 && !p.continuesSource() { // two files that say nothing of each other
+			return cmp.Compare(a.key, b.key)
+		}
+		// One side is a branch that the source has since been rewound from.
+		return cmp.Or(cmp.Compare(s.writtenOf(a), s.writtenOf(b)), cmp.Compare(a.key, b.key))
+	}
+	if p.leads(ours, theirs, shared) {
+		ours, theirs = theirs, ours
+	}
+	if outline := outlineOf(weave(ours, theirs, tie)); outline != s.Outline {
+		s.Outline, s.layout = outline, outline.Layout()
+		s.requestChanged = true
+	}
+}
+
+func outlineOf(order []slot) record.Outline {
+	if slices.IsSortedFunc(order, func(a, b slot) int { return cmp.Compare(a.number, b.number) }) {
+		return ""
+	}
+	numbers := make([]record.Slot, len(order))
+	for i, e := range order {
+		numbers[i].Number = e.number
+	}
+	return record.NewOutline(numbers)
+}
+
+// leads reports that the passage's order stands where the stored one disagrees.
+func (p *passage) leads(ours, theirs []slot, shared int) bool {
+	if !p.FromStart {
+		return false
+	}
+	byTime, byKeys := compareOrders(theirs, ours)
+	if p.continuesSource() {
+		return shared == len(ours) || byTime < 0
+	}
+	return cmp.Or(byTime, byKeys) < 0
+}
+
+// pending is a new event that is still in the batch, where it cannot be read.
+type pending struct {
+	slot
+	written int64
+}
+
+// slots returns the session's events in order, the batch's among them.
+func (s *Session) slots() []slot {
+	base := s.writer.base
+	var slots []slot
+	if s.stored {
+		for doc := range roaring.Values(base.EventsOf(s.id.Key())) {
+			slots = append(slots, slot{base.arrival(doc), base.Key(doc), base.Time(doc)})
+		}
+	}
+	for _, e := range s.pending {
+		slots = append(slots, e.slot)
+	}
+	slices.SortFunc(slots, func(a, b slot) int { return cmp.Compare(s.place(a.number), s.place(b.number)) })
+	return slots
+}
+
+// storedEvent returns an event as it was before the batch, or nil.
+func (s *Session) storedEvent(key uint64) *record.Event {
+	return bodyOf[*record.Event](s.writer.base, key)
+}
+
+func (s *Session) writtenOf(e slot) int64 {
+	i, found := slices.BinarySearchFunc(s.pending, e.number, func(p pending, number uint64) int { return cmp.Compare(p.number, number) })
+	if found {
+		return s.pending[i].written
+	}
+	return s.storedEvent(e.key).Written
+}

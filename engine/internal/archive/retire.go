@@ -1,0 +1,51 @@
+package archive
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+)
+
+// Retire moves the work.sqlite family, which another program left in the root,
+// to retired/ once every pack passes its checksums. It may be someone's only
+// copy, so it is never opened and never takes the place of another file.
+func (s *Store) Retire(ctx context.Context) error {
+	in := func(dir string) func(name string) bool {
+		return func(name string) bool {
+			_, err := os.Lstat(filepath.Join(dir, name))
+			return err == nil
+		}
+	}
+	family := func() []string {
+		// The database goes last: should this be cut short, no side file is left to harm a new one.
+		names := []string{"work.sqlite-wal", "work.sqlite-shm", "work.sqlite-journal", "work.sqlite"}
+		return slices.DeleteFunc(names, func(name string) bool { return !in(s.root)(name) })
+	}
+	if len(family()) == 0 {
+		return nil
+	}
+	live, err := OpenCopy(s.shelf.FS, s.shelf.Dir)
+	if err == nil {
+		err = live.Verify(ctx, Deep)
+	}
+	if err != nil {
+		return err
+	}
+	return s.shelf.Locked(ctx, func() error {
+		names, dir := family(), filepath.Join(s.root, "retired")
+		for n := 2; len(names) > 0 && (in(dir)("work.sqlite") || slices.ContainsFunc(names, in(dir))); n++ {
+			dir = filepath.Join(s.root, "retired", strconv.Itoa(n))
+		}
+		if err := s.shelf.FS.MkdirAll(dir); err != nil {
+			return err
+		}
+		for _, name := range names {
+			if err := s.shelf.FS.Rename(filepath.Join(s.root, name), filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+		return s.shelf.FS.SyncDir(dir)
+	})
+}

@@ -1,0 +1,219 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/secret"
+	"ctx/engine/internal/secret/known"
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
+	"ctx/segment/storage/blob"
+)
+
+// How the store comes to know its credentials.
+//
+// The indexer recognises them, in an import or a rebuild. Whoever publishes its
+// segment first adds their hashes to the root's known.Set, under the same lock.
+// The set only grows, and a reader loads it after the manifest, so it has every
+// value of every record that the reader can see.
+//
+// A document is made from its own record alone, so the index still has the words
+// of a value that nothing announced in that record. See Generation.Shows.
+
+// learnt is the values that an indexer has recognised and that spread.
+type learnt map[string]bool
+
+// take notes the credentials in a text, and reports whether it has any.
+func (l learnt) take(text string) bool {
+	spans := secret.Spans(text)
+	for _, span := range spans {
+		if value := text[span[0]:span[1]]; !l[value] && known.Spreads(known.Plain(value)) {
+			l[strings.Clone(value)] = true // the text's memory is used again
+		}
+	}
+	return len(spans) > 0
+}
+
+func (l learnt) values() []string { return slices.Collect(maps.Keys(l)) }
+
+// sideTexts appends what a record holds that may name a credential, besides
+// the text of its document.
+func sideTexts(texts []string, body record.Body) []string {
+	switch b := body.(type) {
+	case *record.Event:
+		if b.Flags.Has(record.Recalled) {
+			texts = append(texts, Text(b))
+		}
+		return append(texts, b.Result)
+	case *record.Session:
+		return append(texts, b.Cwd, b.Branch, b.Remote, b.Path, string(b.Labels))
+	case *record.Raw:
+		return append(texts, b.Data)
+	}
+	return texts
+}
+
+// hide masks the document's text in place, and learns the record's credentials.
+func (x *indexer) hide(body record.Body) {
+	if x.learnt.take(blob.AsString(x.doc.Text)) {
+		secret.MaskInPlace(x.doc.Text)
+	}
+	x.sides = sideTexts(x.sides[:0], body)
+	for _, text := range x.sides {
+		x.learnt.take(excerpt.Plain(text))
+	}
+}
+
+// knownCache is the root's set as this process last read it.
+type knownCache struct {
+	mu   sync.Mutex
+	read bool
+	set  *known.Set
+}
+
+// Known returns the credentials to mask. It has those of every generation that the store has opened.
+func (s *Store) Known() *known.Set {
+	s.known.mu.Lock()
+	defer s.known.mu.Unlock()
+	if !s.known.read {
+		s.known.set, _ = known.Load(s.root) // opening a generation reports the damage
+		s.known.read = true
+	}
+	return s.known.set
+}
+
+// knownFor brings Known up to date with a manifest, and returns it.
+func (s *Store) knownFor(m *Manifest) (*known.Set, error) {
+	s.known.mu.Lock()
+	defer s.known.mu.Unlock()
+	if s.known.read && s.known.set.Len() == m.Secrets {
+		return s.known.set, nil
+	}
+	set, err := s.loadKnown(m)
+	if err == nil {
+		s.known.set, s.known.read = set, true
+	}
+	return set, err
+}
+
+// loadKnown reads the root's set, which must have all the entries that m knows of.
+// Text is never shown without it, so its loss is an ErrIndex, which Rebuild repairs.
+func (s *Store) loadKnown(m *Manifest) (*known.Set, error) {
+	set, err := known.Load(s.root)
+	if err == nil && set.Len() < m.Secrets {
+		err = &blob.CorruptError{Path: known.Path(s.root), Reason: "it is missing or has lost entries"}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrIndex, err)
+	}
+	return set, nil
+}
+
+// learn adds to the root's set before next is published. The caller holds the lock.
+func (s *Store) learn(next *Manifest, theirs *known.Set, values learnt) error {
+	if theirs.Len()+len(values) == 0 {
+		return nil
+	}
+	before, err := s.loadKnown(next)
+	if err != nil {
+		return err
+	}
+	after := before.Unite(theirs).With(values.values())
+	next.Secrets = after.Len()
+	if after.Len() == before.Len() {
+		return nil
+	}
+	return after.Save(s.shelf.FS, s.root)
+}
+
+// relearn is learn for a rebuild or a restore, which must work whatever was lost.
+func (s *Store) relearn(next *Manifest, theirs *known.Set, values learnt) error {
+	set := s.salvageKnown().Unite(theirs).With(values.values())
+	next.Secrets = set.Len()
+	return set.Save(s.shelf.FS, s.root)
+}
+
+// salvageKnown returns every entry that can still be read in the root and its
+// snapshots. Those of forgotten sessions cannot be learnt from the packs again.
+func (s *Store) salvageKnown() *known.Set {
+	all, _ := known.Load(s.root)
+	snapshots := filepath.Join(s.root, SnapshotsFolder)
+	for _, name := range namesIn(snapshots) {
+		set, _ := known.Load(filepath.Join(snapshots, name))
+		all = all.Unite(set)
+	}
+	return all
+}
+
+// known returns the set that came with a copy, which may be another data root.
+// If that is damaged, the values that its packs name are still learnt from them.
+func (c *Copy) known() *known.Set {
+	dir := c.Dir()
+	if root := filepath.Dir(filepath.Dir(dir)); Open(nil, root).Dir() == dir {
+		dir = root
+	}
+	set, _ := known.Load(dir)
+	return set
+}
+
+// copyKnown gives a copy of the store the root's set.
+func (s *Store) copyKnown(dir string) error {
+	set, err := known.Load(s.root)
+	if err != nil {
+		set = s.salvageKnown()
+	}
+	return set.Save(s.shelf.FS, dir)
+}
+
+// adoptKnown adds a copy's set to the root's.
+func (s *Store) adoptKnown(ctx context.Context, c *Copy) error {
+	theirs := c.known()
+	if ours := s.Known(); ours.Unite(theirs).Len() == ours.Len() {
+		return nil
+	}
+	return s.amend(ctx, nil, nil, func(next *Manifest) error { return s.learn(next, theirs, nil) })
+}
+
+// Shows reports whether a word of the index can be read in some record once that
+// is masked. One that cannot is a piece of a credential, and must not be suggested.
+func (g *Generation) Shows(word string) bool {
+	const mostTried = 64 // a word that so many records hide is not worth suggesting
+	if g.Known.Len() == 0 {
+		return true
+	}
+	query := analysis.Parse(word)
+	query.Terms = slices.DeleteFunc(query.Terms, func(t analysis.Term) bool { return t.Part })
+	query.Phrases = nil
+	finder, tried := query.Finder(), 0
+	for doc := range roaring.Values(g.Index.Prepare(query).Matches(segment.Filter{})) {
+		text := ""
+		switch body := g.Record(doc).Body.(type) {
+		case *record.Event:
+			text = excerpt.Plain(Text(body))
+			if body.Heading == "" && len(g.Known.Find(text)) == 0 { // so it was indexed as it is shown
+				return true
+			}
+			text = g.Known.MaskShortened(body.Heading) + "\n" + g.Known.Mask(text)
+		case *record.Session:
+			text = g.Known.MaskTitle(body.Title, body.Request)
+		}
+		if len(finder.Find([]byte(text))) > 0 {
+			return true
+		}
+		tried++
+		if tried == mostTried {
+			break
+		}
+	}
+	return false
+}

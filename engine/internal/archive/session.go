@@ -1,0 +1,162 @@
+package archive
+
+import (
+	"cmp"
+	"time"
+
+	"ctx/engine/internal/project"
+	"ctx/engine/record"
+)
+
+// Session is a session that a Writer's batch adds to. It is valid until Commit,
+// which stores it as it then stands.
+type Session struct {
+	record.Session
+	// Forgotten says that the ledger names the session, so nothing of it is stored.
+	Forgotten bool
+
+	excluded bool // it ran in an excluded workspace
+	added    bool // the batch holds some of its events
+	id       record.ID
+	writer   *Writer
+	trail    *project.Trail
+	stored   bool     // Core may already hold some of its events
+	recall   ownCalls // the batch's calls of ctx itself
+
+	layout         record.Layout // of Outline
+	passage        *passage      // its part in the open Reading
+	pending        []pending     // the batch's new events
+	events         *eventIndex
+	requests       map[uint64]string // by Sequence, the batch's events that may be its Request
+	requestChanged bool
+	storedDigest   uint64
+}
+
+// Session opens the session that news names, and takes the news in.
+func (w *Writer) Session(news *record.Session) *Session {
+	s := w.open(news)
+	if p := s.enter(news.Provider); p != nil {
+		update(&p.news, news)
+	}
+	update(&s.Session, news)
+	s.judge(news)
+	return s
+}
+
+// open returns the session that name names, as Core has it.
+func (w *Writer) open(name *record.Session) *Session {
+	id := name.ID()
+	s := w.sessions[id]
+	if s == nil {
+		s = &Session{id: id, writer: w}
+		if before := w.base.Session(id.Key()); before != nil {
+			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.Provider == record.NotesProvider // retired chunks are not counted
+			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
+		}
+		s.trail = project.NewTrail(w.disk, s.Places)
+		s.trail.Foresee(w.ahead[id])
+		w.sessions[id], w.order = s, append(w.order, s)
+	}
+	return s
+}
+
+// update is record.Session.Update, but keeps none of the news' strings.
+func update(s, news *record.Session) {
+	merged := *s
+	merged.Update(news)
+	if merged != *s {
+		*s = *merged.Clone()
+	}
+}
+
+// Add stores an event of the session, unless Core already has the same. If Core
+// has another form of it, Commit decides between them. Add sets the event's
+// Session and Sequence, and takes forgotten text out of it.
+func (s *Session) Add(id record.ID, e *record.Event) {
+	if s.checkAliases(id, e) {
+		return
+	}
+	p := s.enter(s.Provider)
+	if p != nil {
+		e.Written = p.written()
+	}
+	s.Source = e.Source
+	if !s.admit(id, e) {
+		return
+	}
+	w := s.writer
+	before, changed := s.compare(id, e)
+	switch {
+	case before.sequence == 0:
+		s.insert(id, e)
+	case !changed && w.disputed[id.Key()] == nil:
+	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayOutdo(e):
+		s.write(id, e, before)
+		w.Revised++
+	default:
+		s.contend(id, e, nil)
+	}
+	if p != nil {
+		p.numbers = append(p.numbers, cmp.Or(before.sequence, e.Sequence))
+	}
+}
+
+// admit makes an event fit to store, and reports whether it may be stored.
+func (s *Session) admit(id record.ID, e *record.Event) bool {
+	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
+	s.credit(e.Source)
+	if s.refused() || s.writer.ledger.NamesEvent(id) || !s.locate(e) {
+		return false
+	}
+	s.markRecalled(e)
+	s.writer.ledger.Clean(e)
+	return true
+}
+
+// compare is Writer.compare, less the look-up where the session is new to Core.
+func (s *Session) compare(id record.ID, e *record.Event) (before version, changed bool) {
+	if _, inBatch := s.writer.written[id]; inBatch || s.stored {
+		return s.writer.compare(id, e)
+	}
+	return version{}, true
+}
+
+// insert stores a new event as the session's last, until its passage is settled.
+func (s *Session) insert(id record.ID, e *record.Event) version {
+	s.Events++
+	s.writer.Added++
+	s.pending = append(s.pending, pending{slot{s.Events, id.Key(), max(e.Time, 1)}, e.Written})
+	stored := s.write(id, e, version{sequence: s.Events})
+	// Only the first request of a passage can become the session's.
+	if p := s.passage; isOpening(e) && (s.Request == "" || p != nil && !p.asked) {
+		s.noteRequest(e)
+		s.requestChanged = s.requestChanged || s.Cut && s.Request == "" // an earlier one may be left
+		s.Request = cmp.Or(s.Request, s.requests[e.Sequence])
+		if p != nil {
+			p.asked = true
+		}
+	}
+	return stored
+}
+
+// write stores an event as the revision after before.
+func (s *Session) write(id record.ID, e *record.Event, before version) version {
+	e.Sequence = before.sequence
+	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
+	s.added = true
+	if before.revision > 0 && (isOpening(e) || s.requests[e.Sequence] != "") {
+		s.noteRequest(e)
+		s.requestChanged = true
+	}
+	return s.writer.add(record.Record{ID: id, Revision: before.revision + 1, Body: e}, e.Sequence)
+}
+
+// finish brings the session's own fields up to date before it is stored.
+func (s *Session) finish() {
+	if s.requestChanged {
+		s.findRequest()
+	}
+	if s.Digest != s.storedDigest { // a note was edited here, after all that this store has seen
+		s.Edition.Written = max(time.Now().UnixMicro(), s.Edition.Written+1)
+	}
+}

@@ -1,0 +1,48 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"ctx/engine/internal/backup/snapshot"
+	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/ingest"
+)
+
+// RepairReport says what Repair did.
+type RepairReport struct {
+	Mended []string `json:"packs_mended"` // put back from snapshots, byte for byte
+	Ledger bool     `json:"ledger_recovered"`
+	// Salvaged says that no snapshot held some damaged part. Core was put together from
+	// what is whole, the agents' files, and what can be read of the store now at KeptAt.
+	Salvaged bool   `json:"salvaged"`
+	KeptAt   string `json:"kept_at,omitempty"`
+}
+
+// Mend mends Core from the root's snapshots without losing newer history.
+func (bk *Copies) Mend(ctx context.Context) (report RepairReport, err error) {
+	err = bk.WithCopies(ctx, func() error {
+		done, err := bk.Keeper().Mend(ctx)
+		report.Mended, report.Ledger = done.Packs, done.Ledger
+		if err != nil || done.Base == nil {
+			return err
+		}
+		if err := bk.refuseDaemon(); err != nil {
+			return err
+		}
+		report.Salvaged = true
+		if report.KeptAt, err = bk.replaceCore(ctx, done.Base, ledger.New()); err != nil {
+			return err
+		}
+		// Sources come first, as they give each session's events in order.
+		if _, err = bk.Importer.ImportAll(ctx, ingest.Request{}, false); err == nil && report.KeptAt != "" {
+			_, err = bk.absorb(ctx, snapshot.Entry{Path: report.KeptAt})
+		}
+		if err != nil && report.KeptAt != "" {
+			return fmt.Errorf("%w (`ctx import --from %s` then finishes the repair)", err, filepath.Base(report.KeptAt))
+		}
+		return err
+	})
+	return report, err
+}

@@ -1,0 +1,234 @@
+// Package daemon is the process that keeps a data root up to date, and the
+// means to find, start and stop it. It decides when work is done; the engine
+// supplies the work.
+//
+// Other processes meet it through files in the root, so that a sandboxed one
+// can too: daemon.lock (who owns the root), daemon.state (what it is doing) and
+// daemon.stop (a request to end). It has no special rights over the store, and
+// may be killed at any moment.
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"ctx/engine/internal/project"
+	"ctx/segment/storage/vfs"
+)
+
+// ErrReplaced ends a daemon whose program file has been replaced. Its caller
+// should run the new one.
+var ErrReplaced = errors.New("the program was replaced")
+
+var (
+	errStoreGone   = errors.New("the store was removed or replaced")
+	errProgramGone = errors.New("the program was removed")
+	errAsked       = errors.New("it was asked to stop")
+	errUnwanted    = errors.New("the mode is manual")
+)
+
+const (
+	watchdogEvery = 30 * time.Second
+	// installTime lets an installer finish that removes the program before it writes the new one.
+	installTime = time.Second
+	// rescanEvery is the safety net for changes that no event tells of, as on a network drive.
+	rescanEvery = 10 * time.Minute
+)
+
+// Config is what a daemon looks after.
+type Config struct {
+	Root     string
+	Store    string // Core's folder
+	Settings string // a file whose change may change everything
+	Version  string
+	Program  string    // the daemon's own executable, or empty
+	Echo     io.Writer // gets the log too; may be nil
+	// Mask hides the credentials in a line of the log. It may be nil.
+	Mask func(string) string
+
+	// Wanted reports whether the settings still call for a daemon.
+	Wanted func() bool
+	// Places lists the files and folders where history may appear. They need not exist.
+	Places func() []string
+	// Skip reports a folder in a place that holds no history and leads to none.
+	Skip func(place, folder string) bool
+	// Import reads the sources at the paths that changed, or all if there are none.
+	Import func(ctx context.Context, changed []string) error
+	Chores []Chore
+	// Inputs are folders besides Store whose change makes the chores due.
+	Inputs []string
+	// Rest gives back memory. No work is under way while it runs.
+	Rest func()
+
+	watchdog   time.Duration // tests shorten it
+	maxWatches int           // and lower this
+}
+
+type daemon struct {
+	Config
+	me      Owner
+	lock    lock
+	program os.FileInfo
+	log     *slog.Logger
+	board   *board
+	watcher *watcher
+	backlog backlog
+	due     []signal // of the chores that follow publications
+	checks  signal   // asks serve to call check
+	end     context.CancelCauseFunc
+}
+
+// Run owns a root and keeps it up to date until ctx ends or it has a reason to
+// stop. It fails with ErrRunning if the root has an owner that it cannot succeed.
+func Run(ctx context.Context, c Config) error {
+	store, err := os.Open(c.Store) // held, so that no other folder can get its inode
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	d := &daemon{Config: c, me: Owner{PID: os.Getpid(), StartedAt: time.Now().Unix(), Version: c.Version}}
+	d.program, _ = os.Stat(c.Program) // without one there is nothing to be replaced
+	if d.me.Store, err = identify(store); err != nil {
+		return err
+	}
+	if owner, alive := Probe(c.Root); alive && owner.GivesWay(c.Version, c.Store) {
+		if err := stop(ctx, c.Root, owner); err != nil {
+			return err
+		}
+	}
+	var stale Owner
+	if d.lock, stale, err = acquire(c.Root, d.me); err != nil {
+		return err
+	}
+	defer d.lock.release()
+	file := openLog(c.Root, c.Echo)
+	file.mask = c.Mask
+	defer file.close()
+	d.log = slog.New(slog.NewTextHandler(file, nil))
+	if stale.PID != 0 {
+		d.log.Warn("took over a stale lock", "pid", stale.PID, "file", LockPath(c.Root))
+	}
+	d.log.Info("started", "pid", d.me.PID, "version", c.Version)
+
+	cause := d.serve(ctx)
+	if errors.Is(cause, errStoreGone) {
+		d.log.Warn("stopped writing: "+cause.Error(), "store", c.Store)
+		return fmt.Errorf("%s: %w", c.Store, cause)
+	}
+	d.log.Info("stopped", "why", cause)
+	if errors.Is(cause, ErrReplaced) {
+		return cause
+	}
+	return nil
+}
+
+// serve runs each kind of work on its own goroutine, so that hours of embedding
+// hold up nothing else, and returns why it ended.
+func (d *daemon) serve(ctx context.Context) error {
+	ctx, d.end = context.WithCancelCause(ctx)
+	d.board = newBoard(d.Root, d.me.PID, d.log, d.Rest)
+	defer d.board.close()
+	d.backlog.due, d.checks = newSignal(), newSignal()
+	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.board.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
+	d.watcher.open()
+
+	var lanes sync.WaitGroup
+	defer lanes.Wait()
+	chores := append(slices.Clone(d.Chores),
+		Chore{Doing: "looking for places", Why: "Core may remember a new one", Run: d.watchPlaces},
+		Chore{Doing: "looking for agents", Why: "some list their own places", Every: time.Minute, Run: d.watchPlaces})
+	for _, chore := range chores {
+		due := newSignal()
+		if chore.Every == 0 {
+			d.due = append(d.due, due)
+		}
+		lanes.Go(func() { d.repeat(ctx, chore, due) })
+	}
+	lanes.Go(func() { d.watcher.run(ctx) })
+	d.watcher.watch(append([]string{LockPath(d.Root), stopPath(d.Root), d.Settings, d.Store}, d.Inputs...))
+	if d.program != nil {
+		d.watcher.watch([]string{d.Program})
+	}
+	d.backlog.addAll("the daemon has started")
+	lanes.Go(func() { d.importChanges(ctx) })
+
+	watchdog, rescan := time.NewTicker(cmp.Or(d.watchdog, watchdogEvery)), time.NewTicker(rescanEvery)
+	defer watchdog.Stop()
+	defer rescan.Stop()
+	for {
+		d.check()
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-d.checks:
+		case <-rescan.C:
+			d.backlog.addAll("a periodic check")
+		case <-watchdog.C:
+			if d.board.failed(importing) {
+				d.backlog.addAll("the last import failed")
+			}
+		}
+	}
+}
+
+// check ends the daemon if it has a reason to.
+func (d *daemon) check() {
+	switch program, err := os.Stat(d.Program); {
+	case !d.ownsStore():
+		d.end(errStoreGone)
+	case takeStopRequest(d.Root, d.me):
+		d.end(errAsked)
+	case !d.Wanted():
+		d.end(errUnwanted)
+	case d.program == nil:
+	case errors.Is(err, os.ErrNotExist):
+		d.end(errProgramGone)
+	case err == nil && (!os.SameFile(program, d.program) || !program.ModTime().Equal(d.program.ModTime())):
+		d.end(ErrReplaced)
+	}
+}
+
+func (d *daemon) ownsStore() bool { return d.lock.isNamed() && !d.me.Drifted(d.Store) }
+
+// changed is told of each path that the watcher sees change.
+func (d *daemon) changed(path string) {
+	switch {
+	case path == LockPath(d.Root), path == stopPath(d.Root):
+		d.check()
+	case path == d.Program:
+		time.AfterFunc(installTime, d.checks.raise) // by then the daemon may have ended, and closed its lock
+	case path == d.Settings:
+		d.check()
+		d.backlog.addAll("the settings have changed")
+		d.wakeChores()
+	case project.Within(path, d.Store), slices.ContainsFunc(d.Inputs, func(dir string) bool { return project.Within(path, dir) }):
+		if !strings.HasPrefix(filepath.Base(path), vfs.TempPrefix) {
+			d.wakeChores()
+		}
+	default:
+		d.backlog.add(path)
+	}
+}
+
+func (d *daemon) wakeChores() {
+	for _, due := range d.due {
+		due.raise()
+	}
+}
+
+func (d *daemon) watchPlaces(context.Context) error {
+	places := d.Places()
+	d.watcher.watch(places)
+	d.board.setPlaces(places)
+	return nil
+}

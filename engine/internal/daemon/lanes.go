@@ -1,0 +1,154 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Chore is work that may trail the import.
+type Chore struct {
+	Doing string // such as "merging"
+	Why   string
+	// Every is how often it runs. If zero, it runs after each publication.
+	// Either way it also runs at the start.
+	Every time.Duration
+	Run   func(context.Context) error
+}
+
+const importing = "importing"
+
+const (
+	// settle lets a burst of writes become one batch.
+	settle = 25 * time.Millisecond
+	// maxBacklog is how many changed paths are worth more than one look at everything.
+	maxBacklog = 2000
+	// retryAfter is when a chore that failed is tried again, if nothing else makes it due.
+	retryAfter = 5 * time.Minute
+)
+
+// signal wakes one goroutine. Signals that it has not yet taken count as one.
+type signal chan struct{}
+
+func newSignal() signal { return make(signal, 1) }
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// wait reports false if ctx ended first. A nil signal or timer never comes.
+func (s signal) wait(ctx context.Context, timer <-chan time.Time) bool {
+	select {
+	case <-ctx.Done():
+	case <-s:
+	case <-timer:
+	}
+	return ctx.Err() == nil
+}
+
+func sleep(ctx context.Context, d time.Duration) bool { return signal(nil).wait(ctx, time.After(d)) }
+
+// backlog is what has changed since the last import began.
+type backlog struct {
+	due signal
+
+	mu    sync.Mutex
+	paths map[string]bool
+	all   string // why everything must be looked at, if so
+}
+
+func (b *backlog) add(path string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.paths == nil {
+		b.paths = map[string]bool{}
+	}
+	if len(b.paths) < maxBacklog {
+		b.paths[path] = true
+	} else {
+		b.all = "many files have changed"
+	}
+	b.due.raise()
+}
+
+func (b *backlog) addAll(why string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.all = why
+	b.due.raise()
+}
+
+// take returns no paths when all sources are due, and no reason when none is.
+func (b *backlog) take() (paths []string, why string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	why = b.all
+	if why == "" && len(b.paths) > 0 {
+		paths, why = slices.Sorted(maps.Keys(b.paths)), fmt.Sprintf("changed files: %d", len(b.paths))
+	}
+	b.paths, b.all = nil, ""
+	return paths, why
+}
+
+// importChanges pauses after each batch in proportion to what it cost. That
+// keeps busy agents to a small share of a core, and their lines to under a
+// second's wait.
+func (d *daemon) importChanges(ctx context.Context) {
+	for d.backlog.due.wait(ctx, nil) && sleep(ctx, settle) {
+		changed, why := d.backlog.take()
+		if why == "" {
+			continue
+		}
+		if d.board.failed(importing) { // its paths are still unread
+			changed = nil
+		}
+		took := d.do(ctx, Chore{Doing: importing, Why: why, Run: func(ctx context.Context) error {
+			if changed == nil {
+				_ = d.watchPlaces(ctx) // first, so that no change falls between the two
+			}
+			return d.Import(ctx, changed)
+		}})
+		sleep(ctx, min(50*took, time.Second/2))
+	}
+}
+
+func (d *daemon) repeat(ctx context.Context, chore Chore, due signal) {
+	for {
+		took := d.do(ctx, chore)
+		var timer <-chan time.Time
+		switch {
+		case chore.Every > 0:
+			timer = time.After(chore.Every)
+		case d.board.failed(chore.Doing):
+			timer = time.After(retryAfter)
+		}
+		if chore.Every == 0 && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
+			return
+		}
+	}
+}
+
+// do runs a chore once, unless the store is no longer the one that was opened.
+func (d *daemon) do(ctx context.Context, chore Chore) (took time.Duration) {
+	if !d.ownsStore() {
+		return 0
+	}
+	began := time.Now()
+	d.board.begin(Activity{Doing: chore.Doing, Why: chore.Why, Since: began})
+	err := chore.Run(ctx)
+	if ctx.Err() != nil {
+		return 0
+	}
+	if err != nil && !d.ownsStore() { // the watchdog's warning says it all
+		err = nil
+	}
+	took = time.Since(began)
+	d.board.finish(chore.Doing, took, err)
+	return took
+}

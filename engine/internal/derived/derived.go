@@ -1,0 +1,83 @@
+// Package derived keeps the products that are made from Core and may trail it: vectors and attribution.
+package derived
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/root"
+	"ctx/vector/encoder"
+)
+
+// Products are those of one data root.
+type Products struct {
+	*root.Root
+
+	mu     sync.Mutex
+	models map[encoder.Spec]*encoder.Model
+}
+
+// Close releases the models. No call may be under way.
+func (ps *Products) Close() {
+	for _, model := range ps.models {
+		model.Close()
+	}
+	ps.models = nil
+}
+
+// The products that are derived from Core.
+const (
+	Lexical     = "lexical"
+	Semantic    = "semantic"
+	Attribution = "attribution"
+)
+
+// Product is something derived from Core that may trail it.
+type Product interface {
+	// CatchUp brings it up to date. It does nothing for one that is switched off.
+	CatchUp(ctx context.Context) error
+	// Clear drops it without opening it.
+	Clear(ctx context.Context) error
+	// Purge erases at least what was made from some of a store's records.
+	Purge(ctx context.Context, store string, docs *roaring.Bitmap) error
+	Coverage(g *archive.Generation) Coverage
+	Name() string
+}
+
+// All lists them, the quickest to build first.
+func (ps *Products) All() []Product { return []Product{facts{ps}, vectors{ps}} }
+
+// Coverage says how much of Core a derived product has taken in.
+type Coverage struct {
+	Name    string `json:"name"`
+	Enabled bool   `json:"enabled"`
+	Covered uint64 `json:"covered"` // records
+	Total   uint64 `json:"total"`
+	Detail  string `json:"detail,omitempty"`  // such as the model's name
+	Problem string `json:"problem,omitempty"` // why it cannot be used
+
+	cause error // of Problem
+}
+
+// Unusable is the coverage of a product that failed to open.
+func Unusable(Product string, cause error) Coverage {
+	return Coverage{Name: Product, Enabled: true, Problem: cause.Error(), cause: cause}
+}
+
+// Cause returns the error behind Problem, or nil.
+func (c Coverage) Cause() error { return c.cause }
+
+// Remedy says what to do about Problem.
+func (c Coverage) Remedy() string {
+	if errors.Is(c.cause, encoder.ErrDamaged) {
+		return "run `ctx setup --semantic` to install the model again"
+	}
+	return "run `ctx index rebuild --only " + c.Name + "`"
+}
+
+// Complete reports that there is nothing left to do.
+func (c Coverage) Complete() bool { return !c.Enabled || c.Problem == "" && c.Covered >= c.Total }

@@ -1,0 +1,65 @@
+// Package erase applies the ledger to everything in a data root: Core, what is derived, and the copies.
+package erase
+
+import (
+	"context"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/daemon"
+	"ctx/engine/internal/derived"
+	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/root"
+)
+
+// Eraser erases in one data root.
+type Eraser struct {
+	*root.Root
+	Products *derived.Products
+}
+
+// Erase adds to the ledger and applies all of it. The caller holds the lock on the copies.
+func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
+	defer daemon.Relieve(er.Path)()
+	all, err := er.Store.Enter(ctx, more)
+	if err != nil {
+		return err
+	}
+	x := archive.NewEraser(all)
+	err = er.Store.Erase(ctx, x, func(store string, changed *roaring.Bitmap) error {
+		for _, p := range er.Products.All() {
+			if err := p.Purge(ctx, store, changed); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		err = er.Keeper().Erase(ctx, x)
+	}
+	if err == nil {
+		err = er.eraseLeftovers(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return er.Store.Settle(ctx, all)
+}
+
+// Finish finishes a forget that was interrupted. The caller holds the lock on the copies.
+func (er *Eraser) Finish(ctx context.Context) error {
+	if unsettled, err := er.Store.Unsettled(); err != nil || !unsettled {
+		return err
+	}
+	return er.Erase(ctx, ledger.New())
+}
+
+// Resume is settle for those who need not wait for a forget that is under way.
+func (er *Eraser) Resume(ctx context.Context) error {
+	er.retryLeftovers(ctx)
+	if unsettled, err := er.Store.Unsettled(); err != nil || !unsettled || er.Keeper().Busy() {
+		return err
+	}
+	return er.WithCopies(ctx, func() error { return er.Finish(ctx) })
+}

@@ -1,0 +1,361 @@
+package forget
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/fault"
+	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/query"
+	"ctx/engine/record"
+)
+
+// Erasure lists all that some ledger entries take from the store and from the data root's copies of it.
+type Erasure struct {
+	// Sessions go whole, sub-agents included. For a text, they are those that hold it, and they stay.
+	Sessions []query.Session `json:"sessions"`
+	// Parts are the sessions that stay, and lose some events or some text.
+	Parts  []PartErased `json:"partial_sessions"`
+	Events int          `json:"events"`        // that go or lose text
+	Others int          `json:"other_records"` // titles, unread lines and the like
+	// OnlyInCopies are those of the sessions that only a snapshot or a pre-restore copy holds.
+	OnlyInCopies []record.ID `json:"only_in_snapshots,omitempty"`
+}
+
+// PartErased is a session that loses some of its events.
+type PartErased struct {
+	query.Session
+	Erased  int `json:"events_erased"`
+	Changed int `json:"events_changed"` // these lose a forgotten text, or what ctx printed of a forgotten session
+	Of      int `json:"events"`
+}
+
+// IsEmpty reports that nothing is erased.
+func (x Erasure) IsEmpty() bool { return len(x.Sessions)+len(x.Parts)+x.Others == 0 }
+
+// IsWithin reports that every session which loses anything in x does so in other too.
+func (x Erasure) IsWithin(other Erasure) bool {
+	ids := func(x Erasure) map[record.ID]bool {
+		all := map[record.ID]bool{}
+		for _, s := range x.Sessions {
+			all[s.ID] = true
+		}
+		for _, part := range x.Parts {
+			all[part.ID] = true
+		}
+		return all
+	}
+	listed := ids(other)
+	for id := range ids(x) {
+		if !listed[id] {
+			return false
+		}
+	}
+	return true
+}
+
+// Plan says what a forget will erase, and what it will not.
+type Plan struct {
+	Erasure
+	// Secret is the credential that goes, if the request named one.
+	Secret *query.Secret `json:"secret,omitempty"`
+	// Forks are other sessions that hold copies of the sessions' turns. They stay.
+	Forks []query.Session `json:"forks_kept"`
+	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
+	NearMisses []NearMiss `json:"near_misses_kept"`
+	// Similar keep the words of a text in a form that may be another text. They stay.
+	Similar []SimilarText `json:"similar_kept"`
+	Copies  int           `json:"snapshots"` // in the root, which are erased too
+	// Backups were written outside the root, and are out of reach.
+	Backups []string `json:"outside_backups"`
+	// Unread lists the sources and copies that could not be read. What they hold is not in the plan.
+	Unread []ingest.SourceHealth `json:"unread"`
+
+	entries *ledger.Ledger
+}
+
+// NearMiss is a project that a forget leaves alone.
+type NearMiss struct {
+	Project  string   `json:"project"`
+	Remote   string   `json:"remote,omitempty"`
+	Folders  []string `json:"folders"`
+	Machine  string   `json:"machine,omitempty"` // if it is another
+	Sessions int      `json:"sessions"`
+}
+
+// PlanForget imports what is pending, and then finds what a request would erase. It erases nothing.
+func (fg *Forgetter) PlanForget(ctx context.Context, req Request) (plan Plan, err error) {
+	if err := req.Validate(); err != nil {
+		return plan, err
+	}
+	unread := fg.importBeforeForget(ctx, req)
+	err = fg.WithCopies(ctx, func() error {
+		reach, damaged, err := fg.Reach(ctx)
+		if err != nil {
+			return err
+		}
+		return fg.View(ctx, func(g *archive.Generation) error {
+			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(reach.Copies), Backups: fg.Keeper().Exported()}
+			plan.Unread = slices.Concat([]ingest.SourceHealth{}, unread, unreadSources(g), damaged)
+			if req.Secret != "" {
+				return fg.neverRevealing().planSecret(ctx, g, reach, req.Secret, &plan)
+			}
+			if req.Text != "" {
+				return fg.planGivenText(ctx, g, reach, strings.TrimSpace(req.Text), &plan)
+			}
+			return fg.planSessions(ctx, g, reach, req, &plan)
+		})
+	})
+	if plan.Unread == nil {
+		plan.Unread = []ingest.SourceHealth{}
+	}
+	return plan, err
+}
+
+// importBeforeForget brings in all that the plan should list. A forget must work
+// where an import does not, as on a full disk, so a failure is only reported.
+func (fg *Forgetter) importBeforeForget(ctx context.Context, req Request) []ingest.SourceHealth {
+	_, err := fg.Importer.ImportChanged(ctx, nil, time.Time{})
+	if err == nil && req.Workspace != "" {
+		folder, _ := fg.Reader.WorkspaceFolder(req.Workspace)
+		err = fg.Store.MatchCommits(ctx, folder)
+	}
+	if err != nil {
+		return []ingest.SourceHealth{troubleWith("the agents' latest history", err)}
+	}
+	return nil
+}
+
+func troubleWith(path string, err error) ingest.SourceHealth {
+	return ingest.SourceHealth{Path: path, Problems: []record.Problem{{Cause: err.Error(), Count: 1}}}
+}
+
+// unreadSources lists the folders that could not be listed, and the sources that could not be read to their end.
+func unreadSources(g *archive.Generation) (unread []ingest.SourceHealth) {
+	for doc := range roaring.Values(g.Where(archive.Class.HasProblem)) {
+		cursor, isSource := g.Record(doc).Body.(*record.Cursor)
+		if !isSource || cursor.Stamp == 0 || cursor.Events == 0 {
+			unread = append(unread, ingest.HealthOf(g, doc))
+		}
+	}
+	return unread
+}
+
+// Reach opens the root's copies, and names the damaged ones. The caller holds the lock on them.
+func (fg *Forgetter) Reach(ctx context.Context) (reach archive.Reach, damaged []ingest.SourceHealth, err error) {
+	entries, err := fg.Keeper().List()
+	reach.Store = fg.Store
+	for _, entry := range entries {
+		c, err := fg.Keeper().Open(entry)
+		if errors.Is(err, archive.ErrNoCopy) {
+			continue
+		} else if err != nil {
+			return reach, nil, err
+		}
+		reach.Copies = append(reach.Copies, c)
+		if err := c.Verify(ctx, archive.Shallow); err != nil {
+			damaged = append(damaged, troubleWith(entry.Path, err))
+		}
+	}
+	return reach, damaged, err
+}
+
+// ErasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
+func (fg *Forgetter) ErasureOf(ctx context.Context, reach archive.Reach, entries *ledger.Ledger, describe func(*archive.Loss) query.Session) (Erasure, error) {
+	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}}
+	if entries.Len() == 0 {
+		return x, nil
+	}
+	found, err := reach.Survey(ctx, archive.NewEraser(entries))
+	x.Others = found.Others
+	for id, loss := range found.Sessions {
+		if loss.Whole && loss.Events == 0 { // only its name is stored, because it is excluded
+			continue
+		}
+		session := describe(loss)
+		if !loss.Whole && entries.NamesTexts() { // its title may be cut in the middle of the text
+			session.Title = ""
+		}
+		session.Cwd, session.Branch, session.Project = entries.Redact(session.Cwd), entries.Redact(session.Branch), entries.Redact(session.Project)
+		if loss.Whole {
+			x.Sessions = append(x.Sessions, session)
+		} else {
+			x.Parts = append(x.Parts, PartErased{session, loss.Erased, loss.Changed, loss.Events})
+		}
+		x.Events += loss.Erased + loss.Changed
+		if !loss.InStore {
+			x.OnlyInCopies = append(x.OnlyInCopies, id)
+		}
+	}
+	slices.SortFunc(x.Sessions, latestFirst)
+	slices.SortFunc(x.Parts, func(a, b PartErased) int { return latestFirst(a.Session, b.Session) })
+	slices.SortFunc(x.OnlyInCopies, func(a, b record.ID) int { return cmp.Compare(a.Key(), b.Key()) })
+	return x, err
+}
+
+func latestFirst(a, b query.Session) int {
+	return cmp.Or(b.UpdatedAt.Compare(a.UpdatedAt), cmp.Compare(a.ID.Key(), b.ID.Key()))
+}
+
+// describeIn describes sessions as a generation does, if it has them.
+func (fg *Forgetter) describeIn(g *archive.Generation) func(*archive.Loss) query.Session {
+	return func(loss *archive.Loss) query.Session {
+		key := loss.Session.ID().Key()
+		if g.Session(key) == nil {
+			return fg.Reader.SessionOf(loss.Session, g.Atlas())
+		}
+		session, _ := fg.Reader.SessionSummary(g, key)
+		return session
+	}
+}
+
+func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, reach archive.Reach, entries []ledger.Entry, plan *Plan) (err error) {
+	plan.entries = ledger.New(entries...)
+	plan.Erasure, err = fg.ErasureOf(ctx, reach, plan.entries, fg.describeIn(g))
+	for _, part := range plan.Parts {
+		plan.Sessions = append(plan.Sessions, part.Session)
+	}
+	return err
+}
+
+func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, reach archive.Reach, req Request, plan *Plan) error {
+	held, err := reach.Inventory(ctx)
+	if err != nil {
+		return err
+	}
+	choice := choice{whole: map[record.ID]bool{}}
+	if req.Workspace != "" {
+		choice, plan.NearMisses, err = fg.chooseWorkspace(ctx, g, reach, held, req.Workspace)
+	}
+	for _, ref := range req.Sessions {
+		id, err := findHeld(g, held, ref)
+		if err != nil {
+			return err
+		}
+		choice.whole[id] = true
+	}
+	if err != nil {
+		return err
+	}
+	choice.addSubagents(held)
+	plan.entries = choice.entries(held)
+	plan.Forks = fg.forksOf(g, choice)
+	plan.Erasure, err = fg.ErasureOf(ctx, reach, plan.entries, fg.describeIn(g))
+	return err
+}
+
+// findHeld finds a session in the store, or else in one of its copies.
+func findHeld(g *archive.Generation, held archive.Inventory, ref string) (record.ID, error) {
+	key, err := query.FindSession(g, ref, "")
+	if err == nil {
+		return g.Session(key).ID(), nil
+	}
+	ref = strings.ToLower(strings.TrimSpace(ref))
+	if !errors.Is(err, fault.ErrNotFound) || ref == "" {
+		return record.ID{}, err
+	}
+	var found []record.ID
+	for id, h := range held {
+		native := strings.ToLower(h.Session.Native)
+		if native == ref {
+			return id, nil
+		}
+		if strings.HasPrefix(id.String(), ref) || strings.HasPrefix(native, ref) {
+			found = append(found, id)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return record.ID{}, err
+	case 1:
+		return found[0], nil
+	default:
+		return record.ID{}, fault.New(fault.ErrAmbiguous, "%d sessions in the snapshots start with %q; give more of the id", len(found), excerpt.Head(ref, 80))
+	}
+}
+
+// choice is the sessions and events to forget.
+type choice struct {
+	whole  map[record.ID]bool
+	events map[record.ID]map[record.ID]bool // by session
+}
+
+// addSubagents adds the sub-agents of the sessions that go, and the sessions that those were joined to.
+func (c choice) addSubagents(held archive.Inventory) {
+	for count := 0; count != len(c.whole); {
+		count = len(c.whole)
+		for id, h := range held {
+			if c.takesAlong(h.Session) {
+				c.whole[id] = true
+			}
+		}
+	}
+}
+
+func (c choice) takesAlong(s *record.Session) bool {
+	along := s.Aliases.All()
+	if s.Relation == record.Subagent {
+		along = append(along, record.Name{Provider: s.Provider, Native: s.Parent}, record.Name{Provider: record.TwinProvider(s.Provider), Native: s.Parent})
+	}
+	return slices.ContainsFunc(along, func(name record.Name) bool { return c.whole[name.ID()] })
+}
+
+func (c choice) entries(held archive.Inventory) *ledger.Ledger {
+	var entries []ledger.Entry
+	ownSources := held.OwnSources(c.whole)
+	for id := range c.whole {
+		entry := ledger.Entry{Session: id}
+		if h := held[id]; h != nil && ownSources[h.Session.Source] {
+			entry.Source = h.Session.Source
+		}
+		entries = append(entries, entry)
+		if h := held[id]; h != nil {
+			entries = append(entries, ledger.AliasEntries(h.Session)...)
+		}
+	}
+	for session, events := range c.events {
+		for id := range events {
+			if !c.whole[session] {
+				entries = append(entries, ledger.Entry{Event: id, Of: session})
+			}
+		}
+	}
+	return ledger.New(entries...)
+}
+
+// forksOf returns the sessions that stay and hold copies of the turns of those that go, the latest first.
+func (fg *Forgetter) forksOf(g *archive.Generation, c choice) []query.Session {
+	var going []uint64
+	for id := range c.whole {
+		going = append(going, id.Key())
+	}
+	forks := map[uint64]bool{}
+	for child := range roaring.Values(g.ChildrenOf(going...)) {
+		forks[g.Key(child)] = true
+	}
+	for doc := range roaring.Values(g.EventsOf(going...)) {
+		for other := range g.Copies(doc) {
+			forks[g.SessionKey(other)] = true
+		}
+	}
+	for _, key := range going {
+		delete(forks, key)
+	}
+	sessions := []query.Session{}
+	for key := range maps.Keys(forks) {
+		session, _ := fg.Reader.SessionSummary(g, key)
+		sessions = append(sessions, session)
+	}
+	slices.SortFunc(sessions, latestFirst)
+	return sessions
+}

@@ -1,0 +1,70 @@
+package forget
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/fault"
+	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/query"
+)
+
+// neverRevealing returns a forgetter that masks, since no request may show the credential that it erases.
+func (fg *Forgetter) neverRevealing() *Forgetter {
+	masked := *fg
+	masked.Masker = fg.Masked()
+	masked.Reader = fg.Reader.NeverRevealing()
+	return &masked
+}
+
+// planSecret plans to erase the credential that an id from Secrets, or a unique prefix of one, names.
+func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reach archive.Reach, id string, plan *Plan) error {
+	all, err := g.Credentials(ctx)
+	if err != nil {
+		return err
+	}
+	c, err := fg.findCredential(all, strings.TrimSpace(id))
+	if err != nil {
+		return err
+	}
+	plan.Secret = new(fg.Reader.SecretView(g, c, map[uint64]query.Session{}))
+	err = fg.planText(ctx, g, reach, entriesOf(c, all), plan)
+	fg.MaskAll(plan)
+	return err
+}
+
+func (fg *Forgetter) findCredential(all []*archive.Credential, id string) (*archive.Credential, error) {
+	var found []*archive.Credential
+	for _, c := range all {
+		if id != "" && strings.HasPrefix(c.ID, strings.ToLower(id)) {
+			found = append(found, c)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fault.New(fault.ErrNotFound, "no credential has the id %q; `ctx secrets` lists them", excerpt.Head(fg.Mask(id), 80))
+	case 1:
+		return found[0], nil
+	default:
+		return nil, fault.New(fault.ErrAmbiguous, "%q fits %d credentials; give more digits", id, len(found))
+	}
+}
+
+// entriesOf returns what the ledger needs to erase one of the credentials.
+func entriesOf(c *archive.Credential, all []*archive.Credential) (entries []ledger.Entry) {
+	for _, text := range slices.Sorted(maps.Keys(c.Texts)) {
+		// Private keys of one type share their first line, and the others stay whole.
+		isShared := slices.ContainsFunc(all, func(other *archive.Credential) bool { return other != c && other.Texts[text] })
+		switch {
+		case !c.Spreads:
+			entries = append(entries, ledger.SecretEntry(text))
+		case !isShared || text == c.Value:
+			entries = append(entries, ledger.TextEntries(text)...)
+		}
+	}
+	return entries
+}

@@ -1,0 +1,83 @@
+package health
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/config"
+	"ctx/engine/internal/daemon"
+	"ctx/engine/internal/fault"
+	"ctx/engine/internal/health/doctor"
+)
+
+// Diagnosis is the outcome of Doctor's checks.
+type Diagnosis struct {
+	DataRoot string `json:"data_root"`
+	// Healthy is false for damage or loss, and true if there is only advice.
+	Healthy bool           `json:"healthy"`
+	Checks  []doctor.Check `json:"checks"`
+}
+
+// Doctor examines the root and changes nothing. With deep it verifies every checksum.
+func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error) {
+	exam := doctor.Exam{Keeper: ob.Keeper(), Env: ob.Env, Depth: archive.Depth(deep)}
+	absent := ob.Store.Check()
+	if errors.Is(absent, archive.ErrForeign) {
+		return Diagnosis{}, absent
+	}
+	checks := []doctor.Check{exam.Core(ctx), exam.Roots()}
+	if !errors.Is(absent, archive.ErrNoStore) {
+		owner, alive := daemon.Probe(ob.Path)
+		checks = append(checks, exam.Settings(), exam.Daemon(owner, alive), exam.Permissions(), exam.Snapshots(ctx))
+	}
+	if err := ob.Eraser.CheckLeftovers(); err != nil {
+		checks = append(checks, doctor.Advise("forget", err.Error(), "close that program, then run `ctx import`"))
+	}
+	if checks[0].Status != doctor.Failed && absent == nil {
+		checks = append(checks, ob.checkQuery(ctx))
+		checks = append(checks, ob.checkDerived(exam)...)
+		checks = append(checks, exam.Sources())
+	}
+	d = Diagnosis{DataRoot: ob.Path, Healthy: true, Checks: append(checks, exam.Deletion()...)}
+	for _, c := range d.Checks {
+		d.Healthy = d.Healthy && c.Status != doctor.Failed
+	}
+	return d, ctx.Err()
+}
+
+func (ob *Observer) checkQuery(ctx context.Context) doctor.Check {
+	switch err := ob.Reader.Probe(ctx); {
+	case errors.Is(err, config.ErrInvalid):
+		return doctor.Advise("query", "no search can run until the settings are correct", "correct "+config.Path(ob.Path))
+	case err != nil:
+		return doctor.Damage("query", err)
+	}
+	return doctor.Pass("query", "a search ran, and read its results")
+}
+
+func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
+	_ = ob.Store.View(func(g *archive.Generation) error { // the query has reported an index that does not open
+		checks = nil
+		for _, p := range ob.Products.All() {
+			c := p.Coverage(g)
+			if c.Problem == "" {
+				c.Problem = fault.Text(exam.Files(filepath.Join(ob.Path, "search", p.Name())))
+			}
+			switch {
+			case errors.Is(c.Cause(), config.ErrInvalid): // the settings have their own check
+			case c.Problem != "":
+				checks = append(checks, doctor.Fail(c.Name, c.Problem, c.Remedy()+"; no history is lost"))
+			case c.Enabled:
+				checks = append(checks, doctor.Pass(c.Name, fmt.Sprintf("covers %d of %d records", c.Covered, c.Total)))
+			}
+		}
+		return nil
+	})
+	if err := exam.Files(ob.Products.ModelsDir()); err != nil {
+		checks = append(checks, doctor.Fail("model", err.Error(), "delete that file and run `ctx setup --semantic`"))
+	}
+	return checks
+}

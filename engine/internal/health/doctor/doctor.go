@@ -1,0 +1,183 @@
+// Package doctor checks a data root and its surroundings. No check changes
+// anything, and each that does not pass says what to do.
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/backup/snapshot"
+	"ctx/engine/internal/daemon"
+	"ctx/engine/provider"
+	"ctx/segment/storage/blob"
+)
+
+// Status is how a check ended.
+type Status string
+
+// The ends of a check.
+const (
+	OK     Status = "ok"
+	Advice Status = "advice" // nothing is damaged or lost
+	Failed Status = "failed"
+)
+
+// Check is one finding.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Fix    string `json:"suggestion,omitempty"`
+}
+
+// Pass returns a check that found nothing wrong.
+func Pass(name, detail string) Check { return Check{name, OK, detail, ""} }
+
+// Advise returns a check that found a risk.
+func Advise(name, detail, fix string) Check { return Check{name, Advice, detail, fix} }
+
+// Fail returns a check that found damage or loss.
+func Fail(name, detail, fix string) Check { return Check{name, Failed, detail, fix} }
+
+// Damage returns the failed check for an error from Core.
+func Damage(name string, err error) Check {
+	fix := "check that the disk works and that the data root is yours to read"
+	switch {
+	case errors.Is(err, archive.ErrIndex):
+		fix = "run `ctx index rebuild`; no history is lost"
+	case errors.Is(err, archive.ErrNewer):
+		fix = "upgrade ctx"
+	case errors.Is(err, blob.ErrCorrupt):
+		fix = "run `ctx db repair`; it brings back the snapshots' copy and keeps newer history"
+	}
+	return Fail(name, err.Error(), fix)
+}
+
+// Exam is one examination of a root.
+type Exam struct {
+	snapshot.Keeper
+	Env   provider.Env
+	Depth archive.Depth
+}
+
+// Core checks the manifest, the packs and the ledger, and in depth the index too.
+func (x Exam) Core(ctx context.Context) Check {
+	const name = "store"
+	m, err := x.Store.Manifest()
+	switch {
+	case errors.Is(err, archive.ErrNoStore):
+		return Fail(name, err.Error(), "run `ctx setup` to create it")
+	case errors.Is(err, archive.ErrLost):
+		fix := x.afterLoss(ctx)
+		if _, alive := daemon.Probe(x.Root); alive { // each of them refuses while it lives
+			fix = "run `ctx daemon stop`, then " + fix
+		}
+		return Fail(name, err.Error(), fix)
+	case err != nil:
+		return Damage(name, err)
+	}
+	if damage := x.Store.Verify(ctx, x.Depth); len(damage) > 0 { // packs come first, and their repair covers the index
+		check := Damage(name, damage[0])
+		if len(damage) > 1 {
+			check.Detail += fmt.Sprintf(" (and %d more)", len(damage)-1)
+		}
+		return check
+	}
+	l, err := x.Store.Ledger(&m)
+	switch {
+	case err != nil:
+		return Damage(name, err)
+	case l.Len() != m.Forgets.Settled:
+		return Advise(name, "a forget has not finished, so its bytes may still be on disk", "run `ctx import` to finish it")
+	case x.Depth == archive.Deep:
+		return Pass(name, humanize.Comma(int64(m.Records()))+" records, every checksum verified")
+	}
+	return Pass(name, humanize.Comma(int64(m.Records()))+" records")
+}
+
+func (x Exam) afterLoss(ctx context.Context) string {
+	if x.Store.HasFiles() {
+		return "run `ctx db repair`; it puts the history together from the snapshots and the packs that are left"
+	}
+	entries, _ := x.List() // then there is none to offer
+	for _, e := range entries {
+		if c, err := x.Open(e); err == nil && c.Records() > 0 && c.Verify(ctx, archive.Shallow) == nil {
+			return "run `ctx db restore " + e.Name + "`"
+		}
+	}
+	return "run `ctx db restore PATH` with a backup; with none, `ctx db repair` starts again from the agents' own files"
+}
+
+// Snapshots checks that the snapshots are whole, and that one is recent.
+func (x Exam) Snapshots(ctx context.Context) Check {
+	const name, oldest = "backup", 24 * time.Hour
+	entries, err := snapshot.ListIn(x.Dir())
+	if err != nil {
+		return Damage(name, err)
+	}
+	var whole []fs.FileInfo // snapshots share files, which need one look
+	for _, e := range entries {
+		c, err := x.Open(e)
+		if err == nil {
+			c.Packs = slices.DeleteFunc(c.Packs, func(p archive.Part) bool { return seen(&whole, filepath.Join(e.Path, p.Name)) })
+			err = c.Verify(ctx, x.Depth)
+		}
+		if _, gone := os.Lstat(e.Path); err != nil && gone == nil { // unless it was rotated away just now
+			return Fail(name, err.Error(), "run `ctx db backup` for a good one, then delete "+e.Path)
+		}
+	}
+	m, err := x.Store.Manifest()
+	if err != nil {
+		return Pass(name, fmt.Sprintf("%d to restore from", len(entries)))
+	}
+	switch latest, current, ok := x.Latest(m); {
+	case current && !ok:
+		return Pass(name, "there is nothing to back up yet")
+	case current:
+		return Pass(name, "nothing is new since the snapshot of "+humanize.Time(latest.Taken))
+	case !ok:
+		return Advise(name, "no snapshot holds this history", "run `ctx db backup`")
+	case time.Since(latest.Taken).Abs() > oldest:
+		return Advise(name, "there is new history, and no backup newer than 24 hours: the last was "+humanize.Time(latest.Taken), "run `ctx db backup`")
+	default:
+		return Pass(name, "the last snapshot was "+humanize.Time(latest.Taken))
+	}
+}
+
+// seen reports whether the file at path is among files, and adds it.
+func seen(files *[]fs.FileInfo, path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	if slices.ContainsFunc(*files, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return true
+	}
+	*files = append(*files, info)
+	return false
+}
+
+// Files verifies, in a deep exam, every immutable file under dir.
+func (x Exam) Files(dir string) error {
+	if x.Depth != archive.Deep {
+		return nil
+	}
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !blob.IsName(entry.Name()) {
+			return nil
+		}
+		if err := blob.Check(path, blob.Format{}); !errors.Is(err, fs.ErrNotExist) { // a merge may remove one
+			return err
+		}
+		return nil
+	})
+}

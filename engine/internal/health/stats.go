@@ -1,0 +1,49 @@
+package health
+
+import (
+	"context"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/health/stats"
+	"ctx/engine/internal/health/usage"
+)
+
+// Stats is how much history there is, and how ctx has been used.
+type Stats struct {
+	stats.History
+	Usage Usage `json:"usage"`
+}
+
+// Share is a part of the history.
+type Share = stats.Share
+
+// Stats observes the root. It changes nothing.
+func (ob *Observer) Stats(ctx context.Context) (s Stats, err error) {
+	if _, err := ob.Settings(); err != nil {
+		return s, err
+	}
+	err = ob.View(ctx, func(g *archive.Generation) error {
+		s = Stats{stats.Of(g), ob.usage()}
+		return nil
+	})
+	return s, err
+}
+
+// Usage is the counts of commands.
+type Usage struct {
+	Enabled  bool        `json:"enabled"`
+	Commands []usage.Day `json:"commands"` // totals over all days, most used first
+	Days     []usage.Day `json:"days"`
+	Problem  string      `json:"problem,omitempty"` // why some are missing
+}
+
+func (ob *Observer) usage() Usage {
+	u := Usage{Enabled: ob.Upkeep.Counting(), Commands: []usage.Day{}, Days: []usage.Day{}}
+	days, err := usage.Read(ob.Path)
+	u.Days = append(u.Days, days...)
+	if err != nil {
+		u.Problem = usage.Path(ob.Path) + ": " + err.Error()
+	}
+	u.Commands = append(u.Commands, usage.ByCommand(days)...)
+	return u
+}

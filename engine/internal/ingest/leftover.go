@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"strings"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/record"
+)
+
+// Two batches that change one session would conflict, and one would be built
+// for nothing. So in parallel a session belongs to the first worker that gives
+// it an event. Another worker sends it its events for that session as a parcel,
+// and leaves the source's cursor for the end of the run, when all are stored:
+// a crash before then loses nothing.
+
+// maxHeld bounds the bytes of events in parcels.
+const maxHeld = 32 << 20
+
+// leftover is what a source said of sessions that were not its worker's.
+type leftover struct {
+	task
+	cursor   record.Cursor
+	covered  archive.Coverage
+	news     map[name]*record.Session
+	parcels  map[name]*parcel
+	overflow bool // not all events could be held, so the source is read again
+}
+
+// parcel is a source's events for one session.
+type parcel struct {
+	task
+	covered archive.Coverage
+	news    *record.Session
+	events  []string // in their stored form
+}
+
+func (l *leftover) isEmpty() bool { return len(l.news) == 0 && len(l.parcels) == 0 && !l.overflow }
+
+// claim reports whether w may change a session, which it takes if it is free and take is set.
+func (r *run) claim(w *worker, session record.ID, take bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.owners == nil {
+		return true
+	}
+	if r.owners[session] == nil && take {
+		r.owners[session] = w
+	}
+	return r.owners[session] == w
+}
+
+func (w *worker) hold(news *record.Session, id record.ID, e *record.Event) {
+	left := w.left
+	left.overflow = left.overflow || w.run.held.Load() > maxHeld
+	if left.overflow {
+		return
+	}
+	p := left.parcels[nameOf(news)]
+	if p == nil {
+		p = &parcel{task: w.task, news: &record.Session{Provider: strings.Clone(news.Provider), Native: strings.Clone(news.Native)}}
+		left.parcels[nameOf(p.news)] = p
+	}
+	stored, _ := record.Append(nil, record.Record{ID: id, Body: e})
+	w.run.held.Add(int64(len(stored)))
+	p.events = append(p.events, string(stored))
+}
+
+// send takes the leftover of a source that has been read.
+func (r *run) send(left *leftover) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for session, p := range left.parcels {
+		if news := left.news[session]; news != nil {
+			p.news = news
+		}
+		p.covered = left.covered
+		p.covered.ToEnd = !left.overflow
+		owner := r.owners[p.news.ID()]
+		r.parcels[owner] = append(r.parcels[owner], p)
+	}
+	r.leftovers = append(r.leftovers, left)
+}
+
+// unpack adds the parcels that have come for w, or all of them if it runs alone.
+func (w *worker) unpack() error {
+	var parcels []*parcel
+	w.run.mu.Lock()
+	for owner, waiting := range w.run.parcels {
+		if owner == w || w.run.owners == nil {
+			parcels = append(parcels, waiting...)
+			delete(w.run.parcels, owner)
+		}
+	}
+	w.run.mu.Unlock()
+	for _, p := range parcels {
+		w.start(p.task)
+		w.open(p.news)
+		for _, stored := range p.events {
+			r, _, err := record.Decode(stored)
+			if err != nil {
+				return err
+			}
+			w.add(nameOf(p.news), r.ID, r.Body.(*record.Event))
+			w.run.held.Add(-int64(len(stored)))
+		}
+		p.events = nil
+		w.batch.Settle(p.covered)
+		if err := w.commitIfFull(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish adds a leftover, now that no other worker runs and every parcel is unpacked.
+func (w *worker) finish(left *leftover) error {
+	if left.overflow {
+		return w.read(left.task)
+	}
+	w.start(left.task)
+	for session, news := range left.news {
+		if left.parcels[session] == nil {
+			w.open(news)
+		}
+	}
+	w.tally.Read++
+	return w.save(left.cursor, false)
+}

@@ -1,0 +1,182 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/provider"
+	"ctx/engine/record"
+)
+
+// releaseEvery is how many bytes of sources a worker reads before it lets the index's pages go.
+const releaseEvery = 4 << 20
+
+// worker reads sources into one batch after another. It is their provider.Sink.
+type worker struct {
+	run        *run
+	ctx        context.Context
+	batch      *archive.Writer
+	tally      Report // of the open batch
+	unreleased int64
+
+	task     task
+	offset   uint64                    // of the last checkpoint
+	credited int64                     // the task's bytes that progress has counted
+	sessions map[name]*archive.Session // open in the batch
+	left     *leftover
+	note     *heldNote
+	sent     uint64 // the events that the task has given
+	settled  uint64 // of those, the ones that the batch has put in their places
+}
+
+func (w *worker) start(t task) {
+	// Look-ups land all over a large index, and its pages would stay resident.
+	w.unreleased += t.Size + releaseEvery/32
+	if w.unreleased > releaseEvery {
+		w.batch.Base().Release()
+		w.unreleased = 0
+	}
+	w.task, w.credited, w.sessions = t, 0, map[name]*archive.Session{}
+	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
+	w.sent, w.settled, w.note = 0, 0, nil
+	reading := archive.Reading{Source: t.id, Modified: t.Modified}
+	if t.Format.Reader.IsLog() {
+		reading.LogSize = t.Size
+	}
+	w.batch.Begin(reading)
+}
+
+func (w *worker) read(t task) error {
+	var from record.Cursor
+	if cursor := w.batch.Base().Cursor(t.id.Key()); cursor != nil {
+		from = *cursor
+	}
+	w.start(t)
+	w.offset = from.Offset
+	cursor, err := provider.Read(w.ctx, t.Source, from, w)
+	if err != nil {
+		return err
+	}
+	w.restoreNote()
+	w.credit(t.bytes)
+	if w.left.isEmpty() {
+		w.tally.Read++
+	} else {
+		w.left.cursor, w.left.bytes = cursor, 0
+		w.left.covered = archive.Coverage{FromStart: cursor.Events == w.sent, ToEnd: true}
+		w.run.send(w.left)
+	}
+	return w.save(cursor, false)
+}
+
+func (w *worker) credit(bytes int64) {
+	bytes = max(0, min(bytes, w.task.bytes-w.credited))
+	w.credited += bytes
+	w.tally.Bytes += bytes
+	w.run.job.Progress(w.run.done.Add(bytes), w.run.total)
+}
+
+// Checkpoint implements provider.Sink.
+func (w *worker) Checkpoint(cursor record.Cursor) error {
+	w.credit(int64(cursor.Offset - w.offset))
+	w.offset = cursor.Offset
+	return w.save(cursor, true)
+}
+
+// save stores the cursor if the source or the batch ends here.
+func (w *worker) save(cursor record.Cursor, midSource bool) error {
+	late, full := w.run.checkTime(midSource), w.batch.Full()
+	ends := !midSource || full || late != nil
+	if ends {
+		w.restoreNote()
+		// A cursor counts events from the start of its source.
+		w.batch.Settle(archive.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
+		w.settled = w.sent
+	}
+	if ends && w.left.isEmpty() {
+		cursor.Gone, cursor.Machine = false, w.batch.Base().Machine
+		w.batch.Put(w.task.id, &cursor)
+	}
+	return cmp.Or(w.commitIfFull(), late)
+}
+
+func (w *worker) commitIfFull() error {
+	if !w.batch.Full() {
+		return nil
+	}
+	if err := w.commit(); err != nil {
+		return err
+	}
+	return w.run.merge(w.ctx)
+}
+
+func (w *worker) commit() error {
+	if err := w.batch.Commit(w.ctx); err != nil {
+		return err
+	}
+	clear(w.sessions)
+	w.run.mu.Lock()
+	defer w.run.mu.Unlock()
+	report := w.run.report
+	report.Read, report.Bytes = report.Read+w.tally.Read, report.Bytes+w.tally.Bytes
+	report.Added, report.Revised = report.Added+w.batch.Added, report.Revised+w.batch.Revised
+	w.tally, w.batch.Added, w.batch.Revised = Report{}, 0, 0
+	return nil
+}
+
+// Session implements provider.Sink.
+func (w *worker) Session(news *record.Session) {
+	if w.sessions[nameOf(news)] != nil || w.left.news[nameOf(news)] == nil && w.run.claim(w, news.ID(), false) {
+		w.open(news)
+		return
+	}
+	merged := record.Session{}
+	if before := w.left.news[nameOf(news)]; before != nil {
+		merged = *before
+	}
+	merged.Update(news)
+	kept := merged.Clone()
+	w.left.news[nameOf(kept)] = kept
+}
+
+func (w *worker) open(news *record.Session) *archive.Session {
+	s := w.batch.Session(news)
+	if s.Provider == w.task.Provider.Name { // else it comes from an export
+		s.Claim()
+	}
+	w.sessions[nameOf(&s.Session)] = s
+	return s
+}
+
+// Event implements provider.Sink.
+func (w *worker) Event(native, key string, e *record.Event) {
+	w.sent++
+	agent := w.task.Provider.Name
+	w.add(name{agent, native}, record.EventID(agent, native, key), e)
+}
+
+func (w *worker) add(session name, id record.ID, e *record.Event) {
+	s := w.sessions[session]
+	if s == nil {
+		news := w.left.news[session]
+		if news == nil {
+			news = &record.Session{Provider: session.provider, Native: session.native}
+		}
+		if !w.run.claim(w, news.ID(), true) {
+			w.hold(news, id, e)
+			return
+		}
+		delete(w.left.news, session)
+		s = w.open(news)
+	}
+	stored := *e
+	stored.Source = w.task.id
+	s.Add(id, &stored)
+}
+
+// Raw implements provider.Sink.
+func (w *worker) Raw(raw *record.Raw) {
+	raw.Source = w.task.id
+	w.batch.Put(raw.ID(), raw)
+}

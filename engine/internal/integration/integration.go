@@ -1,0 +1,185 @@
+// Package integration connects coding agents to ctx: it adds the MCP server to
+// their settings, and a skill to their skills. It changes only its own entry,
+// and leaves every other byte of a file as it was.
+package integration
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"ctx/segment/storage/vfs"
+)
+
+// The kinds of integration.
+const (
+	MCP    = "mcp"
+	Skills = "skills"
+)
+
+// Verb is what to do.
+type Verb string
+
+// The verbs.
+const (
+	Install Verb = "install"
+	Status  Verb = "status"
+	Remove  Verb = "remove"
+)
+
+// State is how an integration stands.
+type State string
+
+// The states.
+const (
+	Absent    State = "not installed"
+	Installed State = "installed"
+	Outdated  State = "outdated" // it is ours, and Install would change it
+	Unknown   State = "unknown"  // see the problem
+)
+
+// Request is one run over the agents.
+type Request struct {
+	Verb    Verb
+	Kinds   []string // none for both
+	Agents  []string // names, or "all"; none for those that are found
+	Command []string // that starts the server
+	DryRun  bool
+}
+
+// Result is one integration of one agent.
+type Result struct {
+	Agent   string `json:"agent"`
+	Name    string `json:"name"`
+	Kind    string `json:"kind"`
+	Path    string `json:"path"`
+	State   State  `json:"state"`   // afterwards
+	Changed bool   `json:"changed"` // or would be, in a dry run
+	Problem string `json:"problem,omitempty"`
+}
+
+// Validate checks the request without touching a file.
+func (r Request) Validate() error {
+	names := []string{"all"}
+	for _, a := range agentsIn("") {
+		names = append(names, a.name)
+	}
+	for _, name := range r.Agents {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("invalid agent: %q is not one of %s", name, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+// Run does a request. Trouble with one agent's file is in its result, and does not stop the others.
+func Run(req Request) ([]Result, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	results := []Result{}
+	for _, a := range agentsIn(home) {
+		named := slices.Contains(req.Agents, a.name) || slices.Contains(req.Agents, "all")
+		if !named && (len(req.Agents) > 0 || req.Verb != Status && !a.isPresent()) {
+			continue
+		}
+		for _, kind := range []string{MCP, Skills} {
+			if len(req.Kinds) > 0 && !slices.Contains(req.Kinds, kind) {
+				continue
+			}
+			r, edit := Result{Agent: a.name, Name: a.title, Kind: kind, Path: a.settings}, a.edit
+			if kind == Skills {
+				r.Path, edit = filepath.Join(a.skills, "ctx", "SKILL.md"), editSkill
+			}
+			if err := r.apply(req, edit); err != nil {
+				r.State, r.Changed, r.Problem = Unknown, false, err.Error()
+			}
+			results = append(results, r)
+		}
+	}
+	return results, nil
+}
+
+// editor returns a file's text with our entry for command, or without one if
+// command is nil. Text that is already so comes back unchanged.
+type editor func(text []byte, command []string) ([]byte, error)
+
+var errForeign = errors.New("what it has under the name ctx is not ours; rename or remove that")
+
+func (r *Result) apply(req Request, edit editor) error {
+	path := r.Path
+	if target, err := filepath.EvalSymlinks(path); err == nil { // a file kept with the user's dotfiles stays linked
+		path = target
+	}
+	stored, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	text := bytes.TrimPrefix(stored, []byte("\ufeff"))
+	if bytes.IndexByte(text, 0) >= 0 {
+		return errors.New("it is not UTF-8, so the agent cannot read it either")
+	}
+	with, err := edit(text, req.Command)
+	if err != nil {
+		return err
+	}
+	without, err := edit(text, nil)
+	if err != nil {
+		return err
+	}
+	r.State = Outdated
+	if bytes.Equal(text, with) {
+		r.State = Installed
+	} else if bytes.Equal(text, without) {
+		r.State = Absent
+	}
+	want, state := with, Installed
+	if req.Verb == Remove {
+		want, state = without, Absent
+	}
+	r.Changed = req.Verb != Status && r.State != state
+	if !r.Changed || req.DryRun {
+		return nil
+	}
+	r.State = state
+	if r.Kind == Skills && len(want) == 0 {
+		defer os.Remove(filepath.Dir(r.Path)) // unless the user has put more in it
+		return os.Remove(r.Path)
+	}
+	return replace(path, slices.Concat(stored[:len(stored)-len(text)], want))
+}
+
+// replace writes a file in one step, and keeps its mode.
+func replace(path string, data []byte) error {
+	before, missing := os.Stat(path)
+	if missing == nil && before.Mode()&0o200 == 0 {
+		return errors.New("it is read-only")
+	}
+	if _, err := os.Readlink(path); err == nil {
+		return errors.New("it is a link to nothing")
+	}
+	if err := (vfs.OS{}).MkdirAll(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := vfs.WriteFile(vfs.OS{}, path, bytes.NewReader(data)); err != nil || missing != nil {
+		return err
+	}
+	return os.Chmod(path, before.Mode().Perm())
+}
+
+// isOurs reports a command line that starts this server, wherever ctx was then.
+// Other programs have an `mcp serve` too.
+func isOurs(command []string) bool {
+	at := slices.Index(command, "mcp")
+	return at > 0 && at+1 < len(command) && command[at+1] == "serve" && slices.ContainsFunc(command[:at], func(word string) bool {
+		name := filepath.Base(word)
+		self, _ := os.Executable()
+		return strings.Contains(strings.ToLower(name), "ctx") || name == filepath.Base(os.Args[0]) || name == filepath.Base(self)
+	})
+}

@@ -1,0 +1,169 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"ctx/attribution"
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/record"
+	"ctx/segment/storage/blob"
+)
+
+// mostCitations is how many calls are shown for one credit.
+const mostCitations = 3
+
+// A blameViewer describes each session and call of an answer once.
+type blameViewer struct {
+	*Reader
+	g        *archive.Generation
+	sessions map[uint64]Session
+	calls    map[uint32]Citation
+	turns    map[uint64][]uint32 // each session's requests, in order
+	requests map[uint32]Citation // with only the request set
+}
+
+func (rd *Reader) newBlameViewer(g *archive.Generation) *blameViewer {
+	return &blameViewer{rd, g, map[uint64]Session{}, map[uint32]Citation{}, map[uint64][]uint32{}, map[uint32]Citation{}}
+}
+
+func (v *blameViewer) view(a *attribution.Answer) Blame {
+	v.prepare(a)
+	blame := Blame{Outcome: a.Outcome, Reason: a.Reason, Path: a.Path, Matches: make([]BlameMatch, 0, len(a.Matches))}
+	if p := a.Pull; p != nil {
+		blame.PullRequest = &PullRequest{p.Repository, p.Number, v.credits(p.CreatedBy), v.credits(p.MergedBy)}
+	}
+	lines := v.MaskedLines(a.Content)
+	for _, m := range a.Matches {
+		match := BlameMatch{
+			From: m.From, To: m.To, Commit: m.Commit, Subject: m.Subject, Outcome: m.Outcome,
+			Reason: m.Reason, WrittenBy: v.credits(m.WrittenBy), CommittedBy: v.credits(m.CommittedBy), Candidates: v.credits(m.Candidates),
+		}
+		if m.From > 0 {
+			match.Lines = lines[m.From-1 : m.To : m.To]
+		}
+		if m.Time != 0 {
+			match.Date = record.TimeOf(m.Time * 1000)
+		}
+		for _, r := range m.Rewrites {
+			match.Rewrites = append(match.Rewrites, Rewrite{r.Commit, v.credits(r.By)})
+		}
+		blame.Matches = append(blame.Matches, match)
+	}
+	return blame
+}
+
+// prepare describes an answer's calls on all cores, each in the order of storage, since each takes a block to be decompressed.
+func (v *blameViewer) prepare(a *attribution.Answer) {
+	const worthAWorker = 16
+	var calls []attribution.Citation
+	for _, m := range a.Matches {
+		credits := slices.Concat(m.WrittenBy, m.CommittedBy, m.Candidates)
+		for _, r := range m.Rewrites {
+			credits = append(credits, r.By...)
+		}
+		for _, c := range credits {
+			calls = append(calls, c.Citations[:min(len(c.Citations), mostCitations)]...)
+		}
+	}
+	slices.SortFunc(calls, func(a, b attribution.Citation) int { return cmp.Compare(a.Call, b.Call) })
+	calls = slices.DeleteFunc(slices.Compact(calls), func(c attribution.Citation) bool { return v.calls[c.Call].Call != "" })
+	var workers []*blameViewer
+	var group sync.WaitGroup
+	for share := range slices.Chunk(calls, max(worthAWorker, len(calls)/blob.Workers()+1)) {
+		w := v.newBlameViewer(v.g)
+		maps.Copy(w.sessions, v.sessions)
+		maps.Copy(w.turns, v.turns)
+		maps.Copy(w.requests, v.requests)
+		workers = append(workers, w)
+		group.Go(func() {
+			_ = blob.Guard(func() error { // the view meets any damage again
+				for _, c := range share {
+					w.expect(c)
+				}
+				return nil
+			})
+		})
+	}
+	group.Wait()
+	for _, w := range workers {
+		maps.Copy(v.sessions, w.sessions)
+		maps.Copy(v.calls, w.calls)
+	}
+}
+
+// expect describes a call and its session before they are asked for.
+func (v *blameViewer) expect(c attribution.Citation) {
+	v.session(c.Session)
+	v.citation(c)
+}
+
+func (v *blameViewer) credits(credits []attribution.Credit) []Credit {
+	views := make([]Credit, len(credits))
+	for i, c := range credits {
+		views[i] = Credit{Session: v.session(c.Session), LineCount: c.Lines}
+		for _, cited := range c.Citations[:min(len(c.Citations), mostCitations)] {
+			views[i].Citations = append(views[i].Citations, v.citation(cited))
+		}
+	}
+	return views
+}
+
+func (v *blameViewer) session(key uint64) Session {
+	if _, seen := v.sessions[key]; !seen {
+		v.sessions[key] = v.sessionView(v.g, key)
+	}
+	return v.sessions[key]
+}
+
+func (v *blameViewer) citation(cited attribution.Citation) Citation {
+	const requestLength = 200
+	c, seen := v.calls[cited.Call]
+	if seen {
+		return c
+	}
+	if doc, ok := v.requestBefore(cited); ok {
+		c, seen = v.requests[doc]
+		if !seen {
+			id, request := v.g.Event(doc)
+			c.Request, c.RequestID = excerpt.Head(v.PlainText(request), requestLength), &id
+			v.requests[doc] = c
+		}
+	}
+	id, call := v.g.Event(cited.Call)
+	c.Event, c.Result, c.Timestamp, c.Call = id, v.g.Record(cited.Result).ID, record.TimeOf(call.Time), v.callLine(call)
+	v.calls[cited.Call] = c
+	return c
+}
+
+// requestBefore returns the request that a call answers. A sub-agent whose brief
+// is not on record answers the one that its parent had at the time.
+func (v *blameViewer) requestBefore(cited attribution.Citation) (uint32, bool) {
+	g := v.g
+	for _, doc := range slices.Backward(v.turnsOf(cited.Session)) {
+		if g.Sequence(doc) < g.Sequence(cited.Call) {
+			return doc, true
+		}
+	}
+	if parent := v.session(cited.Session).Parent; parent != nil {
+		for _, doc := range slices.Backward(v.turnsOf(parent.Key())) {
+			if g.Time(doc) <= g.Time(cited.Call) {
+				return doc, true
+			}
+		}
+	}
+	return 0, false
+}
+
+func (v *blameViewer) turnsOf(session uint64) []uint32 {
+	turns, seen := v.turns[session]
+	if !seen {
+		turns = slices.DeleteFunc(v.g.EventsOf(session).ToArray(), func(doc uint32) bool { return !v.g.Class(doc).IsRequest() })
+		slices.SortFunc(turns, func(a, b uint32) int { return cmp.Compare(v.g.Sequence(a), v.g.Sequence(b)) })
+		v.turns[session] = turns
+	}
+	return turns
+}

@@ -1,0 +1,28 @@
+package query
+
+import (
+	"strings"
+
+	"ctx/engine/internal/fault"
+	"ctx/segment/analysis"
+)
+
+// unsearched says what part of a query no search by keyword can take into account, if any.
+func unsearched(text string, q analysis.Query) string {
+	switch {
+	case q.Truncated:
+		return "Only the first 1,024 words of the query were searched for."
+	case len(q.Terms) == 0 && strings.TrimSpace(text) != "":
+		return "The query has no words, and symbols are not indexed; add a word that stands near them."
+	default:
+		return ""
+	}
+}
+
+// checkQuery refuses what is past the limits, for a call whose answer has no place to say what it left out.
+func checkQuery(text string) error {
+	if len(text) > MaxQueryBytes || analysis.Parse(text).Truncated {
+		return fault.New(fault.ErrInvalid, "the query is longer than the limit of %d bytes or %d words", MaxQueryBytes, analysis.MaxQueryWords)
+	}
+	return nil
+}

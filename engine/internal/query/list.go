@@ -1,0 +1,146 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/fault"
+	"ctx/engine/record"
+	"ctx/segment/storage/blob"
+)
+
+// MaxLimit is the most results of one search or listing.
+const MaxLimit = 100_000
+
+const defaultListLimit = 20
+
+// ListRequest asks for the newest sessions or events.
+type ListRequest struct {
+	Filter
+	Limit int `json:"limit,omitempty"` // 0 for the default, 20
+}
+
+// Validate checks the request without touching storage.
+func (r ListRequest) Validate() error {
+	return cmp.Or(r.Filter.Validate(), fault.InRange("limit", r.Limit, MaxLimit))
+}
+
+// Window says how much of an answer was returned.
+type Window struct {
+	Limit         int  `json:"limit"`
+	Returned      int  `json:"returned"`
+	MoreAvailable bool `json:"more_available"`
+}
+
+// SessionList is sessions, the most recently active first.
+type SessionList struct {
+	Sessions []Session `json:"sessions"`
+	Window   Window    `json:"result_window"`
+}
+
+// EventList is events, newest first.
+type EventList struct {
+	Events []Event `json:"events"`
+	Window Window  `json:"result_window"`
+}
+
+// ListSessions returns the latest sessions that have an event which passes the filter.
+func (rd *Reader) ListSessions(ctx context.Context, req ListRequest) (list SessionList, err error) {
+	list.Sessions, list.Window, err = listNewest(ctx, rd, req, (*selection).newestSessions,
+		func(g *archive.Generation, doc uint32) Session { return rd.sessionView(g, g.Key(doc)) })
+	return list, err
+}
+
+// ListEvents returns the latest events that pass the filter.
+func (rd *Reader) ListEvents(ctx context.Context, req ListRequest) (list EventList, err error) {
+	list.Events, list.Window, err = listNewest(ctx, rd, req, (*selection).newestEvents, rd.eventView)
+	return list, err
+}
+
+func listNewest[T Session | Event](ctx context.Context, rd *Reader, req ListRequest, newest func(*selection, int) []uint32, view func(*archive.Generation, uint32) T) (items []T, window Window, err error) {
+	if err := req.Validate(); err != nil {
+		return nil, window, err
+	}
+	limit := cmp.Or(req.Limit, defaultListLimit)
+	err = rd.viewSelection(ctx, req.Filter, func(s *selection) error {
+		docs := newest(s, limit+1)
+		window = Window{limit, min(limit, len(docs)), len(docs) > limit}
+		items = make([]T, window.Returned)
+		blob.Each(len(items), func(i int) { items[i] = view(s.g, docs[i]) })
+		return nil
+	})
+	return items, window, err
+}
+
+func (rd *Reader) viewSelection(ctx context.Context, f Filter, read func(*selection) error) error {
+	c, err := f.parse(time.Now())
+	if err != nil {
+		return err
+	}
+	return rd.View(ctx, func(g *archive.Generation) error {
+		s, err := rd.selectFrom(ctx, g, c)
+		if err != nil {
+			return err
+		}
+		return read(s)
+	})
+}
+
+func (s *selection) newestEvents(n int) []uint32 {
+	f := s.events().Within(s.g.Events())
+	return s.g.Newest(f.Allow, s.reach(), f.Passes, n)
+}
+
+func (s *selection) newestSessions(n int) []uint32 {
+	g := s.g
+	sessions := g.Where(archive.Class.IsSession)
+	if s.sessions != nil {
+		sessions.And(s.sessions)
+	}
+	if s.provider == "" && s.Source == "" && s.ContentScope != "notes" { // a folder of notes would bury the conversations
+		sessions.AndNot(g.OfProvider(record.NotesProvider))
+	}
+	passes := func(uint64) bool { return true }
+	if s.narrowsClass() || s.Until != "" || s.Since != "" && !s.outside.IsEmpty() {
+		passes = s.hasEvent()
+	}
+	// A session's time is that of its last event.
+	return g.Newest(sessions, archive.Period{Since: s.period.Since, Until: math.MaxInt64}, func(doc uint32) bool {
+		return !slices.Contains(s.excluded, g.Key(doc)) && passes(g.Key(doc))
+	}, n)
+}
+
+// hasEvent returns a test of whether a session has an event that passes. It asks
+// session by session, until that has cost as much as going through all events once.
+func (s *selection) hasEvent() func(session uint64) bool {
+	const lookUp = 500 // what finding a session's events costs, in events
+	g, f := s.g, s.events()
+	patience := int(g.Records())
+	if f.Allow != nil {
+		patience = int(f.Allow.GetCardinality())
+	}
+	all := sync.OnceValue(func() map[uint64]bool {
+		keys := map[uint64]bool{}
+		for doc := range roaring.Values(f.Within(g.Events()).Allow) {
+			if f.Passes(doc) {
+				keys[g.SessionKey(doc)] = true
+			}
+		}
+		return keys
+	})
+	return func(session uint64) bool {
+		if patience < 0 {
+			return all()[session]
+		}
+		events := f.Within(g.EventsOf(session)).Allow.ToArray()
+		patience -= lookUp + len(events)
+		return slices.ContainsFunc(events, f.Passes)
+	}
+}

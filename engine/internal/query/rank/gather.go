@@ -1,0 +1,110 @@
+package rank
+
+import (
+	"maps"
+	"slices"
+
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/vector"
+)
+
+// depth is how many candidates each source of them gives, at least.
+const depth = 100
+
+func (s *search) byKeyword() bool { return s.Meaning == nil || s.Meaning.Weight < 1 }
+
+func (s *search) byMeaning() bool { return s.Meaning != nil && s.Meaning.Weight > 0 }
+
+func (s *search) add(doc uint32) *candidate {
+	c := s.candidates[doc]
+	if c == nil {
+		c = &candidate{Hit: Hit{Doc: doc, Session: s.g.SessionKey(doc)}, class: s.g.Class(doc)}
+		s.candidates[doc] = c
+	}
+	return c
+}
+
+// gather is the first stage. While a few sessions fill all the places, it looks
+// again without them.
+func (s *search) gather() {
+	f, k := s.Filter, max(depth, 3*s.Limit)
+	for {
+		s.work.Rounds++
+		if exhausted := s.gatherRound(f, k); exhausted || s.distinct() > s.Limit {
+			return
+		}
+		if s.Events {
+			k *= 4
+			continue
+		}
+		seen := map[uint64]bool{}
+		for _, c := range s.candidates {
+			seen[c.Session] = true
+		}
+		f.Deny = s.g.EventsOf(slices.Collect(maps.Keys(seen))...)
+		f.Deny.Or(s.Filter.Deny)
+		f.Deny.AddMany(slices.Collect(maps.Keys(s.candidates)))
+	}
+}
+
+// distinct counts what would each be a hit: sessions or events, less copies.
+func (s *search) distinct() int {
+	hits := map[uint64]bool{}
+	for _, c := range s.foldCopies() {
+		if s.Events {
+			hits[s.pairKey(c)] = true
+		} else {
+			hits[c.Session] = true
+		}
+	}
+	return len(hits)
+}
+
+// pairKey is the same for a tool call and its result, which are one thing.
+func (s *search) pairKey(c *candidate) uint64 {
+	if c.class.Type() == record.ToolOutput {
+		if call, ok := s.g.Partner(c.Doc); ok {
+			return uint64(call)
+		}
+	}
+	return uint64(c.Doc)
+}
+
+func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
+	exhausted = true
+	if s.byKeyword() {
+		hits := s.Query.Top(k, f, &s.stats)
+		docs, said := make([]uint32, len(hits)), 0
+		for i, h := range hits {
+			docs[i] = h.Doc
+		}
+		s.g.ReadAhead(docs, &s.ahead)
+		for _, h := range hits {
+			if s.add(h.Doc).class.IsProse() {
+				said++
+			}
+		}
+		// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
+		exhausted = len(hits) < k
+		if !exhausted && said < k/2 {
+			for _, h := range s.Query.Top(k/2, f.Within(s.g.Prose()), &s.stats) {
+				s.add(h.Doc)
+			}
+		}
+	}
+	m := s.Meaning
+	if s.byMeaning() {
+		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: f.Passes, Exact: m.Exact, Ties: s.g.CompareAge})
+		for _, h := range hits {
+			s.add(h.Doc).setCosine(h)
+		}
+		exhausted = exhausted && len(hits) < k
+	}
+	return exhausted
+}
+
+func (c *candidate) setCosine(h vector.Hit) {
+	c.embedded, c.Parts.Cosine = true, float64(h.Score)
+	c.Window.Start, c.Window.End = h.Start, h.End
+}

@@ -1,0 +1,41 @@
+package rank
+
+import (
+	"ctx/engine/internal/archive"
+	"ctx/engine/record"
+)
+
+// One set of weights serves all data. BenchmarkRelevance measures a change.
+const (
+	phraseShare = 0.5 // of the first stage's bonus for a path or the whole query
+	nearWeight  = 0.3 // of the commoner word's IDF, for two words placed as in the query
+	nearReach   = 8   // how many words out of place they may be
+	leadWeight  = 0.5 // of a word's IDF, for opening a text
+	leadReach   = 8.0 // the place in the text at which that has halved
+	exactWords  = 4   // a query of this many words that occurs verbatim is a quotation
+
+	neighbourShare = 0.25 // of the best adjacent message's score
+	contextShare   = 0.4  // of the best score in an event's session
+
+	repeatPenalty = 0.4  // for output that an earlier event already had
+	recencyNudge  = 0.02 // for the newest candidate
+	recencyDays   = 60.0 // the age at which the nudge has halved
+
+	sessionShare = 0.2 // of a session's second match; each further one counts half as much
+	sessionWords = 0.3 // for query words that only its other matches have
+	noteDecay    = 0.8 // for each further note on a page that also has history
+)
+
+// kindWeight favours what was said and concluded over what tools printed.
+func kindWeight(c archive.Class) float64 {
+	switch {
+	case c.Has(record.Injected) && c.Type() != record.Summary:
+		return 0.3
+	case c.IsSaid(), c.IsSession():
+		return 1
+	case c.Type() == record.Summary, c.Type() == record.Reasoning, c.Type() == record.Note:
+		return 0.8
+	default:
+		return 0.55
+	}
+}

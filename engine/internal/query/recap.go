@@ -1,0 +1,162 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/attribution"
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/fault"
+	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/tool"
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
+)
+
+const (
+	defaultRecapSessions = 3
+	recapMentions        = 2000 // the latest events that speak of a commit, and are looked at
+	recapCommits         = 3
+)
+
+// RecapRequest asks where work stopped: in one session, or in a project's latest.
+type RecapRequest struct {
+	Session   string `json:"session,omitempty" jsonschema:"one session, in place of the project's latest"`
+	Workspace string `json:"workspace,omitempty" jsonschema:"a path or a project's name; this project by default"`
+	Limit     int    `json:"limit,omitempty" jsonschema:"sessions; 3 by default"`
+	Refresh   string `json:"refresh,omitempty" jsonschema:"background, wait or off"`
+}
+
+// Validate checks the request without touching storage.
+func (r RecapRequest) Validate() error {
+	return cmp.Or(fault.InRange("limit", r.Limit, 100), ingest.ValidateRefresh(r.Refresh))
+}
+
+// Recap is the latest sessions, newest first. All its text is quoted.
+type Recap struct {
+	Workspace string           `json:"workspace,omitempty"`
+	Sessions  []SessionRecap   `json:"sessions"`
+	Freshness ingest.Freshness `json:"freshness"`
+}
+
+// SessionRecap is where one session stopped.
+type SessionRecap struct {
+	Session
+	Goal        string   `json:"goal"`
+	LastRequest string   `json:"last_request,omitempty"` // unless that is the goal
+	LastAnswer  string   `json:"last_answer,omitempty"`
+	Commits     []Commit `json:"commits,omitempty"` // the last few that it made
+	MoreCommits bool     `json:"more_commits,omitzero"`
+	// StoppedMidway says that no answer closed the last turn.
+	StoppedMidway bool   `json:"stopped_midway"`
+	LastCall      string `json:"last_call,omitempty"` // if it stopped midway
+}
+
+// Commit is a commit as Git announced it.
+type Commit = attribution.Announced
+
+// Recap tells where work stopped. It leaves out the calling session and sub-agents.
+func (rd *Reader) Recap(ctx context.Context, req RecapRequest, fresh ingest.Freshness) (recap Recap, err error) {
+	f := Filter{Session: req.Session}
+	if req.Session == "" {
+		f = Filter{Workspace: cmp.Or(req.Workspace, "."), PrimaryOnly: true}
+	}
+	err = rd.viewSelection(ctx, f, func(s *selection) error {
+		if req.Session == "" {
+			rd.excludeCaller(ctx, s)
+		}
+		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}, Freshness: fresh.Of(s.g)}
+		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))
+		for i, doc := range docs {
+			room := 150
+			if i == 0 {
+				room = 150 + 400/len(docs)
+			}
+			recap.Sessions = append(recap.Sessions, rd.recapOf(s, doc, room))
+		}
+		return nil
+	})
+	return recap, err
+}
+
+// recapOf quotes the last answer in room characters, and requests in fewer.
+// Of a session that worked in several projects, it tells only of the selected one.
+func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
+	g := s.g
+	key := g.Key(session)
+	r := SessionRecap{Session: rd.sessionView(g, key)}
+	timeline := slices.DeleteFunc(g.Timeline(key), s.outside.Contains)
+	quote := func(i, length int) string {
+		if i < 0 {
+			return ""
+		}
+		_, event := g.Event(timeline[i])
+		return excerpt.Head(rd.PlainText(event), length)
+	}
+	last := func(is func(archive.Class) bool) int {
+		i := len(timeline) - 1
+		for i >= 0 && !is(g.Class(timeline[i])) {
+			i--
+		}
+		return i
+	}
+	request, answer := last(archive.Class.IsRequest), last(archive.Class.IsAnswer)
+	call := last(func(c archive.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
+	first := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() })
+	if s.beganOutside(key) {
+		r.Goal = quote(first, 120)
+		r.Title = cmp.Or(r.Goal, r.Title)
+	} else if stored := g.Session(key); stored != nil {
+		r.Goal = cmp.Or(rd.MaskShortened(stored.Request), r.Title)
+	}
+	if request != first {
+		r.LastRequest = quote(request, room*2/3)
+	}
+	r.LastAnswer = quote(answer, room)
+	r.StoppedMidway = answer < max(request, call, last(func(c archive.Class) bool { return c.Has(record.Interrupted) }))
+	if call > max(request, answer) {
+		_, event := g.Event(timeline[call])
+		r.LastCall = excerpt.Head(rd.callLine(event), 80)
+	}
+	r.Commits = rd.commitsOf(g, roaring.BitmapOf(timeline...))
+	r.Commits, r.MoreCommits = r.Commits[max(0, len(r.Commits)-recapCommits):], len(r.Commits) > recapCommits
+	return r
+}
+
+// beganOutside reports a session whose first request was about another project than the selected one.
+func (s *selection) beganOutside(key uint64) bool {
+	if s.outside.IsEmpty() {
+		return false
+	}
+	timeline := s.g.Timeline(key)
+	first := slices.IndexFunc(timeline, func(doc uint32) bool { return s.g.Class(doc).IsRequest() })
+	return first >= 0 && s.outside.Contains(timeline[first])
+}
+
+// commitsOf returns the last commits that Git announced to a session's own
+// calls among some events: more than recapCommits, if there are.
+func (rd *Reader) commitsOf(g *archive.Generation, events *roaring.Bitmap) (commits []Commit) {
+	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: events})
+	left := recapMentions
+	for doc := range roaring.Backward(mentions) {
+		left--
+		if left < 0 || len(commits) > recapCommits {
+			break
+		}
+		if g.Class(doc).Type() != record.ToolCall || g.Original(doc) != doc {
+			continue
+		}
+		_, event := g.Event(doc)
+		if slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }) {
+			_, result := pairOf(g, doc, event)
+			commits = append(attribution.Announcements(rd.PlainText(result)), commits...)
+		}
+	}
+	return commits
+}

@@ -1,0 +1,171 @@
+package query
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/notes"
+	"ctx/engine/internal/project"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+	"ctx/segment"
+)
+
+// fewSessions is how many sessions' events are worth gathering in a bitmap.
+// With more, it is cheaper to look up the session of each match.
+const fewSessions = 64
+
+// selection is criteria resolved against one generation.
+type selection struct {
+	g *archive.Generation
+	criteria
+	sessions *roaring.Bitmap // the session records that pass; nil for all
+	only     uint64          // the key of the session that was asked for, if one was
+	excluded []uint64        // the keys of sessions that do not
+	outside  *roaring.Bitmap // the records of passing sessions that are outside the workspace; never nil
+	among    *roaring.Bitmap // if set, the only events that can pass; it takes the place of the criteria on class
+}
+
+func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c criteria) (*selection, error) {
+	s := &selection{g: g, criteria: c, outside: roaring.New()}
+	if c.Session != "" {
+		key, err := FindSession(g, c.Session, c.provider)
+		if err != nil {
+			return nil, err
+		}
+		s.only = key
+		s.keep(s.sessionsWithKeys(key))
+	}
+	for _, ref := range c.ExcludeSessions {
+		key, err := FindSession(g, ref, "")
+		if err != nil {
+			return nil, err
+		}
+		s.excluded = append(s.excluded, key)
+	}
+	if c.provider != "" {
+		s.keep(g.OfProvider(c.provider))
+	}
+	if c.PrimaryOnly {
+		s.keep(g.Where(func(c archive.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
+	}
+	if c.Workspace != "" {
+		workspace := g.WorkedOn(rd.workspaceIn(ctx, g, c.Workspace).Sites())
+		s.keep(workspace.Sessions)
+		s.outside = workspace.Outside
+	}
+	if c.File != "" {
+		s.keep(s.sessionsOf(rd.touching(g, c.File)))
+	}
+	if c.Source != "" {
+		s.keep(notes.Labelled(g, c.Source))
+	}
+	return s, nil
+}
+
+func (s *selection) keep(sessions *roaring.Bitmap) {
+	if s.sessions == nil {
+		s.sessions = sessions
+	} else {
+		s.sessions.And(sessions)
+	}
+}
+
+func (s *selection) sessionsWithKeys(keys ...uint64) *roaring.Bitmap {
+	sessions := roaring.New()
+	for _, key := range keys {
+		if doc, ok := s.g.Find(key); ok {
+			sessions.Add(doc)
+		}
+	}
+	return sessions
+}
+
+func (s *selection) sessionsOf(events *roaring.Bitmap) *roaring.Bitmap {
+	keys := map[uint64]bool{}
+	for doc := range roaring.Values(events) {
+		keys[s.g.SessionKey(doc)] = true
+	}
+	return s.sessionsWithKeys(slices.Collect(maps.Keys(keys))...)
+}
+
+func (rd *Reader) touching(g *archive.Generation, file string) *roaring.Bitmap {
+	calls := g.Touching(project.Join("", file))
+	calls.Or(g.Touching(project.Join("", rd.Abs(file))))
+	return calls
+}
+
+type callerKey struct{}
+
+// WithCaller names the agent's session that a call is made for, where the environment does not.
+func WithCaller(ctx context.Context, provider, session string) context.Context {
+	return context.WithValue(ctx, callerKey{}, record.SessionID(provider, session))
+}
+
+// excludeCaller leaves out the session that is running ctx, which already knows what it said.
+func (rd *Reader) excludeCaller(ctx context.Context, s *selection) {
+	if id, ok := ctx.Value(callerKey{}).(record.ID); ok {
+		s.excluded = append(s.excluded, id.Key())
+	}
+	for _, p := range agents.All() {
+		for _, variable := range p.SessionEnv {
+			if native := rd.Env.Getenv(variable); native != "" {
+				s.excluded = append(s.excluded, record.SessionID(p.Name, native).Key())
+			}
+		}
+	}
+}
+
+// reach is a period outside which no event passes.
+func (s *selection) reach() archive.Period {
+	if s.sessions == nil {
+		return s.period
+	}
+	latest := int64(1)
+	for doc := range roaring.Values(s.sessions) {
+		latest = max(latest, s.g.Time(doc))
+	}
+	return archive.Period{Since: s.period.Since, Until: min(s.period.Until, latest)}
+}
+
+// events returns the selection as a filter on events.
+func (s *selection) events() segment.Filter {
+	g := s.g
+	f := segment.Filter{Deny: g.Dead}
+	if !s.outside.IsEmpty() {
+		f.Deny = roaring.Or(g.Dead, s.outside)
+	}
+	f.Allow = s.among
+	if s.among == nil && s.narrowsClass() {
+		f.Allow = g.Where(s.acceptsClass)
+	}
+	var keys map[uint64]bool
+	if s.sessions != nil {
+		keys = make(map[uint64]bool, s.sessions.GetCardinality())
+		for doc := range roaring.Values(s.sessions) {
+			keys[g.SessionKey(doc)] = true
+		}
+		if len(keys) <= fewSessions {
+			f, keys = f.Within(roaring.Or(g.EventsOf(slices.Collect(maps.Keys(keys))...), s.sessions)), nil
+		}
+	}
+	timed := s.period != archive.Always()
+	if timed {
+		if during := g.During(s.period); during != nil {
+			f, timed = f.Within(during), false
+		}
+	}
+	if keys == nil && len(s.excluded) == 0 && !timed && s.status == 0 {
+		return f
+	}
+	f.Accept = func(doc uint32) bool {
+		key := g.SessionKey(doc)
+		return (keys == nil || keys[key]) && !slices.Contains(s.excluded, key) &&
+			(!timed || s.period.Holds(g.Time(doc))) && (s.status == 0 || g.Status(doc) == s.status)
+	}
+	return f
+}

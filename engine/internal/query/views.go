@@ -1,0 +1,163 @@
+package query
+
+import (
+	"cmp"
+	"time"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/project"
+	"ctx/engine/internal/tool"
+	"ctx/engine/record"
+)
+
+// Session is one conversation with an agent, or one note.
+type Session struct {
+	ID                record.ID       `json:"ctx_session_id"`
+	Provider          string          `json:"provider"`
+	ProviderSessionID string          `json:"provider_session_id"`
+	Parent            *record.ID      `json:"parent_session_id"`
+	Relation          record.Relation `json:"relation,omitzero"`
+	Title             string          `json:"title"`
+	Project           string          `json:"project"`
+	Machine           string          `json:"machine,omitempty"`
+	Cwd               string          `json:"cwd"`
+	Branch            string          `json:"branch,omitempty"`
+	Model             string          `json:"model,omitempty"`
+	StartedAt         time.Time       `json:"started_at"`
+	UpdatedAt         time.Time       `json:"updated_at"`
+	EventCount        uint64          `json:"event_count"`
+}
+
+// Event is one thing that was said or done.
+type Event struct {
+	ID        record.ID   `json:"ctx_event_id"`
+	SessionID record.ID   `json:"ctx_session_id"`
+	Sequence  uint64      `json:"sequence"`
+	Role      record.Role `json:"role"`
+	Type      record.Type `json:"event_type"`
+	Timestamp time.Time   `json:"timestamp"`
+	Text      string      `json:"text"`
+
+	// A tool call and its result each describe the pair.
+	Tool     string        `json:"tool,omitempty"`
+	Call     string        `json:"call,omitempty"` // the call in one line
+	Status   record.Status `json:"status,omitzero"`
+	ExitCode int64         `json:"exit_code,omitzero"`
+
+	Injected   bool       `json:"injected,omitzero"` // the agent's program put it there
+	Copied     bool       `json:"copied,omitzero"`   // inherited from another session
+	Omitted    []Omission `json:"omitted,omitempty"` // what was never stored
+	Revision   uint32     `json:"revision"`
+	Superseded bool       `json:"superseded,omitzero"` // its source has since changed it
+
+	// The fields below say what a view has left out.
+	CutChars    int `json:"cut_chars,omitzero"`    // of Text
+	NextOffset  int `json:"next_offset,omitzero"`  // where the rest of Text starts
+	FoldedCalls int `json:"folded_calls,omitzero"` // tool calls just before this event
+}
+
+// Omission is content that ctx does not store, such as an image.
+type Omission struct {
+	What  string `json:"what"`
+	Bytes uint64 `json:"bytes"`
+}
+
+// callLength is the most characters in a tool call's one line.
+const callLength = 160
+
+// SessionSummary describes a session, less a parent that it does not name.
+func (rd *Reader) SessionSummary(g *archive.Generation, key uint64) (Session, *record.Session) {
+	s := g.Session(key)
+	if s == nil {
+		s = new(record.Session)
+	}
+	view := rd.SessionOf(s, g.Atlas())
+	if s.Cut {
+		view.EventCount = g.EventsOf(key).GetCardinality()
+	}
+	if s.Cut && view.Title == "" {
+		view.Title = g.FirstRequest(key)
+	}
+	if view.Title == "" {
+		view.Title = rd.opening(g, key)
+	}
+	return view, s
+}
+
+// SessionOf describes a session from its record alone.
+func (rd *Reader) SessionOf(s *record.Session, atlas *project.Atlas) Session {
+	return Session{
+		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
+		Title:   excerpt.Head(cmp.Or(rd.MaskedTitle(s), rd.MaskShortened(s.Request)), 120),
+		Project: atlas.NameAt(s, ""), Machine: s.Host, Cwd: s.Cwd, Branch: s.Branch, Model: s.Model,
+		StartedAt: record.TimeOf(s.Started), UpdatedAt: record.TimeOf(max(s.Started, s.Updated)), EventCount: s.Events,
+	}
+}
+
+// opening is the title of a session that no person spoke in, such as a
+// sub-agent's: its first words or, if it has only inherited ones, the first of those.
+func (rd *Reader) opening(g *archive.Generation, key uint64) string {
+	for _, passOver := range []record.Flags{record.Copied, 0} {
+		for doc := range g.InOrder(key) {
+			if g.Class(doc).IsSaid() && !g.Class(doc).Has(passOver) {
+				_, event := g.Event(doc)
+				return excerpt.Head(rd.PlainText(event), 120)
+			}
+		}
+	}
+	return ""
+}
+
+func (rd *Reader) sessionView(g *archive.Generation, key uint64) Session {
+	view, s := rd.SessionSummary(g, key)
+	if parent, relation := g.Parent(s); !parent.IsZero() {
+		view.Parent, view.Relation = &parent, relation
+	}
+	return view
+}
+
+// PlainText is an event's text, ready to be cut.
+func (rd *Reader) PlainText(event *record.Event) string {
+	return rd.Mask(excerpt.Plain(archive.Text(event)))
+}
+
+func (rd *Reader) eventView(g *archive.Generation, doc uint32) Event {
+	id, stored := g.Event(doc)
+	view := Event{
+		ID: id, SessionID: stored.Session, Sequence: stored.Sequence, Role: stored.Role, Type: stored.Type,
+		Timestamp: record.TimeOf(stored.Time), Text: rd.Mask(archive.Text(stored)),
+		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || stored.Type != record.Note && g.Original(doc) != doc,
+		Revision: g.Record(doc).Revision, Superseded: g.Dead.Contains(doc) || stored.Flags.Has(record.Retired),
+	}
+	for _, o := range stored.Omitted {
+		view.Omitted = append(view.Omitted, Omission(o))
+	}
+	if call, result := pairOf(g, doc, stored); call != nil {
+		view.Tool, view.Call, view.Status, view.ExitCode = cmp.Or(call.Tool, result.Tool), rd.callLine(call), result.Status, result.ExitCode
+	}
+	return view
+}
+
+// pairOf returns the call and the result that an event is one of; the missing
+// one is empty. Both are nil for an event that is no tool traffic.
+func pairOf(g *archive.Generation, doc uint32, event *record.Event) (call, result *record.Event) {
+	if event.Type != record.ToolCall && event.Type != record.ToolOutput {
+		return nil, nil
+	}
+	other := new(record.Event)
+	if partner, ok := g.Partner(doc); ok {
+		_, other = g.Event(partner)
+	}
+	if event.Type == record.ToolCall {
+		return event, other
+	}
+	return other, event
+}
+
+func (rd *Reader) callLine(call *record.Event) string {
+	if call.Arguments == "" {
+		return excerpt.Head(rd.Mask(call.Tool)+" "+rd.PlainText(call), callLength)
+	}
+	return excerpt.Head(rd.Mask(tool.Summary(call.Tool, rd.Mask(call.Arguments))), callLength)
+}

@@ -1,0 +1,39 @@
+package query
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/project"
+	"ctx/segment/storage/vfs"
+)
+
+// WorkspaceFolder returns the folder that a workspace names, if it is spelt as a path.
+func (rd *Reader) WorkspaceFolder(workspace string) (folder string, isPath bool) {
+	if typed := project.Clean(workspace); project.IsAbs(typed) && !filepath.IsAbs(workspace) { // recorded on another system
+		return typed, true
+	}
+	isPath = filepath.IsAbs(workspace) || strings.HasPrefix(workspace, "~") || strings.Trim(workspace, "./") == ""
+	return rd.Abs(workspace), isPath
+}
+
+// SelectWorkspace finds what a workspace stands for: a path, "." or a project's name.
+func (rd *Reader) SelectWorkspace(atlas *project.Atlas, workspace string, at func(folder string) *project.Selection) *project.Selection {
+	folder, isPath := rd.WorkspaceFolder(workspace)
+	if !isPath {
+		// A name that is no project and no folder must not mean the repository around it.
+		if named := atlas.Named(strings.TrimRight(workspace, "/")); len(named.Projects) > 0 || !vfs.Exists(folder) {
+			return named
+		}
+	}
+	return at(folder)
+}
+
+// workspaceIn is selectWorkspace for a generation.
+func (rd *Reader) workspaceIn(ctx context.Context, g *archive.Generation, workspace string) *project.Selection {
+	return rd.SelectWorkspace(g.Atlas(), workspace, func(folder string) *project.Selection {
+		return g.ProjectAt(ctx, rd.Store.Disk(), folder)
+	})
+}

@@ -1,0 +1,159 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/config"
+	"ctx/engine/internal/daemon"
+	"ctx/engine/internal/derived"
+	"ctx/engine/internal/derived/activity"
+	"ctx/engine/internal/derived/semantic"
+	"ctx/engine/internal/ingest"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
+	"ctx/vector/encoder"
+)
+
+// The chores that Wait waits for.
+const (
+	merging      = "merging"
+	snapshotting = "taking a snapshot"
+)
+
+// upkeep is the work that the daemon schedules.
+func (up *Upkeep) upkeep() daemon.Config {
+	const published = "Core has changed"
+	c := daemon.Config{
+		Root: up.Path, Store: up.Store.Dir(), Settings: config.Path(up.Path), Inputs: []string{up.Products.ModelsDir()}, Version: up.Version,
+		Places: up.places,
+		Mask:   up.Mask,
+		Skip: func(place, folder string) bool {
+			return slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool { return p.Skips(place, folder) })
+		},
+		Wanted: func() bool {
+			settings, err := up.Settings()
+			return err != nil || settings.Index.Mode == config.Auto // a file that is being edited decides nothing
+		},
+		Rest: func() {
+			up.Store.Close()
+			up.Products.Close()
+			debug.FreeOSMemory()
+		},
+	}
+	// Only the import repairs the keyword index, so that it is not rebuilt twice at once.
+	lexical := repairer(derived.Lexical, func(ctx context.Context) error { return up.Rebuild(ctx, derived.Lexical) })
+	c.Import = func(ctx context.Context, changed []string) error {
+		return lexical(ctx, func(ctx context.Context) error {
+			_, err := up.Importer.ImportChanged(ctx, changed, time.Time{})
+			return err
+		})
+	}
+	c.Chores = []daemon.Chore{
+		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return up.Store.Compact(ctx, archive.Thorough) }},
+		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(up.Copies.SnapshotPolicy().Interval/4, time.Minute), time.Minute), Run: up.snapshotter()},
+		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return up.Store.MatchCommits(ctx) }},
+		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.FoldUsage() }},
+	}
+	for _, p := range up.Products.All() {
+		repairing := repairer(p.Name(), p.Clear)
+		c.Chores = append(c.Chores, daemon.Chore{Doing: "building the " + p.Name() + " index", Why: published, Run: func(ctx context.Context) error {
+			return daemon.UnlessRelieved(ctx, up.Path, func(ctx context.Context) error {
+				return repairing(ctx, func(ctx context.Context) error { return up.derive(ctx, p) })
+			})
+		}})
+	}
+	return c
+}
+
+// derive brings a product up to date, in another process if that is much work.
+func (up *Upkeep) derive(ctx context.Context, p derived.Product) error {
+	const quickRecords = 5000 // some 50 ms of any work but embedding
+	if p.Name() == derived.Semantic {
+		// Trouble with the settings or the store is no failure of a search by meaning that is off. The import reports it.
+		if _, err := up.Products.Model(); errors.Is(err, encoder.ErrNotInstalled) || errors.Is(err, config.ErrInvalid) {
+			return nil
+		}
+	}
+	var c derived.Coverage
+	err := up.Store.View(func(g *archive.Generation) error {
+		c = p.Coverage(g)
+		return nil
+	})
+	if err != nil || c.Complete() {
+		return err
+	}
+	if c.Problem == "" && up.DaemonCommand() != nil && (p.Name() == derived.Semantic || c.Total-c.Covered > quickRecords) {
+		if err := daemon.RunHeavy(ctx, append(up.DaemonCommand(), "--build", p.Name())); err == nil || ctx.Err() != nil {
+			return err
+		}
+		// Trying it here tells what kind of failure it is.
+	}
+	return p.CatchUp(ctx)
+}
+
+// snapshotter takes one snapshot in any case, and then those that are due.
+func (up *Upkeep) snapshotter() func(context.Context) error {
+	take := up.Copies.Snapshot
+	return func(ctx context.Context) error {
+		err := take(ctx)
+		if err == nil {
+			take = up.Copies.SnapshotIfDue
+		}
+		return err
+	}
+}
+
+// repairer returns a way to run work that repairs a product if work finds it
+// damaged. That loses nothing, but it is costly, and a failing disk would damage
+// the next one too: so it is done once an hour at most.
+func repairer(product string, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
+	var last time.Time
+	return func(ctx context.Context, work func(context.Context) error) error {
+		err := work(ctx)
+		if !isDamageIn(product, err) || time.Since(last) < time.Hour {
+			return err
+		}
+		last = time.Now()
+		if err := repair(ctx); err != nil {
+			return err
+		}
+		return work(ctx)
+	}
+}
+
+func isDamageIn(product string, err error) bool {
+	switch product {
+	case derived.Lexical:
+		return errors.Is(err, archive.ErrIndex)
+	case derived.Semantic:
+		return errors.Is(err, semantic.ErrDamaged)
+	default:
+		return errors.Is(err, activity.ErrDamaged)
+	}
+}
+
+// places lists where history may appear.
+func (up *Upkeep) places() (places []string) {
+	for _, p := range agents.All() {
+		places = append(places, p.Roots(up.Env)...)
+	}
+	_ = up.Store.View(func(g *archive.Generation) error { // the import reports a store that cannot be read
+		for _, root := range ingest.Roots(g) {
+			if p := agents.Named(root.Provider); p != nil {
+				places = append(places, p.Folders(root.Path)...)
+			}
+		}
+		return nil
+	})
+	for i, place := range places {
+		places[i] = up.Abs(place)
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}

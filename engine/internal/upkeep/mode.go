@@ -1,0 +1,27 @@
+package upkeep
+
+import (
+	"cmp"
+	"context"
+
+	"ctx/engine/internal/config"
+	"ctx/engine/internal/fault"
+)
+
+// Mode returns the index mode, config.Auto or config.Manual.
+func (up *Upkeep) Mode(ctx context.Context) (mode string, err error) {
+	if err := cmp.Or(ctx.Err(), up.Store.Check()); err != nil {
+		return "", err
+	}
+	c, err := up.Settings()
+	return c.Index.Mode, err
+}
+
+// SetMode changes the index mode.
+func (up *Upkeep) SetMode(ctx context.Context, mode string) (err error) {
+	if err := cmp.Or(fault.OneOf("mode", mode, config.Auto, config.Manual), ctx.Err(), up.Store.Check()); err != nil {
+		return err
+	}
+	_, err = config.Set(up.FS, up.Path, "index", "mode", mode)
+	return err
+}

@@ -1,0 +1,103 @@
+package upkeep
+
+import (
+	"context"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/backup"
+	"ctx/engine/internal/daemon"
+	"ctx/engine/internal/derived"
+	"ctx/engine/internal/fault"
+)
+
+// Complete brings everything that is derived up to date with Core.
+func (up *Upkeep) Complete(ctx context.Context) (err error) {
+	if err := up.Eraser.Resume(ctx); err != nil {
+		return err
+	}
+	defer daemon.Relieve(up.Path)()
+	for _, p := range up.Products.All() {
+		if err := p.CatchUp(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ValidateProduct checks the name that Rebuild takes.
+func ValidateProduct(only string) error {
+	return fault.OneOf("product", only, derived.Lexical, derived.Semantic, derived.Attribution)
+}
+
+// Rebuild makes one derived product again, or all if only is empty. It reads
+// Core's packs and nothing else, so it also repairs them.
+func (up *Upkeep) Rebuild(ctx context.Context, only string) (err error) {
+	if err := ValidateProduct(only); err != nil {
+		return err
+	}
+	if err := up.Store.Check(); err != nil {
+		return err
+	}
+	if only == derived.Semantic {
+		if _, err := up.Products.Model(); err != nil {
+			return err
+		}
+	}
+	defer daemon.Relieve(up.Path)()
+	if only == "" || only == derived.Lexical {
+		if err := up.RebuildLexical(ctx); err != nil {
+			return err
+		}
+	}
+	if err := up.Eraser.Resume(ctx); err != nil {
+		return err
+	}
+	for _, p := range up.Products.All() {
+		if only != "" && only != p.Name() {
+			continue
+		}
+		if err := p.Clear(ctx); err != nil {
+			return err
+		}
+		if err := p.CatchUp(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Build brings one derived product up to date. The daemon runs its command with
+// --build PRODUCT to have this done in a process of lower priority.
+func (up *Upkeep) Build(ctx context.Context, product string) (err error) {
+	for _, p := range up.Products.All() {
+		if p.Name() == product {
+			return p.CatchUp(ctx)
+		}
+	}
+	return fault.New(fault.ErrInvalid, "invalid product: %q", product)
+}
+
+// AfterWrite is the upkeep that follows a change of notes, and that no caller
+// need wait for: a snapshot if one is due, and in auto mode a daemon to embed them.
+// The change is safe without it, and Doctor reports what is overdue.
+func (up *Upkeep) AfterWrite(ctx context.Context) {
+	_ = up.Copies.SnapshotIfDue(ctx)
+	if _, err := up.Products.Model(); err != nil {
+		return
+	}
+	if _, alive := daemon.Probe(up.Path); !alive && up.WantsDaemon() {
+		_, _ = daemon.Spawn(up.Path, up.DaemonCommand())
+	}
+}
+
+// Repair mends Core, then rebuilds what is derived if that is damaged too.
+func (up *Upkeep) Repair(ctx context.Context) (backup.RepairReport, error) {
+	report, err := up.Copies.Mend(ctx)
+	if err != nil {
+		return report, err
+	}
+	if len(up.Store.Verify(ctx, archive.Deep)) > 0 || up.Reader.Probe(ctx) != nil {
+		return report, up.Rebuild(ctx, "")
+	}
+	return report, up.Eraser.Resume(ctx)
+}
