@@ -28,7 +28,7 @@ const sqliteMagic = "SQLite format 3\x00"
 // only from a read in which no query failed. A [Tail] there finds the new rows.
 func Database[State any](tables []string, read func(*State, *Output, *DB)) Reader {
 	return Reader{tables: append([]string{}, tables...), read: func(o *Output) error {
-		state := recall[State](o)
+		state := loadState[State](o)
 		db, err := openDatabase(o.Path)
 		if err != nil {
 			return err
@@ -45,7 +45,7 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 			read(state, o, db)
 		}
 		if db.hideLargeRows() {
-			state, o.memory.Clocks = recall[State](o), nil
+			state, o.memory.Clocks = loadState[State](o), nil
 			o.Problem(fmt.Sprintf("rows larger than %d MB were left out", maxDocument>>20))
 			read(state, o, db)
 		}
@@ -65,7 +65,7 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 		if info, err := os.Stat(o.Path); err == nil && info.Size()%max(1, db.Row(`PRAGMA page_size`).Int("page_size")) != 0 {
 			return errors.New("the database is cut off")
 		}
-		remember(o, state)
+		saveState(o, state)
 		// Problems lie before the offset, and so outlast later reads.
 		for _, problem := range o.cursor.Problems {
 			o.cursor.Offset = max(o.cursor.Offset, problem.Position+1)

@@ -22,7 +22,7 @@ func Folder(read func(o *Output, files iter.Seq2[string, string])) Reader {
 		if err != nil {
 			return err
 		}
-		mark := recall[folderMark](o)
+		mark := loadState[folderMark](o)
 		if markOf(files, mark.Newest).Sum != mark.Sum {
 			o.restart()
 			*mark = folderMark{}
@@ -50,7 +50,7 @@ func Folder(read func(o *Output, files iter.Seq2[string, string])) Reader {
 			}
 			next = markOf(files, next.Newest)
 		}
-		remember(o, &next)
+		saveState(o, &next)
 		return nil
 	}}
 }

@@ -20,7 +20,7 @@ const (
 // line is a line of a log, with its newline if it has one.
 type line struct {
 	text string
-	size uint64 // in the log: more than len(text) if it was squeezed
+	size uint64 // in the log: more than len(text) if it was shortened
 }
 
 // readLine reads a line of any length in bounded memory. The error is nil if the
@@ -37,7 +37,7 @@ func readLine(from *bufio.Reader) (line, error) {
 		chunk, err = from.ReadSlice('\n')
 		chunks, size = append(chunks, bytes.Clone(chunk)), size+uint64(len(chunk))
 	}
-	var s squeezer
+	var s shortener
 	if size <= maxLine {
 		s.kept.Grow(int(size))
 		for _, chunk := range chunks {
@@ -56,8 +56,8 @@ func readLine(from *bufio.Reader) (line, error) {
 	return line{s.kept.String(), size}, err
 }
 
-// squeezer copies JSON, cutting long strings short, until it holds maxLine bytes.
-type squeezer struct {
+// shortener copies JSON, cutting long strings short, until it holds maxLine bytes.
+type shortener struct {
 	kept    strings.Builder
 	inside  bool // a string
 	cutting bool
@@ -66,7 +66,7 @@ type squeezer struct {
 	escape  int // bytes to come of an escape; -1 just after its backslash
 }
 
-func (s *squeezer) write(chunk []byte) {
+func (s *shortener) write(chunk []byte) {
 	for i := 0; i < len(chunk) && s.kept.Len() < maxLine; i++ {
 		if s.cutting && s.escape == 0 {
 			skip := bytes.IndexAny(chunk[i:], `"\`)
@@ -143,9 +143,9 @@ func standsAlone(before, object, after string) bool {
 	return after == "" || strings.HasPrefix(before, firstKey)
 }
 
-// settled returns where the last whole record ends in a line that may still
+// lastWholeRecord returns where the last whole record ends in a line that may still
 // grow. An object that could be part of a record being written does not count.
-func settled(text string) (end int) {
+func lastWholeRecord(text string) (end int) {
 	at := 0
 	for piece, whole := range pieces(text) {
 		before := trimBlank(text[end:at])

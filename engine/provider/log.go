@@ -28,12 +28,12 @@ func Log[State any](read func(*State, *Output, JSON)) Reader {
 		if o.rewritten(file) {
 			o.restart()
 		}
-		state := recall[State](o)
+		state := loadState[State](o)
 		file.content = summingReader{file.file, &o.memory.Prefix}
 		log := logReader{
 			Output: o, file: file,
 			read: func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
-			save: func() { remember(o, state) },
+			save: func() { saveState(o, state) },
 		}
 		err = log.run()
 		if ender, ok := any(state).(interface{ End(*Output) }); ok {
@@ -106,8 +106,8 @@ func (l *logReader) mark() {
 // take reads a line and moves past it.
 func (l *logReader) take(line line) {
 	text := trimBlank(line.text)
-	l.squeezed = line.size - uint64(len(line.text))
-	if l.squeezed > 0 {
+	l.cutBytes = line.size - uint64(len(line.text))
+	if l.cutBytes > 0 {
 		l.Problem(fmt.Sprintf("line longer than %d MB: its bulk was left out", maxLine>>20))
 	}
 	var value JSON
@@ -118,14 +118,14 @@ func (l *logReader) take(line line) {
 	case text == "":
 	case value.IsObject():
 		l.read(value)
-	case l.squeezed > 0:
+	case l.cutBytes > 0:
 		l.Keep("line too long", text)
 	case l.parser.excess() != "":
 		l.Damaged(l.parser.excess(), text)
 	default:
 		l.rescue(line.text)
 	}
-	l.squeezed, l.lineEvents = 0, 0
+	l.cutBytes, l.lineEvents = 0, 0
 	l.cursor.Offset += line.size
 }
 
@@ -148,7 +148,7 @@ func (l *logReader) finish(last line, err error) error {
 	if text := trimBlank(last.text); l.parser.parse(text).IsObject() {
 		l.take(last)
 	} else if text != "" {
-		if end := settled(last.text); end > 0 && last.size == uint64(len(last.text)) {
+		if end := lastWholeRecord(last.text); end > 0 && last.size == uint64(len(last.text)) {
 			l.take(line{text: last.text[:end], size: uint64(end)})
 			text = trimBlank(last.text[end:])
 		}

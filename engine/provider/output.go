@@ -39,7 +39,7 @@ type Output struct {
 	event      record.Event
 	contents   map[uint64]uint64 // by session and key, all hashed; only for a Distinct format
 	parser     parser
-	squeezed   uint64 // bytes cut from the current line, not yet noted on an event
+	cutBytes   uint64 // bytes cut from the current line, not yet noted on an event
 	lineEvents int    // given by the current line
 	unsaved    int    // bytes sent since the last checkpoint
 	resumed    bool   // an earlier read took the start of the source
@@ -49,7 +49,7 @@ type Output struct {
 
 // Session makes s.Native the current session and tells what s knows of it. An
 // empty Native means the current one, which a log remembers between reads.
-// Saying the same again costs little.
+// Repeating the same values is cheap.
 func (o *Output) Session(s record.Session) {
 	s.Provider = o.source.Provider.Name
 	if s.Native == "" {
@@ -113,14 +113,14 @@ func (o *Output) Event(key string, e record.Event) {
 	if o.source.Format.Copies && e.Origin.IsZero() {
 		e.Origin = o.Origin(key)
 	}
-	if o.squeezed > 0 {
-		e.Omitted, o.squeezed = Omit(e.Omitted, PastLimit, int(o.squeezed)), 0
+	if o.cutBytes > 0 {
+		e.Omitted, o.cutBytes = Omit(e.Omitted, PastLimit, int(o.cutBytes)), 0
 	}
 	e.Position = o.Position
 	o.event = e
 	o.sink.Event(o.session.Native, key, &o.event)
 	o.cursor.Events++
-	o.memory.Spoke = o.memory.Spoke || e.Type == record.Message
+	o.memory.HasMessage = o.memory.HasMessage || e.Type == record.Message
 
 	// A log has its checkpoints between lines.
 	o.unsaved += 100 + len(e.Text) + len(e.Arguments)
@@ -138,7 +138,7 @@ func (o *Output) distinct(key string, e *record.Event) string {
 	sum := func(a, b string) uint64 { return 31*xxhash.Sum64String(a) + xxhash.Sum64String(b) }
 	name, content := sum(o.session.Native, key), sum(e.Text, e.Arguments)
 	first, taken := o.contents[name]
-	sink, remembers := o.sink.(Rememberer)
+	sink, remembers := o.sink.(ConflictChecker)
 	if taken && first != content || !taken && o.resumed && remembers && sink.Contradicts(o.session.Native, key, e) {
 		o.Problem("a record repeats the id of another; both are kept")
 		return key + "@" + strconv.FormatUint(content, 16)

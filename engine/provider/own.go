@@ -23,7 +23,7 @@ func (p *Provider) Own(all []*Provider, root string, sources []Source) []Source 
 				for _, other := range all {
 					theirs = append(theirs, other.homeFolders()...)
 				}
-				// Whoever names such a folder itself means it.
+				// If root is itself in such a folder, the user asked for it by name.
 				theirs = slices.DeleteFunc(theirs, func(home string) bool { return inAny(root, []string{home}) })
 			}
 			foreign[folder] = inAny(folder, theirs)

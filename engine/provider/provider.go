@@ -17,9 +17,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ctx/engine/internal/project"
+	"ctx/engine/provider/agenthome"
 	"ctx/engine/record"
 )
 
@@ -123,14 +123,16 @@ func (e Env) InHome(path string) string { return Under(e.Home, path) }
 // InVar returns a path in the folder that a variable names, or "" if it is unset.
 // With an empty path it returns what the variable names.
 func (e Env) InVar(name, path string) string {
-	if e.Getenv == nil {
-		return ""
+	return agenthome.Folder{Variable: name, InVariable: path}.Moved(e.Home, e.Getenv)
+}
+
+// InAgent returns the places of some paths in an agent's own folder, both where
+// that is by default and where it was moved to.
+func (e Env) InAgent(folder agenthome.Folder, paths ...string) (places []string) {
+	for _, path := range paths {
+		places = append(places, Under(folder.Default(e.Home), path), Under(folder.Moved(e.Home, e.Getenv), path))
 	}
-	folder := e.Getenv(name)
-	if folder == "~" || strings.HasPrefix(folder, "~/") {
-		folder = e.InHome(folder[1:])
-	}
-	return Under(folder, path)
+	return places
 }
 
 // XDG returns the places of a path in the XDG data folder, on any system.

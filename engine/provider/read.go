@@ -25,8 +25,8 @@ type Sink interface {
 	Checkpoint(record.Cursor) error
 }
 
-// Rememberer is a [Sink] that can tell what earlier reads of the source gave it.
-type Rememberer interface {
+// ConflictChecker is a [Sink] that can tell what earlier reads of the source gave it.
+type ConflictChecker interface {
 	// Contradicts reports whether one of them gave that key to other text than e's.
 	Contradicts(native, key string, e *record.Event) bool
 }
@@ -56,13 +56,13 @@ const (
 
 // memory is what Cursor.State holds, as JSON.
 type memory struct {
-	Session string            `json:"session,omitempty"` // the current one
-	Clocks  map[string]*clock `json:"clocks,omitempty"`  // by session
-	Spoke   bool              `json:"spoke,omitempty"`   // there was a message
-	Covered int64             `json:"covered,omitempty"` // the bytes of the file that Fingerprint stands for
-	Prefix  prefixSum         `json:"prefix,omitzero"`   // of a log: all the bytes that were read
-	Kept    int               `json:"kept,omitempty"`    // the bytes of raw records
-	Reader  json.RawMessage   `json:"reader,omitempty"`
+	Session    string            `json:"session,omitempty"` // the current one
+	Clocks     map[string]*clock `json:"clocks,omitempty"`  // by session
+	HasMessage bool              `json:"spoke,omitempty"`   // there was a message
+	Covered    int64             `json:"covered,omitempty"` // the bytes of the file that Fingerprint stands for
+	Prefix     prefixSum         `json:"prefix,omitzero"`   // of a log: all the bytes that were read
+	Kept       int               `json:"kept,omitempty"`    // the bytes of raw records
+	Reader     json.RawMessage   `json:"reader,omitempty"`
 }
 
 // Read sends sink what src holds beyond the cursor from, which is zero for a new
@@ -80,7 +80,7 @@ func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (recor
 	if from.Parser != src.Format.parser() || json.Unmarshal([]byte(from.State), &o.memory) != nil {
 		o.restart()
 	}
-	// What was said of the part still to be read is found again if it still holds.
+	// Drop the problems in the part still to be read: this read reports them again if they remain.
 	o.cursor.Problems = slices.DeleteFunc(slices.Clone(o.cursor.Problems), func(p record.Problem) bool {
 		return p.Position >= o.cursor.Offset || p.Cause == noMessages
 	})
@@ -94,7 +94,7 @@ func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (recor
 	o.Position = o.cursor.Offset
 	if trouble != nil {
 		o.Problem(cause(trouble))
-	} else if !o.memory.Spoke && !src.Format.Quiet && !src.Format.Reader.IsDatabase() && src.Size > sizeable {
+	} else if !o.memory.HasMessage && !src.Format.Quiet && !src.Format.Reader.IsDatabase() && src.Size > sizeable {
 		o.Problem(noMessages)
 	}
 	cursor := o.snapshot()
@@ -171,8 +171,8 @@ func (o *Output) guard(piece string, read func()) {
 	read()
 }
 
-// recall returns the state that a reader left, or a new one and a fresh start.
-func recall[State any](o *Output) *State {
+// loadState returns the state that a reader left, or a new one and a fresh start.
+func loadState[State any](o *Output) *State {
 	state := new(State)
 	if json.Unmarshal(o.memory.Reader, state) != nil {
 		o.restart()
@@ -181,7 +181,7 @@ func recall[State any](o *Output) *State {
 	return state
 }
 
-func remember[State any](o *Output, state *State) {
+func saveState[State any](o *Output, state *State) {
 	var err error
 	if o.memory.Reader, err = json.Marshal(state); err != nil {
 		o.Problem("the reader's state cannot be saved: " + err.Error())

@@ -17,7 +17,7 @@ func (o *Output) Restore(s *record.Session, id record.ID, e *record.Event) {
 		return
 	}
 	if e != nil {
-		e.Position, o.memory.Spoke = o.Position, true
+		e.Position, o.memory.HasMessage = o.Position, true
 		o.cursor.Events++
 	}
 	sink.Restore(s, id, e)

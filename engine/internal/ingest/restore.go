@@ -89,7 +89,7 @@ func (w *worker) restore(s *record.Session, id record.ID, e *record.Event) {
 	}
 }
 
-// Contradicts implements provider.Rememberer.
+// Contradicts implements provider.ConflictChecker.
 func (w *worker) Contradicts(native, key string, e *record.Event) bool {
 	base := w.batch.Base()
 	doc, ok := base.Find(record.EventID(w.task.Provider.Name, native, key).Key())

@@ -2,7 +2,6 @@ package integration
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
 
+	"ctx/engine/provider/agenthome"
 	"ctx/segment/storage/vfs"
 )
 
@@ -24,15 +24,12 @@ type agent struct {
 }
 
 func agentsIn(home string) []agent {
-	in := func(variable string, otherwise ...string) string {
-		return cmp.Or(os.Getenv(variable), filepath.Join(append([]string{home}, otherwise...)...))
-	}
-	claude, codex := in("CLAUDE_CONFIG_DIR", ".claude"), in("CODEX_HOME", ".codex")
-	gemini, cursor := filepath.Join(in("GEMINI_CLI_HOME"), ".gemini"), filepath.Join(home, ".cursor")
-	opencode := filepath.Join(in("XDG_CONFIG_HOME", ".config"), "opencode")
+	in := func(folder agenthome.Folder) string { return folder.Current(home, os.Getenv) }
+	claude, codex, gemini := in(agenthome.Claude), in(agenthome.Codex), in(agenthome.Gemini)
+	opencode, cursor := in(agenthome.OpenCodeConfig), in(agenthome.Cursor)
 	servers := []string{"mcpServers"}
 	return []agent{
-		{"claude", "Claude Code", claude, filepath.Join(in("CLAUDE_CONFIG_DIR"), ".claude.json"), filepath.Join(claude, "skills"), jsonEntry{parents: servers, kind: "stdio"}.edit},
+		{"claude", "Claude Code", claude, filepath.Join(in(agenthome.ClaudeState), ".claude.json"), filepath.Join(claude, "skills"), jsonEntry{parents: servers, kind: "stdio"}.edit},
 		{"codex", "Codex", codex, filepath.Join(codex, "config.toml"), filepath.Join(home, ".agents", "skills"), editTOML},
 		{"gemini", "Gemini CLI", gemini, filepath.Join(gemini, "settings.json"), filepath.Join(gemini, "skills"), jsonEntry{parents: servers}.edit},
 		{"opencode", "OpenCode", opencode, openCodeSettings(opencode), filepath.Join(opencode, "skills"), editOpenCode},

@@ -5,7 +5,8 @@
 // Event, under keys that never change; [provider.Call], [provider.Result],
 // [provider.Said] and [provider.Output.Blocks] build the events. It passes over
 // the bookkeeping that it knows, and gives all else to Unknown. vibe.go (a log) and
-// shelley.go (a database) are short models. What several readers need is in shared_*.go.
+// shelley.go (a database) are short models. A reader that needs several files
+// has a folder, and what several readers need is in internal/.
 //
 // The tests hold every provider to the same rules. They find its samples by its
 // name, in the shared data or in testdata/NAME/home.
@@ -17,6 +18,16 @@ import (
 
 	"ctx/engine/internal/interchange"
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/aider"
+	"ctx/engine/provider/agents/claude"
+	"ctx/engine/provider/agents/cline"
+	"ctx/engine/provider/agents/codex"
+	"ctx/engine/provider/agents/cursor"
+	"ctx/engine/provider/agents/gemini"
+	"ctx/engine/provider/agents/opencode"
+	"ctx/engine/provider/agents/pi"
+	"ctx/engine/provider/agents/vscode"
+	"ctx/engine/provider/agents/warp"
 )
 
 var registry struct {
@@ -29,38 +40,38 @@ var registry struct {
 func All() []*provider.Provider {
 	registry.Do(func() {
 		registry.providers = []*provider.Provider{
-			claude(),
-			codex(),
-			opencode(),
-			mimocode(),
-			gemini(),
-			pi(),
+			claude.Provider(),
+			codex.Provider(),
+			opencode.Provider(),
+			opencode.MiMo(),
+			gemini.Provider(),
+			pi.Provider(),
 			copilot(),
-			qwen(),
-			cline(),
+			gemini.Qwen(),
+			cline.Provider(),
 			crush(),
-			cursor(),
-			cursorIDE(),
-			vscodeCopilot(),
+			cursor.Provider(),
+			cursor.IDE(),
+			vscode.Provider(),
 			antigravity(),
-			claudeCowork(),
+			claude.Cowork(),
 			chatgptExport(),
 			claudeExport(),
 			droid(),
-			qoder(),
-			nanoclaw(),
+			claude.Qoder(),
+			claude.NanoClaw(),
 			goose(),
 			zed(),
-			warp(),
+			warp.Provider(),
 			kiro(),
 			amazonQ(),
-			aider(),
+			aider.Provider(),
 			amp(),
-			tabnine(),
-			omp(),
-			openclaw(),
-			roo(),
-			withTasks(kilo(), "kilocode.kilo-code"),
+			gemini.Tabnine(),
+			pi.OhMyPi(),
+			pi.OpenClaw(),
+			cline.Roo(),
+			cline.WithTasks(opencode.Kilo(), "kilocode.kilo-code"),
 			hermes(),
 			vibe(),
 			firebender(),

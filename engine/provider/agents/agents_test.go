@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,26 +15,30 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// samples returns a provider's samples: those in the shared data, and
-// testdata/NAME/home with its expect.json for an agent that has none there.
-func samples(t testing.TB, p *provider.Provider) []providertest.Sample {
-	samples := providertest.Samples(t, p.Name)
-	if folder := filepath.Join("testdata", p.Name); vfs.Exists(filepath.Join(folder, "home")) {
-		samples = append(samples, providertest.Sample{Home: filepath.Join(folder, "home"), Truth: filepath.Join(folder, "expect.json")})
-	}
-	return samples
+// ownSample returns a provider's sample in testdata/NAME, which is made up.
+func ownSample(p *provider.Provider) (sample providertest.Sample, exists bool) {
+	folder := filepath.Join("testdata", p.Name)
+	sample = providertest.Sample{Home: filepath.Join(folder, "home"), Truth: filepath.Join(folder, "expect.json")}
+	return sample, vfs.Exists(sample.Home)
 }
 
 func TestEveryProviderKeepsTheRules(t *testing.T) {
 	for _, p := range All() {
 		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
-			if len(samples(t, p)) == 0 {
-				t.Errorf("no sample: add testdata/%s/home and its expect.json", p.Name)
+			own, hasOwn := ownSample(p)
+			if hasOwn {
+				t.Run("testdata", func(t *testing.T) { providertest.Check(t, p, All(), own) })
 			}
-			for _, sample := range samples(t, p) {
-				t.Run(filepath.Base(filepath.Dir(sample.Truth)), func(t *testing.T) { providertest.Check(t, p, All(), sample) })
-			}
+			t.Run("shared", func(t *testing.T) {
+				samples := providertest.Samples(t, p.Name)
+				if len(samples) == 0 && !hasOwn {
+					t.Errorf("no sample: add testdata/%s/home and its expect.json", p.Name)
+				}
+				for _, sample := range samples {
+					t.Run(filepath.Base(filepath.Dir(sample.Truth)), func(t *testing.T) { providertest.Check(t, p, All(), sample) })
+				}
+			})
 		})
 	}
 }
@@ -105,12 +110,23 @@ func TestResume(t *testing.T) {
 // FuzzReaders gives any bytes to every format but the databases.
 func FuzzReaders(f *testing.F) {
 	for _, seed := range []string{
-		chatgptSample, claudeExportSample, `{"kind":2,"k":["requests",-1,{}],"i":-1,"v":7}`, aiderHeader + "x\n> \n>\n#### ",
-		claudeSample, codexSample, opencodeExport, claudeSample[:700] + codexSample[200:], "\x00\x00{}", "\xff\xfe{", `[{"type":[]}]`,
+		chatgptSample, claudeExportSample, `{"kind":2,"k":["requests",-1,{}],"i":-1,"v":7}`, "# aider chat started at x\n> \n>\n#### ",
+		"\x00\x00{}", "\xff\xfe{", `[{"type":[]}]`,
 		`{"type":"user","message":{"content":[{"type":"tool_result","content":"<persisted-output>"},7,null]}}`,
 		`{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"McpToolCall"}}}`,
 	} {
 		f.Add(seed)
+	}
+	err := filepath.WalkDir("testdata", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !strings.Contains(filepath.Ext(path), "json") || entry.Name() == "expect.json" {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		f.Add(string(content))
+		return err
+	})
+	if err != nil {
+		f.Fatal(err)
 	}
 	path := filepath.Join(f.TempDir(), "source")
 	f.Fuzz(func(t *testing.T, content string) {
@@ -135,25 +151,25 @@ func FuzzReaders(f *testing.F) {
 	})
 }
 
-// load writes files into a new home folder, and imports it.
-func load(t *testing.T, name string, files map[string]string) *providertest.Archive {
-	t.Helper()
+func TestPlacesOnEachSystem(t *testing.T) {
 	home := t.TempDir()
-	for path, content := range files {
-		providertest.Write(t, home, path, content)
-	}
-	return providertest.New(t).Import(Named(name), home)
-}
-
-// golden compares an archive's ids, and what they stand for, with a file in
-// testdata. Ids are for ever: a line there may be added, but its id never changed.
-func golden(t *testing.T, name string, a *providertest.Archive) {
-	t.Helper()
-	got, path := a.Listing(name), filepath.Join("testdata", name+".golden")
-	if os.Getenv("UPDATE") != "" {
-		providertest.Write(t, "", path, got)
-	}
-	if want, err := os.ReadFile(path); err != nil || got != string(want) {
-		t.Errorf("differs from %s (%v); UPDATE=1 writes it:\n%s", path, err, got)
+	providertest.Write(t, home, "Projects/kettle/.aider.chat.history.md", "")
+	providertest.Write(t, home, "elsewhere/.aider.chat.history.md", "")
+	providertest.Write(t, home, ".config/systemd/user/nanoclaw-v2-1.service", "[Service]\nWorkingDirectory=%h/bot\n")
+	for _, c := range [][3]string{
+		{"cursor-ide", "darwin", "Library/Application Support/Cursor/User/globalStorage/state.vscdb"},
+		{"vscode-copilot", "windows", "AppData/Roaming/Code - Insiders/User/workspaceStorage"},
+		{"claude-cowork", "windows", "AppData/Local/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/local-agent-mode-sessions"},
+		{"goose", "windows", "AppData/Roaming/Block/goose/data/sessions"},
+		{"zed", "darwin", "Library/Application Support/Zed/threads/threads.db"},
+		{"warp", "windows", "AppData/Local/warp/Warp/data/warp.sqlite"},
+		{"aider", "linux", "Projects/kettle/.aider.chat.history.md"},
+		{"aider", "linux", "elsewhere/.aider.chat.history.md"},
+		{"nanoclaw", "linux", "bot/data/v2-sessions"},
+	} {
+		env := provider.Env{Home: home, GOOS: c[1], Cwd: filepath.Join(home, "elsewhere", "src")}
+		if roots := Named(c[0]).Roots(env); !slices.Contains(roots, provider.Under(home, c[2])) {
+			t.Errorf("%s on %s lacks %s: %v", c[0], c[1], c[2], roots)
+		}
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/locate"
 	"ctx/engine/record"
 )
 
@@ -42,33 +44,33 @@ func readAmp(o *provider.Output, thread provider.JSON) {
 	}
 	tree := thread.Get("env.initial.trees.0")
 	s := record.Session{
-		Native: thread.Get("id").Str(), Title: thread.Get("title").Str(), Started: thread.Get("created").Time(), Cwd: editorPath(tree.Get("uri")),
+		Native: thread.Get("id").Str(), Title: thread.Get("title").Str(), Started: thread.Get("created").Time(), Cwd: locate.EditorPath(tree.Get("uri")),
 		Remote: tree.Get("repository.url").Str(), Commit: tree.Get("repository.sha").Str(),
 		Branch: strings.TrimPrefix(tree.Get("repository.ref").Str(), "refs/heads/"),
 	}
 	s.Parent = thread.Get("mainThreadID").Str()
-	markSubagent(&s)
-	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, repeats{}
+	emit.MarkSubagent(&s)
+	base, seen := record.Event{Cwd: s.Cwd, Branch: s.Branch}, emit.ContentKeys{}
 	for n, message := range thread.Get("messages").Items() {
-		// One that others follow was cut off, and will not grow any more.
+		// A message that is still streaming but has others after it was cut off, and is final.
 		if message.Get("state.type").Str() == "streaming" && !thread.Get("messages."+strconv.Itoa(n+1)).Exists() {
 			continue
 		}
 		o.Position, s.Model = uint64(n), message.Get("usage.model").Str()
 		o.Session(s)
-		base.Role = speaker(message.Get("role").Str())
+		base.Role = emit.Role(message.Get("role").Str())
 		base.Time = cmp.Or(message.Get("meta.sentAt").Time(), message.Get("usage.timestamp").Time(), base.Time)
 		for _, block := range message.Get("content").Items() {
 			switch run := block.Get("run"); {
 			case run.Exists():
 				if e := ampResult(base, block.Get("toolUseID").Str(), run); e.Status != 0 {
-					seen.add(o, e)
+					seen.Add(o, e)
 				}
 			case block.Get("type").Str() == "summary":
-				seen.add(o, provider.Said(base, record.System, record.Summary, cmp.Or(block.Get("summary.summary"), block.Get("summary")).Str()))
+				seen.Add(o, provider.Said(base, record.System, record.Summary, cmp.Or(block.Get("summary.summary"), block.Get("summary")).Str()))
 			default:
 				for _, e := range o.Blocks("", base, block) {
-					seen.add(o, e)
+					seen.Add(o, e)
 				}
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -88,7 +89,7 @@ func (a *antigravityLog) read(o *provider.Output, step provider.JSON) {
 		o.Session(record.Session{Title: title})
 		o.Event(key, provider.Said(base, record.System, record.Summary, content))
 	case source == "SYSTEM" && (kind != "ERROR_MESSAGE" || len(a.Waiting) == 0), strings.HasPrefix(source, "USER"):
-		o.Event(key, attached(base, content))
+		o.Event(key, emit.Attached(base, content))
 	default:
 		a.result(o, key, base, step)
 	}
@@ -131,7 +132,7 @@ func (a *antigravityLog) result(o *provider.Output, key string, base record.Even
 	}
 	if first, _, _ := strings.Cut(e.Text, "\n"); strings.HasPrefix(first, "The command failed") {
 		e.Status = record.Failed
-		exitAfter(&e, first, "exit code: ", ".")
+		emit.ExitAfter(&e, first, "exit code: ", ".")
 	}
 	o.Event(key, e)
 
@@ -160,7 +161,7 @@ func antigravityArguments(arguments provider.JSON) string {
 			return arguments.Raw()
 		}
 		encoded = encoded || inner.IsString()
-		members = append(members, asArguments(name)+":"+cmp.Or(inner, value).Raw())
+		members = append(members, emit.AsArguments(name)+":"+cmp.Or(inner, value).Raw())
 	}
 	if !encoded {
 		return arguments.Verbatim()

@@ -6,6 +6,9 @@ import (
 	"cmp"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -14,7 +17,7 @@ func astrbot() *provider.Provider {
 	return &provider.Provider{
 		Name: "astrbot", Title: "AstrBot",
 		Places: func(env provider.Env) []string {
-			return append(matching(env.InHome(".astrbot_launcher/instances"), "*/"+database, "*/*/"+database),
+			return append(locate.Matching(env.InHome(".astrbot_launcher/instances"), "*/"+database, "*/*/"+database),
 				env.InHome(".astrbot/"+database), env.InVar("ASTRBOT_ROOT", database), provider.Under(env.Cwd, database))
 		},
 		Formats: []provider.Format{{
@@ -48,11 +51,11 @@ func (d *astrbotDatabase) read(o *provider.Output, db *provider.DB) {
 			if messages := o.JSON(row.Text("content")); messages.Get("0").Exists() {
 				s := record.Session{Native: cmp.Or(row.Text("conversation_id"), row.Text("n")), Title: row.Text("title"), Started: row.Time("created_at")}
 				o.Session(s)
-				addChat(o, record.Event{Time: s.Started}, messages, "system_reminder")
+				openai.AddAll(o, record.Event{Time: s.Started}, messages, "system_reminder")
 			}
 		}
 	}
 	if before != nil && db.Has("conversations", "title") {
-		retitle(o, db, `SELECT conversation_id AS id, title FROM conversations WHERE octet_length(content) > 4`)
+		sqlrows.Retitle(o, db, `SELECT conversation_id AS id, title FROM conversations WHERE octet_length(content) > 4`)
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"cmp"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -16,7 +19,7 @@ func auggie() *provider.Provider {
 		Places:     func(env provider.Env) []string { return []string{env.InHome(".augment/sessions")} },
 		Formats: []provider.Format{{
 			Files:  []string{"sessions/*.json"},
-			Sniff:  mentions(`"chatHistory"`, `"exchange"`),
+			Sniff:  disk.ContainsAll(`"chatHistory"`, `"exchange"`),
 			Reader: provider.Document(readAuggie),
 		}},
 	}
@@ -31,9 +34,9 @@ func readAuggie(o *provider.Output, file provider.JSON) {
 		Native: file.Get("sessionId").Str(), Parent: file.Get("parentConversationId").Str(), Started: file.Get("created").Time(),
 		Title: cmp.Or(file.Get("customTitle").Str(), file.Get("title").Str()), Cwd: file.Get("workspaceRoot").Str(), Model: file.Get("agentState.modelId").Str(),
 	}
-	markSubagent(&s)
+	emit.MarkSubagent(&s)
 	o.Session(s)
-	base, seen := record.Event{Time: s.Started, Cwd: s.Cwd}, repeats{}
+	base, seen := record.Event{Time: s.Started, Cwd: s.Cwd}, emit.ContentKeys{}
 	for _, entry := range file.Get("chatHistory").Items() {
 		base.Time, base.Type = cmp.Or(entry.Get("finishedAt").Time(), base.Time), 0
 		if entry.Get("isHistorySummary").Bool() {
@@ -44,48 +47,48 @@ func readAuggie(o *provider.Output, file provider.JSON) {
 		base.Cwd = cmp.Or(cwd, base.Cwd)
 		o.Session(record.Session{Cwd: base.Cwd})
 		for _, m := range append(messages, auggieResponse(exchange)) {
-			m.add(o, seen.key(m.sum()), base)
+			m.Add(o, seen.Key(m.Sum()), base)
 		}
 	}
 }
 
 // auggieRequest returns the results of the last exchange's calls, and then the prompt.
-func auggieRequest(exchange provider.JSON) (messages []chatMessage, cwd string) {
-	prompt := chatMessage{role: "user"}
+func auggieRequest(exchange provider.JSON) (messages []openai.Message, cwd string) {
+	prompt := openai.Message{Role: "user"}
 	for _, node := range exchange.Get("request_nodes").Items() {
-		prompt.text = provider.Join(prompt.text, node.Get("text_node.content").Str())
-		prompt.omitted = provider.Omit(prompt.omitted, provider.Image, len(node.Get("image_node.image_data").Raw()))
+		prompt.Text = provider.Join(prompt.Text, node.Get("text_node.content").Str())
+		prompt.Omitted = provider.Omit(prompt.Omitted, provider.Image, len(node.Get("image_node.image_data").Raw()))
 		folder := node.Get("ide_state_node.workspace_folders.0")
 		cwd = cmp.Or(cwd, folder.Get("repository_root").Str(), folder.Get("folder_root").Str())
 		if result := node.Get("tool_result_node"); result.IsObject() {
-			m := chatMessage{role: "tool", callID: result.Get("tool_use_id").Str(), status: provider.StatusOf(!result.Get("is_error").Bool())}
-			m.setContent(result.Get("content"))
-			if code, found := provider.Between(m.text[:min(len(m.text), 256)], "return-code"); found {
-				m.exit = provider.ParseJSON(code).Int()
-				m.status = max(m.status, provider.StatusOf(m.exit == 0))
+			m := openai.Message{Role: "tool", CallID: result.Get("tool_use_id").Str(), Status: provider.StatusOf(!result.Get("is_error").Bool())}
+			m.SetContent(result.Get("content"))
+			if code, found := provider.Between(m.Text[:min(len(m.Text), 256)], "return-code"); found {
+				m.Exit = provider.ParseJSON(code).Int()
+				m.Status = max(m.Status, provider.StatusOf(m.Exit == 0))
 			}
 			messages = append(messages, m)
 		}
 	}
-	prompt.text = cmp.Or(exchange.Get("request_message").Str(), prompt.text)
+	prompt.Text = cmp.Or(exchange.Get("request_message").Str(), prompt.Text)
 	return append(messages, prompt), cwd
 }
 
-func auggieResponse(exchange provider.JSON) chatMessage {
-	m := chatMessage{role: "assistant"}
+func auggieResponse(exchange provider.JSON) openai.Message {
+	m := openai.Message{Role: "assistant"}
 	for _, node := range exchange.Get("response_nodes").Items() {
 		switch node.Get("type").Int() {
 		case 0:
-			m.text = provider.Join(m.text, cmp.Or(node.Get("content").Str(), node.Get("text_node.content").Str()))
+			m.Text = provider.Join(m.Text, cmp.Or(node.Get("content").Str(), node.Get("text_node.content").Str()))
 		case 5:
 			use := node.Get("tool_use")
-			m.calls = append(m.calls, chatCall{cmp.Or(use.Get("tool_name").Str(), "tool"), use.Get("tool_use_id").Str(), use.Get("input_json").Verbatim()})
+			m.Calls = append(m.Calls, openai.Call{cmp.Or(use.Get("tool_name").Str(), "tool"), use.Get("tool_use_id").Str(), use.Get("input_json").Verbatim()})
 		case 8:
 			thinking := node.Get("thinking")
-			m.reasoning = provider.Join(m.reasoning, cmp.Or(thinking.Get("content").Str(), thinking.Get("summary").Str(), thinking.Str()))
-			m.signature += len(thinking.Get("encrypted_content").Str())
+			m.Reasoning = provider.Join(m.Reasoning, cmp.Or(thinking.Get("content").Str(), thinking.Get("summary").Str(), thinking.Str()))
+			m.Signature += len(thinking.Get("encrypted_content").Str())
 		}
 	}
-	m.text = cmp.Or(exchange.Get("response_text").Str(), m.text)
+	m.Text = cmp.Or(exchange.Get("response_text").Str(), m.Text)
 	return m
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -77,7 +78,7 @@ func readChatGPT(o *provider.Output, chat provider.JSON) {
 				o.Unread("content", content.Get("content_type").Str(), content)
 			}
 			// A conversation that was branched into a new one keeps its ids there.
-			e.Origin = o.Origin(node.id + "/" + contentKey(&e))
+			e.Origin = o.Origin(node.id + "/" + emit.ContentKey(&e))
 			o.Session(record.Session{Model: node.message.Get("metadata.model_slug").Str()})
 			o.Event(node.id, e)
 		}
@@ -86,7 +87,7 @@ func readChatGPT(o *provider.Output, chat provider.JSON) {
 
 func chatgptEvent(node chatgptNode, time int64) record.Event {
 	message, content := node.message, node.message.Get("content")
-	e := record.Event{Time: time, Role: speaker(message.Get("author.role").Str()), Type: record.Message}
+	e := record.Event{Time: time, Role: emit.Role(message.Get("author.role").Str()), Type: record.Message}
 	for _, part := range content.Get("parts").Items() {
 		if text := cmp.Or(part.Get("text"), part); text.IsString() {
 			e.Text = provider.Join(e.Text, text.Str())
@@ -109,7 +110,7 @@ func chatgptEvent(node chatgptNode, time int64) record.Event {
 	case e.Role == record.Assistant && recipient != "" && recipient != "all":
 		e = provider.Call(e, recipient, node.id, e.Text)
 	case e.Role == record.System, message.Get("metadata.is_visually_hidden_from_conversation").Bool():
-		e = attached(e, e.Text)
+		e = emit.Attached(e, e.Text)
 	}
 	return e
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -32,7 +33,7 @@ func readClaudeExport(o *provider.Output, chat provider.JSON) {
 	time := s.Started
 	for n, message := range chat.Get("chat_messages").Items() {
 		time = cmp.Or(message.Get("created_at").Time(), time)
-		base := record.Event{Time: time, Role: speaker(message.Get("sender").Str())}
+		base := record.Event{Time: time, Role: emit.Role(message.Get("sender").Str())}
 		messages = append(messages, entry{message, cmp.Or(message.Get("uuid").Str(), strconv.Itoa(n)), base})
 	}
 	slices.SortStableFunc(messages, func(a, b entry) int { return cmp.Compare(a.base.Time, b.base.Time) })

@@ -9,6 +9,10 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -19,18 +23,20 @@ func codebuddy() *provider.Provider {
 		Places: func(env provider.Env) []string {
 			places := []string{env.InHome(".codebuddy/projects"), env.InHome(".workbuddy/projects"), env.InVar("CODEBUDDY_CONFIG_DIR", "projects")}
 			for _, data := range env.Data("CodeBuddyExtension/Data") {
-				places = append(places, matching(data, "history", "*/history", "*/*/history", "*/*/*/history")...)
+				places = append(places, locate.Matching(data, "history", "*/history", "*/*/history", "*/*/*/history")...)
 			}
 			return places
 		},
 		Narrow: []provider.Narrowing{{Root: "history", To: "*/*/index.json"}},
 		Formats: []provider.Format{{
 			Files:  []string{"projects/*/*.jsonl", "subagents/*.jsonl"},
-			Sniff:  mentions(`"type":"message"`, `"input_text"`, `"sessionId":`, `"providerData":`),
+			Sniff:  disk.ContainsAll(`"type":"message"`, `"input_text"`, `"sessionId":`, `"providerData":`),
 			Reader: provider.Log(readCodebuddyLine),
 		}, {
-			Files:  []string{"history/*/*/index.json"},
-			Beside: func(path string) []string { return []string{nextTo(path, "messages"), nextTo(path, "../index.json")} },
+			Files: []string{"history/*/*/index.json"},
+			Beside: func(path string) []string {
+				return []string{disk.NextTo(path, "messages"), disk.NextTo(path, "../index.json")}
+			},
 			Quiet:  true,
 			Reader: provider.Document(readCodebuddyEditor),
 		}},
@@ -40,28 +46,28 @@ func codebuddy() *provider.Provider {
 func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 	base := record.Event{Time: line.Get("timestamp").Time(), Cwd: line.Get("cwd").Str()}
 	s := record.Session{Cwd: base.Cwd, Model: line.Get("providerData.model").Str()}
-	if folderName(o.Path) == "subagents" {
-		s.Parent, s.Relation = filepath.Base(nextTo(o.Path, "..")), record.Subagent
+	if disk.FolderName(o.Path) == "subagents" {
+		s.Parent, s.Relation = filepath.Base(disk.NextTo(o.Path, "..")), record.Subagent
 	}
-	kind, m := line.Get("type").Str(), chatMessage{role: "assistant"}
+	kind, m := line.Get("type").Str(), openai.Message{Role: "assistant"}
 	switch kind {
 	case "message":
-		m = parseChat(line)
-		if m.role == "" {
-			m = parseChat(line.Get("message"))
+		m = openai.Parse(line)
+		if m.Role == "" {
+			m = openai.Parse(line.Get("message"))
 		}
 		if line.Get("providerData.skipRun").Bool() || line.Get("providerData.isMeta").Bool() {
 			base.Flags |= record.Injected
 		}
 	case "reasoning":
-		m.reasoning, _ = provider.Flatten(cmp.Or(line.Get("rawContent"), line.Get("content")))
+		m.Reasoning, _ = provider.Flatten(cmp.Or(line.Get("rawContent"), line.Get("content")))
 	case "function_call":
-		m.calls = []chatCall{{cmp.Or(line.Get("name").Str(), "tool"), line.Get("callId").Str(), line.Get("arguments").Verbatim()}}
+		m.Calls = []openai.Call{{cmp.Or(line.Get("name").Str(), "tool"), line.Get("callId").Str(), line.Get("arguments").Verbatim()}}
 	case "function_call_result":
-		m = chatMessage{role: "tool", tool: line.Get("name").Str(), callID: line.Get("callId").Str()}
-		m.setContent(line.Get("output"))
+		m = openai.Message{Role: "tool", Tool: line.Get("name").Str(), CallID: line.Get("callId").Str()}
+		m.SetContent(line.Get("output"))
 		if line.Get("status").Exists() {
-			m.status = provider.StatusOf(line.Get("status").Str() == "completed" && line.Get("providerData.toolResult.error").IsNull())
+			m.Status = provider.StatusOf(line.Get("status").Str() == "completed" && line.Get("providerData.toolResult.error").IsNull())
 		}
 	case "ai-title", "custom-title", "topic":
 		s.Title = cmp.Or(line.Get("customTitle").Str(), line.Get("aiTitle").Str(), line.Get("topic").Str())
@@ -74,22 +80,22 @@ func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 }
 
 // addCodebuddyMessage parts a prompt from the context that the program put around it.
-func addCodebuddyMessage(o *provider.Output, key string, base record.Event, m chatMessage) {
-	if query, found := provider.Between(m.text, "user_query"); found && m.role == "user" {
-		o.Event(key+"/context", attached(base, strings.Replace(m.text, "<user_query>"+query+"</user_query>", "", 1)))
-		m.text = strings.TrimSpace(query)
+func addCodebuddyMessage(o *provider.Output, key string, base record.Event, m openai.Message) {
+	if query, found := provider.Between(m.Text, "user_query"); found && m.Role == "user" {
+		o.Event(key+"/context", emit.Attached(base, strings.Replace(m.Text, "<user_query>"+query+"</user_query>", "", 1)))
+		m.Text = strings.TrimSpace(query)
 	}
-	m.add(o, key, base, "user_info", "project_context", "project_layout", "system_reminder", "system-reminder", "additional_data")
+	m.Add(o, key, base, "user_info", "project_context", "project_layout", "system_reminder", "system-reminder", "additional_data")
 }
 
 func readCodebuddyEditor(o *provider.Output, index provider.JSON) {
-	id := folderName(o.Path)
-	entry := indexEntry(nextTo(o.Path, "../index.json"), id)
+	id := disk.FolderName(o.Path)
+	entry := disk.IndexEntry(disk.NextTo(o.Path, "../index.json"), id)
 	base := record.Event{Time: entry.Get("createdAt").Time()}
 	o.Session(record.Session{Native: id, Title: entry.Get("name").Str(), Started: base.Time})
 	for n, listed := range index.Get("messages").Items() {
 		key := listed.Get("id").Str()
-		file := provider.ReadJSON(nextTo(o.Path, "messages/"+filepath.Base(key)+".json"))
+		file := provider.ReadJSON(disk.NextTo(o.Path, "messages/"+filepath.Base(key)+".json"))
 		o.Position = uint64(n)
 		if !file.Exists() {
 			o.Problem("a listed message is missing or damaged")
@@ -102,35 +108,35 @@ func readCodebuddyEditor(o *provider.Output, index provider.JSON) {
 		}
 		base.Time = cmp.Or(body.Get("createdAt").Time(), file.Get("createdAt").Time(), base.Time)
 		m, results := codebuddyParts(content)
-		m.role = cmp.Or(file.Get("role").Str(), listed.Get("role").Str())
-		if m.role == "user" && base.Cwd == "" {
+		m.Role = cmp.Or(file.Get("role").Str(), listed.Get("role").Str())
+		if m.Role == "user" && base.Cwd == "" {
 			// The folder's name is only a hash of the path.
-			_, rest, _ := strings.Cut(m.text, "\nWorkspace Folder: ")
+			_, rest, _ := strings.Cut(m.Text, "\nWorkspace Folder: ")
 			base.Cwd, _, _ = strings.Cut(rest, "\n")
 		}
 		o.Session(record.Session{Cwd: base.Cwd, Model: body.Get("model").Str()})
-		if m.role != "tool" || len(results) == 0 {
+		if m.Role != "tool" || len(results) == 0 {
 			addCodebuddyMessage(o, key, base, m)
 		}
 		for i, result := range results {
-			result.add(o, provider.Part(key+"/result", i), base)
+			result.Add(o, provider.Part(key+"/result", i), base)
 		}
 	}
 }
 
-func codebuddyParts(content provider.JSON) (m chatMessage, results []chatMessage) {
+func codebuddyParts(content provider.JSON) (m openai.Message, results []openai.Message) {
 	for _, part := range content.Items() {
 		name, id := cmp.Or(part.Get("toolName").Str(), "tool"), part.Get("toolCallId").Str()
 		switch part.Get("type").Str() {
 		case "tool-call":
-			m.calls = append(m.calls, chatCall{name, id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()})
+			m.Calls = append(m.Calls, openai.Call{name, id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()})
 		case "tool-result":
-			result := chatMessage{role: "tool", tool: name, callID: id, status: provider.StatusOf(!part.Get("isError").Bool())}
-			result.setContent(part.Get("result"))
-			result.setOutcome(part.Get("result"))
+			result := openai.Message{Role: "tool", Tool: name, CallID: id, Status: provider.StatusOf(!part.Get("isError").Bool())}
+			result.SetContent(part.Get("result"))
+			result.SetOutcome(part.Get("result"))
 			results = append(results, result)
 		default:
-			m.setContent(part)
+			m.SetContent(part)
 		}
 	}
 	return m, results

@@ -8,6 +8,9 @@ import (
 	"strconv"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -19,7 +22,7 @@ func continueDev() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"sessions/*.json"},
-			Sniff:  mentions(`"sessionId"`, `"workspaceDirectory"`, `"history"`),
+			Sniff:  disk.ContainsAll(`"sessionId"`, `"workspaceDirectory"`, `"history"`),
 			Quiet:  true, // the index has the same pattern
 			Reader: provider.Document(readContinue),
 		}},
@@ -37,12 +40,12 @@ func readContinue(o *provider.Output, file provider.JSON) {
 		Native: cmp.Or(file.Get("sessionId").Str(), o.Native()), Title: file.Get("title").Str(),
 		Cwd: provider.LocalPath(file.Get("workspaceDirectory").Str()), Model: file.Get("chatModelTitle").Str(),
 	}
-	s.Started = cmp.Or(indexEntry(nextTo(o.Path, "sessions.json"), s.Native).Get("dateCreated").Time(), changedAt(o.Path))
+	s.Started = cmp.Or(disk.IndexEntry(disk.NextTo(o.Path, "sessions.json"), s.Native).Get("dateCreated").Time(), disk.ChangedAt(o.Path))
 	if s.Title == "New Session" || s.Title == "Untitled Session" {
 		s.Title = ""
 	}
 	o.Session(s)
-	c := continueSession{base: record.Event{Time: s.Started, Cwd: s.Cwd}, seen: repeats{}, answered: map[string]bool{}}
+	c := continueSession{base: record.Event{Time: s.Started, Cwd: s.Cwd}, seen: emit.ContentKeys{}, answered: map[string]bool{}}
 	for _, item := range file.Get("history").Items() {
 		c.item(o, item)
 	}
@@ -50,29 +53,29 @@ func readContinue(o *provider.Output, file provider.JSON) {
 
 type continueSession struct {
 	base     record.Event
-	seen     repeats
+	seen     emit.ContentKeys
 	answered map[string]bool // the calls whose result came with them, and may come again as a message
 }
 
 func (c *continueSession) item(o *provider.Output, item provider.JSON) {
-	m := parseChat(item.Get("message"))
-	if m.role == "tool" && c.answered[m.callID] {
+	m := openai.Parse(item.Get("message"))
+	if m.Role == "tool" && c.answered[m.CallID] {
 		return
 	}
 	states := cmp.Or(item.Get("toolCallStates"), item.Get("toolCallState"))
 	for _, state := range states.Items() {
-		if id := state.Get("toolCallId").Str(); !slices.ContainsFunc(m.calls, func(call chatCall) bool { return call.id == id }) {
-			m.setCalls(state.Get("toolCall"))
+		if id := state.Get("toolCallId").Str(); !slices.ContainsFunc(m.Calls, func(call openai.Call) bool { return call.ID == id }) {
+			m.SetCalls(state.Get("toolCall"))
 		}
 	}
-	key := c.seen.key(m.sum())
-	m.reasoning = cmp.Or(m.reasoning, item.Get("reasoning.text").Str())
-	if m.role == "thinking" {
-		m.role, m.text, m.reasoning = "assistant", "", m.text
+	key := c.seen.Key(m.Sum())
+	m.Reasoning = cmp.Or(m.Reasoning, item.Get("reasoning.text").Str())
+	if m.Role == "thinking" {
+		m.Role, m.Text, m.Reasoning = "assistant", "", m.Text
 	}
-	m.add(o, key, c.base)
-	if m.role == "user" {
-		o.Event(key+"/context", attached(c.base, continueItems(item.Get("contextItems"))))
+	m.Add(o, key, c.base)
+	if m.Role == "user" {
+		o.Event(key+"/context", emit.Attached(c.base, continueItems(item.Get("contextItems"))))
 	}
 	for n, state := range states.Items() {
 		status, id := state.Get("status").Str(), state.Get("toolCallId").Str()

@@ -11,6 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agenthome"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -20,10 +23,8 @@ func copilot() *provider.Provider {
 		SessionEnv: []string{"COPILOT_AGENT_SESSION_ID"},
 		ResumeWith: []string{"copilot", "--resume"},
 		Places: func(env provider.Env) []string {
-			return []string{
-				env.InHome(".copilot/session-state"), env.InVar("COPILOT_HOME", "session-state"),
-				env.InVar("XDG_STATE_HOME", ".copilot/session-state"), // older versions
-			}
+			older := env.InVar("XDG_STATE_HOME", ".copilot/session-state")
+			return append(env.InAgent(agenthome.Copilot, "session-state"), older)
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"session-state/*/events.jsonl", "session-state/*.jsonl"},
@@ -49,7 +50,7 @@ func (c *copilotLog) read(o *provider.Output, line provider.JSON) {
 	kind, data := line.Get("type").Str(), line.Get("data")
 	if c.Main == "" {
 		c.Main = cmp.Or(data.Get("sessionId").Str(), o.Native())
-		if folder := filepath.Dir(o.Path); folderName(folder) == "session-state" {
+		if folder := filepath.Dir(o.Path); disk.FolderName(folder) == "session-state" {
 			c.Main = filepath.Base(folder)
 		}
 	}
@@ -88,7 +89,7 @@ func (c *copilotLog) read(o *provider.Output, line provider.JSON) {
 		say(record.System, record.Notice, record.Interrupted, data.Get("reason").Str())
 	case "session.snapshot_rewind":
 		key, base := c.enter(o, line)
-		o.Event(key, rewound(base))
+		o.Event(key, emit.Rewound(base))
 	default:
 		// There are over a hundred types, and each release brings more. Only a new
 		// one that has something to say is worth a report.
@@ -117,7 +118,7 @@ func (c *copilotLog) describe(o *provider.Output, data provider.JSON) {
 // copilotTitle returns the session's name, from its side file.
 func copilotTitle(transcript string) string {
 	var workspace struct{ Name, Summary string }
-	readYAML(nextTo(transcript, "workspace.yaml"), &workspace)
+	disk.ReadYAML(disk.NextTo(transcript, "workspace.yaml"), &workspace)
 	return cmp.Or(workspace.Name, workspace.Summary)
 }
 
@@ -151,7 +152,7 @@ func (c *copilotLog) prompt(o *provider.Output, line provider.JSON) {
 		e.Flags |= record.Injected
 	}
 	for _, attachment := range data.Get("attachments").Items() {
-		e.Omitted = omitMedia(e.Omitted, attachment.Get("mimeType").Str(), len(attachment.Raw()))
+		e.Omitted = emit.OmitMedia(e.Omitted, attachment.Get("mimeType").Str(), len(attachment.Raw()))
 	}
 	o.Prompt(key, e, "reminder", "system_reminder", "system_notification")
 }
@@ -172,7 +173,7 @@ func (c *copilotLog) answer(o *provider.Output, line provider.JSON) {
 	o.Event(key, provider.Said(base, record.Assistant, record.Message, text))
 	for n, request := range data.Get("toolRequests").Items() {
 		id := request.Get("toolCallId").Str()
-		c.Requested = appendRecent(c.Requested, id, 64)
+		c.Requested = emit.AppendRecent(c.Requested, id, 64)
 		o.Event(provider.Part(key+"/call", n), provider.Call(base, request.Get("name").Str(), id, request.Get("arguments").Verbatim()))
 	}
 }
@@ -187,7 +188,7 @@ func (c *copilotLog) start(o *provider.Output, line provider.JSON) {
 	}
 	key, base := c.enter(o, line)
 	if line.Get("type").Str() == "tool.user_requested" {
-		base.Flags, c.Requested = record.ByUser, appendRecent(c.Requested, id, 64)
+		base.Flags, c.Requested = record.ByUser, emit.AppendRecent(c.Requested, id, 64)
 	}
 	o.Event(key, provider.Call(base, data.Get("toolName").Str(), id, data.Get("arguments").Verbatim()))
 }
@@ -204,10 +205,10 @@ func (c *copilotLog) result(o *provider.Output, line provider.JSON) {
 	if code := data.Get("shellExecution.exitCode"); code.IsNumber() {
 		provider.SetExit(&e, code.Int())
 	} else if strings.HasSuffix(text, ">") {
-		exitAfter(&e, text, " with exit code ", ">")
+		emit.ExitAfter(&e, text, " with exit code ", ">")
 	}
 	for _, binary := range data.Get("result.binaryResultsForLlm").Items() {
-		e.Omitted = omitMedia(e.Omitted, binary.Get("mimeType").Str(), len(binary.Raw()))
+		e.Omitted = emit.OmitMedia(e.Omitted, binary.Get("mimeType").Str(), len(binary.Raw()))
 	}
 	o.Event(key, e)
 }

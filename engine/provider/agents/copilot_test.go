@@ -1,6 +1,10 @@
 package agents
 
-import "testing"
+import (
+	"testing"
+
+	"ctx/engine/provider/providertest"
+)
 
 const copilotSample = `{"type":"session.start","id":"0","data":{"sessionId":"s","startTime":"2026-01-01T10:00:00Z","context":{"cwd":"/p","repository":"o/r"}}}
 {"type":"system.message","id":"1","data":{"content":"You are an assistant."}}
@@ -21,11 +25,11 @@ const copilotSample = `{"type":"session.start","id":"0","data":{"sessionId":"s",
 `
 
 func TestCopilotGolden(t *testing.T) {
-	a := load(t, "copilot-cli", map[string]string{
+	a := providertest.Load(t, Named("copilot-cli"), map[string]string{
 		".copilot/session-state/s/events.jsonl":   copilotSample,
 		".copilot/session-state/s/workspace.yaml": "id: s\nname: Kettle\n",
 	})
-	golden(t, "copilot-cli", a)
+	providertest.Golden(t, "copilot-cli", a)
 	if problems := a.Problems(); len(problems) != 1 || problems[`unknown record type "assistant.new_speech"`] != 1 {
 		t.Errorf("got problems %v", problems)
 	}
@@ -33,7 +37,7 @@ func TestCopilotGolden(t *testing.T) {
 
 func TestCopilotTitleInAnyYAMLForm(t *testing.T) {
 	for _, name := range []string{`'fix: the kettle'`, `"fix: the kettle"`, ">-\n  fix:\n  the kettle"} {
-		a := load(t, "copilot-cli", map[string]string{
+		a := providertest.Load(t, Named("copilot-cli"), map[string]string{
 			".copilot/session-state/s/events.jsonl":   copilotSample,
 			".copilot/session-state/s/workspace.yaml": "id: s\nname: " + name + "\ncreated_at: 2026-01-02T07:18:35.149Z\n",
 		})

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -90,8 +91,8 @@ func (c *crushDatabase) read(o *provider.Output, db *provider.DB) {
 		o.Position = uint64(row.Int("n"))
 		c.enter(o, db, row.Text("session_id"))
 		if !c.message(o, row) {
-			// Those that a crash left open for ever give way to the newest.
-			c.Open = appendRecent(c.Open, row.Text("id"), 32)
+			// A crash can leave messages unfinished for ever, so only the newest are remembered.
+			c.Open = emit.AppendRecent(c.Open, row.Text("id"), 32)
 		}
 	}
 	since := c.SessionTime
@@ -111,7 +112,7 @@ func (c *crushDatabase) enter(o *provider.Output, db *provider.DB, id string) {
 	c.session = id
 	row := db.Row(`SELECT * FROM sessions WHERE id = ?`, id)
 	s := record.Session{Native: id, Parent: row.Text("parent_session_id"), Title: row.Text("title"), Cwd: c.cwd, Started: row.Time("created_at")}
-	markSubagent(&s)
+	emit.MarkSubagent(&s)
 	if slices.Contains([]string{"New Session", "Untitled Session", "New Agent Session"}, s.Title) {
 		s.Title = ""
 	}
@@ -147,7 +148,7 @@ func crushPart(o *provider.Output, key string, e record.Event, part provider.JSO
 	case "image_url":
 		e.Omitted = provider.Omit(nil, provider.Image, len(data.Raw()))
 	case "binary":
-		e.Omitted = omitMedia(nil, data.Get("MIMEType").Str(), len(data.Raw()))
+		e.Omitted = emit.OmitMedia(nil, data.Get("MIMEType").Str(), len(data.Raw()))
 	case "tool_call":
 		if data.Get("finished").Raw() == "false" {
 			return
@@ -158,7 +159,7 @@ func crushPart(o *provider.Output, key string, e record.Event, part provider.JSO
 	case "shell_command":
 		result := provider.Result(e, "", data.Get("output").Str(), 0)
 		provider.SetExit(&result, data.Get("exit_code").Int())
-		addUserCommand(o, key, e, data.Get("command").Str(), result)
+		emit.AddUserCommand(o, key, e, data.Get("command").Str(), result)
 		return
 	case "finish":
 		e = provider.Said(e, record.System, record.Notice, provider.Join(data.Get("message").Str(), data.Get("details").Str()))
@@ -175,7 +176,7 @@ func crushPart(o *provider.Output, key string, e record.Event, part provider.JSO
 func crushResult(base record.Event, data provider.JSON) record.Event {
 	e := provider.Result(base, data.Get("tool_call_id").Str(), data.Get("content").Str(), provider.StatusOf(!data.Get("is_error").Bool()))
 	e.Tool = data.Get("name").Str()
-	e.Omitted = omitMedia(nil, data.Get("mime_type").Str(), len(data.Get("data").Str()))
+	e.Omitted = emit.OmitMedia(nil, data.Get("mime_type").Str(), len(data.Get("data").Str()))
 	if e.Tool != "bash" && e.Tool != "job_output" {
 		return e
 	}
@@ -183,7 +184,7 @@ func crushResult(base record.Event, data provider.JSON) record.Event {
 		e.Cwd, _ = provider.Between(e.Text[start:], "cwd")
 		e.Text = e.Text[:start]
 	}
-	exitAfter(&e, e.Text, "Exit code ", "")
+	emit.ExitAfter(&e, e.Text, "Exit code ", "")
 	if strings.HasSuffix(e.Text, "Command was aborted before completion") {
 		e.Status, e.Flags = record.Failed, e.Flags|record.Interrupted
 	}

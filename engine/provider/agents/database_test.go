@@ -1,11 +1,11 @@
 package agents
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"testing"
 
+	"ctx/engine/provider"
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
 )
@@ -67,7 +67,7 @@ func TestLiveDatabasesLoseNothingToARewrite(t *testing.T) {
 	for _, s := range liveStores() {
 		t.Run(s.agent, func(t *testing.T) {
 			home, a := t.TempDir(), providertest.New(t)
-			exec := liveDatabase(t, home, s.path, s.schema)
+			exec := providertest.LiveDatabase(t, home, s.path, s.schema)
 			prompts := []string{"kettle", "teapot", "toaster"}
 			for _, prompt := range prompts {
 				exec(s.say, prompt)
@@ -94,7 +94,7 @@ func BenchmarkChangedRow(b *testing.B) {
 	for _, s := range liveStores() {
 		b.Run(s.agent, func(b *testing.B) {
 			home := b.TempDir()
-			exec := liveDatabase(b, home, s.path, s.schema)
+			exec := providertest.LiveDatabase(b, home, s.path, s.schema)
 			s.grow(exec, size)
 			exec(s.say, "first")
 			a := providertest.New(b).Import(Named(s.agent), home)
@@ -110,124 +110,63 @@ func BenchmarkChangedRow(b *testing.B) {
 	}
 }
 
-// field returns a protobuf field that holds some bytes.
-func field(tag uint64, parts ...string) string {
-	content := strings.Join(parts, "")
-	return string(binary.AppendUvarint(binary.AppendUvarint(nil, tag<<3|2), uint64(len(content)))) + content
-}
-
 // loadStore imports a database of one of the liveStores, after write has filled it.
 func loadStore(t *testing.T, agent string, write func(home string, exec func(string, ...any))) *providertest.Archive {
 	home := t.TempDir()
 	for _, s := range liveStores() {
 		if s.agent == agent {
-			write(home, liveDatabase(t, home, s.path, s.schema))
+			write(home, providertest.LiveDatabase(t, home, s.path, s.schema))
 		}
 	}
 	return providertest.New(t).Import(Named(agent), home)
 }
 
-func TestWarpGolden(t *testing.T) {
-	message := func(id, body string) string { return field(5, field(1, id), body) }
-	root := field(2, "Descale") + message("m1", field(2, field(1, "Fix the kettle"))) +
-		message("m2", field(4, field(1, "c1"), field(2, field(1, "descale")))) +
-		message("m3", field(5, field(1, "c1"), field(2, field(5, field(1, "no vinegar"), "\x10\x02")))) +
-		message("m4", field(4, field(1, "c2"), field(6, field(2, field(1, "a.go"), field(2, "x"), field(3, "y")), field(3, field(1, "b.go"), field(2, "z"))))) +
-		message("m5", field(5, field(1, "c2"), field(6, field(1)))) +
-		message("m6", field(4, field(1, "c3"), field(12, field(1, "shop"), field(2, field(1, field(1, "item"), field(2, field(3, "vinegar"))))))) +
-		message("m7", field(5, field(1, "c3"), field(16, field(1, field(1, field(1, field(1, "sold out")))))))
-	child := field(3, field(1, "root")) + message("m8", field(15, field(1, "Try lemons."))) + "\x2a\x7fcut off"
-	a := loadStore(t, "warp", func(_ string, exec func(string, ...any)) {
-		exec(`INSERT INTO agent_conversations VALUES ('s', '{"server_conversation_token":"hush"}', '2026-06-01 10:00:00')`)
-		exec(`INSERT INTO agent_tasks VALUES ('s', 'root', ?, ''), ('s', 'child', ?, '')`, []byte(root), []byte(child))
-	})
-	golden(t, "warp", a)
-	if a.Problems()["damaged task"] != 1 {
-		t.Error(a.Problems())
-	}
-}
-
-func TestZedGolden(t *testing.T) {
-	const current = `{"messages":[{"User":{"content":[{"Text":"Fix it"},{"Mention":{"content":"func boil()"}}]}},"Resume",
-{"Agent":{"content":[{"Thinking":{"text":"Hmm."}},
-{"ToolUse":{"id":"c1","name":"edit_file","input":{"path":"kettle/a.go","mode":"edit"}}},
-{"ToolUse":{"id":"c2","name":"terminal","input":{"type":"json","value":{"command":"make","cd":"kettle"}}}}],
-"tool_results":{"c1":{"content":{"Text":"Edited"},"output":{"old_text":"a\nb\nc\n","new_text":"a\nB\nc\n"}},
-"c2":{"content":[{"Text":"Command \"make\" failed with exit code 2.\n\nno rule"}]}}}}],
-"initial_project_snapshot":{"worktree_snapshots":[{"worktree_path":"/w/kettle"}]}}`
-	const older = `{"messages":[{"role":"assistant","segments":[{"type":"thinking","text":"Look."},{"type":"text","text":"Looking."}],
-"tool_uses":[{"id":"c","name":"grep","input":{"regex":"x"}}],"tool_results":[{"tool_use_id":"c","is_error":true,"content":"none"}]}]}`
-	golden(t, "zed", loadStore(t, "zed", func(_ string, exec func(string, ...any)) {
-		exec(`INSERT INTO threads VALUES ('new', 'New', ?3, 'json', ?1), ('old', 'Old', ?3, 'json', ?2)`, current, older, "2026-06-01T10:00:00+00:00")
-	}))
-}
-
-func TestGooseSessionInBothStoresIsOne(t *testing.T) {
-	const content = `[{"type":"text","text":"Fix it"},
-{"type":"toolRequest","id":"c1","toolCall":{"status":"success","value":{"name":"developer__shell","arguments":{"command":"make"}}}},
-{"type":"toolResponse","id":"c1","toolResult":{"status":"success","value":[{"type":"text","text":"built","annotations":{"audience":["assistant"]}},
-{"type":"text","text":"built","annotations":{"audience":["user"]}}]}},
-{"type":"toolResponse","id":"c2","toolResult":{"status":"error","error":"no such tool"}}]`
-	golden(t, "goose", loadStore(t, "goose", func(home string, exec func(string, ...any)) {
-		exec(`INSERT INTO messages VALUES (1, 's', 'assistant', ?, 1780000000)`, content)
-		providertest.Write(t, home, ".local/share/goose/sessions/s.jsonl", `{"working_dir":"/w"}`+"\n"+oneLine(`{"role":"assistant","created":1780000000,"content":`+content+`}`))
-	}))
-}
-
-func TestCursorIDEGolden(t *testing.T) {
-	golden(t, "cursor-ide", loadStore(t, "cursor-ide", func(home string, exec func(string, ...any)) {
-		for key, value := range map[string]string{
-			"composerData:s":     `{"name":"Kettle","createdAt":1780000000000,"fullConversationHeadersOnly":[{"bubbleId":"z"},{"bubbleId":"y"},{"bubbleId":"x"}]}`,
-			"composerData:draft": `{"conversation":[]}`,
-			"composerData:old":   `{"subagentInfo":{"parentComposerId":"s"},"conversation":[{"type":1,"bubbleId":"b","text":"Inline"}]}`,
-			"bubbleId:s:z":       `{"type":1,"text":"Fix it","createdAt":"2026-06-01T10:00:00Z"}`,
-			"bubbleId:s:rewound": `{"type":2,"thinking":{"text":"A dead end."},"createdAt":"2026-06-01T10:00:01Z"}`,
-			"bubbleId:s:y": `{"type":2,"createdAt":"2026-06-01T10:00:02Z","toolFormerData":{"name":"edit_file_v2","status":"completed",
-"params":"{\"relativeWorkspacePath\":\"a.go\"}","result":"{\"beforeContentId\":\"composer.content.1\",\"afterContentId\":\"composer.content.2\"}"}}`,
-			"bubbleId:s:x": `{"type":2,"toolFormerData":{"name":"run_terminal_cmd","toolCallId":"c","status":"completed",
-"rawArgs":"{\"command\":\"make\"}","result":"{\"output\":\"no rule\",\"exitCodeV2\":2}"}}`,
-			"composer.content.1": "a\nb\n", "composer.content.2": "a\nB\n",
-		} {
-			exec(`INSERT INTO cursorDiskKV VALUES (?, ?)`, key, value)
-		}
-		exec(`CREATE TABLE ItemTable (key, value); INSERT INTO ItemTable VALUES ('cursorAuth/accessToken', 'hush')`)
-		const workspace = ".config/Cursor/User/workspaceStorage/1/"
-		providertest.Write(t, home, workspace+"workspace.json", `{"folder":"vscode-remote://ssh-remote%2Bbox/w/my%20kettle"}`)
-		liveDatabase(t, home, workspace+"state.vscdb", `CREATE TABLE ItemTable (key, value);
-			INSERT INTO ItemTable VALUES ('composer.composerData', '{"allComposers":[{"composerId":"s"}]}')`)
-	}))
-}
-
-func TestCursorStoreGivesWayToATranscript(t *testing.T) {
-	home := t.TempDir()
-	exec := liveDatabase(t, home, ".cursor/chats/0f/s/store.db", `CREATE TABLE meta (key, value); CREATE TABLE blobs (id, data)`)
-	exec(`INSERT INTO meta VALUES ('0', hex('{"agentId":"s","name":"Kettle","latestRootBlobId":"ff"}'))`)
-	exec(`INSERT INTO blobs VALUES ('ff', ?), ('01', ?), ('02', ?), ('03', ?)`, []byte(field(1, "\x01")+field(1, "\x02")+field(1, "\x03")),
-		`{"role":"user","content":"<user_info>\nWorkspace Path: /w\n</user_info>"}`,
-		`{"role":"user","content":[{"type":"text","text":"<user_query>\nFix it\n</user_query>"}]}`,
-		`{"role":"tool","content":[{"type":"tool-result","toolCallId":"c","result":"built"}]}`)
-	a := providertest.New(t).Import(Named("cursor"), home)
-	if a.One("Fix it").Text != "Fix it" || a.One("built").CallID != "c" || a.Sessions["s"].Cwd != "/w" {
-		t.Error(a.Listing("cursor"))
-	}
-	providertest.Write(t, home, ".cursor/projects/w/agent-transcripts/s/s.jsonl", `{"role":"user","message":{"content":"Fix it"}}`)
-	a.Import(Named("cursor"), home)
-	if len(a.Events) != 2 {
-		t.Error(a.Listing("cursor"))
-	}
-	if fresh := providertest.New(t).Import(Named("cursor"), home); fresh.Sent != 1 {
-		t.Error(fresh.Listing("cursor"))
-	}
-}
-
-func TestNanoclawChatIsMergedInOrder(t *testing.T) {
-	home := t.TempDir()
-	const folder = "nanoclaw/data/v2-sessions/main/s/"
-	liveDatabase(t, home, folder+"inbound.db", `CREATE TABLE messages_in (id, seq, content);
-		INSERT INTO messages_in VALUES ('a', 2, '{"text":"one"}'), ('b', 4, '{"text":"three"}')`)
-	liveDatabase(t, home, folder+"outbound.db", `CREATE TABLE messages_out (id, seq, content); INSERT INTO messages_out VALUES ('a', 3, '{"text":"two"}')`)
-	a := providertest.New(t).Import(Named("nanoclaw"), home)
-	if len(a.Events) != 3 || a.Events[1].Text != "two" || a.Events[1].Role != record.Assistant {
-		t.Error(a.Listing("nanoclaw"))
+// BenchmarkAppendedMessage times the read of one new row in a live database of 1 GB.
+func BenchmarkAppendedMessage(b *testing.B) {
+	const openclawSchema = `
+		CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, created_at INTEGER, spawned_by TEXT, display_name TEXT);
+		CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, created_at INTEGER DEFAULT 1, PRIMARY KEY (session_id, seq));
+		INSERT INTO session_windows VALUES ('s', 'main', 1, NULL, 'Kettle');`
+	const numbers = `WITH RECURSIVE n(i) AS (SELECT ?1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2) `
+	text := strings.Repeat("The kettle is slow. ", 200)
+	for _, c := range []struct{ name, path, schema, insert, row string }{
+		{
+			"crush", "p/.crush/crush.db", crushSchema, `INSERT INTO messages (id, role, parts) SELECT i, 'user', ?3 FROM n`,
+			`[{"type":"text","data":{"text":"` + text + `"}}]`,
+		},
+		{
+			"hermes", "state.db", hermesSchema, `INSERT INTO messages (session_id, role, content) SELECT i / 500, 'user', ?3 FROM n`, text,
+		},
+		{
+			"openclaw", "openclaw-agent.sqlite", openclawSchema, `INSERT INTO transcript_events (session_id, seq, event_json) SELECT 's', i, ?3 FROM n`,
+			`{"type":"message","id":"1","message":{"role":"user","content":"` + text + `"}}`,
+		},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			home, rows := b.TempDir(), 1<<30/len(c.row)
+			run := providertest.LiveDatabase(b, home, c.path, c.schema)
+			var cursor record.Cursor
+			var sink tally
+			read := func() {
+				sources, err := Named(c.name).Find(provider.Under(home, c.path))
+				if err == nil {
+					cursor, err = provider.Read(b.Context(), sources[0], cursor, &sink)
+				}
+				if err != nil || sink.events != rows {
+					b.Fatalf("%d events of %d: %v", sink.events, rows, err)
+				}
+			}
+			for from := 1; from <= rows; from += 4096 {
+				run(numbers+c.insert, from, min(from+4095, rows), c.row)
+			}
+			read()
+			for b.Loop() {
+				b.StopTimer()
+				rows++
+				run(numbers+c.insert, rows, rows, c.row)
+				b.StartTimer()
+				read()
+			}
+		})
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/tinylib/msgp/msgp"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -56,32 +58,32 @@ func (d *deepagentsDatabase) read(o *provider.Output, db *provider.DB) {
 }
 
 func addLangchainMessage(o *provider.Output, key string, base record.Event, message provider.JSON) {
-	m := parseChat(message)
-	m.role = cmp.Or(m.role, message.Get("type").Str())
-	if m.role == "" && m.text != "" {
-		o.Unknown("message", m.role, message.Raw())
+	m := openai.Parse(message)
+	m.Role = cmp.Or(m.Role, message.Get("type").Str())
+	if m.Role == "" && m.Text != "" {
+		o.Unknown("message", m.Role, message.Raw())
 	}
-	if m.role == "" || m.role == "remove" {
-		return // an order to drop or overwrite what was said before
+	if m.Role == "" || m.Role == "remove" {
+		return // an instruction to remove or replace earlier messages
 	}
 	if status := message.Get("status"); status.IsString() {
-		m.status = provider.StatusOf(status.Str() != "error")
+		m.Status = provider.StatusOf(status.Str() != "error")
 	}
 	if message.Get("additional_kwargs.lc_source").Str() == "summarization" {
 		base.Type = record.Summary
 	}
-	if m.role == "tool" {
+	if m.Role == "tool" {
 		var ended record.Event
-		exitAfter(&ended, m.text, "with exit code ", "]")
+		emit.ExitAfter(&ended, m.Text, "with exit code ", "]")
 		if ended.Status != 0 {
-			m.status, m.exit = ended.Status, ended.ExitCode
+			m.Status, m.Exit = ended.Status, ended.ExitCode
 		}
-	} else if strings.HasPrefix(m.text, "[SYSTEM]") {
+	} else if strings.HasPrefix(m.Text, "[SYSTEM]") {
 		base.Flags |= record.Injected
 	}
-	m.reasoning = cmp.Or(m.reasoning, message.Get("additional_kwargs.reasoning_content").Str())
+	m.Reasoning = cmp.Or(m.Reasoning, message.Get("additional_kwargs.reasoning_content").Str())
 	o.Session(record.Session{Model: message.Get("response_metadata.model_name").Str()})
-	m.add(o, key, base)
+	m.Add(o, key, base)
 }
 
 // unpackMessages returns the fields of each message in a value:

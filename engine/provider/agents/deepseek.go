@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -20,7 +23,7 @@ func deepseek() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"session.jsonl.zstd", "session.jsonl"},
-			Sniff:  mentions(`{"type":"session"`, `"delegationDepth":`),
+			Sniff:  disk.ContainsAll(`{"type":"session"`, `"delegationDepth":`),
 			Reader: provider.Lines((*deepseekLog).read),
 		}},
 	}
@@ -31,15 +34,15 @@ func deepseek() *provider.Provider {
 type deepseekLog struct {
 	base            record.Event
 	inherited       int64 // how many records came from the parent
-	seen            repeats
+	seen            emit.ContentKeys
 	step            string
 	text, reasoning strings.Builder
 }
 
 func (d *deepseekLog) read(o *provider.Output, line provider.JSON) {
 	if d.seen == nil {
-		d.seen = repeats{}
-		o.Session(record.Session{Native: cmp.Or(line.Get("id").Str(), folderName(o.Path))})
+		d.seen = emit.ContentKeys{}
+		o.Session(record.Session{Native: cmp.Or(line.Get("id").Str(), disk.FolderName(o.Path))})
 	}
 	d.base.Time, d.base.Flags = cmp.Or(line.Get("time").Time(), line.Get("time0").Time(), d.base.Time), 0
 	if cmp.Or(line.Get("seq"), line.Get("seq0")).Int() < d.inherited {
@@ -58,15 +61,15 @@ func (d *deepseekLog) read(o *provider.Output, line provider.JSON) {
 	case "llm/retry", "assistant/message":
 		d.text.Reset()
 		d.reasoning.Reset()
-		m := parseChat(data.Get("message"))
+		m := openai.Parse(data.Get("message"))
 		if kind == "assistant/message" {
-			m.role = "assistant"
-			m.add(o, d.seen.key(deepseekStep(data)), d.base)
+			m.Role = "assistant"
+			m.Add(o, d.seen.Key(deepseekStep(data)), d.base)
 		}
 	case "step/end", "turn/end":
 		d.End(o)
 		if data.Get("reason.kind").Str() == "aborted" {
-			o.Event(o.Key(d.base.Time, kind), interrupted(d.base))
+			o.Event(o.Key(d.base.Time, kind), emit.Interrupted(d.base))
 		}
 	default:
 		d.record(o, kind, line)
@@ -103,8 +106,8 @@ func (d *deepseekLog) chunk(kind string, data provider.JSON) {
 
 // End adds the chunks that no message followed.
 func (d *deepseekLog) End(o *provider.Output) {
-	if m := (chatMessage{role: "assistant", text: d.text.String(), reasoning: d.reasoning.String()}); m.text != "" || m.reasoning != "" {
-		m.add(o, d.seen.key(d.step), d.base)
+	if m := (openai.Message{Role: "assistant", Text: d.text.String(), Reasoning: d.reasoning.String()}); m.Text != "" || m.Reasoning != "" {
+		m.Add(o, d.seen.Key(d.step), d.base)
 	}
 	d.text.Reset()
 	d.reasoning.Reset()
@@ -115,18 +118,18 @@ func (d *deepseekLog) record(o *provider.Output, kind string, line provider.JSON
 	result := func(id string, block provider.JSON) {
 		e := provider.Result(d.base, id, "", provider.StatusOf(!block.Get("isError").Bool()))
 		e.Text, e.Omitted = provider.Flatten(block.Get("content"))
-		exitAfter(&e, e.Text, "[exit code: ", "]")
+		emit.ExitAfter(&e, e.Text, "[exit code: ", "]")
 		o.Event(o.Key(e.Time, "result"), e)
 	}
 	switch {
 	case line.Get("surfaceOp.op").Str() == "replace": // a shortened form of earlier records
 	case kind == "user/message":
-		m := parseChat(data)
+		m := openai.Parse(data)
 		if source := data.Get("source.kind").Str(); source != "" && source != "user" {
 			e.Flags |= record.Injected
 		}
-		m.role = "user"
-		m.add(o, o.Key(e.Time, "user"), e)
+		m.Role = "user"
+		m.Add(o, o.Key(e.Time, "user"), e)
 	case kind == "tool/call" || kind == "tool/code-dispatch":
 		id := cmp.Or(data.Get("callId").Str(), data.Get("subCallId").Str())
 		o.Event(o.Key(e.Time, "call"), provider.Call(e, data.Get("name").Str(), id, data.Get("arguments").Verbatim()))

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -44,18 +45,18 @@ func readDroid(_ *struct{}, o *provider.Output, line provider.JSON) {
 		if s.Title == "New Session" {
 			s.Title = ""
 		}
-		markSubagent(&s)
+		emit.MarkSubagent(&s)
 		o.Session(s)
 	case "message":
 		message := cmp.Or(line.Get("message"), line)
-		base.Role = speaker(message.Get("role").Str())
+		base.Role = emit.Role(message.Get("role").Str())
 		if message.Get("visibility").Str() == "llm_only" && base.Role == record.User {
 			base.Flags = record.Injected
 		}
 		o.Session(record.Session{Started: base.Time, Model: message.Get("modelId").Str()})
 		for key, e := range o.Blocks(key(kind), base, message.Get("content")) {
 			if e.Type == record.ToolOutput {
-				exitAfter(&e, e.Text, "[Process exited with code ", "]")
+				emit.ExitAfter(&e, e.Text, "[Process exited with code ", "]")
 			}
 			if e.Role == record.User {
 				o.Prompt(key, e, "system-reminder", "system-notification")

@@ -53,8 +53,8 @@ func TestExportsAreReadFromTheirZips(t *testing.T) {
 	for i, text := range []string{chatgptSample, claudeExportSample} {
 		name, zipped := sources[i].Provider.Name, providertest.New(t)
 		zipped.Read(sources[i])
-		golden(t, name, zipped)
-		providertest.Equal(t, zipped, load(t, name, map[string]string{"conversations.json": text}))
+		providertest.Golden(t, name, zipped)
+		providertest.Equal(t, zipped, providertest.Load(t, Named(name), map[string]string{"conversations.json": text}))
 	}
 
 	cut := providertest.New(t).Import(Named("chatgpt-export"), providertest.Write(t, downloads, "1.zip", chatgpt[:200]))

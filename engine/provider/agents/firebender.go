@@ -6,6 +6,10 @@ import (
 	"path/filepath"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -13,7 +17,7 @@ func firebender() *provider.Provider {
 	return &provider.Provider{
 		Name: "firebender", Title: "Firebender",
 		Places: func(env provider.Env) []string {
-			return inProjects(env, ".idea/firebender/chat_history.db")
+			return locate.InProjects(env, ".idea/firebender/chat_history.db")
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"firebender/chat_history.db"},
@@ -23,25 +27,25 @@ func firebender() *provider.Provider {
 }
 
 type firebenderDatabase struct {
-	Sessions  rewrittenRows `json:"sessions"`
-	Subagents rewrittenRows `json:"subagents"`
+	Sessions  sqlrows.Rewritten `json:"sessions"`
+	Subagents sqlrows.Rewritten `json:"subagents"`
 }
 
 func (d *firebenderDatabase) read(o *provider.Output, db *provider.DB) {
 	var cwd string
-	if idea := nextTo(o.Path, ".."); filepath.Base(idea) == ".idea" {
+	if idea := disk.NextTo(o.Path, ".."); filepath.Base(idea) == ".idea" {
 		cwd = filepath.Dir(idea)
 	}
 	add := func(s record.Session, row provider.Row) {
 		s.Cwd, s.Started = cwd, row.Time("created_at")
 		o.Session(s)
-		addChat(o, record.Event{Time: s.Started, Cwd: cwd}, o.JSON(row.Text("messages_json")))
+		openai.AddAll(o, record.Event{Time: s.Started, Cwd: cwd}, o.JSON(row.Text("messages_json")))
 	}
 	filter := "true"
 	if db.Has("chat_sessions", "deleted_at") {
 		filter = "deleted_at IS NULL"
 	}
-	for row := range d.Sessions.changed(o, db, "chat_sessions", "id", filter) {
+	for row := range d.Sessions.Changed(o, db, "chat_sessions", "id", filter) {
 		if row.Text("deleted_at") == "" {
 			add(record.Session{Native: row.Text("id"), Title: row.Text("name")}, row)
 		}
@@ -49,7 +53,7 @@ func (d *firebenderDatabase) read(o *provider.Output, db *provider.DB) {
 	if !db.Has("subagent_conversations", "updated_at") {
 		return
 	}
-	for row := range d.Subagents.changed(o, db, "subagent_conversations", "tool_call_id", "true") {
+	for row := range d.Subagents.Changed(o, db, "subagent_conversations", "tool_call_id", "true") {
 		if parent := row.Text("session_id"); db.Row(`SELECT 1 FROM chat_sessions WHERE id = ? AND `+filter, parent).Exists() {
 			add(record.Session{Native: parent + "/" + row.Text("tool_call_id"), Parent: parent, Relation: record.Subagent, Title: row.Text("description")}, row)
 		}

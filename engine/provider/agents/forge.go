@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -24,15 +27,15 @@ func forge() *provider.Provider {
 	}
 }
 
-func readForge(rows *rewrittenRows, o *provider.Output, db *provider.DB) {
-	for row := range rows.changed(o, db, "conversations", "conversation_id", "context IS NOT NULL") {
+func readForge(rows *sqlrows.Rewritten, o *provider.Output, db *provider.DB) {
+	for row := range rows.Changed(o, db, "conversations", "conversation_id", "context IS NOT NULL") {
 		context := o.JSON(row.Text("context"))
 		if !context.Exists() {
 			continue
 		}
 		s := record.Session{Native: row.Text("conversation_id"), Title: row.Text("title"), Started: row.Time("created_at")}
 		o.Session(s)
-		f := forgeSession{id: s.Native, base: record.Event{Time: s.Started}, seen: repeats{}}
+		f := forgeSession{id: s.Native, base: record.Event{Time: s.Started}, seen: emit.ContentKeys{}}
 		for _, entry := range context.Get("messages").Items() {
 			f.message(o, cmp.Or(entry.Get("message"), entry))
 		}
@@ -45,69 +48,69 @@ func readForge(rows *rewrittenRows, o *provider.Output, db *provider.DB) {
 type forgeSession struct {
 	id       string
 	base     record.Event
-	seen     repeats
+	seen     emit.ContentKeys
 	children []string
 }
 
 func (f *forgeSession) message(o *provider.Output, message provider.JSON) {
-	var m chatMessage
+	var m openai.Message
 	base := f.base
 	switch text := message.Get("text"); {
 	case text.Exists():
 		m = f.text(o, text)
-		if m.role == "user" && text.Get("droppable").Bool() {
+		if m.Role == "user" && text.Get("droppable").Bool() {
 			base.Flags |= record.Injected
-		} else if strings.HasPrefix(m.text, "Use the following summary frames") {
+		} else if strings.HasPrefix(m.Text, "Use the following summary frames") {
 			base.Type = record.Summary
 		}
 	case message.Get("tool").Exists():
 		m = f.result(message.Get("tool"))
 	case message.Get("image").Exists():
-		m = chatMessage{role: "user", omitted: provider.Omit(nil, provider.Image, len(message.Raw()))}
+		m = openai.Message{Role: "user", Omitted: provider.Omit(nil, provider.Image, len(message.Raw()))}
 	default:
 		o.Unknown("message", "", message.Raw())
 		return
 	}
-	m.add(o, f.seen.key(m.sum()), base, "system_date")
+	m.Add(o, f.seen.Key(m.Sum()), base, "system_date")
 }
 
-func (f *forgeSession) text(o *provider.Output, text provider.JSON) chatMessage {
-	m := parseChat(text)
-	m.role = strings.ToLower(m.role)
-	if f.base.Cwd == "" && m.role != "assistant" {
-		if _, rest, found := strings.Cut(m.text, "<current_working_directory>"); found {
+func (f *forgeSession) text(o *provider.Output, text provider.JSON) openai.Message {
+	m := openai.Parse(text)
+	m.Role = strings.ToLower(m.Role)
+	if f.base.Cwd == "" && m.Role != "assistant" {
+		if _, rest, found := strings.Cut(m.Text, "<current_working_directory>"); found {
 			f.base.Cwd, _, _ = strings.Cut(rest, "<")
 		}
 	}
 	o.Session(record.Session{Cwd: f.base.Cwd, Model: text.Get("model").Str()})
-	if m.role == "user" { // the content is the prompt inside a template
-		m.text = cmp.Or(text.Get("raw_content.Text").Str(), m.text)
+	if m.Role == "user" { // the content is the prompt inside a template
+		m.Text = cmp.Or(text.Get("raw_content.Text").Str(), m.Text)
 	}
 	for _, detail := range text.Get("reasoning_details").Items() {
-		m.reasoning = provider.Join(m.reasoning, detail.Get("text").Str())
-		m.signature += len(detail.Get("signature").Str()) + len(detail.Get("data").Str())
+		m.Reasoning = provider.Join(m.Reasoning, detail.Get("text").Str())
+		m.Signature += len(detail.Get("signature").Str()) + len(detail.Get("data").Str())
 	}
 	return m
 }
 
-func (f *forgeSession) result(tool provider.JSON) chatMessage {
-	m := chatMessage{
-		role: "tool", tool: tool.Get("name").Str(), callID: tool.Get("call_id").Str(),
-		status: provider.StatusOf(!tool.Get("output.is_error").Bool()),
+func (f *forgeSession) result(tool provider.JSON) openai.Message {
+	m := openai.Message{
+		Role: "tool", Tool: tool.Get("name").Str(), CallID: tool.Get("call_id").Str(),
+		Status: provider.StatusOf(!tool.Get("output.is_error").Bool()),
 	}
 	for _, value := range tool.Get("output.values").Items() {
 		agent := cmp.Or(value.Get("aI"), value.Get("ai"))
 		if child := agent.Get("conversation_id").Str(); child != "" && child != f.id {
 			f.children = append(f.children, child)
 		}
-		m.text = provider.Join(m.text, cmp.Or(value.Get("text"), value.Get("markdown"), value.Get("pair.0.text"), agent.Get("value")).Str())
-		m.omitted = provider.Omit(m.omitted, provider.Image, len(value.Get("image").Raw()))
+		m.Text = provider.Join(m.Text, cmp.Or(value.Get("text"), value.Get("markdown"), value.Get("pair.0.text"), agent.Get("value")).Str())
+		m.Omitted = provider.Omit(m.Omitted, provider.Image, len(value.Get("image").Raw()))
 	}
-	if strings.HasPrefix(m.text, "<shell_output") {
-		_, rest, _ := strings.Cut(m.text, ` exit_code="`)
+	if strings.HasPrefix(m.Text, "<shell_output") {
+		_, rest, _ := strings.Cut(m.Text, ` exit_code="`)
 		code, _, _ := strings.Cut(rest, `"`)
-		m.exit = provider.ParseJSON(code).Int()
-		m.status = max(m.status, provider.StatusOf(m.exit == 0))
+		m.Exit = provider.ParseJSON(code).Int()
+		m.Status = max(m.Status, provider.StatusOf(m.Exit == 0))
 	}
 	return m
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -55,14 +56,14 @@ func (g *gooseDatabase) read(o *provider.Output, db *provider.DB) {
 			Native: id, Title: cmp.Or(row.Text("name"), row.Text("description")), Cwd: row.Text("working_dir"), Started: row.Time("created_at"),
 			Parent: row.Text("parent_session_id"), Model: gjson.Get(row.Text("model_config_json"), "model_name").Str,
 		}
-		markSubagent(&s)
+		emit.MarkSubagent(&s)
 		o.Session(s)
 	}
 	after := g.Messages.Advance(db, "messages", "session_id || created_timestamp")
 	for row := range db.Rows(`SELECT rowid AS n, * FROM messages WHERE rowid > ? ORDER BY rowid`, after) {
 		enter(row.Text("session_id"))
 		o.Position = uint64(row.Int("n"))
-		base := record.Event{Time: row.Time("created_timestamp"), Role: speaker(row.Text("role"))}
+		base := record.Event{Time: row.Time("created_timestamp"), Role: emit.Role(row.Text("role"))}
 		gooseMessage(o, base, o.JSON(row.Text("content_json")), provider.ParseJSON(row.Text("metadata_json")))
 	}
 	if !db.Has("sessions", "updated_at") {
@@ -80,7 +81,7 @@ func (g *gooseDatabase) read(o *provider.Output, db *provider.DB) {
 
 // readGooseLine reads the file that a session had before the database.
 func readGooseLine(_ *struct{}, o *provider.Output, line provider.JSON) {
-	base := record.Event{Time: line.Get("created").Time(), Role: speaker(line.Get("role").Str())}
+	base := record.Event{Time: line.Get("created").Time(), Role: emit.Role(line.Get("role").Str())}
 	if line.Get("role").Exists() {
 		o.Session(record.Session{Started: base.Time})
 		gooseMessage(o, base, line.Get("content"), line.Get("metadata"))
@@ -98,7 +99,7 @@ func gooseMessage(o *provider.Output, base record.Event, content, metadata provi
 		base.Flags = record.Injected
 	}
 	prefix := strconv.FormatInt(cmp.Or(base.Time, int64(o.Position)), 10) + "/"
-	add := func(e record.Event) { o.Event(prefix+contentKey(&e), e) }
+	add := func(e record.Event) { o.Event(prefix+emit.ContentKey(&e), e) }
 	for _, b := range content.Items() {
 		switch b.Get("type").Str() {
 		case "toolRequest", "frontendToolRequest":
@@ -136,6 +137,6 @@ func gooseResult(base record.Event, response provider.JSON) record.Event {
 			e.Text, e.Omitted = provider.Join(e.Text, text), append(e.Omitted, omitted...)
 		}
 	}
-	takeExit(&e, value.Get("structuredContent.exit_code"))
+	emit.TakeExit(&e, value.Get("structuredContent.exit_code"))
 	return e
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -22,7 +24,7 @@ func grok() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"updates.jsonl"},
-			Beside: sideFile("summary.json"),
+			Beside: disk.SideFile("summary.json"),
 			Reader: provider.Lines((*grokLog).read),
 		}},
 	}
@@ -30,25 +32,25 @@ func grok() *provider.Provider {
 
 // grokLog reads updates in the Agent Client Protocol.
 type grokLog struct {
-	stream
+	emit.Stream
 	entered bool
 	base    record.Event
 	prompt  string // the number of the latest
 }
 
 func (g *grokLog) enter(o *provider.Output, id string) {
-	summary := provider.ReadJSON(nextTo(o.Path, "summary.json"))
+	summary := provider.ReadJSON(disk.NextTo(o.Path, "summary.json"))
 	s := record.Session{
-		Native: cmp.Or(summary.Get("info.id").Str(), id, folderName(o.Path)), Parent: summary.Get("parent_session_id").Str(),
+		Native: cmp.Or(summary.Get("info.id").Str(), id, disk.FolderName(o.Path)), Parent: summary.Get("parent_session_id").Str(),
 		Title: cmp.Or(summary.Get("generated_title").Str(), summary.Get("session_summary").Str()),
 		Cwd:   summary.Get("info.cwd").Str(), Branch: summary.Get("head_branch").Str(), Remote: summary.Get("git_remotes.0").Str(),
 		Model: summary.Get("current_model_id").Str(), Started: cmp.Or(summary.Get("forked_at").Time(), summary.Get("created_at").Time()),
 	}
 	if s.Cwd == "" {
-		text, _ := provider.ReadText(nextTo(o.Path, "../.cwd"), 64<<10) // only long paths have one
+		text, _ := provider.ReadText(disk.NextTo(o.Path, "../.cwd"), 64<<10) // only long paths have one
 		s.Cwd = strings.TrimSpace(text)
 	}
-	if name, _ := url.PathUnescape(filepath.Base(nextTo(o.Path, ".."))); s.Cwd == "" && strings.ContainsAny(name, `/\`) {
+	if name, _ := url.PathUnescape(filepath.Base(disk.NextTo(o.Path, ".."))); s.Cwd == "" && strings.ContainsAny(name, `/\`) {
 		s.Cwd = name
 	}
 	if strings.HasPrefix(summary.Get("session_kind").Str(), "subagent") {
@@ -81,18 +83,18 @@ func (g *grokLog) read(o *provider.Output, line provider.JSON) {
 		g.chunk(o, record.Assistant, record.Reasoning, update)
 	case "tool_call":
 		name := cmp.Or(update.Get("_meta").Member("x.ai/tool").Get("name").Str(), update.Get("title").Str(), "tool")
-		g.add(o, provider.Call(g.base, name, update.Get("toolCallId").Str(), update.Get("rawInput").Verbatim()))
+		g.Add(o, provider.Call(g.base, name, update.Get("toolCallId").Str(), update.Get("rawInput").Verbatim()))
 		fallthrough
 	case "tool_call_update":
 		if status := update.Get("status").Str(); status == "completed" || status == "failed" {
-			g.add(o, grokResult(g.base, update, status == "completed"))
+			g.Add(o, grokResult(g.base, update, status == "completed"))
 		}
 	case "rewind_marker":
-		g.add(o, rewound(g.base))
+		g.Add(o, emit.Rewound(g.base))
 	case "turn_completed":
 		g.End(o)
 		if update.Get("stop_reason").Str() == "cancelled" {
-			g.add(o, interrupted(g.base))
+			g.Add(o, emit.Interrupted(g.base))
 		}
 	case "plan", "available_commands_update", "current_mode_update", "config_option_update", "session_info_update", "usage_update":
 	default:
@@ -109,7 +111,7 @@ func (g *grokLog) chunk(o *provider.Output, role record.Role, kind record.Type, 
 	if update.Get("_meta.hideFromScrollback").Bool() {
 		e.Flags |= record.Injected
 	}
-	g.piece(o, e)
+	g.Piece(o, e)
 }
 
 func grokResult(base record.Event, update provider.JSON, ok bool) record.Event {

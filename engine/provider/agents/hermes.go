@@ -8,6 +8,11 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -22,7 +27,7 @@ func hermes() *provider.Provider {
 				homes = append(homes, env.Data("hermes")...)
 			}
 			for _, home := range homes {
-				for _, profile := range append(matching(home, "profiles/*"), home) {
+				for _, profile := range append(locate.Matching(home, "profiles/*"), home) {
 					places = append(places, provider.Under(profile, "sessions"), provider.Under(profile, "state.db"))
 				}
 			}
@@ -32,21 +37,21 @@ func hermes() *provider.Provider {
 		// All three key a message by its content, so a session that is in two does not double.
 		Formats: []provider.Format{
 			{Files: []string{"state.db"}, Reader: provider.Database([]string{"sessions", "messages"}, (*hermesDatabase).read)},
-			{Files: []string{"sessions/session_*.json"}, Sniff: mentions(`"session_id"`, `"session_start"`, `"platform"`), Reader: provider.Document(readHermesFile)},
-			{Files: []string{"sessions/*.jsonl"}, Sniff: mentions(`{"role": "session_meta"`), Reader: provider.Lines((*hermesSession).line)},
+			{Files: []string{"sessions/session_*.json"}, Sniff: disk.ContainsAll(`"session_id"`, `"session_start"`, `"platform"`), Reader: provider.Document(readHermesFile)},
+			{Files: []string{"sessions/*.jsonl"}, Sniff: disk.ContainsAll(`{"role": "session_meta"`), Reader: provider.Lines((*hermesSession).line)},
 		},
 	}
 }
 
 type hermesSession struct {
 	base record.Event
-	seen repeats
+	seen emit.ContentKeys
 }
 
 func readHermesFile(o *provider.Output, file provider.JSON) {
 	s := record.Session{
 		Native: cmp.Or(file.Get("session_id").Str(), strings.TrimPrefix(o.Native(), "session_")), Model: file.Get("model").Str(),
-		Cwd: cmp.Or(file.Get("cwd").Str(), file.Get("model_config.cwd").Str()), Started: localTime(file.Get("session_start")),
+		Cwd: cmp.Or(file.Get("cwd").Str(), file.Get("model_config.cwd").Str()), Started: emit.LocalTime(file.Get("session_start")),
 	}
 	o.Session(s)
 	h := hermesSession{base: record.Event{Time: s.Started, Cwd: s.Cwd}}
@@ -57,30 +62,30 @@ func readHermesFile(o *provider.Output, file provider.JSON) {
 
 func (h *hermesSession) line(o *provider.Output, message provider.JSON) {
 	if h.seen == nil {
-		h.seen = repeats{}
+		h.seen = emit.ContentKeys{}
 	}
-	m := parseChat(message)
-	h.base.Time = cmp.Or(localTime(message.Get("timestamp")), h.base.Time)
-	h.add(o, h.seen.key(m.sum()), m)
+	m := openai.Parse(message)
+	h.base.Time = cmp.Or(emit.LocalTime(message.Get("timestamp")), h.base.Time)
+	h.add(o, h.seen.Key(m.Sum()), m)
 }
 
-func (h *hermesSession) add(o *provider.Output, key string, m chatMessage) {
+func (h *hermesSession) add(o *provider.Output, key string, m openai.Message) {
 	base := h.base
 	switch {
-	case m.role == "session_meta":
+	case m.Role == "session_meta":
 		return
-	case m.role == "tool" && strings.HasPrefix(m.text, "{"):
-		result := provider.ParseJSON(m.text)
-		m.setOutcome(result)
+	case m.Role == "tool" && strings.HasPrefix(m.Text, "{"):
+		result := provider.ParseJSON(m.Text)
+		m.SetOutcome(result)
 		if result.Get("output").IsString() && result.Get("exit_code").Exists() {
-			m.text = provider.Join(result.Get("output").Str(), result.Get("error").Str())
+			m.Text = provider.Join(result.Get("output").Str(), result.Get("error").Str())
 		}
-	case provider.HasAnyPrefix(m.text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY"):
+	case provider.HasAnyPrefix(m.Text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY"):
 		base.Type = record.Summary
-	case m.role == "user" && provider.HasAnyPrefix(m.text, "[System:", "[SYSTEM:"):
+	case m.Role == "user" && provider.HasAnyPrefix(m.Text, "[System:", "[SYSTEM:"):
 		base.Flags |= record.Injected
 	}
-	m.add(o, key, base, "memory-context")
+	m.Add(o, key, base, "memory-context")
 }
 
 // hermesDatabase finds new rows by rowid. Rewriting a session deletes its rows and
@@ -95,7 +100,7 @@ func (d *hermesDatabase) read(o *provider.Output, db *provider.DB) {
 		readHermesRows(o, db, row.Text("session_id"), after)
 	}
 	if after > 0 && db.Has("sessions", "title") {
-		retitle(o, db, `SELECT id, title FROM sessions WHERE EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)`)
+		sqlrows.Retitle(o, db, `SELECT id, title FROM sessions WHERE EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)`)
 	}
 }
 
@@ -103,26 +108,26 @@ func (d *hermesDatabase) read(o *provider.Output, db *provider.DB) {
 func readHermesRows(o *provider.Output, db *provider.DB, id string, after int64) {
 	s := hermesHeader(db, id)
 	o.Session(s)
-	h := hermesSession{base: record.Event{Cwd: s.Cwd, Branch: s.Branch}, seen: repeats{}}
+	h := hermesSession{base: record.Event{Cwd: s.Cwd, Branch: s.Branch}, seen: emit.ContentKeys{}}
 	retired := map[string]bool{} // compaction retires rows, and inserts again those that it keeps
 	for row := range db.Rows(`SELECT rowid AS n, * FROM messages WHERE session_id = ? ORDER BY rowid`, id) {
 		o.Position = uint64(row.Int("n"))
-		m := chatMessage{
-			role: row.Text("role"), text: row.Text("content"), tool: row.Text("tool_name"), callID: row.Text("tool_call_id"),
-			reasoning: cmp.Or(row.Text("reasoning"), row.Text("reasoning_content")),
+		m := openai.Message{
+			Role: row.Text("role"), Text: row.Text("content"), Tool: row.Text("tool_name"), CallID: row.Text("tool_call_id"),
+			Reasoning: cmp.Or(row.Text("reasoning"), row.Text("reasoning_content")),
 		}
-		if parts, ok := strings.CutPrefix(m.text, "\x00json:"); ok {
-			m.text = ""
-			m.setContent(o.JSON(parts))
+		if parts, ok := strings.CutPrefix(m.Text, "\x00json:"); ok {
+			m.Text = ""
+			m.SetContent(o.JSON(parts))
 		}
-		m.setCalls(o.JSON(row.Text("tool_calls")))
-		sum := m.sum()
+		m.SetCalls(o.JSON(row.Text("tool_calls")))
+		sum := m.Sum()
 		if retired[sum+row.Text("timestamp")] {
 			continue
 		} else if row.Text("active") == "0" {
 			retired[sum+row.Text("timestamp")] = true
 		}
-		key := h.seen.key(sum)
+		key := h.seen.Key(sum)
 		if row.Int("n") > after {
 			h.base.Time = row.Time("timestamp")
 			h.add(o, key, m)

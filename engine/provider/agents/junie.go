@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
 
@@ -20,7 +22,7 @@ func junie() *provider.Provider {
 		Narrow: []provider.Narrowing{{Root: "sessions", To: "*/events.jsonl"}},
 		Formats: []provider.Format{{
 			Files:  []string{"sessions/*/events.jsonl"},
-			Sniff:  mentions(`{"kind":"UserPromptEvent"`),
+			Sniff:  disk.ContainsAll(`{"kind":"UserPromptEvent"`),
 			Reader: provider.Lines((*junieLog).read),
 		}},
 	}
@@ -43,8 +45,8 @@ type junieBlock struct {
 
 func (j *junieLog) read(o *provider.Output, line provider.JSON) {
 	if j.places == nil {
-		id := folderName(o.Path)
-		entry := indexEntry(nextTo(o.Path, "../index.jsonl"), id)
+		id := disk.FolderName(o.Path)
+		entry := disk.IndexEntry(disk.NextTo(o.Path, "../index.jsonl"), id)
 		j.base, j.places = record.Event{Time: entry.Get("createdAt").Time(), Cwd: entry.Get("projectDir").Str()}, map[string]int{}
 		o.Session(record.Session{Native: id, Title: entry.Get("taskName").Str(), Cwd: j.base.Cwd, Started: j.base.Time})
 	}
@@ -109,14 +111,14 @@ func (b *junieBlock) add(o *provider.Output) {
 	case "AgentFailureEvent":
 		o.Event(b.key, provider.Said(b.base, record.System, record.Notice, text("message")))
 	case "CancelAgentEvent":
-		o.Event(b.key, interrupted(b.base))
+		o.Event(b.key, emit.Interrupted(b.base))
 	case "Terminal":
-		b.tool(o, b.key, "terminal", commandArguments(text("command")), output)
+		b.tool(o, b.key, "terminal", emit.CommandArguments(text("command")), output)
 	case "FileChanges":
 		for n, change := range b.value.Get("changes").Items() {
 			path := cmp.Or(change.Get("afterRelativePath").Str(), change.Get("beforeRelativePath").Str())
-			edit := editBetween(path, change.Get("beforeContent.text").Str(), change.Get("afterContent.text").Str())
-			b.tool(o, provider.Part(b.key, n), "edit", asArguments(edit), "")
+			edit := emit.EditBetween(path, change.Get("beforeContent.text").Str(), change.Get("afterContent.text").Str())
+			b.tool(o, provider.Part(b.key, n), "edit", emit.AsArguments(edit), "")
 		}
 	default:
 		b.tool(o, b.key, cmp.Or(text("toolName"), kind, "tool"), b.value.Without("kind", "stepId", "status", "agent", "details", "output", "toolName"), output)
@@ -132,7 +134,7 @@ func (b *junieBlock) tool(o *provider.Output, key, name, arguments, output strin
 	case "FAILED", "CANCELED", "REJECTED":
 		result.Status = record.Failed
 	}
-	takeExit(&result, b.value.Get("exitCode"))
+	emit.TakeExit(&result, b.value.Get("exitCode"))
 	if result.Status != 0 || output != "" {
 		o.Event(key+"/result", result)
 	}

@@ -11,6 +11,9 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -25,24 +28,24 @@ func kimi() *provider.Provider {
 			}
 		},
 		Formats: []provider.Format{
-			{Files: []string{"agents/*/wire.jsonl"}, Beside: sideFile("../../state.json"), Reader: provider.Lines((*kimiLog).read)},
+			{Files: []string{"agents/*/wire.jsonl"}, Beside: disk.SideFile("../../state.json"), Reader: provider.Lines((*kimiLog).read)},
 			{Files: []string{"wire.jsonl"}, Version: 1, Reader: provider.Lines((*kimiCLILog).read)},
 		},
 	}
 }
 
 type kimiLog struct {
-	stream
+	emit.Stream
 	base    record.Event
 	prompts map[string]int // those that may still come again as a message
 }
 
 func (k *kimiLog) enter(o *provider.Output) {
-	agent, id := folderName(o.Path), filepath.Base(nextTo(o.Path, "../.."))
-	state := provider.ReadJSON(nextTo(o.Path, "../../state.json"))
+	agent, id := disk.FolderName(o.Path), filepath.Base(disk.NextTo(o.Path, "../.."))
+	state := provider.ReadJSON(disk.NextTo(o.Path, "../../state.json"))
 	s := record.Session{Native: id, Cwd: cmp.Or(state.Get("workDir").Str(), state.Get("cwd").Str())}
 	if s.Cwd == "" {
-		s.Cwd = indexEntry(nextTo(o.Path, "../../../../../session_index.jsonl"), id).Get("workDir").Str()
+		s.Cwd = disk.IndexEntry(disk.NextTo(o.Path, "../../../../../session_index.jsonl"), id).Get("workDir").Str()
 	}
 	if agent != "main" {
 		s.Native, s.Parent, s.Relation = id+"/"+agent, id, record.Subagent
@@ -72,13 +75,13 @@ func (k *kimiLog) read(o *provider.Output, line provider.JSON) {
 		k.base.Cwd = cmp.Or(line.Get("cwd").Str(), k.base.Cwd)
 		o.Session(record.Session{Cwd: k.base.Cwd, Model: cmp.Or(line.Get("modelAlias").Str(), line.Get("model").Str())})
 	case "turn.prompt", "turn.steer":
-		m := chatMessage{role: "user"}
-		m.setContent(line.Get("input"))
-		k.prompts[m.text]++
+		m := openai.Message{Role: "user"}
+		m.SetContent(line.Get("input"))
+		k.prompts[m.Text]++
 		k.message(o, m, line.Get("origin"))
 	case "context.append_message":
-		if m := parseChat(line.Get("message")); m.role == "user" && k.prompts[m.text] > 0 {
-			k.prompts[m.text]--
+		if m := openai.Parse(line.Get("message")); m.Role == "user" && k.prompts[m.Text] > 0 {
+			k.prompts[m.Text]--
 		} else {
 			k.message(o, m, line.Get("message.origin"))
 		}
@@ -86,13 +89,13 @@ func (k *kimiLog) read(o *provider.Output, line provider.JSON) {
 		k.loop(o, line.Get("event"))
 	case "context.apply_compaction":
 		summary, _ := provider.Flatten(cmp.Or(line.Get("summary.content"), line.Get("summary"), line.Get("contextSummary")))
-		k.add(o, provider.Said(k.base, record.Assistant, record.Summary, summary))
+		k.Add(o, provider.Said(k.base, record.Assistant, record.Summary, summary))
 	case "context.undo":
-		k.add(o, rewound(k.base))
+		k.Add(o, emit.Rewound(k.base))
 	case "turn.cancel":
-		k.add(o, interrupted(k.base))
+		k.Add(o, emit.Interrupted(k.base))
 	case "turn.ended":
-		k.add(o, provider.Said(k.base, record.System, record.Notice, line.Get("error.message").Str()))
+		k.Add(o, provider.Said(k.base, record.System, record.Notice, line.Get("error.message").Str()))
 	default:
 		if !kimiBookkeeping(kind) {
 			o.Unknown("record", kind, line.Raw())
@@ -106,7 +109,7 @@ func kimiBookkeeping(kind string) bool {
 		"prompt.", "runtime.", "staleGuard.", "swarm_mode.", "tower_mode.", "task.", "token_counting.")
 }
 
-func (k *kimiLog) message(o *provider.Output, m chatMessage, origin provider.JSON) {
+func (k *kimiLog) message(o *provider.Output, m openai.Message, origin provider.JSON) {
 	k.End(o)
 	base := k.base
 	switch kind := origin.Get("kind").Str(); {
@@ -115,8 +118,8 @@ func (k *kimiLog) message(o *provider.Output, m chatMessage, origin provider.JSO
 	case kind != "" && kind != "user" && kind != "shell_command" && origin.Get("name").Str() != "subagent":
 		base.Flags |= record.Injected
 	}
-	m.copied = true
-	m.add(o, o.Key(base.Time, m.role), base, "git-context", "system-reminder")
+	m.Copied = true
+	m.Add(o, o.Key(base.Time, m.Role), base, "git-context", "system-reminder")
 }
 
 func (k *kimiLog) loop(o *provider.Output, event provider.JSON) {
@@ -125,26 +128,26 @@ func (k *kimiLog) loop(o *provider.Output, event provider.JSON) {
 	case "step.begin", "step.end":
 		k.End(o)
 	case "content.part":
-		k.piece(o, kimiPart(k.base, event.Get("part")))
+		k.Piece(o, kimiPart(k.base, event.Get("part")))
 	case "tool.call":
-		k.add(o, provider.Call(k.base, cmp.Or(name, "tool"), id, cmp.Or(event.Get("args"), event.Get("input")).Verbatim()))
+		k.Add(o, provider.Call(k.base, cmp.Or(name, "tool"), id, cmp.Or(event.Get("args"), event.Get("input")).Verbatim()))
 	case "tool.result":
 		e := kimiResult(k.base, id, cmp.Or(event.Get("result"), event))
 		e.Tool = name
-		k.add(o, e)
+		k.Add(o, e)
 	default:
 		o.Unknown("event", kind, event.Raw())
 	}
 }
 
 func kimiPart(base record.Event, part provider.JSON) record.Event {
-	var m chatMessage
-	m.setContent(part)
-	e := provider.Said(base, record.Assistant, record.Message, m.text)
+	var m openai.Message
+	m.SetContent(part)
+	e := provider.Said(base, record.Assistant, record.Message, m.Text)
 	if part.Get("type").Str() == "think" {
-		e.Type, e.Text = record.Reasoning, m.reasoning
+		e.Type, e.Text = record.Reasoning, m.Reasoning
 	}
-	e.Omitted = provider.Omit(m.omitted, provider.Signature, m.signature)
+	e.Omitted = provider.Omit(m.Omitted, provider.Signature, m.Signature)
 	return e
 }
 
@@ -154,29 +157,29 @@ func kimiResult(base record.Event, id string, result provider.JSON) record.Event
 	e.Text, e.Omitted = provider.Flatten(result.Get("output"))
 	e.Text = provider.Join(e.Text, result.Get("message").Str())
 	if failed {
-		exitAfter(&e, e.Text, "exit code: ", ".")
+		emit.ExitAfter(&e, e.Text, "exit code: ", ".")
 	}
 	return e
 }
 
 // kimiCLILog reads the earlier Kimi CLI, which also streams a call's arguments.
 type kimiCLILog struct {
-	stream
+	emit.Stream
 	entered bool
 	call    record.Event
 }
 
 func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 	if !k.entered {
-		s := record.Session{Native: folderName(o.Path), Title: provider.ReadJSON(nextTo(o.Path, "state.json")).Get("custom_title").Str()}
+		s := record.Session{Native: disk.FolderName(o.Path), Title: provider.ReadJSON(disk.NextTo(o.Path, "state.json")).Get("custom_title").Str()}
 		// The folder above is named by a hash of the working folder.
-		for _, folder := range provider.ReadJSON(nextTo(o.Path, "../../../kimi.json")).Get("work_dirs").Items() {
-			if path := folder.Get("path").Str(); fmt.Sprintf("%x", md5.Sum([]byte(path))) == filepath.Base(nextTo(o.Path, "..")) {
+		for _, folder := range provider.ReadJSON(disk.NextTo(o.Path, "../../../kimi.json")).Get("work_dirs").Items() {
+			if path := folder.Get("path").Str(); fmt.Sprintf("%x", md5.Sum([]byte(path))) == filepath.Base(disk.NextTo(o.Path, "..")) {
 				s.Cwd = path
 			}
 		}
-		if filepath.Base(nextTo(o.Path, "..")) == "subagents" {
-			s.Parent, s.Relation = filepath.Base(nextTo(o.Path, "../..")), record.Subagent
+		if filepath.Base(disk.NextTo(o.Path, "..")) == "subagents" {
+			s.Parent, s.Relation = filepath.Base(disk.NextTo(o.Path, "../..")), record.Subagent
 		}
 		o.Session(s)
 		k.entered = true
@@ -192,15 +195,15 @@ func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 	case "TurnBegin", "SteerInput":
 		e := provider.Said(base, record.User, record.Message, "")
 		e.Text, e.Omitted = provider.Flatten(payload.Get("user_input"))
-		k.add(o, e)
+		k.Add(o, e)
 	case "ContentPart":
-		k.piece(o, kimiPart(base, payload))
+		k.Piece(o, kimiPart(base, payload))
 	case "ToolCall":
 		k.call = provider.Call(base, payload.Get("function.name").Str(), payload.Get("id").Str(), payload.Get("function.arguments").Verbatim())
 	case "ToolResult":
-		k.add(o, kimiResult(base, payload.Get("tool_call_id").Str(), payload.Get("return_value")))
+		k.Add(o, kimiResult(base, payload.Get("tool_call_id").Str(), payload.Get("return_value")))
 	case "StepInterrupted":
-		k.add(o, interrupted(base))
+		k.Add(o, emit.Interrupted(base))
 	case "":
 		o.Unread("record", kind, line)
 	default: // the rest drives the screen
@@ -211,7 +214,7 @@ func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 // endCall adds the call whose arguments were still arriving, if there is one.
 func (k *kimiCLILog) endCall(o *provider.Output) {
 	if k.call.Tool != "" {
-		k.add(o, k.call)
+		k.Add(o, k.call)
 		k.call = record.Event{}
 	}
 }
@@ -219,5 +222,5 @@ func (k *kimiCLILog) endCall(o *provider.Output) {
 // End adds what is held back: a call, or the text so far.
 func (k *kimiCLILog) End(o *provider.Output) {
 	k.endCall(o)
-	k.stream.End(o)
+	k.Stream.End(o)
 }

@@ -12,6 +12,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agenthome"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -21,7 +25,7 @@ func kiro() *provider.Provider {
 		Name: record.KiroProvider, Title: "Kiro CLI", Aliases: []string{"kiro"},
 		ResumeWith: []string{"kiro-cli", "chat", "--resume-id"},
 		Places: func(env provider.Env) []string {
-			return append(env.Data("kiro-cli/data.sqlite3"), env.InHome(".kiro/sessions/cli"), env.InVar("KIRO_HOME", "sessions/cli"))
+			return append(env.Data("kiro-cli/data.sqlite3"), env.InAgent(agenthome.Kiro, "sessions/cli")...)
 		},
 		Formats: []provider.Format{{
 			Files: []string{"sessions/cli/*.jsonl"},
@@ -64,7 +68,7 @@ func (k *kiroLog) read(o *provider.Output, line provider.JSON) {
 			Started: cmp.Or(manifest.Get("created_at").Time(), k.Time), Parent: manifest.Get("parent_session_id").Str(),
 			Model: manifest.Get("session_state.rts_model_state.model_info.model_id").Str(),
 		}
-		markSubagent(&s)
+		emit.MarkSubagent(&s)
 		o.Session(s)
 	}
 	key, base := data.Get("message_id").Str(), record.Event{Time: k.Time, Role: record.Assistant}
@@ -107,7 +111,7 @@ func kiroResult(base record.Event, id string, result provider.JSON) record.Event
 		value := cmp.Or(item.Get("data"), item.Get("Text"), item.Get("Json"), item)
 		if exit := value.Get("exit_status"); exit.Exists() {
 			e.Text = provider.Join(e.Text, provider.Join(value.Get("stdout").Str(), value.Get("stderr").Str()))
-			exitAfter(&e, " "+exit.Verbatim(), " ", "")
+			emit.ExitAfter(&e, " "+exit.Verbatim(), " ", "")
 		} else if item.Get("kind").Str() == "image" {
 			e.Omitted = provider.Omit(e.Omitted, provider.Image, len(value.Raw()))
 		} else {
@@ -139,7 +143,7 @@ func (q *qDatabase) read(o *provider.Output, db *provider.DB) {
 		for row := range db.Rows(`SELECT rowid AS n, * FROM conversations_v2 WHERE rowid IN (
 			SELECT rowid FROM conversations_v2 WHERE rowid > ? UNION ALL SELECT rowid FROM conversations_v2 WHERE updated_at >= ?)`,
 			q.Newer.Advance(db, "conversations_v2", "conversation_id"), q.Updated*1000) {
-			q.Updated = laterSecond(q.Updated, row.Time("updated_at"))
+			q.Updated = sqlrows.AdvanceMark(q.Updated, row.Time("updated_at"))
 			readQConversation(o, row)
 		}
 	}
@@ -154,32 +158,32 @@ func readQConversation(o *provider.Output, row provider.Row) {
 		return
 	}
 	s := record.Session{Native: id, Cwd: row.Text("key"), Model: cmp.Or(state.Get("model_info.model_id"), state.Get("model")).Str()}
-	base, seen := record.Event{}, repeats{}
+	base, seen := record.Event{}, emit.ContentKeys{}
 	for _, turn := range state.Get("history").Items() {
 		// At first a turn was a list of two.
 		user, assistant := cmp.Or(turn.Get("user"), turn.Get("0")), cmp.Or(turn.Get("assistant"), turn.Get("1"))
 		base.Time = cmp.Or(user.Get("timestamp").Time(), turn.Get("request_metadata.request_start_timestamp_ms").Time(), base.Time)
-		s.Started = cmp.Or(s.Started, row.Time("created_at"), base.Time, changedAt(o.Path))
+		s.Started = cmp.Or(s.Started, row.Time("created_at"), base.Time, disk.ChangedAt(o.Path))
 		o.Session(s)
 		for _, content := range user.Get("content").Fields() {
 			for _, result := range content.Get("tool_use_results").Items() {
-				seen.add(o, kiroResult(base, result.Get("tool_use_id").Str(), result))
+				seen.Add(o, kiroResult(base, result.Get("tool_use_id").Str(), result))
 			}
-			seen.add(o, provider.Said(base, record.User, record.Message, content.Get("prompt").Str()))
+			seen.Add(o, provider.Said(base, record.User, record.Message, content.Get("prompt").Str()))
 		}
 		base.Time = cmp.Or(assistant.Get("timestamp").Time(), turn.Get("request_metadata.stream_end_timestamp_ms").Time(), base.Time)
 		reply := cmp.Or(assistant.Get("Response"), assistant.Get("ToolUse"))
 		if !reply.Exists() {
 			o.Unread("answer", "", assistant)
 		}
-		seen.add(o, provider.Said(base, record.Assistant, record.Reasoning, reply.Get("thinking.text").Str()))
-		seen.add(o, provider.Said(base, record.Assistant, record.Message, reply.Get("content").Str()))
+		seen.Add(o, provider.Said(base, record.Assistant, record.Reasoning, reply.Get("thinking.text").Str()))
+		seen.Add(o, provider.Said(base, record.Assistant, record.Message, reply.Get("content").Str()))
 		for _, use := range reply.Get("tool_uses").Items() {
-			seen.add(o, provider.Call(base, use.Get("name").Str(), use.Get("id").Str(), use.Get("args").Verbatim()))
+			seen.Add(o, provider.Call(base, use.Get("name").Str(), use.Get("id").Str(), use.Get("args").Verbatim()))
 		}
 	}
 	summary := state.Get("latest_summary")
 	if s.Started != 0 {
-		seen.add(o, provider.Said(record.Event{}, record.System, record.Summary, cmp.Or(summary.Get("0"), summary).Str()))
+		seen.Add(o, provider.Said(record.Event{}, record.System, record.Summary, cmp.Or(summary.Get("0"), summary).Str()))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/locate"
 	"ctx/engine/record"
 )
 
@@ -19,7 +20,7 @@ func lingma() *provider.Provider {
 				env.InHome(".lingma"), env.InHome(".qoder-cn/shared_client"),
 			}
 			for _, user := range append(env.Config("Code/User"), env.Config("Code - Insiders/User")...) {
-				chosen := folderSetting(env, provider.Under(user, "settings.json"), "Lingma.LocalMachineStoragePath")
+				chosen := locate.FolderSetting(env, provider.Under(user, "settings.json"), "Lingma.LocalMachineStoragePath")
 				folders = append(folders, chosen, provider.Under(chosen, "sharedClientCache"))
 			}
 			for _, folder := range folders {

@@ -13,7 +13,7 @@ func TestManualListsEveryProvider(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, table, _ := strings.Cut(string(manual), "\n| Id |")
+	_, table, _ := strings.Cut(string(manual), "\n| ID |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	rows := map[string][]string{}
 	for _, line := range strings.Split(table, "\n| `")[1:] {

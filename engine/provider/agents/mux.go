@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -23,7 +26,7 @@ func mux() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"chat.jsonl", "chat-archive.jsonl", "sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
-			Sniff:  mentions(`"parts":`, `"historySequence":`, `"workspaceId":`),
+			Sniff:  disk.ContainsAll(`"parts":`, `"historySequence":`, `"workspaceId":`),
 			Reader: provider.Folder(readMux),
 		}},
 	}
@@ -35,10 +38,10 @@ func readMux(o *provider.Output, files iter.Seq2[string, string]) {
 	s := muxSession(filepath.Join(o.Path, "chat.jsonl"))
 	for path, text := range files {
 		if filepath.Base(path) != "partial.json" {
-			for message := range objectsIn(o, text) {
+			for message := range disk.ObjectsIn(o, text) {
 				addMuxMessage(o, s, message)
 			}
-		} else if partial := o.JSON(text); partial.Exists() && !muxLogged(nextTo(path, "chat.jsonl"), partial) {
+		} else if partial := o.JSON(text); partial.Exists() && !muxLogged(disk.NextTo(path, "chat.jsonl"), partial) {
 			addMuxMessage(o, s, partial)
 		}
 	}
@@ -58,9 +61,9 @@ func muxLogged(chat string, partial provider.JSON) bool {
 }
 
 func muxSession(path string) record.Session {
-	meta, home := provider.ReadJSON(nextTo(path, "metadata.json")), nextTo(path, "../..")
-	s := record.Session{Native: folderName(path), Title: cmp.Or(meta.Get("title").Str(), meta.Get("name").Str()), Cwd: meta.Get("projectPath").Str()}
-	if filepath.Base(nextTo(path, "..")) == "subagent-transcripts" {
+	meta, home := provider.ReadJSON(disk.NextTo(path, "metadata.json")), disk.NextTo(path, "../..")
+	s := record.Session{Native: disk.FolderName(path), Title: cmp.Or(meta.Get("title").Str(), meta.Get("name").Str()), Cwd: meta.Get("projectPath").Str()}
+	if filepath.Base(disk.NextTo(path, "..")) == "subagent-transcripts" {
 		s.Parent, home = filepath.Base(home), provider.Under(home, "../..")
 	}
 	for _, project := range provider.ReadJSON(filepath.Join(home, "config.json")).Get("projects").Items() {
@@ -72,7 +75,7 @@ func muxSession(path string) record.Session {
 			}
 		}
 	}
-	markSubagent(&s)
+	emit.MarkSubagent(&s)
 	return s
 }
 
@@ -81,7 +84,7 @@ func addMuxMessage(o *provider.Output, s record.Session, message provider.JSON) 
 	s.Model = meta.Get("model").Str()
 	o.Session(s)
 	base := record.Event{
-		Role: speaker(message.Get("role").Str()), Type: record.Message, Cwd: s.Cwd,
+		Role: emit.Role(message.Get("role").Str()), Type: record.Message, Cwd: s.Cwd,
 		Time: cmp.Or(meta.Get("timestamp").Time(), message.Get("createdAt").Time()),
 	}
 	if meta.Get("synthetic").Bool() {
@@ -101,7 +104,7 @@ func addMuxMessage(o *provider.Output, s record.Session, message provider.JSON) 
 // addMuxParts joins neighbouring parts of one type, which are pieces of a stream.
 func addMuxParts(o *provider.Output, id string, base record.Event, parts provider.JSON) {
 	var text strings.Builder
-	last, seen := "", repeats{}
+	last, seen := "", emit.ContentKeys{}
 	flush := func() {
 		e := base
 		if text.Len() > 0 {
@@ -109,7 +112,7 @@ func addMuxParts(o *provider.Output, id string, base record.Event, parts provide
 			if last == "reasoning" {
 				e.Type = record.Reasoning
 			}
-			addCopyable(o, seen.key(id+"/"+last), e)
+			emit.AddCopyable(o, seen.Key(id+"/"+last), e)
 		}
 		text.Reset()
 	}
@@ -123,10 +126,10 @@ func addMuxParts(o *provider.Output, id string, base record.Event, parts provide
 			text.WriteString(part.Get("text").Str())
 		case "file", "image":
 			e := base
-			e.Omitted = omitMedia(nil, part.Get("mediaType").Str(), len(part.Raw()))
-			addCopyable(o, seen.key(id+"/file"), e)
+			e.Omitted = emit.OmitMedia(nil, part.Get("mediaType").Str(), len(part.Raw()))
+			emit.AddCopyable(o, seen.Key(id+"/file"), e)
 		case "dynamic-tool":
-			addMuxTool(o, seen.key(id+"/tool"), base, part)
+			addMuxTool(o, seen.Key(id+"/tool"), base, part)
 		default:
 			o.Unknown("part", last, part.Raw())
 		}
@@ -136,7 +139,7 @@ func addMuxParts(o *provider.Output, id string, base record.Event, parts provide
 
 func addMuxTool(o *provider.Output, key string, base record.Event, part provider.JSON) {
 	id, output := part.Get("toolCallId").Str(), part.Get("output")
-	addCopyable(o, key, provider.Call(base, cmp.Or(part.Get("toolName").Str(), "tool"), id, part.Get("input").Verbatim()))
+	emit.AddCopyable(o, key, provider.Call(base, cmp.Or(part.Get("toolName").Str(), "tool"), id, part.Get("input").Verbatim()))
 	for n, nested := range part.Get("nestedCalls").Items() {
 		addMuxTool(o, provider.Part(key+"/nested", n), base, nested)
 	}
@@ -146,12 +149,12 @@ func addMuxTool(o *provider.Output, key string, base record.Event, part provider
 	if output.Get("type").Exists() && output.Get("value").Exists() {
 		output = output.Get("value")
 	}
-	m := chatMessage{role: "tool", callID: id, copied: true}
-	m.setOutcome(output)
+	m := openai.Message{Role: "tool", CallID: id, Copied: true}
+	m.SetOutcome(output)
 	if output.Get("success").Exists() && cmp.Or(output.Get("output"), output.Get("content")).IsString() {
-		m.text = provider.Join(cmp.Or(output.Get("output"), output.Get("content")).Str(), output.Get("error").Str())
+		m.Text = provider.Join(cmp.Or(output.Get("output"), output.Get("content")).Str(), output.Get("error").Str())
 	} else {
-		m.setContent(output)
+		m.SetContent(output)
 	}
-	m.add(o, key+"/result", base)
+	m.Add(o, key+"/result", base)
 }

@@ -3,11 +3,9 @@ package agents
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
-	"ctx/engine/provider"
 	"ctx/engine/provider/providertest"
 	"ctx/engine/record"
 )
@@ -98,7 +96,7 @@ func TestShapesBeyondTheSamples(t *testing.T) {
 			".mux/sessions/s/partial.json": `{"id":"a","role":"assistant","parts":[{"type":"reasoning","text":"Lime"}]}`,
 		},
 	} {
-		a := load(t, name, files)
+		a := providertest.Load(t, Named(name), files)
 		if got := told(a); got != kettle || a.Sessions["s"] == nil || len(a.Raws) > 0 {
 			t.Errorf("%s has sessions %v, problems %v and\n%s", name, a.Sessions, a.Problems(), got)
 		}
@@ -119,7 +117,7 @@ CREATE INDEX updated ON conversations (workspace_id, updated_at DESC) WHERE cont
 func TestHermesHoldsEachMessageOnce(t *testing.T) {
 	home := t.TempDir()
 	providertest.Write(t, home, ".hermes/profiles/work/sessions/session_s.json", `{"messages":[{"role":"user","content":"Why so slow?"}]}`)
-	run := liveDatabase(t, home, ".hermes/profiles/work/state.db", hermesSchema)
+	run := providertest.LiveDatabase(t, home, ".hermes/profiles/work/state.db", hermesSchema)
 	run(`INSERT INTO sessions VALUES ('s', 'cli', NULL, NULL, 1767261600, NULL), ('helper', 'cli', NULL, 's', 1767261601, NULL)`)
 	run(`INSERT INTO messages (role, content) VALUES ('user', ?)`, "\x00json:"+`[{"type":"text","text":"Why so slow?"}]`)
 	run(`INSERT INTO messages (role, reasoning, tool_calls) VALUES ('assistant', 'Limescale.', '[{"id":"t","function":{"name":"terminal","arguments":{"command":"descale"}}}]')`)
@@ -140,7 +138,7 @@ func TestHermesHoldsEachMessageOnce(t *testing.T) {
 
 func TestCompactedRowLosesNothing(t *testing.T) {
 	home := t.TempDir()
-	run := liveDatabase(t, home, ".forge/.forge.db", forgeSchema)
+	run := providertest.LiveDatabase(t, home, ".forge/.forge.db", forgeSchema)
 	context := func(text string) string {
 		return `{"messages":[{"message":{"text":{"role":"User","content":"` + text + `"}}}]}`
 	}
@@ -150,25 +148,5 @@ func TestCompactedRowLosesNothing(t *testing.T) {
 	run(`UPDATE conversations SET context = ?, updated_at = '2020-01-01 10:00:01' WHERE conversation_id = 's'`, context("Second."))
 	if got := told(a.Import(Named("forgecode"), home)); got != "user message: First.\nuser message: Other.\nuser message: Second." {
 		t.Error(got)
-	}
-}
-
-func TestRovodevSettingsMoveItsSessions(t *testing.T) {
-	home := t.TempDir()
-	providertest.Write(t, home, ".rovodev/config.yml", "version: 1\r\nsessions:\r\n  # Where they go\r\n  persistenceDir: '~/kept'\r\n")
-	if roots := Named("rovodev").Roots(provider.Env{Home: home}); !slices.Contains(roots, provider.Under(home, "kept")) {
-		t.Error(roots)
-	}
-}
-
-func TestAstrbotFollowsARewrittenRow(t *testing.T) {
-	home := t.TempDir()
-	run := liveDatabase(t, home, ".astrbot/data/data_v4.db", `CREATE TABLE conversations (conversation_id TEXT, content TEXT, title TEXT);
-		INSERT INTO conversations (rowid, conversation_id, content) VALUES
-		(1, 's', '[{"role":"user","content":"Hello."}]'), (100, 'other', '[{"role":"user","content":"Other."}]')`)
-	a := providertest.New(t).Import(Named("astrbot"), home)
-	run(`UPDATE conversations SET content = '[{"role":"assistant","content":"Later."}]' WHERE rowid = 1; UPDATE conversations SET title = 'Named'`)
-	if got := told(a.Import(Named("astrbot"), home)); a.Sent != 3 || !strings.HasSuffix(got, "Later.") || a.Sessions["other"].Title != "Named" {
-		t.Errorf("sent %d events:\n%s", a.Sent, got)
 	}
 }

@@ -9,6 +9,9 @@ import (
 	"slices"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -20,7 +23,7 @@ func openhands() *provider.Provider {
 			places := []string{env.InVar("OPENHANDS_CONVERSATIONS_DIR", "")}
 			for _, home := range []string{env.InHome(".openhands"), env.InVar("OPENHANDS_PERSISTENCE_DIR", ""), env.InVar("OH_PERSISTENCE_DIR", "")} {
 				places = append(places, provider.Under(home, "conversations"), provider.Under(home, "v1_conversations"))
-				places = append(places, matching(home, "*/v1_conversations")...)
+				places = append(places, locate.Matching(home, "*/v1_conversations")...)
 			}
 			return places
 		},
@@ -55,15 +58,15 @@ func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
 	if key == "" {
 		key = provider.Hash(event.Raw())
 	}
-	base := record.Event{Time: localTime(event.Get("timestamp")), Cwd: event.Get("observation.metadata.working_dir").Str()}
+	base := record.Event{Time: emit.LocalTime(event.Get("timestamp")), Cwd: event.Get("observation.metadata.working_dir").Str()}
 	s := record.Session{Native: filepath.Base(folder), Cwd: base.Cwd}
-	m := chatMessage{role: "tool", tool: event.Get("tool_name").Str(), callID: event.Get("tool_call_id").Str(), status: record.Failed}
+	m := openai.Message{Role: "tool", Tool: event.Get("tool_name").Str(), CallID: event.Get("tool_call_id").Str(), Status: record.Failed}
 	switch kind {
 	case "MessageEvent":
-		m = parseChat(event.Get("llm_message"))
+		m = openai.Parse(event.Get("llm_message"))
 		if event.Get("source").Str() == "environment" {
 			base.Flags |= record.Injected
-		} else if m.role == "user" {
+		} else if m.Role == "user" {
 			state := provider.ReadJSON(filepath.Join(folder, "base_state.json"))
 			s.Cwd, s.Model = state.Get("workspace.working_dir").Str(), state.Get("agent.llm.model").Str()
 		}
@@ -74,27 +77,27 @@ func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
 		if observation.Get("kind").Str() == "FinishObservation" {
 			return // it repeats the answer
 		}
-		m.setContent(cmp.Or(observation.Get("content"), observation.Get("output")))
-		m.status = provider.StatusOf(!observation.Get("is_error").Bool())
+		m.SetContent(cmp.Or(observation.Get("content"), observation.Get("output")))
+		m.Status = provider.StatusOf(!observation.Get("is_error").Bool())
 		if observation.Get("exit_code").Int() >= 0 { // or it is still running
-			m.setOutcome(observation)
+			m.SetOutcome(observation)
 		}
 	case "AgentErrorEvent", "UserRejectObservation":
-		m.text = cmp.Or(event.Get("error").Str(), event.Get("rejection_reason").Str())
+		m.Text = cmp.Or(event.Get("error").Str(), event.Get("rejection_reason").Str())
 	case "ACPToolCallEvent": // by another agent, which OpenHands drives
 		o.Session(s)
-		key = cmp.Or(m.callID, key) // it comes again as it ends
-		o.Event(key+"/call", provider.Call(base, cmp.Or(event.Get("tool_kind").Str(), "tool"), m.callID, event.Get("raw_input").Verbatim()))
-		m.setContent(event.Get("raw_output"))
+		key = cmp.Or(m.CallID, key) // it comes again as it ends
+		o.Event(key+"/call", provider.Call(base, cmp.Or(event.Get("tool_kind").Str(), "tool"), m.CallID, event.Get("raw_input").Verbatim()))
+		m.SetContent(event.Get("raw_output"))
 		if event.Get("status").Str() == "completed" && !event.Get("is_error").Bool() {
-			m.status = record.OK
+			m.Status = record.OK
 		} else if event.Get("status").Str() != "failed" && !event.Get("is_error").Bool() {
 			return
 		}
 	case "Condensation":
-		m.role, m.text, base.Type = "assistant", event.Get("summary").Str(), record.Summary
+		m.Role, m.Text, base.Type = "assistant", event.Get("summary").Str(), record.Summary
 	case "ConversationErrorEvent":
-		m.role, m.text, base.Type = "assistant", event.Get("detail").Str(), record.Notice
+		m.Role, m.Text, base.Type = "assistant", event.Get("detail").Str(), record.Notice
 	case "SystemPromptEvent", "ConversationStateUpdateEvent", "CondensationRequest", "CondensationSummaryEvent", "PauseEvent",
 		"TokenEvent", "LLMCompletionLogEvent", "HookExecutionEvent", "StreamingDeltaEvent", "InterruptEvent":
 		return
@@ -105,23 +108,23 @@ func addOpenhandsEvent(o *provider.Output, folder string, event provider.JSON) {
 		return
 	}
 	o.Session(s)
-	m.add(o, key, base)
+	m.Add(o, key, base)
 }
 
-func openhandsAction(event provider.JSON) chatMessage {
-	m := chatMessage{role: "assistant", reasoning: event.Get("reasoning_content").Str()}
-	m.setContent(event.Get("thought"))
-	if m.reasoning == "" {
-		m.setContent(event.Get("thinking_blocks"))
+func openhandsAction(event provider.JSON) openai.Message {
+	m := openai.Message{Role: "assistant", Reasoning: event.Get("reasoning_content").Str()}
+	m.SetContent(event.Get("thought"))
+	if m.Reasoning == "" {
+		m.SetContent(event.Get("thinking_blocks"))
 	}
 	action := event.Get("action")
 	if action.Get("kind").Str() == "FinishAction" || event.Get("tool_name").Str() == "finish" {
-		m.text = provider.Join(m.text, action.Get("message").Str())
+		m.Text = provider.Join(m.Text, action.Get("message").Str())
 		return m
 	}
-	m.calls = []chatCall{{
-		tool: cmp.Or(event.Get("tool_name").Str(), action.Get("kind").Str(), "tool"), id: event.Get("tool_call_id").Str(),
-		arguments: cmp.Or(event.Get("tool_call.arguments").Verbatim(), action.Verbatim()),
+	m.Calls = []openai.Call{{
+		Tool: cmp.Or(event.Get("tool_name").Str(), action.Get("kind").Str(), "tool"), ID: event.Get("tool_call_id").Str(),
+		Arguments: cmp.Or(event.Get("tool_call.arguments").Verbatim(), action.Verbatim()),
 	}}
 	return m
 }

@@ -8,6 +8,10 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -20,7 +24,7 @@ func rovodev() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"session_context.json"},
-			Beside: sideFile("metadata.json"),
+			Beside: disk.SideFile("metadata.json"),
 			Reader: provider.Document(readRovodev),
 		}},
 	}
@@ -33,14 +37,14 @@ func rovodevFolder(env provider.Env) string {
 			Folder string `yaml:"persistenceDir"`
 		} `yaml:"sessions"`
 	}
-	readYAML(env.InHome(".rovodev/config.yml"), &config)
-	return fixedFolder(env, config.Sessions.Folder)
+	disk.ReadYAML(env.InHome(".rovodev/config.yml"), &config)
+	return locate.FixedFolder(env, config.Sessions.Folder)
 }
 
 func readRovodev(o *provider.Output, file provider.JSON) {
-	meta := provider.ReadJSON(nextTo(o.Path, "metadata.json"))
+	meta := provider.ReadJSON(disk.NextTo(o.Path, "metadata.json"))
 	s := record.Session{
-		Native: folderName(o.Path), Title: meta.Get("title").Str(), Started: meta.Get("created_at").Time(),
+		Native: disk.FolderName(o.Path), Title: meta.Get("title").Str(), Started: meta.Get("created_at").Time(),
 		Cwd: cmp.Or(meta.Get("workspace_path").Str(), file.Get("workspace_path").Str()),
 	}
 	for name, value := range meta.Fields() {
@@ -57,8 +61,8 @@ func readRovodev(o *provider.Output, file provider.JSON) {
 		for _, part := range cmp.Or(message.Get("parts"), message.Get("content")).Items() {
 			base.Time = cmp.Or(part.Get("timestamp").Time(), base.Time)
 			if m, known := rovodevPart(cmp.Or(message.Get("role").Str(), "assistant"), part); known {
-				m.copied = base.Time != 0
-				m.add(o, o.Key(base.Time, m.sum()), base)
+				m.Copied = base.Time != 0
+				m.Add(o, o.Key(base.Time, m.Sum()), base)
 			} else {
 				o.Unknown("part", part.Get("part_kind").Str(), part.Raw())
 			}
@@ -66,31 +70,31 @@ func readRovodev(o *provider.Output, file provider.JSON) {
 	}
 }
 
-func rovodevPart(role string, part provider.JSON) (m chatMessage, known bool) {
+func rovodevPart(role string, part provider.JSON) (m openai.Message, known bool) {
 	name := cmp.Or(part.Get("tool_name").Str(), part.Get("name").Str())
 	id := cmp.Or(part.Get("tool_call_id").Str(), part.Get("tool_use_id").Str(), part.Get("id").Str())
 	content := cmp.Or(part.Get("content"), part.Get("text"), part)
 	switch kind := strings.TrimPrefix(cmp.Or(part.Get("part_kind"), part.Get("kind"), part.Get("type")).Str(), "builtin-"); kind {
 	case "system-prompt":
-		return chatMessage{role: "system"}, true
+		return openai.Message{Role: "system"}, true
 	case "thinking":
-		return chatMessage{role: "assistant", reasoning: content.Str(), signature: len(part.Get("signature").Str())}, true
+		return openai.Message{Role: "assistant", Reasoning: content.Str(), Signature: len(part.Get("signature").Str())}, true
 	case "tool-call", "tool_use":
-		return chatMessage{role: "assistant", calls: []chatCall{{cmp.Or(name, "tool"), id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()}}}, true
+		return openai.Message{Role: "assistant", Calls: []openai.Call{{cmp.Or(name, "tool"), id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()}}}, true
 	case "tool-return", "tool_result", "retry-prompt":
-		m = chatMessage{role: "tool", tool: name, callID: id, status: provider.StatusOf(kind != "retry-prompt" && !part.Get("is_error").Bool())}
+		m = openai.Message{Role: "tool", Tool: name, CallID: id, Status: provider.StatusOf(kind != "retry-prompt" && !part.Get("is_error").Bool())}
 	case "user-prompt":
-		m.role = "user"
+		m.Role = "user"
 	case "text", "":
-		m.role = role
+		m.Role = role
 	default:
 		return m, false
 	}
 	for _, item := range content.Items() {
 		if item.Get("kind").Str() == "binary" {
-			m.omitted = omitMedia(m.omitted, item.Get("media_type").Str(), len(item.Raw()))
+			m.Omitted = emit.OmitMedia(m.Omitted, item.Get("media_type").Str(), len(item.Raw()))
 		} else {
-			m.setContent(item)
+			m.SetContent(item)
 		}
 	}
 	return m, true

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -35,7 +37,7 @@ func readShelley(tail *provider.Tail, o *provider.Output, db *provider.DB) {
 				Native: id, Parent: header.Text("parent_conversation_id"), Title: header.Text("slug"),
 				Cwd: header.Text("cwd"), Model: header.Text("model"), Started: header.Time("created_at"),
 			}
-			markSubagent(&s)
+			emit.MarkSubagent(&s)
 			o.Session(s)
 		}
 		base := record.Event{Role: record.Assistant, Type: record.Message, Time: row.Time("created_at"), Cwd: s.Cwd}
@@ -49,7 +51,7 @@ func readShelley(tail *provider.Tail, o *provider.Output, db *provider.DB) {
 		shelleyMessage(o, base, row)
 	}
 	if after > 0 {
-		retitle(o, db, `SELECT conversation_id AS id, slug AS title FROM conversations c
+		sqlrows.Retitle(o, db, `SELECT conversation_id AS id, slug AS title FROM conversations c
 			WHERE EXISTS (SELECT 1 FROM messages WHERE conversation_id = c.conversation_id)`)
 	}
 }
@@ -90,7 +92,7 @@ func shelleyBlock(e record.Event, block provider.JSON) record.Event {
 		}
 		first, _, _ := strings.Cut(e.Text, "\n")
 		if e.Status == record.Failed {
-			exitAfter(&e, first, "exit status ", "]")
+			emit.ExitAfter(&e, first, "exit status ", "]")
 		}
 	case block.Get("ToolName").Str() != "":
 		e = provider.Call(e, block.Get("ToolName").Str(), block.Get("ID").Str(), block.Get("ToolInput").Verbatim())
@@ -98,7 +100,7 @@ func shelleyBlock(e record.Event, block provider.JSON) record.Event {
 		e.Type, e.Text = record.Reasoning, cmp.Or(block.Get("Thinking").Str(), block.Get("Text").Str())
 		e.Omitted = provider.Omit(nil, provider.Signature, len(block.Get("Signature").Str()))
 	default:
-		e.Text, e.Omitted = block.Get("Text").Str(), omitMedia(nil, block.Get("MediaType").Str(), len(block.Get("Data").Str()))
+		e.Text, e.Omitted = block.Get("Text").Str(), emit.OmitMedia(nil, block.Get("MediaType").Str(), len(block.Get("Data").Str()))
 	}
 	return e
 }

@@ -12,8 +12,8 @@ func TestNoTextIsPassedOverInSilence(t *testing.T) {
 	const moved = `{"sessionId":"s","turns":[{"role":"user","content":"quetzal"},{"role":"assistant","content":"yes"}]}`
 	const transcripts = ".cursor/projects/p/agent-transcripts/"
 	for _, c := range []struct{ agent, path, content string }{
-		{"aider", aiderFile, "\n#### why the quetzal  \n\nan answer\n"},
-		{"aider", aiderFile, "the quetzal, because\n\n" + aiderHeader + "2026-01-01 10:00:00\n\n#### next\n"},
+		{"aider", ".aider.chat.history.md", "\n#### why the quetzal  \n\nan answer\n"},
+		{"aider", ".aider.chat.history.md", "the quetzal, because\n\n# aider chat started at 2026-01-01 10:00:00\n\n#### next\n"},
 		{"cursor", transcripts + "s.txt", "the quetzal\n\nuser:\nnext\n"},
 		{"cursor", transcripts + "s.jsonl", `{"type":"note","text":"quetzal"}` + "\n"},
 		{"cursor", transcripts + "s.jsonl", `{"role":"user","content":"quetzal"}` + "\n"},

@@ -9,6 +9,9 @@ import (
 	"strings"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/record"
 )
 
@@ -21,7 +24,7 @@ func vibe() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"*_*_*/messages.jsonl"},
-			Beside: sideFile("meta.json"),
+			Beside: disk.SideFile("meta.json"),
 			Reader: provider.Lines((*vibeLog).read),
 		}},
 	}
@@ -29,46 +32,46 @@ func vibe() *provider.Provider {
 
 type vibeLog struct {
 	base record.Event
-	seen repeats
+	seen emit.ContentKeys
 }
 
 func (v *vibeLog) enter(o *provider.Output) {
-	meta := provider.ReadJSON(nextTo(o.Path, "meta.json"))
+	meta := provider.ReadJSON(disk.NextTo(o.Path, "meta.json"))
 	s := record.Session{
-		Native: cmp.Or(meta.Get("session_id").Str(), folderName(o.Path)), Parent: meta.Get("parent_session_id").Str(),
+		Native: cmp.Or(meta.Get("session_id").Str(), disk.FolderName(o.Path)), Parent: meta.Get("parent_session_id").Str(),
 		Title: meta.Get("title").Str(), Cwd: meta.Get("environment.working_directory").Str(), Started: meta.Get("start_time").Time(),
 		Branch: meta.Get("git_branch").Str(), Commit: meta.Get("git_commit").Str(), Model: meta.Get("config.active_model").Str(),
 	}
-	if filepath.Base(nextTo(o.Path, "..")) == "agents" {
-		s.Parent, s.Relation = cmp.Or(provider.ReadJSON(nextTo(o.Path, "../../meta.json")).Get("session_id").Str(), s.Parent), record.Subagent
+	if filepath.Base(disk.NextTo(o.Path, "..")) == "agents" {
+		s.Parent, s.Relation = cmp.Or(provider.ReadJSON(disk.NextTo(o.Path, "../../meta.json")).Get("session_id").Str(), s.Parent), record.Subagent
 	} else if s.Parent != "" {
 		s.Relation = record.Fork
 	}
 	o.Session(s)
-	v.base, v.seen = record.Event{Time: s.Started, Cwd: s.Cwd}, repeats{}
+	v.base, v.seen = record.Event{Time: s.Started, Cwd: s.Cwd}, emit.ContentKeys{}
 }
 
 func (v *vibeLog) read(o *provider.Output, line provider.JSON) {
 	if v.seen == nil {
 		v.enter(o)
 	}
-	m, base, id := parseChat(line), v.base, line.Get("message_id").Str()
-	m.copied = id != "" || m.callID != ""
-	m.omitted = provider.Omit(m.omitted, provider.Image, len(line.Get("images.0").Raw()))
+	m, base, id := openai.Parse(line), v.base, line.Get("message_id").Str()
+	m.Copied = id != "" || m.CallID != ""
+	m.Omitted = provider.Omit(m.Omitted, provider.Image, len(line.Get("images.0").Raw()))
 	if line.Get("injected").Bool() {
 		base.Flags |= record.Injected
 	}
 	switch {
-	case m.role != "tool":
-	case strings.HasPrefix(m.text, "<user_cancellation>"):
-		m.status, base.Flags = record.Failed, base.Flags|record.Interrupted
-	case strings.HasPrefix(m.text, "<tool_error>"):
-		_, rest, _ := strings.Cut(m.text, "Return code: ")
+	case m.Role != "tool":
+	case strings.HasPrefix(m.Text, "<user_cancellation>"):
+		m.Status, base.Flags = record.Failed, base.Flags|record.Interrupted
+	case strings.HasPrefix(m.Text, "<tool_error>"):
+		_, rest, _ := strings.Cut(m.Text, "Return code: ")
 		code, _, _ := strings.Cut(strings.TrimSuffix(rest, "</tool_error>"), "\n")
-		m.exit, _ = strconv.ParseInt(code, 10, 64) // only commands have one
-		m.status = record.Failed
+		m.Exit, _ = strconv.ParseInt(code, 10, 64) // only commands have one
+		m.Status = record.Failed
 	default:
-		m.status = record.OK
+		m.Status = record.OK
 	}
-	m.add(o, v.seen.key(cmp.Or(id, m.sum())), base, "vibe_warning", "vibe_stop_event", "user_cancellation")
+	m.Add(o, v.seen.Key(cmp.Or(id, m.Sum())), base, "vibe_warning", "vibe_stop_event", "user_cancellation")
 }

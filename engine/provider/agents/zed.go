@@ -9,6 +9,8 @@ import (
 
 	"ctx/engine/internal/tool"
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
 )
 
@@ -34,10 +36,10 @@ type zedDatabase struct {
 }
 
 func (z *zedDatabase) read(o *provider.Output, db *provider.DB) {
-	decoder := newRowDecoder()
+	decoder := sqlrows.NewDecoder()
 	defer decoder.Close()
 	for row := range db.Rows(`SELECT rowid AS n, * FROM threads WHERE rowid > ? OR unixepoch(updated_at) >= ?`, z.Threads.Advance(db, "threads", "id"), z.Updated) {
-		o.Position, z.Updated = uint64(row.Int("n")), laterSecond(z.Updated, row.Time("updated_at"))
+		o.Position, z.Updated = uint64(row.Int("n")), sqlrows.AdvanceMark(z.Updated, row.Time("updated_at"))
 		text := row.Text("data")
 		if row.Text("data_type") == "zstd" {
 			data, err := decoder.DecodeAll([]byte(text), nil)
@@ -56,7 +58,7 @@ func (z *zedDatabase) read(o *provider.Output, db *provider.DB) {
 type zedThread struct {
 	o    *provider.Output
 	cwd  string
-	seen repeats
+	seen emit.ContentKeys
 }
 
 func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
@@ -70,9 +72,9 @@ func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
 		Started: cmp.Or(row.Time("created_at"), snapshot.Get("timestamp").Time(), row.Time("updated_at")),
 		Parent:  cmp.Or(row.Text("parent_id"), thread.Get("subagent_context.parent_thread_id").Str()),
 	}
-	markSubagent(&s)
+	emit.MarkSubagent(&s)
 	o.Session(s)
-	t := zedThread{o, s.Cwd, repeats{}}
+	t := zedThread{o, s.Cwd, emit.ContentKeys{}}
 	for _, message := range thread.Get("messages").Items() {
 		switch {
 		case message.IsString(): // "Resume"
@@ -92,7 +94,7 @@ func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
 }
 
 func (t *zedThread) say(role record.Role, kind record.Type, text string) {
-	t.seen.add(t.o, provider.Said(record.Event{}, role, kind, text))
+	t.seen.Add(t.o, provider.Said(record.Event{}, role, kind, text))
 }
 
 func (t *zedThread) content(role record.Role, message provider.JSON) {
@@ -105,9 +107,9 @@ func (t *zedThread) content(role record.Role, message provider.JSON) {
 			case "Thinking":
 				t.say(role, record.Reasoning, cmp.Or(value.Get("text"), value).Str())
 			case "Mention":
-				t.seen.add(t.o, attached(record.Event{}, value.Get("content").Str()))
+				t.seen.Add(t.o, emit.Attached(record.Event{}, value.Get("content").Str()))
 			case "Image":
-				t.seen.add(t.o, record.Event{Role: role, Type: record.Message, Omitted: provider.Omit(nil, provider.Image, len(value.Raw()))})
+				t.seen.Add(t.o, record.Event{Role: role, Type: record.Message, Omitted: provider.Omit(nil, provider.Image, len(value.Raw()))})
 			case "ToolUse":
 				t.call(value, results.Member(value.Get("id").Str()).Get("output"))
 			case "RedactedThinking":
@@ -123,7 +125,7 @@ func (t *zedThread) content(role record.Role, message provider.JSON) {
 
 // older reads a message of a version before 0.3.0.
 func (t *zedThread) older(message provider.JSON) {
-	role := speaker(message.Get("role").Str())
+	role := emit.Role(message.Get("role").Str())
 	t.say(role, record.Message, message.Get("text").Str())
 	for _, segment := range message.Get("segments").Items() {
 		kind := record.Message
@@ -153,13 +155,13 @@ func (t *zedThread) call(use, output provider.JSON) {
 	// A path starts with the name of the project's folder.
 	if rest, ok := strings.CutPrefix(path, filepath.Base(t.cwd)+"/"); ok && t.cwd != "" {
 		path = t.cwd + "/" + rest
-		arguments = strings.Replace(arguments, input.Get("path").Raw(), asArguments(path), 1)
+		arguments = strings.Replace(arguments, input.Get("path").Raw(), emit.AsArguments(path), 1)
 	}
 	// For a long time an edit was only described, and a second model made it.
 	if after := output.Get("new_text").Str(); after != "" && len(tool.Parse(name, arguments).Edits) == 0 {
-		arguments = asArguments(editBetween(path, output.Get("old_text").Str(), after))
+		arguments = emit.AsArguments(emit.EditBetween(path, output.Get("old_text").Str(), after))
 	}
-	t.seen.add(t.o, provider.Call(record.Event{}, name, use.Get("id").Str(), arguments))
+	t.seen.Add(t.o, provider.Call(record.Event{}, name, use.Get("id").Str(), arguments))
 }
 
 func (t *zedThread) result(id string, result provider.JSON) {
@@ -169,7 +171,7 @@ func (t *zedThread) result(id string, result provider.JSON) {
 		e.Omitted = provider.Omit(e.Omitted, provider.Image, len(item.Get("Image").Raw()))
 	}
 	if first, _, _ := strings.Cut(e.Text, "\n"); strings.HasPrefix(first, "Command ") {
-		exitAfter(&e, first, "failed with exit code ", ".")
+		emit.ExitAfter(&e, first, "failed with exit code ", ".")
 	}
-	t.seen.add(t.o, e)
+	t.seen.Add(t.o, e)
 }

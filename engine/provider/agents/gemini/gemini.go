@@ -1,0 +1,155 @@
+// Package gemini reads the history of Gemini CLI and its forks.
+package gemini
+
+// Gemini CLI was checked against a recording of 0.61, real files of older
+// versions and its source. Tabnine, a closed fork, only against a made-up sample.
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/provider/agenthome"
+	"ctx/engine/provider/agents/internal/emit"
+	"ctx/engine/record"
+)
+
+// Provider describes Gemini CLI.
+func Provider() *provider.Provider {
+	return &provider.Provider{
+		Name: "gemini", Title: "Gemini CLI", Aliases: []string{"gemini-cli"},
+		SessionEnv: []string{"GEMINI_SESSION_ID"},
+		ResumeWith: []string{"gemini", "--resume"},
+		Places: func(env provider.Env) []string {
+			return append(env.InAgent(agenthome.Gemini, "tmp"), env.InHome(".cache/.gemini/tmp"))
+		},
+		Formats: formats(),
+	}
+}
+
+// Tabnine describes Tabnine CLI.
+func Tabnine() *provider.Provider {
+	return &provider.Provider{
+		Name: "tabnine", Title: "Tabnine CLI",
+		ResumeWith: []string{"tabnine", "--resume"},
+		Places: func(env provider.Env) []string {
+			return []string{env.InHome(".tabnine/agent/tmp"), env.InVar(agenthome.Gemini.Variable, ".tabnine/agent/tmp")}
+		},
+		Formats: formats(),
+	}
+}
+
+// formats are the log, and the document that came before it. Resuming a
+// document turns it into a log, whose messages keep their ids.
+func formats() []provider.Format {
+	sniff := func(document bool) func(string) bool {
+		return func(head string) bool {
+			header := gjson.Parse(head)
+			return strings.Contains(head, `"startTime"`) && header.Get("sessionId").Exists() &&
+				header.Get("startTime").Exists() && header.Get("messages").Exists() == document
+		}
+	}
+	return []provider.Format{
+		{Files: []string{"chats/session-*.jsonl", "chats/*-*/*.jsonl"}, Sniff: sniff(false), Reader: provider.Log((*chatLog).read)},
+		{Files: []string{"chats/session-*.json", "chats/*-*/*.json"}, Sniff: sniff(true), Reader: provider.Document(func(o *provider.Output, whole provider.JSON) {
+			var g chatLog
+			g.header(o, whole)
+		})},
+	}
+}
+
+// chatLog replays a log of operations:
+//
+//	{"sessionId", "startTime", …}    a header, again at each resume
+//	{"id", "type", "content", …}     a message, again whenever it gains something
+//	{"$set": {"summary": …}}         a change to the header
+//	{"$set": {"messages": […]}}      all that the model now remembers
+//	{"$rewindTo": id}
+type chatLog struct {
+	Cwd      string `json:"cwd,omitempty"`
+	Time     int64  `json:"time,omitempty"` // of the latest message
+	Subagent bool   `json:"subagent,omitempty"`
+
+	seen seenMessages // nil until a list of messages calls for it
+}
+
+func (g *chatLog) read(o *provider.Output, line provider.JSON) {
+	switch set := line.Get("$set"); {
+	case line.Get("id").Exists():
+		g.seen.add(line)
+		g.message(o, line)
+	case set.Exists():
+		g.title(o, set)
+		if set.Get("messages").IsArray() {
+			g.readSnapshot(o, line.Raw())
+		}
+	case line.Get("$rewindTo").Exists():
+		o.Event("rewind/"+line.Get("$rewindTo").Str(), emit.Rewound(record.Event{Time: g.Time, Cwd: g.Cwd}))
+	case line.Get("sessionId").Exists():
+		g.header(o, line)
+	default:
+		o.Unknown("record", line.Get("type").Str(), line.Raw())
+	}
+}
+
+func (g *chatLog) header(o *provider.Output, header provider.JSON) {
+	s := record.Session{Native: header.Get("sessionId").Str(), Started: header.Get("startTime").Time()}
+	chats := filepath.Dir(o.Path)
+	if above := filepath.Dir(chats); filepath.Base(above) == "chats" {
+		s.Parent, chats = filepath.Base(chats), above
+	}
+	g.Subagent = s.Parent != "" || header.Get("kind").Str() == "subagent"
+	if g.Subagent {
+		s.Relation = record.Subagent
+	}
+	if g.Cwd == "" {
+		g.Cwd = workingFolder(filepath.Dir(chats), header)
+	}
+	s.Cwd = g.Cwd
+	o.Session(s)
+	g.title(o, header)
+	for _, message := range header.Get("messages").Items() {
+		g.message(o, message)
+	}
+}
+
+func (g *chatLog) title(o *provider.Output, fields provider.JSON) {
+	// A sub-agent's summary is its answer.
+	if summary := fields.Get("summary").Str(); summary != "" && !g.Subagent {
+		o.Session(record.Session{Title: summary})
+	}
+}
+
+// workingFolder returns the working folder of the project whose data is in project.
+func workingFolder(project string, header provider.JSON) string {
+	if root, err := provider.ReadText(filepath.Join(project, ".project_root"), 4096); err == nil && root != "" {
+		return strings.TrimSpace(root)
+	}
+	sum := header.Get("projectHash").Str()
+	isRoot := func(folder string) bool {
+		hash := sha256.Sum256([]byte(folder))
+		return hex.EncodeToString(hash[:]) == sum
+	}
+	for folder, slug := range provider.ReadJSON(filepath.Join(project, "..", "..", "projects.json")).Get("projects").Fields() {
+		if slug.Str() == filepath.Base(project) || isRoot(folder) {
+			return folder
+		}
+	}
+	// Older versions keep only the hash, but the files that they touch lie below it.
+	for _, message := range header.Get("messages").Items() {
+		for _, call := range message.Get("toolCalls").Items() {
+			path := cmp.Or(call.Get("args.file_path"), call.Get("args.absolute_path"), call.Get("args.path")).Str()
+			for path = path[:min(len(path), 1024)]; path != ""; path = path[:max(0, strings.LastIndexAny(path, `/\`))] {
+				if isRoot(path) {
+					return path
+				}
+			}
+		}
+	}
+	return header.Get("directories.0").Str()
+}

@@ -1,0 +1,133 @@
+// Package opencode reads the history of OpenCode and its forks.
+package opencode
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/record"
+)
+
+// Provider describes OpenCode.
+func Provider() *provider.Provider { return family("opencode", "OpenCode", "opencode", "") }
+
+// Kilo describes Kilo Code.
+func Kilo() *provider.Provider { return family("kilo", "Kilo Code", "kilo", "") }
+
+// MiMo describes MiMo Code.
+func MiMo() *provider.Provider {
+	return family("mimocode", "MiMo Code", "mimo", "MIMOCODE_HOME")
+}
+
+// family describes OpenCode or a fork of it. Its data folder, its
+// database and the variable that moves the database are all called after it.
+func family(name, title, program, homeVariable string) *provider.Provider {
+	return &provider.Provider{
+		Name: name, Title: title,
+		ResumeWith: []string{program, "--session"},
+		Places: func(env provider.Env) (places []string) {
+			override := env.InVar(strings.ToUpper(name)+"_DB", "")
+			for _, folder := range append(env.XDG(name), env.InVar(homeVariable, "data")) {
+				// Each release channel has a database of its own.
+				channels := locate.Matching(folder, "*-*.db")
+				places = append(append(places, provider.Under(folder, name+".db"), provider.Under(folder, "storage/session")), channels...)
+				if filepath.IsAbs(override) {
+					places = append(places, override)
+				} else if override != "" {
+					places = append(places, provider.Under(folder, override))
+				}
+			}
+			return places
+		},
+		Formats: []provider.Format{{
+			Files:  []string{name + ".db", name + "-*.db"},
+			Reader: provider.Database([]string{"session", "message", "part"}, (*database).read),
+		}, {
+			Files:  []string{"storage/session/*/ses_*.json"},
+			Beside: func(path string) []string { return []string{messageFolder(path)} },
+			Reader: provider.Document(readTree),
+		}, {
+			Files:  []string{name + "-export*/ses_*.json"},
+			Sniff:  func(head string) bool { return strings.HasPrefix(gjson.Get(head, "info.id").Str, "ses_") },
+			Reader: provider.Document(readExport),
+		}},
+	}
+}
+
+// readExport reads what `opencode export` prints.
+func readExport(o *provider.Output, export provider.JSON) {
+	if !export.Get("info.id").IsString() {
+		o.Damaged("not an exported session", export.Raw())
+		return
+	}
+	var r reader
+	r.enter(o, sessionOf(export.Get("info")))
+	for i, message := range export.Get("messages").Items() {
+		o.Position = uint64(i)
+		r.message(o, message.Get("info.id").Str(), message.Get("info"), 0)
+		for _, part := range message.Get("parts").Items() {
+			r.part(o, part.Get("id").Str(), part)
+		}
+	}
+}
+
+func sessionOf(info provider.JSON) record.Session {
+	return record.Session{
+		Native: info.Get("id").Str(), Parent: info.Get("parentID").Str(), Title: info.Get("title").Str(),
+		Cwd: info.Get("directory").Str(), Version: info.Get("version").Str(), Started: info.Get("time.created").Time(),
+	}
+}
+
+// readTree reads a session as versions before the database kept it:
+//
+//	storage/session/<project>/<session>.json
+//	storage/message/<session>/<message>.json
+//	storage/part/<message>/<part>.json
+func readTree(o *provider.Output, info provider.JSON) {
+	var r reader
+	r.enter(o, sessionOf(info))
+	folder := messageFolder(o.Path)
+	eachDocument(o, folder, func(id string, message provider.JSON) {
+		r.message(o, id, message, 0)
+		eachDocument(o, filepath.Join(folder, "..", "..", "part", id), func(id string, part provider.JSON) { r.part(o, id, part) })
+	})
+}
+
+func messageFolder(session string) string {
+	return filepath.Join(session, "..", "..", "..", "message", strings.TrimSuffix(filepath.Base(session), ".json"))
+}
+
+// eachDocument visits the JSON files of a folder in the order of their names.
+func eachDocument(o *provider.Output, folder string, visit func(name string, document provider.JSON)) {
+	entries, err := os.ReadDir(folder)
+	if err != nil && !os.IsNotExist(err) {
+		o.Problem("unreadable side folder")
+	}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); !ok {
+			continue
+		} else if document := provider.ReadJSON(filepath.Join(folder, entry.Name())); document.Exists() {
+			visit(name, document)
+		} else {
+			o.Problem("damaged side file")
+		}
+	}
+}
+
+// enter makes a session current.
+func (r *reader) enter(o *provider.Output, s record.Session) {
+	if s.Parent != "" {
+		s.Relation = cmp.Or(s.Relation, record.Subagent)
+	}
+	if provider.HasAnyPrefix(s.Title, "New session - ", "Child session - ") {
+		s.Title = ""
+	}
+	r.session = s
+	o.Session(s)
+}

@@ -1,0 +1,74 @@
+// Package vscode reads the Copilot chats of VS Code.
+package vscode
+
+// VS Code's chat documents were checked against a real export; the log of edits
+// that newer versions keep instead, against VS Code's source.
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/locate"
+	"ctx/engine/record"
+	"ctx/segment/storage/vfs"
+)
+
+// Provider describes VS Code's Copilot chat.
+func Provider() *provider.Provider {
+	return &provider.Provider{
+		Name: "vscode-copilot", Title: "GitHub Copilot in VS Code", Aliases: []string{"vscode"},
+		Places: func(env provider.Env) (places []string) {
+			for _, user := range locate.EditorUserFolders(env) {
+				places = append(places, provider.Under(user, "workspaceStorage"), provider.Under(user, "globalStorage/emptyWindowChatSessions"))
+			}
+			return places
+		},
+		Narrow: []provider.Narrowing{{Root: "workspaceStorage", To: "*/chatSessions"}},
+		Formats: []provider.Format{{
+			Files: []string{"chatSessions/*.json", "emptyWindowChatSessions/*.json"},
+			Sniff: func(head string) bool {
+				return gjson.Get(head, "responderUsername").Exists() || gjson.Get(head, "requests.0.message.parts").Exists()
+			},
+			Superseded: func(path string) bool { return vfs.Exists(path + "l") },
+			Reader:     provider.Document(func(o *provider.Output, chat provider.JSON) { readChat(o, chat, nil) }),
+		}, {
+			Files: []string{"chatSessions/*.jsonl", "emptyWindowChatSessions/*.jsonl"},
+			Sniff: func(head string) bool {
+				return gjson.Get(head, "kind").Raw == "0" && gjson.Get(head, "v.requests").Exists()
+			},
+			Reader: provider.Text(readLog),
+		}},
+	}
+}
+
+// readChat reads a chat, and the requests that a rewind took out of it.
+func readChat(o *provider.Output, chat provider.JSON, requests []provider.JSON) {
+	if !chat.Get("requests").IsArray() {
+		o.Damaged("not a chat", chat.Raw())
+		return
+	}
+	rewound := len(requests) > 0
+	for _, request := range chat.Get("requests").Items() {
+		requests = append(requests, request)
+	}
+	if rewound {
+		slices.SortStableFunc(requests, func(a, b provider.JSON) int { return cmp.Compare(a.Get("timestamp").Int(), b.Get("timestamp").Int()) })
+	}
+	s := record.Session{
+		Native: chat.Get("sessionId").Str(), Title: cmp.Or(chat.Get("customTitle").Str(), chat.Get("computedTitle").Str()),
+		Cwd: locate.WorkspaceFolder(filepath.Join(o.Path, "../..")), Started: chat.Get("creationDate").Time(),
+	}
+	for n, request := range requests {
+		r := requestReader{o: o, key: cmp.Or(request.Get("requestId").Str(), strconv.Itoa(n))}
+		r.base = record.Event{Time: request.Get("timestamp").Time(), Cwd: s.Cwd}
+		s.Started, s.Model = cmp.Or(s.Started, r.base.Time), request.Get("modelId").Str()
+		o.Session(s)
+		o.Position = uint64(n)
+		r.read(request)
+	}
+}
