@@ -13,7 +13,7 @@ func TestManualListsEveryProvider(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, table, _ := strings.Cut(string(manual), "\n| ID |")
+	_, table, _ := strings.Cut(string(manual), "\n| Id |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	rows := map[string][]string{}
 	for _, line := range strings.Split(table, "\n| `")[1:] {

@@ -17,6 +17,7 @@ import (
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/provider"
+	"ctx/engine/provider/agenthome"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -143,13 +144,13 @@ func (x Exam) Deletion() (checks []Check) {
 			checks = append(checks, Advise(name, detail, fmt.Sprintf("keep the daemon running (`ctx daemon install`), import more often than that, or raise %s", key)))
 		}
 	}
-	if dir := cmp.Or(x.Env.InVar("CLAUDE_CONFIG_DIR", ""), x.Env.InHome(".claude")); vfs.Exists(dir) {
+	if dir := agenthome.Claude.Current(x.Env.Home, x.Env.Getenv); vfs.Exists(dir) {
 		file := filepath.Join(dir, "settings.json")
 		if days := cmp.Or(provider.ReadJSON(file).Get("cleanupPeriodDays").Raw(), usual); len(days) < 4 {
 			add("Claude Code", file, "cleanupPeriodDays", days+" days")
 		}
 	}
-	if dir := cmp.Or(x.Env.InVar("GEMINI_CLI_HOME", ".gemini"), x.Env.InHome(".gemini")); vfs.Exists(filepath.Join(dir, "tmp")) {
+	if dir := agenthome.Gemini.Current(x.Env.Home, x.Env.Getenv); vfs.Exists(filepath.Join(dir, "tmp")) {
 		file := filepath.Join(dir, "settings.json")
 		if retention := provider.ReadJSON(file).Get("general").Get("sessionRetention"); retention.Get("enabled").Raw() != "false" {
 			add("Gemini CLI", file, "general.sessionRetention.maxAge", cmp.Or(retention.Get("maxAge").Str(), usual+"d"))
