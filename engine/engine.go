@@ -30,6 +30,7 @@ import (
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/upkeep"
 	"ctx/engine/provider"
+	"ctx/engine/remedy"
 	"ctx/segment/storage/vfs"
 )
 
@@ -107,7 +108,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	path := cmp.Or(opts.DataRoot, opts.Getenv("CTX_DATA_ROOT"))
 	if path == "" && home == "" {
-		return nil, fmt.Errorf("%w: HOME is not set, so name a data root with --data-root or CTX_DATA_ROOT", ErrNoStore)
+		return nil, remedy.NameRoot.For(fmt.Errorf("%w: HOME is not set", ErrNoStore))
 	}
 	r := &root.Root{
 		Dir: opts.Dir, Env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}, FS: opts.FS,

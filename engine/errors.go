@@ -13,7 +13,7 @@ import (
 	"ctx/vector/encoder"
 )
 
-// The kinds of error, for errors.Is.
+// The kinds of error, for errors.Is. An error may also carry what to do about it: see remedy.Of.
 var (
 	// ErrInvalid is a request with a bad value. It is found before any storage is touched.
 	ErrInvalid = fault.ErrInvalid

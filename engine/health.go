@@ -34,6 +34,9 @@ type Usage = health.Usage
 // Diagnosis is the outcome of Doctor's checks.
 type Diagnosis = health.Diagnosis
 
+// Check is one finding of Doctor.
+type Check = doctor.Check
+
 // SourceHealth is one source that has a problem or is gone.
 type SourceHealth = ingest.SourceHealth
 

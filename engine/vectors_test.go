@@ -10,6 +10,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
+	"ctx/engine/remedy"
 	"ctx/vector/modeltest"
 )
 
@@ -107,7 +108,7 @@ func TestADamagedModelIsNamedAndInstalledAgain(t *testing.T) {
 	if _, err := h.Search(t.Context(), engine.SearchRequest{Query: "one", Semantic: true}); !errors.Is(err, engine.ErrBadModel) {
 		t.Errorf("a search by meaning failed with %v", err)
 	}
-	if resp := h.Find(query("one")); len(resp.Results) != 1 || !strings.Contains(resp.Retrieval.Coverage.Remedy(), "setup --semantic") {
+	if resp := h.Find(query("one")); len(resp.Results) != 1 || resp.Retrieval.Coverage.Remedy().Action != remedy.InstallModel {
 		t.Errorf("%+v", resp)
 	}
 	embed(t, h, "")

@@ -2,12 +2,12 @@ package backup
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/remedy"
 )
 
 // RepairReport says what Repair did.
@@ -40,7 +40,7 @@ func (bk *Copies) Mend(ctx context.Context) (report RepairReport, err error) {
 			_, err = bk.absorb(ctx, snapshot.Entry{Path: report.KeptAt})
 		}
 		if err != nil && report.KeptAt != "" {
-			return fmt.Errorf("%w (`ctx import --from %s` then finishes the repair)", err, filepath.Base(report.KeptAt))
+			return remedy.FinishRepair.On(filepath.Base(report.KeptAt)).For(err)
 		}
 		return err
 	})

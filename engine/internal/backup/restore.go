@@ -15,6 +15,7 @@ import (
 	"ctx/engine/internal/forget"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/health/usage"
+	"ctx/engine/remedy"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/vfs"
 )
@@ -37,7 +38,7 @@ type RestorePlan struct {
 func (bk *Copies) openBackup(ref string) (snapshot.Entry, *archive.Copy, error) {
 	entry, ok := bk.Keeper().Find(ref, bk.Abs(ref))
 	if !ok {
-		return entry, nil, fault.New(fault.ErrNotFound, "%s is not a ctx backup; `ctx db list` shows the snapshots", ref)
+		return entry, nil, remedy.ListBackups.For(fault.New(fault.ErrNotFound, "%s is not a ctx backup", ref))
 	}
 	c, err := bk.Keeper().Open(entry)
 	return entry, c, err
@@ -104,7 +105,7 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 		return err
 	})
 	if errors.Is(err, archive.ErrNoCopy) {
-		return "", fault.New(fault.ErrNotFound, "nothing was restored, because %s has been removed meanwhile; `ctx db list` shows the snapshots", plan.From.Path)
+		return "", remedy.ListBackups.For(fault.New(fault.ErrNotFound, "nothing was restored, because %s has been removed meanwhile", plan.From.Path))
 	}
 	for _, path := range []func(string) string{config.Path, usage.Path} {
 		if err == nil {

@@ -24,7 +24,7 @@ const maxBytes = 256 << 10
 // The index modes.
 const (
 	Auto   = "auto"   // ctx keeps itself up to date
-	Manual = "manual" // only `ctx import` does
+	Manual = "manual" // only an import that is asked for does
 )
 
 // Config is the user's settings.
@@ -56,7 +56,7 @@ type Semantic struct {
 
 // Usage is the [usage] table.
 type Usage struct {
-	Enabled bool `toml:"enabled"` // commands are counted, for `ctx stats`
+	Enabled bool `toml:"enabled"` // commands are counted, for the statistics
 }
 
 // Path returns where a root's settings are.

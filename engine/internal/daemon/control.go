@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"ctx/engine/remedy"
+
 	"golang.org/x/mod/semver"
 )
 
@@ -55,7 +57,7 @@ func Await(ctx context.Context, root string, ended <-chan error, good func(Owner
 			return nil
 		}
 		if failure != nil {
-			return fmt.Errorf("the daemon did not start (%w); `ctx daemon run` shows why", failure)
+			return remedy.WatchDaemon.For(fmt.Errorf("the daemon did not start (%w)", failure))
 		}
 		select {
 		case <-ctx.Done():

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"ctx/engine/remedy"
 	"ctx/segment/storage/vfs"
 )
 
@@ -71,7 +72,7 @@ func (s Service) Install(ctx context.Context, command []string) error {
 	if err == nil {
 		if err = runAll(ctx, s.enable); err != nil {
 			_, _ = s.Uninstall(ctx) // the refusal is the thing to report
-			return fmt.Errorf("no login service was installed: %w; `ctx daemon start` works without one", err)
+			return remedy.StartDaemon.For(fmt.Errorf("no login service was installed: %w", err))
 		}
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/root"
+	"ctx/engine/remedy"
 	"ctx/vector/encoder"
 )
 
@@ -72,11 +73,11 @@ func Unusable(Product string, cause error) Coverage {
 func (c Coverage) Cause() error { return c.cause }
 
 // Remedy says what to do about Problem.
-func (c Coverage) Remedy() string {
+func (c Coverage) Remedy() remedy.Remedy {
 	if errors.Is(c.cause, encoder.ErrDamaged) {
-		return "run `ctx setup --semantic` to install the model again"
+		return remedy.InstallModel.Remedy()
 	}
-	return "run `ctx index rebuild --only " + c.Name + "`"
+	return remedy.Rebuild.On(c.Name)
 }
 
 // Complete reports that there is nothing left to do.

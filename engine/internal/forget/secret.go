@@ -11,6 +11,7 @@ import (
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/query"
+	"ctx/engine/remedy"
 )
 
 // neverRevealing returns a forgetter that masks, since no request may show the credential that it erases.
@@ -46,7 +47,7 @@ func (fg *Forgetter) findCredential(all []*archive.Credential, id string) (*arch
 	}
 	switch len(found) {
 	case 0:
-		return nil, fault.New(fault.ErrNotFound, "no credential has the id %q; `ctx secrets` lists them", excerpt.Head(fg.Mask(id), 80))
+		return nil, remedy.ListSecrets.For(fault.New(fault.ErrNotFound, "no credential has the id %q", excerpt.Head(fg.Mask(id), 80)))
 	case 1:
 		return found[0], nil
 	default:

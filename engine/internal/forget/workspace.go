@@ -10,6 +10,7 @@ import (
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/query"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 )
 
 // chooseWorkspace takes whole the sessions that began in a workspace, and from others the events that ran there.
@@ -42,7 +43,7 @@ func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation,
 		})
 	}
 	if err == nil && len(c.whole)+len(c.events) == 0 {
-		err = fault.New(fault.ErrNotFound, "no session ran in the workspace %q; `ctx projects` lists the projects", workspace)
+		err = remedy.ListProjects.For(fault.New(fault.ErrNotFound, "no session ran in the workspace %q", workspace))
 	}
 	c.addSubagents(held)
 	return c, nearMisses(selected, held, c), err

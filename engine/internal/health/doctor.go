@@ -11,6 +11,7 @@ import (
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/health/doctor"
+	"ctx/engine/remedy"
 )
 
 // Diagnosis is the outcome of Doctor's checks.
@@ -34,7 +35,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 		checks = append(checks, exam.Settings(), exam.Daemon(owner, alive), exam.Permissions(), exam.Snapshots(ctx))
 	}
 	if err := ob.Eraser.CheckLeftovers(); err != nil {
-		checks = append(checks, doctor.Advise("forget", err.Error(), "close that program, then run `ctx import`"))
+		checks = append(checks, doctor.Advise("forget", err.Error(), remedy.CloseProgram.Remedy()))
 	}
 	if checks[0].Status != doctor.Failed && absent == nil {
 		checks = append(checks, ob.checkQuery(ctx))
@@ -51,7 +52,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 func (ob *Observer) checkQuery(ctx context.Context) doctor.Check {
 	switch err := ob.Reader.Probe(ctx); {
 	case errors.Is(err, config.ErrInvalid):
-		return doctor.Advise("query", "no search can run until the settings are correct", "correct "+config.Path(ob.Path))
+		return doctor.Advise("query", "no search can run until the settings are correct", remedy.CorrectFile.On(config.Path(ob.Path)))
 	case err != nil:
 		return doctor.Damage("query", err)
 	}
@@ -69,7 +70,7 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 			switch {
 			case errors.Is(c.Cause(), config.ErrInvalid): // the settings have their own check
 			case c.Problem != "":
-				checks = append(checks, doctor.Fail(c.Name, c.Problem, c.Remedy()+"; no history is lost"))
+				checks = append(checks, doctor.Fail(c.Name, c.Problem, c.Remedy()))
 			case c.Enabled:
 				checks = append(checks, doctor.Pass(c.Name, fmt.Sprintf("covers %d of %d records", c.Covered, c.Total)))
 			}
@@ -77,7 +78,7 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 		return nil
 	})
 	if err := exam.Files(ob.Products.ModelsDir()); err != nil {
-		checks = append(checks, doctor.Fail("model", err.Error(), "delete that file and run `ctx setup --semantic`"))
+		checks = append(checks, doctor.Fail("model", err.Error(), remedy.ReplaceModel.Remedy()))
 	}
 	return checks
 }

@@ -9,6 +9,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/secret"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 )
 
 // Masker masks for one request.
@@ -48,13 +49,20 @@ type maskedError struct {
 func (m *maskedError) Error() string        { return m.message }
 func (m *maskedError) Is(target error) bool { return errors.Is(m.cause, target) }
 
-// MaskError returns an error whose message is masked.
+// MaskError returns an error whose message and remedy are masked.
 func (m Masker) MaskError(err error) error {
 	if err == nil {
 		return nil
 	}
-	if masked := m.Mask(err.Error()); masked != err.Error() {
-		return &maskedError{masked, err}
+	message := m.Mask(err.Error())
+	next, hasRemedy := remedy.Of(err)
+	subject := m.Mask(next.Subject)
+	if message == err.Error() && subject == next.Subject {
+		return err
+	}
+	err = &maskedError{message, err}
+	if hasRemedy {
+		return next.Action.On(subject).For(err)
 	}
 	return err
 }
@@ -75,7 +83,7 @@ func (m Masker) Mask(text string) string {
 	return known.Mask(text)
 }
 
-// MaskShortened is mask for a heading or a request that was shortened before it was stored.
+// MaskShortened is Mask for a heading or a request that was shortened before it was stored.
 func (m Masker) MaskShortened(text string) string {
 	if m.Reveals {
 		return text
@@ -91,7 +99,7 @@ func (m Masker) MaskedTitle(s *record.Session) string {
 	return m.store.Known().MaskTitle(s.Title, s.Request)
 }
 
-// MaskEncoded is mask for text that may be JSON, as a call's arguments are. A
+// MaskEncoded is Mask for text that may be JSON, as a call's arguments are. A
 // colour code is spelt out there, and would hide a credential next to it.
 func (m Masker) MaskEncoded(text string) string {
 	masked := m.Mask(text)

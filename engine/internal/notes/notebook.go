@@ -13,6 +13,7 @@ import (
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/root"
+	"ctx/engine/remedy"
 )
 
 // Notebook is the notes of one data root.
@@ -133,7 +134,7 @@ func (nb *Notebook) RemoveNotes(ctx context.Context, project, label string) (rem
 	}
 	all, err := nb.ListNotes(ctx, Global)
 	if at := slices.IndexFunc(all, func(l Label) bool { return slices.Contains(names, l.Label) }); at >= 0 {
-		return 0, fault.New(fault.ErrNotFound, "the label %q is in another project; add --project %s", label, all[at].Project)
+		return 0, remedy.NameProject.On(all[at].Project).For(fault.New(fault.ErrNotFound, "the label %q is in another project", label))
 	}
-	return 0, cmp.Or(err, fault.New(fault.ErrNotFound, "no note has the label %q; `ctx notes list` shows the labels", label))
+	return 0, cmp.Or(err, remedy.ListLabels.For(fault.New(fault.ErrNotFound, "no note has the label %q", label)))
 }

@@ -13,6 +13,7 @@ import (
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 )
 
 // Project is a repository with its worktrees and clones, or a folder outside any.
@@ -92,7 +93,7 @@ func (rd *Reader) LinkProject(ctx context.Context, folder, to string) (linked Pr
 		}
 		link, target = p.LinkTo(rd.linkOf(g, folder)), p.Sites[0]
 		if !selected.Atlas.Covers(link) && !rd.Store.Disk().Look(link.Folder).Flags.Has(record.InRepository|record.PlainFolder) {
-			return fault.New(fault.ErrNotFound, "there is no folder %s, and no session ran there; `ctx projects` lists the folders", folder)
+			return remedy.ListFolders.For(fault.New(fault.ErrNotFound, "there is no folder %s, and no session ran there", folder))
 		}
 		return nil
 	})
@@ -115,7 +116,7 @@ func (rd *Reader) UnlinkProject(ctx context.Context, folder string) (err error) 
 	err = rd.View(ctx, func(g *archive.Generation) error {
 		link = rd.linkOf(g, folder)
 		if !slices.ContainsFunc(g.Links(), func(l record.Link) bool { return project.LinkID(l) == project.LinkID(link) }) {
-			return fault.New(fault.ErrNotFound, "%s is not linked; `ctx projects` shows the links", folder)
+			return remedy.ListLinks.For(fault.New(fault.ErrNotFound, "%s is not linked", folder))
 		}
 		return nil
 	})
@@ -150,7 +151,7 @@ func soleProject(selected *project.Selection, workspace string) (*project.Projec
 	}
 	switch len(projects) {
 	case 0:
-		return nil, fault.New(fault.ErrNotFound, "there is no project %q; `ctx projects` lists them", workspace)
+		return nil, remedy.ListProjects.For(fault.New(fault.ErrNotFound, "there is no project %q", workspace))
 	case 1:
 		return projects[0], nil
 	default:

@@ -11,6 +11,7 @@ import (
 	"ctx/engine/internal/fault"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 )
 
 // candidatesShown is how many matches an ErrAmbiguous lists.
@@ -117,10 +118,15 @@ func withAgentsID(g *archive.Generation, key string) (docs []uint32) {
 func theOne(g *archive.Generation, what, ref string, docs []uint32) (uint32, error) {
 	switch len(docs) {
 	case 0:
-		if other := kindOf(g, strings.ToLower(ref)); other != "" && other != what {
-			return 0, fault.New(fault.ErrNotFound, "no %s has the id %q, but there is `ctx show %s %s`", what, ref, other, ref)
+		next := remedy.ListLatest.On(what)
+		switch other := kindOf(g, strings.ToLower(ref)); other {
+		case "", what:
+		case "session":
+			next = remedy.ShowSession.On(ref)
+		default:
+			next = remedy.ShowEvent.On(ref)
 		}
-		return 0, fault.New(fault.ErrNotFound, "no %s has the id %q; `ctx list %ss` shows the latest", what, ref, what)
+		return 0, next.For(fault.New(fault.ErrNotFound, "no %s has the id %q", what, ref))
 	case 1:
 		return docs[0], nil
 	}

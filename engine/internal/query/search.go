@@ -15,6 +15,7 @@ import (
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query/rank"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 	"ctx/segment"
 	"ctx/vector/encoder"
 )
@@ -55,7 +56,7 @@ type SearchRequest struct {
 func (r SearchRequest) Validate() error {
 	switch text := r.text(); {
 	case text == "" && r.File == "":
-		return fault.New(fault.ErrInvalid, "a search needs a query; `ctx list sessions` shows the latest without one")
+		return remedy.ListInstead.For(fault.New(fault.ErrInvalid, "a search needs a query"))
 	case len(text) > MaxQueryBytes:
 		return fault.New(fault.ErrInvalid, "the query has %d bytes, and the limit is %d", len(text), MaxQueryBytes)
 	case r.SemanticWeight != nil && !(*r.SemanticWeight >= 0 && *r.SemanticWeight <= 1):

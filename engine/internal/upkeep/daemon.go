@@ -11,6 +11,7 @@ import (
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/remedy"
 )
 
 var errNoCommand = errors.New("there is no command to start a daemon with")
@@ -56,7 +57,7 @@ func (up *Upkeep) RunDaemon(ctx context.Context, echo io.Writer) (err error) {
 func (up *Upkeep) daemonAllowed() error {
 	mode, err := up.Mode(context.Background())
 	if err == nil && mode == config.Manual {
-		return errors.New("no daemon runs in manual mode; `ctx index mode auto` changes that")
+		return remedy.SetAutoMode.For(errors.New("no daemon runs in manual mode"))
 	}
 	return err
 }

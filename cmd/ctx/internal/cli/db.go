@@ -3,13 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"ctx/cmd/ctx/internal/render"
 	"ctx/engine"
+	"ctx/engine/remedy"
 )
 
 // snapshotIfDue follows a command that wrote, where no daemon will see to it.
@@ -99,7 +99,7 @@ The store that it replaces is kept, and can itself be restored.`,
 		run: func(ctx context.Context, e *engine.Engine) error {
 			plan, err := e.PlanRestore(ctx, from, create)
 			if errors.Is(err, engine.ErrNoStore) {
-				return fmt.Errorf("%w (pass --init to restore onto a new machine)", err)
+				return remedy.RestoreAsNew.For(err)
 			}
 			if err == nil {
 				err = a.confirm(yes, a.answersFor(plan.Erases), func(p *render.Printer) { p.RestorePlan(plan) })

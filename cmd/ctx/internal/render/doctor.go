@@ -12,8 +12,8 @@ func (p *Printer) Diagnosis(d engine.Diagnosis) {
 		}
 		p.Printf(style, "%-6s", c.Status)
 		p.Linef("  %s: %s", c.Name, OneLine(c.Detail))
-		if c.Fix != "" {
-			fixes = append(fixes, c.Name+": "+OneLine(c.Fix))
+		if len(c.Steps) > 0 {
+			fixes = append(fixes, c.Name+": "+OneLine(advice(c.Steps...)))
 		}
 	}
 	if len(fixes) > 0 {
@@ -22,4 +22,24 @@ func (p *Printer) Diagnosis(d engine.Diagnosis) {
 	for _, fix := range fixes {
 		p.Linef("  %s", fix)
 	}
+}
+
+// AdvisedDiagnosis is a diagnosis for JSON, where each check has its remedy in words.
+type AdvisedDiagnosis struct {
+	engine.Diagnosis
+	Checks []advisedCheck `json:"checks"`
+}
+
+type advisedCheck struct {
+	engine.Check
+	Suggestion string `json:"suggestion,omitempty"`
+}
+
+// Advised puts a diagnosis's remedies in words.
+func Advised(d engine.Diagnosis) AdvisedDiagnosis {
+	advised := AdvisedDiagnosis{Diagnosis: d}
+	for _, c := range d.Checks {
+		advised.Checks = append(advised.Checks, advisedCheck{c, advice(c.Steps...)})
+	}
+	return advised
 }

@@ -7,6 +7,7 @@ import (
 	"syscall"
 
 	"ctx/engine"
+	"ctx/engine/remedy"
 )
 
 // CodeUsage is the Code of a request that was wrong in itself.
@@ -20,6 +21,10 @@ type Failure struct {
 
 // Explain describes an error from the engine.
 func Explain(err error) Failure {
+	message := err.Error()
+	if next, ok := remedy.Of(err); ok {
+		message += "; " + advice(next)
+	}
 	for _, kind := range []struct {
 		is           error
 		code, advice string
@@ -28,20 +33,20 @@ func Explain(err error) Failure {
 		{engine.ErrNotFound, "not_found", ""},
 		{engine.ErrRefused, "refused", ""},
 		{engine.ErrAmbiguous, "ambiguous", ""},
-		{engine.ErrNoStore, "not_initialized", "run `ctx setup` to create it"},
+		{engine.ErrNoStore, "not_initialized", advice(remedy.SetUp.Remedy())},
 		{engine.ErrForeign, "foreign_store", "name another folder with --data-root or CTX_DATA_ROOT"},
 		{engine.ErrLost, "store_lost", "`ctx db list` shows the snapshots that `ctx db restore` can bring back"},
 		{engine.ErrNewer, "newer_format", ""},
 		{engine.ErrConfig, "invalid_config", "correct that file"},
 		{engine.ErrNoModel, "no_model", "run `ctx setup --semantic` to download it"},
 		{engine.ErrBadModel, "corrupt", "run `ctx setup --semantic` to install it again"},
-		{engine.ErrIndex, "index_unusable", "run `ctx index rebuild --only lexical`; no history is lost"},
-		{engine.ErrVectors, "index_unusable", "run `ctx index rebuild --only semantic`; no history is lost"},
-		{engine.ErrFacts, "index_unusable", "run `ctx index rebuild --only attribution`; no history is lost"},
+		{engine.ErrIndex, "index_unusable", advice(remedy.Rebuild.On(engine.Lexical))},
+		{engine.ErrVectors, "index_unusable", advice(remedy.Rebuild.On(engine.Semantic))},
+		{engine.ErrFacts, "index_unusable", advice(remedy.Rebuild.On(engine.Attribution))},
 		{engine.ErrBadBackup, "bad_backup", "`ctx db list` shows other snapshots, and `ctx import --from` merges what can still be read"},
 		{engine.ErrCorrupt, "corrupt", "run `ctx db repair`; `ctx doctor --deep` checks the rest"},
 		{engine.ErrRunning, "daemon_running", "`ctx daemon stop` ends it"},
-		{engine.ErrNotErased, "not_yet_erased", "close that program, then run `ctx import`"},
+		{engine.ErrNotErased, "not_yet_erased", advice(remedy.CloseProgram.Remedy())},
 		{engine.ErrBusy, "busy", ""},
 		{context.Canceled, "interrupted", "run it again to go on"},
 		{syscall.ENOSPC, "disk_full", "free some space and run it again; no history is lost"},
@@ -51,9 +56,9 @@ func Explain(err error) Failure {
 			continue
 		}
 		if kind.advice == "" {
-			return Failure{kind.code, err.Error()}
+			return Failure{kind.code, message}
 		}
-		return Failure{kind.code, err.Error() + "; " + kind.advice}
+		return Failure{kind.code, message + "; " + kind.advice}
 	}
-	return Failure{"failed", err.Error()}
+	return Failure{"failed", message}
 }

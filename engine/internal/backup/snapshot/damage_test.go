@@ -13,6 +13,7 @@ import (
 	"ctx/engine"
 	"ctx/engine/enginetest"
 	"ctx/engine/internal/health/doctor"
+	"ctx/engine/remedy"
 	"ctx/vector/modeltest"
 )
 
@@ -84,18 +85,17 @@ func followAdvice(t *testing.T, h *enginetest.Home, e *engine.Engine, name strin
 		t.Fatalf("doctor missed %s: %+v", name, d.Checks)
 	}
 	for _, c := range d.Checks {
-		_, doomed, _ := strings.Cut(c.Fix, "then delete ")
 		switch {
 		case c.Status != doctor.Failed:
 		case !strings.Contains(c.Detail, filepath.Base(name)):
 			t.Fatalf("doctor does not name %s: %+v", name, c)
-		case strings.Contains(c.Fix, "ctx db repair"):
+		case c.Steps[0].Action == remedy.Repair, c.Steps[0].Action == remedy.RepairLost:
 			_, err = e.Repair(t.Context())
-		case strings.Contains(c.Fix, "ctx index rebuild"):
+		case c.Steps[0].Action == remedy.Rebuild:
 			err = e.Rebuild(t.Context(), "")
 		default:
 			_, err = e.Backup(t.Context(), "")
-			h.Check(os.RemoveAll(doomed))
+			h.Check(os.RemoveAll(c.Steps[0].Subject))
 		}
 		h.Check(err)
 	}

@@ -18,6 +18,7 @@ import (
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/provider"
+	"ctx/engine/remedy"
 	"ctx/segment/storage/blob"
 )
 
@@ -36,30 +37,35 @@ type Check struct {
 	Name   string `json:"name"`
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
-	Fix    string `json:"suggestion,omitempty"`
+	// Steps is what to do about it, in order. A check that passed has none.
+	Steps []remedy.Remedy `json:"-"`
 }
 
 // Pass returns a check that found nothing wrong.
-func Pass(name, detail string) Check { return Check{name, OK, detail, ""} }
+func Pass(name, detail string) Check { return Check{name, OK, detail, nil} }
 
 // Advise returns a check that found a risk.
-func Advise(name, detail, fix string) Check { return Check{name, Advice, detail, fix} }
+func Advise(name, detail string, steps ...remedy.Remedy) Check {
+	return Check{name, Advice, detail, steps}
+}
 
 // Fail returns a check that found damage or loss.
-func Fail(name, detail, fix string) Check { return Check{name, Failed, detail, fix} }
+func Fail(name, detail string, steps ...remedy.Remedy) Check {
+	return Check{name, Failed, detail, steps}
+}
 
 // Damage returns the failed check for an error from Core.
 func Damage(name string, err error) Check {
-	fix := "check that the disk works and that the data root is yours to read"
+	action := remedy.CheckDisk
 	switch {
 	case errors.Is(err, archive.ErrIndex):
-		fix = "run `ctx index rebuild`; no history is lost"
+		action = remedy.Rebuild
 	case errors.Is(err, archive.ErrNewer):
-		fix = "upgrade ctx"
+		action = remedy.Upgrade
 	case errors.Is(err, blob.ErrCorrupt):
-		fix = "run `ctx db repair`; it brings back the snapshots' copy and keeps newer history"
+		action = remedy.Repair
 	}
-	return Fail(name, err.Error(), fix)
+	return Fail(name, err.Error(), action.Remedy())
 }
 
 // Exam is one examination of a root.
@@ -75,13 +81,12 @@ func (x Exam) Core(ctx context.Context) Check {
 	m, err := x.Store.Manifest()
 	switch {
 	case errors.Is(err, archive.ErrNoStore):
-		return Fail(name, err.Error(), "run `ctx setup` to create it")
+		return Fail(name, err.Error(), remedy.SetUp.Remedy())
 	case errors.Is(err, archive.ErrLost):
-		fix := x.afterLoss(ctx)
-		if _, alive := daemon.Probe(x.Root); alive { // each of them refuses while it lives
-			fix = "run `ctx daemon stop`, then " + fix
+		if _, alive := daemon.Probe(x.Root); alive { // a repair or a restore refuses while it runs
+			return Fail(name, err.Error(), remedy.StopDaemon.Remedy(), x.afterLoss(ctx))
 		}
-		return Fail(name, err.Error(), fix)
+		return Fail(name, err.Error(), x.afterLoss(ctx))
 	case err != nil:
 		return Damage(name, err)
 	}
@@ -97,24 +102,24 @@ func (x Exam) Core(ctx context.Context) Check {
 	case err != nil:
 		return Damage(name, err)
 	case l.Len() != m.Forgets.Settled:
-		return Advise(name, "a forget has not finished, so its bytes may still be on disk", "run `ctx import` to finish it")
+		return Advise(name, "a forget has not finished, so its bytes may still be on disk", remedy.FinishForget.Remedy())
 	case x.Depth == archive.Deep:
 		return Pass(name, humanize.Comma(int64(m.Records()))+" records, every checksum verified")
 	}
 	return Pass(name, humanize.Comma(int64(m.Records()))+" records")
 }
 
-func (x Exam) afterLoss(ctx context.Context) string {
+func (x Exam) afterLoss(ctx context.Context) remedy.Remedy {
 	if x.Store.HasFiles() {
-		return "run `ctx db repair`; it puts the history together from the snapshots and the packs that are left"
+		return remedy.RepairLost.Remedy()
 	}
 	entries, _ := x.List() // then there is none to offer
 	for _, e := range entries {
 		if c, err := x.Open(e); err == nil && c.Records() > 0 && c.Verify(ctx, archive.Shallow) == nil {
-			return "run `ctx db restore " + e.Name + "`"
+			return remedy.Restore.On(e.Name)
 		}
 	}
-	return "run `ctx db restore PATH` with a backup; with none, `ctx db repair` starts again from the agents' own files"
+	return remedy.RestoreOutside.Remedy()
 }
 
 // Snapshots checks that the snapshots are whole, and that one is recent.
@@ -132,7 +137,7 @@ func (x Exam) Snapshots(ctx context.Context) Check {
 			err = c.Verify(ctx, x.Depth)
 		}
 		if _, gone := os.Lstat(e.Path); err != nil && gone == nil { // unless it was rotated away just now
-			return Fail(name, err.Error(), "run `ctx db backup` for a good one, then delete "+e.Path)
+			return Fail(name, err.Error(), remedy.ReplaceBackup.On(e.Path))
 		}
 	}
 	m, err := x.Store.Manifest()
@@ -145,9 +150,9 @@ func (x Exam) Snapshots(ctx context.Context) Check {
 	case current:
 		return Pass(name, "nothing is new since the snapshot of "+humanize.Time(latest.Taken))
 	case !ok:
-		return Advise(name, "no snapshot holds this history", "run `ctx db backup`")
+		return Advise(name, "no snapshot holds this history", remedy.BackUp.Remedy())
 	case time.Since(latest.Taken).Abs() > oldest:
-		return Advise(name, "there is new history, and no backup newer than 24 hours: the last was "+humanize.Time(latest.Taken), "run `ctx db backup`")
+		return Advise(name, "there is new history, and no backup newer than 24 hours: the last was "+humanize.Time(latest.Taken), remedy.BackUp.Remedy())
 	default:
 		return Pass(name, "the last snapshot was "+humanize.Time(latest.Taken))
 	}

@@ -19,6 +19,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/provider/agenthome"
 	"ctx/engine/record"
+	"ctx/engine/remedy"
 	"ctx/segment/storage/vfs"
 )
 
@@ -40,17 +41,17 @@ func (x Exam) Roots() Check {
 		return Pass(name, "no stray one beside "+x.Root)
 	}
 	return Advise(name, fmt.Sprintf("%s is in use, and there is a stray data root: %s", x.Root, strings.Join(others, ", ")),
-		fmt.Sprintf("if that is not meant, merge it with `ctx import --from %s`, then delete it", others[0]))
+		remedy.MergeRoot.On(others[0]))
 }
 
 // Settings checks config.toml and the variables that govern snapshots.
 func (x Exam) Settings() Check {
 	const name = "configuration"
 	if _, err := config.Load(x.Root); err != nil {
-		return Fail(name, err.Error(), "correct or remove "+config.Path(x.Root))
+		return Fail(name, err.Error(), remedy.CorrectOrRemove.On(config.Path(x.Root)))
 	}
 	if _, err := snapshot.PolicyOf(x.Env.Getenv); err != nil {
-		return Advise(name, err.Error(), "correct or unset that variable")
+		return Advise(name, err.Error(), remedy.CorrectVariable.Remedy())
 	}
 	return Pass(name, "valid")
 }
@@ -63,7 +64,7 @@ func (x Exam) Daemon(owner daemon.Owner, alive bool) Check {
 		return Pass(name, "not running")
 	case owner.Drifted(x.Store.Dir()):
 		return Fail(name, fmt.Sprintf("inode drift: pid %d opened a store that has since been removed or replaced", owner.PID),
-			"run `ctx daemon stop`, then `ctx doctor` again")
+			remedy.StopDaemon.Remedy(), remedy.ExamineAgain.Remedy())
 	}
 	return Pass(name, fmt.Sprintf("pid %d has this store open", owner.PID))
 }
@@ -85,7 +86,7 @@ func (x Exam) Permissions() Check {
 	if len(open) == 0 {
 		return Pass(name, "private")
 	}
-	return Advise(name, "other users have access to "+open[0], fmt.Sprintf("run `chmod -R go-rwx %s`", x.Root))
+	return Advise(name, "other users have access to "+open[0], remedy.MakePrivate.On(x.Root))
 }
 
 func appendIfOpen(paths []string, path string) []string {
@@ -99,17 +100,17 @@ func appendIfOpen(paths []string, path string) []string {
 func (x Exam) Sources() Check {
 	const name, sizeable = "sources", 16 << 10 // a smaller file may hold only an agent's bookkeeping
 	var total uint64
-	var barren, troubled []string
+	var empty, troubled []string
 	err := x.Store.View(func(g *archive.Generation) error {
 		sources := g.Where(func(c archive.Class) bool { return c.IsSource() && !c.IsGone() || c.HasProblem() })
-		total, barren, troubled = sources.GetCardinality(), nil, nil
+		total, empty, troubled = sources.GetCardinality(), nil, nil
 		for doc := range roaring.Values(sources) {
 			switch r := g.Record(doc).Body.(type) {
 			case *record.Root:
 				troubled = append(troubled, r.Path+": "+r.Problem)
 			case *record.Cursor:
 				if r.Events == 0 && (len(r.Problems) > 0 || r.Offset > sizeable && !strings.Contains(filepath.Base(r.Path), "index")) {
-					barren = append(barren, r.Path)
+					empty = append(empty, r.Path)
 				} else if len(r.Problems) > 0 {
 					troubled = append(troubled, r.Path+": "+r.Problems[0].Cause)
 				}
@@ -121,11 +122,11 @@ func (x Exam) Sources() Check {
 	case err != nil:
 		return Damage(name, err)
 	case total == 0:
-		return Advise(name, "no agent's history was found", "run `ctx sources --all` to see where ctx looks, and `ctx import --path PATH` for another place")
-	case len(barren) > 0:
-		return Advise(name, fmt.Sprintf("%d of %d gave nothing, such as %s", len(barren), total, barren[0]), "run `ctx status` for the cause; a newer ctx may read them")
+		return Advise(name, "no agent's history was found", remedy.FindSources.Remedy())
+	case len(empty) > 0:
+		return Advise(name, fmt.Sprintf("%d of %d gave nothing, such as %s", len(empty), total, empty[0]), remedy.SeeUnread.Remedy())
 	case len(troubled) > 0:
-		return Advise(name, fmt.Sprintf("%d of %d were read only in part, such as %s", len(troubled), total, troubled[0]), "run `ctx status` for each cause")
+		return Advise(name, fmt.Sprintf("%d of %d were read only in part, such as %s", len(troubled), total, troubled[0]), remedy.SeeProblems.Remedy())
 	}
 	return Pass(name, fmt.Sprintf("%d read", total))
 }
@@ -141,7 +142,7 @@ func (x Exam) Deletion() (checks []Check) {
 		if watched && settings.Index.Mode == config.Auto {
 			checks = append(checks, Pass(name, detail+"; the daemon imports them first"))
 		} else {
-			checks = append(checks, Advise(name, detail, fmt.Sprintf("keep the daemon running (`ctx daemon install`), import more often than that, or raise %s", key)))
+			checks = append(checks, Advise(name, detail, remedy.OutrunDeletion.On(key)))
 		}
 	}
 	if dir := agenthome.Claude.Current(x.Env.Home, x.Env.Getenv); vfs.Exists(dir) {
