@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
@@ -53,7 +54,7 @@ func SourceFiles(root string) (paths []string, err error) {
 	store := archive.Open(vfs.OS{}, root)
 	defer store.Close()
 	err = store.View(func(g *archive.Generation) error {
-		for _, doc := range g.Where(archive.Class.IsSource).ToArray() {
+		for _, doc := range g.Where(schema.Class.IsSource).ToArray() {
 			if cursor, ok := g.Record(doc).Body.(*record.Cursor); ok && !cursor.Gone {
 				paths = append(paths, cursor.Path)
 			}

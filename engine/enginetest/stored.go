@@ -14,7 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"ctx/engine"
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/vfs"
 	"ctx/segment/storage/vfs/faultfs"
@@ -74,7 +74,7 @@ func (h *Home) Holding(dir, text string) (paths []string) {
 			continue
 		}
 		h.Check(err)
-		if pack, err := blob.Open(path, archive.PackFormat); err == nil {
+		if pack, err := blob.Open(path, pack.Format); err == nil {
 			h.Check(blob.Guard(func() (err error) {
 				data, err = decoder.DecodeAll(pack.Section("blocks").All(), data)
 				return err

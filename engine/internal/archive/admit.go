@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
@@ -155,3 +156,9 @@ func (w *Writer) storeRaws() {
 		}
 	}
 }
+
+// RedactNote takes forgotten text out of a note's whole text, before it is cut.
+func (w *Writer) RedactNote(text string) string { return w.ledger.RedactNote(text) }
+
+// Sections returns the ledger's search of notes that arrive already cut, or nil if there is nothing to seek.
+func (w *Writer) Sections() *ledger.Sections { return w.ledger.NewSections() }

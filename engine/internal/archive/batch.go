@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"sync"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -27,8 +29,8 @@ type batch struct {
 
 	filling, handed load
 	busy            sync.WaitGroup
-	pack            *packWriter // nil while the batch is empty
-	indexer         *indexer
+	pack            *pack.Writer // nil while the batch is empty
+	indexer         *schema.Indexer
 }
 
 // load is some records in their stored form.
@@ -46,14 +48,14 @@ type loaded struct {
 func (b *batch) add(r record.Record) (digest uint64) {
 	b.records++
 	if b.pack == nil {
-		b.pack = newPackWriter(b.shelf.FS, b.shelf.Dir)
+		b.pack = pack.NewWriter(b.shelf.FS, b.shelf.Dir)
 	}
 	l := &b.filling
 	l.stored, digest = record.Append(l.stored, r)
 	l.records = append(l.records, loaded{len(l.stored), digest})
 	if len(l.stored) >= handOverBytes {
 		b.busy.Wait()
-		b.full = b.indexer.full()
+		b.full = isFull(b.indexer)
 		b.filling, b.handed = b.handed, b.filling
 		b.busy.Go(func() { b.take(&b.handed) })
 	}
@@ -66,37 +68,40 @@ func (b *batch) take(l *load) {
 	for _, next := range l.records {
 		stored := blob.AsString(l.stored[start:next.end])
 		r, _, _ := record.Decode(stored) // add has just encoded it
-		b.pack.add(stored, r.Body)
-		b.indexer.add(r, next.digest)
+		b.pack.Add(stored, r.Body)
+		b.indexer.AddRecord(r, next.digest)
 		start = next.end
 	}
 	l.stored, l.records = l.stored[:0], l.records[:0]
 }
 
 // finish writes both files. After an error there is neither.
-func (b *batch) finish() (pack, index blob.Draft, err error) {
+func (b *batch) finish() (packed, index blob.Draft, err error) {
 	b.busy.Wait()
 	b.take(&b.filling)
 	var packErr error
-	b.busy.Go(func() { pack, packErr = b.pack.finish() }) // mostly a wait for the disk
+	b.busy.Go(func() { packed, packErr = b.pack.Finish() }) // mostly a wait for the disk
 	index, err = b.indexer.Write(b.shelf.FS, b.shelf.Dir)
 	b.busy.Wait()
 	if err = cmp.Or(packErr, err); err != nil {
-		b.shelf.Discard(pack, index)
+		b.shelf.Discard(packed, index)
 	}
-	return pack, index, err
+	return packed, index, err
 }
 
 // reset drops what finish has not written, and keeps the buffers.
 func (b *batch) reset() {
 	b.busy.Wait()
 	if b.pack != nil {
-		b.pack.out.Abort()
+		b.pack.Abort()
 		b.indexer.Reset()
-		clear(b.indexer.learnt)
+		clear(b.indexer.Secrets)
 	}
 	b.pack, b.records, b.full = nil, 0, false
 	b.filling.stored, b.filling.records = b.filling.stored[:0], b.filling.records[:0]
 }
 
-func (x *indexer) full() bool { return x.Size()+x.Len()*100 >= batchMemory/max(blob.Workers(), 2) }
+// isFull reports that a segment under construction has used its share of memory.
+func isFull(x *schema.Indexer) bool {
+	return x.Size()+x.Len()*100 >= batchMemory/max(blob.Workers(), 2)
+}

@@ -6,35 +6,6 @@ import (
 
 // A note's chunks are stored once, and its record.Outline says where each now stands.
 
-// layout returns the outline of the note or session with that key.
-func (g *Generation) layout(note uint64) record.Layout {
-	if cached, ok := g.layouts.Load(note); ok {
-		return cached.(record.Layout)
-	}
-	var layout record.Layout
-	if doc, ok := g.Find(note); ok && g.Index.Value(colHasOutline, doc) != 0 {
-		layout = g.Session(note).Outline.Layout()
-	}
-	g.layouts.Store(note, layout)
-	return layout
-}
-
-// outlinedPlace returns the place that its session's outline gives an event.
-func (g *Generation) outlinedPlace(doc uint32) uint64 {
-	place, _ := g.layout(g.SessionKey(doc)).Find(g.Index.Value(colSequence, doc))
-	return place
-}
-
-// placeChunk gives a stored chunk its present place, line and heading. One that
-// was superseded keeps the line and heading that it had.
-func (g *Generation) placeChunk(doc uint32, chunk *record.Event) {
-	var move record.Move
-	chunk.Sequence, move = g.layout(chunk.Session.Key()).Find(chunk.Sequence)
-	if !g.Dead.Contains(doc) && !chunk.Flags.Has(record.Retired) {
-		move.Apply(chunk)
-	}
-}
-
 // PutChunk stores a chunk of a note under the number in its Sequence, unless Core
 // already has the same. The caller keeps the note's Events and Outline.
 func (s *Session) PutChunk(id record.ID, chunk *record.Event) {
@@ -46,8 +17,8 @@ func (s *Session) PutChunk(id record.ID, chunk *record.Event) {
 	w.ledger.Clean(chunk)
 	before, known := w.written[id]
 	if doc, stored := w.base.Find(id.Key()); stored && !known {
-		r, content := w.base.decode(doc)
-		before = version{revision: r.Revision, digest: content.Digest(), sequence: w.base.Index.Value(colSequence, doc)}
+		r, content := w.base.packs.Decode(doc)
+		before = version{revision: r.Revision, digest: content.Digest(), sequence: w.base.Arrival(doc)}
 	}
 	var digest uint64
 	w.buffer, digest = record.Append(w.buffer[:0], record.Record{Body: chunk})
@@ -66,5 +37,5 @@ func (s *Session) PutChunk(id record.ID, chunk *record.Event) {
 // RetireChunk says that a note no longer has the chunk with that record number.
 func (s *Session) RetireChunk(doc uint32, time int64) {
 	g := s.writer.base
-	s.PutChunk(g.Record(doc).ID, &record.Event{Type: record.Note, Flags: record.Retired, Time: time, Sequence: g.Index.Value(colSequence, doc)})
+	s.PutChunk(g.Record(doc).ID, &record.Event{Type: record.Note, Flags: record.Retired, Time: time, Sequence: g.Arrival(doc)})
 }

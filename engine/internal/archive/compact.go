@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"ctx/engine/internal/archive/pack"
 	"ctx/segment"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -34,7 +35,7 @@ func (s *Store) Compact(ctx context.Context, effort Effort) error {
 	merged := false
 	for due := true; due; merged = merged || due {
 		err := s.View(func(g *Generation) (err error) {
-			due, err = s.mergeOnce(ctx, g, effort)
+			due, err = s.compactOnce(ctx, g, effort)
 			return err
 		})
 		if err != nil && !errors.Is(err, ErrConflict) {
@@ -47,7 +48,7 @@ func (s *Store) Compact(ctx context.Context, effort Effort) error {
 	return nil
 }
 
-func pick(tiers shelf.Tiers, parts []Part) (from, to int) {
+func pick(tiers shelf.Tiers, parts []pack.Part) (from, to int) {
 	sizes := make([]int64, len(parts))
 	for i, p := range parts {
 		sizes[i] = p.Size
@@ -55,8 +56,8 @@ func pick(tiers shelf.Tiers, parts []Part) (from, to int) {
 	return tiers.Pick(sizes)
 }
 
-// mergeOnce publishes at most one merge of packs and one of segments.
-func (s *Store) mergeOnce(ctx context.Context, g *Generation, effort Effort) (due bool, err error) {
+// compactOnce publishes at most one merge of packs and one of segments.
+func (s *Store) compactOnce(ctx context.Context, g *Generation, effort Effort) (due bool, err error) {
 	if g.Erasing() {
 		return false, nil
 	}
@@ -67,12 +68,12 @@ func (s *Store) mergeOnce(ctx context.Context, g *Generation, effort Effort) (du
 	}
 	var drafts []blob.Draft
 	defer func() { s.shelf.Discard(drafts...) }()
-	var pack, index blob.Draft
+	var packed, index blob.Draft
 	if packFrom < packTo {
-		if pack, err = s.mergePacks(g, packFrom, packTo); err != nil {
+		if packed, err = g.packs.Merge(s.shelf.FS, packFrom, packTo); err != nil {
 			return false, err
 		}
-		drafts = append(drafts, pack)
+		drafts = append(drafts, packed)
 	}
 	if from < to {
 		if index, err = segment.Merge(s.shelf.FS, s.shelf.Dir, g.segments[from:to]); err != nil {
@@ -84,30 +85,18 @@ func (s *Store) mergeOnce(ctx context.Context, g *Generation, effort Effort) (du
 		return false, nil
 	}
 	return true, s.update(ctx, &g.Manifest, drafts, func(_ *Generation, next *Manifest) error {
-		return errors.Join(replace(&next.Packs, g.Packs[packFrom:packTo], pack), replace(&next.Segments, g.Segments[from:to], index))
+		return errors.Join(replace(&next.Packs, g.Packs[packFrom:packTo], packed), replace(&next.Segments, g.Segments[from:to], index))
 	})
 }
 
-func (s *Store) mergePacks(g *Generation, from, to int) (blob.Draft, error) {
-	w := newPackWriter(s.shelf.FS, s.shelf.Dir)
-	defer w.out.Abort()
-	for doc := range g.numbers(g.firsts[from], g.firsts[from]+countRecords(g.Packs[from:to])) {
-		p, i := g.locate(doc)
-		stored := p.stored(i)
-		r, _ := p.decode(i, stored)
-		w.add(stored, r.Body)
-	}
-	return w.finish()
-}
-
 // replace puts a draft in the place of a run of parts, if they are still there.
-func replace(parts *[]Part, run []Part, draft blob.Draft) error {
+func replace(parts *[]pack.Part, run []pack.Part, draft blob.Draft) error {
 	if len(run) == 0 {
 		return nil
 	}
 	for at := 0; at+len(run) <= len(*parts); at++ {
 		if slices.Equal((*parts)[at:at+len(run)], run) {
-			*parts = slices.Replace(*parts, at, at+len(run), partOf(draft, countRecords(run)))
+			*parts = slices.Replace(*parts, at, at+len(run), pack.PartOf(draft, pack.CountRecords(run)))
 			return nil
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/sync/errgroup"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/redact"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
@@ -50,27 +52,24 @@ func OpenCopy(files vfs.FS, dir string) (*Copy, error) {
 
 func (m *Manifest) dropIndex() { m.Indexer, m.Segments, m.Dead = 0, nil, roaring.New() }
 
-func isPack(name string) bool { return blob.IsName(name) && filepath.Ext(name) == "."+PackFormat.Kind }
-
 // HoldsPacks reports whether there is a pack directly in a folder.
-func HoldsPacks(dir string) bool { return slices.ContainsFunc(namesIn(dir), isPack) }
+func HoldsPacks(dir string) bool { return slices.ContainsFunc(namesIn(dir), pack.IsName) }
 
 // loosePacks describes the packs in dir that open, oldest first.
-func loosePacks(dir string) (parts []Part) {
+func loosePacks(dir string) (parts []pack.Part) {
 	written := map[string]int64{}
 	for _, name := range namesIn(dir) {
 		info, err := os.Stat(filepath.Join(dir, name))
-		if err != nil || !isPack(name) {
+		if err != nil || !pack.IsName(name) {
 			continue
 		}
-		part := Part{Name: name, Size: info.Size()}
-		p, err := openPack(filepath.Join(dir, name), part)
+		part := pack.Part{Name: name, Size: info.Size()}
+		p, err := pack.Open(filepath.Join(dir, name), part)
 		if err != nil {
 			continue
 		}
 		_ = blob.Guard(func() error { // a pack that cannot be counted is left out
-			counts := p.Section("counts")
-			part.Records = blob.At[uint32](counts, counts.Len()/4-1)
+			part.Records = p.Count()
 			return nil
 		})
 		p.Close()
@@ -78,12 +77,15 @@ func loosePacks(dir string) (parts []Part) {
 			parts, written[name] = append(parts, part), info.ModTime().UnixNano()
 		}
 	}
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(written[a.Name], written[b.Name]) })
+	slices.SortStableFunc(parts, func(a, b pack.Part) int { return cmp.Compare(written[a.Name], written[b.Name]) })
 	return parts
 }
 
 // Dir is the copy's folder.
 func (c *Copy) Dir() string { return c.shelf.Dir }
+
+// Shelf is where the copy keeps its manifest and packs.
+func (c *Copy) Shelf() shelf.Shelf { return c.shelf }
 
 // Size is the bytes in the packs.
 func (m *Manifest) Size() (size int64) {
@@ -114,32 +116,17 @@ func (c *Copy) Steady(read func() error) error {
 	}
 }
 
-// AbsorbSteady is Absorb for a copy that may change meanwhile, as another data root does.
-func (s *Store) AbsorbSteady(ctx context.Context, c *Copy, progress func(done, total int64)) (all Absorbed, err error) {
-	all.Damage = c.Steady(func() error {
-		var pass Absorbed
-		pass, err = s.Absorb(ctx, c, progress)
-		all.Added += pass.Added
-		all.Revised += pass.Revised
-		if err != nil {
-			return nil //nolint:nilerr // it is the store's failure, not the copy's, and is returned below
-		}
-		return cmp.Or(pass.Damage, c.verify(ctx, Shallow))
-	})
-	return all, err
-}
-
 // Verify returns the first damage in the copy.
-func (c *Copy) Verify(ctx context.Context, depth Depth) error {
+func (c *Copy) Verify(ctx context.Context, depth pack.Depth) error {
 	return c.Steady(func() error { return c.verify(ctx, depth) })
 }
 
-func (c *Copy) verify(ctx context.Context, depth Depth) error {
+func (c *Copy) verify(ctx context.Context, depth pack.Depth) error {
 	if c.Partial {
 		return &blob.CorruptError{Path: c.shelf.ManifestPath(c.Number), Reason: "the copy has lost its manifest or some records"}
 	}
 	for _, part := range c.Packs {
-		if err := cmp.Or(ctx.Err(), checkPack(c.shelf.Path(part.Name), part, depth)); err != nil {
+		if err := cmp.Or(ctx.Err(), pack.Check(c.shelf.Path(part.Name), part, depth)); err != nil {
 			return err
 		}
 	}
@@ -155,7 +142,7 @@ const copiesAtOnce = 4
 // A copy never shares a file with the store, or one fault would damage both.
 func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
-	return s.read(func(m Manifest) error {
+	return s.ReadManifest(func(m Manifest) error {
 		forgotten, err := s.Ledger(&m)
 		if err != nil { // copies without it would push out those that have it
 			return err
@@ -177,32 +164,32 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 			return err
 		}
 		m.dropIndex()
-		if forgotten.Len() == m.Forgets.Settled {
+		if forgotten.Len() == m.Forgets.Erased {
 			return m.publish(to, nil)
 		}
 		// A forget was cut short, and cannot be finished in a root that is read-only.
 		made := &Copy{Manifest: m, shelf: to}
-		return made.Erase(ctx, NewEraser(forgotten))
+		return made.Erase(ctx, redact.New(forgotten))
 	})
 }
 
-func share(to shelf.Shelf, part Part, peers []string) bool {
+func share(to shelf.Shelf, part pack.Part, peers []string) bool {
 	return slices.ContainsFunc(peers, func(peer string) bool {
 		path := filepath.Join(peer, part.Name)
-		return checkPack(path, part, Deep) == nil && to.FS.Link(path, to.Path(part.Name)) == nil
+		return pack.Check(path, part, pack.Deep) == nil && to.FS.Link(path, to.Path(part.Name)) == nil
 	})
 }
 
 // copyPack makes a verified copy of a pack, or none.
-func copyPack(files vfs.FS, from, to string, part Part) error {
+func copyPack(files vfs.FS, from, to string, part pack.Part) error {
 	err := vfs.CopyFile(files, from, to)
 	if err == nil {
-		if err = checkPack(to, part, Deep); err != nil {
+		if err = pack.Check(to, part, pack.Deep); err != nil {
 			_ = files.Remove(to) // no manifest names it
 		}
 	}
 	if errors.Is(err, blob.ErrCorrupt) || errors.Is(err, fs.ErrNotExist) {
-		return cmp.Or(checkPack(from, part, Deep), err) // blame the original if the fault is its own
+		return cmp.Or(pack.Check(from, part, pack.Deep), err) // blame the original if the fault is its own
 	}
 	return err
 }

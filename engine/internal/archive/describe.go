@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"ctx/engine/excerpt"
-	"ctx/engine/internal/secret"
+	"ctx/engine/internal/archive/order"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 )
 
@@ -20,8 +20,8 @@ func (s *Session) describe(p *passage, numbers []uint64) {
 	before, news := &p.before, &p.news
 	if p.FromStart && (before.Events > 0 || before.Started != 0) && s.opens(p, numbers) {
 		s.Started = cmp.Or(news.Started, s.Started)
-		if slots := s.slots(); news.Started == 0 && slots[0].time > 1 { // 1 stands for no time
-			s.Started = min(s.Started, slots[0].time)
+		if slots := s.slots(); news.Started == 0 && slots[0].Time > 1 { // 1 stands for no time
+			s.Started = min(s.Started, slots[0].Time)
 		}
 		s.Cwd = cmp.Or(news.Cwd, s.Cwd)
 		s.Commit = cmp.Or(news.Commit, s.Commit)
@@ -31,7 +31,7 @@ func (s *Session) describe(p *passage, numbers []uint64) {
 	if p.endsAt > 0 {
 		edition.Reach, edition.Size = max(s.Updated, 1), p.LogSize
 		if end := s.unlessLast(p.endsAt); end != nil {
-			edition.Reach = end.time
+			edition.Reach = end.Time
 			// A source without times that has lost its end was rewound.
 			isBehind = edition.Reach < s.Updated || p.Source != before.Source
 		}
@@ -54,12 +54,12 @@ func (s *Session) opens(p *passage, numbers []uint64) bool {
 }
 
 // unlessLast returns the event with that Sequence, unless it is the session's last.
-func (s *Session) unlessLast(number uint64) *slot {
+func (s *Session) unlessLast(number uint64) *order.Slot {
 	if s.place(number) >= s.Events {
 		return nil
 	}
 	slots := s.slots()
-	i := slices.IndexFunc(slots, func(e slot) bool { return e.number == number })
+	i := slices.IndexFunc(slots, func(e order.Slot) bool { return e.Number == number })
 	if i < 0 || i == len(slots)-1 {
 		return nil
 	}
@@ -78,20 +78,20 @@ func (s *Session) retitle(p *passage, edition record.Edition, isBehind bool) {
 	if p.Source.IsZero() {
 		edition = editionOf(&p.news)
 	}
-	order := edition.Compare(stored)
+	sign := edition.Compare(stored)
 	sameReach := edition.Reach == stored.Reach
 	switch {
 	case before.Title == "":
-		order = 1
+		sign = 1
 	case p.Source.IsZero():
-		order = cmp.Or(order, strings.Compare(p.news.Title, before.Title))
+		sign = cmp.Or(sign, strings.Compare(p.news.Title, before.Title))
 	case sameReach && isBehind:
-		order = -1
+		sign = -1
 	case sameReach && p.Source == before.Source && !isOlder(edition.Written, stored.Written): // edited in place
-		order = 1
+		sign = 1
 	}
 	switch {
-	case order < 0 && p.news.Title != before.Title:
+	case sign < 0 && p.news.Title != before.Title:
 		s.Title, s.Source = before.Title, cmp.Or(before.Source, s.Source)
 	case p.news.Title != before.Title:
 		s.Title, s.Edition = p.news.Title, edition
@@ -108,61 +108,24 @@ func editionOf(s *record.Session) record.Edition {
 	return s.Edition
 }
 
-// requestLength is how many characters of its first request a session keeps.
-const requestLength = 120
-
-// isOpening reports an event that can stand as a session's first request.
-func isOpening(e *record.Event) bool {
-	return classOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text)
-}
-
-func requestOf(text string) string {
-	return strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(text)), requestLength))
-}
-
-// isBareCommand reports a request such as "/clear", which makes a poor title.
-func isBareCommand(text string) bool {
-	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "/") && !strings.ContainsAny(text[1:], " \n/")
-}
-
 // noteRequest remembers, for findRequest, an event that goes into the batch.
 func (s *Session) noteRequest(e *record.Event) {
 	if s.requests == nil {
 		s.requests = map[uint64]string{}
 	}
 	s.requests[e.Sequence] = ""
-	if isOpening(e) {
-		s.requests[e.Sequence] = requestOf(e.Text)
+	if schema.IsOpening(e) {
+		s.requests[e.Sequence] = schema.RequestOf(e.Text)
 	}
-}
-
-// FirstRequest returns what a session's Request would be, for one whose own was forgotten.
-func (g *Generation) FirstRequest(session uint64) string {
-	for doc := range g.InOrder(session) {
-		if request := g.requestAt(doc); request != "" {
-			return request
-		}
-	}
-	return ""
-}
-
-func (g *Generation) requestAt(doc uint32) string {
-	if g.Class(doc).IsRequest() {
-		if _, e := g.Event(doc); isOpening(e) {
-			return requestOf(e.Text)
-		}
-	}
-	return ""
 }
 
 // findRequest sets the session's first request anew.
 func (s *Session) findRequest() {
 	base := s.writer.base
-	for _, slot := range s.slots() {
-		request, inBatch := s.requests[slot.number]
-		if doc, stored := base.Find(slot.key); !inBatch && stored {
-			request = base.requestAt(doc)
+	for _, at := range s.slots() {
+		request, inBatch := s.requests[at.Number]
+		if doc, stored := base.Find(at.Key); !inBatch && stored {
+			request = base.RequestAt(doc)
 		}
 		if request != "" {
 			s.Request = request

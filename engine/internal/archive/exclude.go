@@ -6,6 +6,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
@@ -92,7 +93,7 @@ func (s *Store) changeExclusions(ctx context.Context, change func(Exclusions) Ex
 }
 
 func (w *Writer) rewindCursors() {
-	for doc := range roaring.Values(w.base.Where(Class.IsSource)) {
+	for doc := range roaring.Values(w.base.Where(schema.Class.IsSource)) {
 		r := w.base.Record(doc)
 		if cursor, ok := r.Body.(*record.Cursor); ok {
 			cursor.Stamp, cursor.State = 0, ""
@@ -101,17 +102,17 @@ func (w *Writer) rewindCursors() {
 	}
 }
 
-// Foresight gives, by session, the places that an import is going to find. A
+// ExpectedPlaces gives, by session, the places that an import is going to find. A
 // transcript may show its repository only at its end, or through another
 // session, and by then its first events would have been stored.
-type Foresight map[record.ID]record.Places
+type ExpectedPlaces map[record.ID]record.Places
 
-// Foresee has the Writer judge exclusions by what is still to come.
-func (w *Writer) Foresee(ctx context.Context, ahead Foresight) {
+// ExpectPlaces has the Writer judge exclusions by what is still to come.
+func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 	if len(w.exclusions.Excluded) == 0 {
 		return
 	}
-	evidence := w.base.Evidence()
+	evidence := w.base.Places.Evidence()
 	evidence.LastUsed = nil // the Writer moves on to later generations
 	var sightings []project.Sighting
 	for _, places := range ahead {
@@ -130,7 +131,7 @@ func (w *Writer) excludes(s *record.Session, place record.Place) bool {
 		return false
 	}
 	if w.exclusion == nil {
-		w.Foresee(context.Background(), nil) // with no sightings, nothing in it waits
+		w.ExpectPlaces(context.Background(), nil) // with no sightings, nothing in it waits
 	}
 	machine := s.Machine
 	if w.base.Machines().IsHere(machine) {

@@ -3,10 +3,10 @@ package archive
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
@@ -48,7 +48,7 @@ func (s *Store) rewriteSessions(ctx context.Context, choose func(*Generation) *r
 // PlaceSessions records the places of the sessions that were stored without
 // any, as all were in version 2 of the store. It goes by their events and by today's disk.
 func (s *Store) PlaceSessions(ctx context.Context) error {
-	unplaced := func(g *Generation) *roaring.Bitmap { return g.current(tagUnplaced) }
+	unplaced := func(g *Generation) *roaring.Bitmap { return g.Places.Unplaced() }
 	return s.rewriteSessions(ctx, unplaced, func(w *Writer, session *record.Session) {
 		g := w.base
 		trail := project.NewTrail(w.disk, session.Places)
@@ -77,20 +77,16 @@ func (s *Store) MatchCommits(ctx context.Context, folders ...string) error {
 	var atlas *project.Atlas
 	var found project.Matches
 	matched := func(g *Generation) *roaring.Bitmap {
-		evidence := g.Evidence()
+		evidence := g.Places.Evidence()
 		evidence.LastUsed = nil // the atlas outlives g, and needs no names
 		atlas, found = project.NewAtlas(evidence), project.Matches{}
-		sightings := slices.Concat(g.sightings(tagOpenCommit), g.sightings(tagKnownCommit))
+		sightings := g.Places.Sightings()
 		atlas.MatchTranscripts(sightings, found)
-		atlas.MatchCheckouts(ctx, s.Disk(), append(atlas.Checkouts(), folders...), sightings, g.hasSighting, found)
+		atlas.MatchCheckouts(ctx, s.Disk(), append(atlas.Checkouts(), folders...), sightings, g.Places.HasSighting, found)
 		sessions := roaring.New()
 		for sighting, sites := range found {
 			atlas = atlas.With(sites...)
-			if sighting.Commit.ID == "" {
-				sessions.Or(g.current(tagSite+sighting.Site.String(), tagKnownSite+sighting.Site.String()))
-			} else {
-				sessions.Or(g.current(sightingTag(sighting)))
-			}
+			sessions.Or(g.Places.WithSighting(sighting))
 		}
 		return sessions
 	}
@@ -109,7 +105,7 @@ func (s *Store) Link(ctx context.Context, link record.Link) error {
 		return s.Write(func(w *Writer) error {
 			id := project.LinkID(link)
 			link.Changes = 1
-			if before := bodyOf[*record.Link](w.base, id.Key()); before != nil {
+			if before := history.BodyOf[*record.Link](w.base.Reader, id.Key()); before != nil {
 				link.Changes += before.Changes
 			}
 			w.Put(id, &link)
@@ -120,7 +116,7 @@ func (s *Store) Link(ctx context.Context, link record.Link) error {
 
 // mergeLink takes another store's link if the user has changed it more often. Either direction of a merge gives the same.
 func (w *Writer) mergeLink(id record.ID, theirs *record.Link) {
-	ours := cmp.Or(w.links[id], bodyOf[*record.Link](w.base, id.Key()), new(record.Link))
+	ours := cmp.Or(w.links[id], history.BodyOf[*record.Link](w.base.Reader, id.Key()), new(record.Link))
 	order := cmp.Or(
 		cmp.Compare(theirs.Changes, ours.Changes),
 		cmp.Compare(theirs.ToRemote, ours.ToRemote),

@@ -7,7 +7,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/internal/secret"
+	"ctx/engine/internal/archive/pack"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 )
@@ -16,9 +16,6 @@ const (
 	// storeVersion is the newest manifest and record format that this program
 	// reads and writes.
 	storeVersion = 3
-	// indexVersion changes with the way that records become documents, which
-	// includes what is masked. Segments of another version are rebuilt.
-	indexVersion = 9 + 1000*secret.RulesVersion
 )
 
 // Manifest describes one generation of Core. It is the JSON in a shelf
@@ -33,10 +30,10 @@ type Manifest struct {
 	Published int64  `json:"published_unix_ms"`
 	// Packs and Segments each cover all records, in order: a record's number is
 	// its place in Packs, and its document has the same number.
-	Packs    []Part  `json:"packs"`
-	Indexer  int     `json:"indexer"` // the indexVersion of Segments
-	Segments []Part  `json:"segments"`
-	Forgets  Forgets `json:"forgets,omitzero"`
+	Packs    []pack.Part `json:"packs"`
+	Indexer  int         `json:"indexer"` // the schema.Version of Segments
+	Segments []pack.Part `json:"segments"`
+	Forgets  Forgets     `json:"forgets,omitzero"`
 	// Secrets is how many entries the root's set of known credentials has at least.
 	Secrets int `json:"secrets,omitzero"`
 	Identity
@@ -48,24 +45,8 @@ type Manifest struct {
 	Dead *roaring.Bitmap `json:"-"`
 }
 
-// Part is one file of a generation.
-type Part struct {
-	Name    string `json:"name"`
-	Records uint32 `json:"records"`
-	Size    int64  `json:"size"`
-}
-
-func partOf(d blob.Draft, records uint32) Part { return Part{d.Name, records, d.Size} }
-
-func countRecords(parts []Part) (n uint32) {
-	for _, p := range parts {
-		n += p.Records
-	}
-	return n
-}
-
 // Records is how many records the generation holds, superseded ones included.
-func (m *Manifest) Records() uint32 { return countRecords(m.Packs) }
+func (m *Manifest) Records() uint32 { return pack.CountRecords(m.Packs) }
 
 func decodeManifest(s shelf.Shelf, stored shelf.Manifest) (Manifest, error) {
 	m := Manifest{Number: stored.Generation, Dead: roaring.New()}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/order"
 	"ctx/engine/record"
 )
 
@@ -33,22 +35,22 @@ type Coverage struct {
 // Begin says that the sessions and events that follow come from one source, in
 // its order. Without it they are appended, and replace what they differ from.
 func (w *Writer) Begin(r Reading) {
-	w.Settle(Coverage{})
+	w.Arrange(Coverage{})
 	w.reading = &r
 }
 
-// Settle puts in their places the events given since Begin or the last Settle.
+// Arrange puts in their places the events given since Begin or the last Arrange.
 // It must come before the source's cursor is stored. The Reading may go on.
-func (w *Writer) Settle(covered Coverage) {
-	for _, s := range w.unsettled {
+func (w *Writer) Arrange(covered Coverage) {
+	for _, s := range w.unarranged {
 		p := s.passage
 		s.passage = nil
 		p.Coverage = covered
 		if !s.refused() {
-			s.settle(p)
+			s.arrange(p)
 		}
 	}
-	w.unsettled = w.unsettled[:0]
+	w.unarranged = w.unarranged[:0]
 }
 
 // passage is what a Reading says of one session.
@@ -61,7 +63,7 @@ type passage struct {
 	asked    bool              // it has added a request
 	standIns map[uint64]uint64 // for the key of an event that was left out, the Sequence of the one before
 
-	// Settling sets these.
+	// Arranging sets these.
 	endedAt uint64 // the Sequence of the source's last event before this Reading, or 0
 	endsAt  uint64 // likewise, after it
 }
@@ -78,7 +80,7 @@ func (s *Session) enter(provider string) *passage {
 	w := s.writer
 	if s.passage == nil && w.reading != nil && provider != record.NotesProvider {
 		s.passage = &passage{Reading: *w.reading, before: s.Session}
-		w.unsettled = append(w.unsettled, s)
+		w.unarranged = append(w.unarranged, s)
 	}
 	return s.passage
 }
@@ -89,22 +91,11 @@ func (s *Session) Pass(id record.ID) {
 	base := s.writer.base
 	doc, ok := base.Find(id.Key())
 	if p := s.enter(s.Provider); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
-		p.numbers = append(p.numbers, base.arrival(doc))
+		p.numbers = append(p.numbers, base.Arrival(doc))
 	}
 }
 
-// IsPastEnd reports that an event lies beyond the last one that a source had when
-// it was last read. If the source gave it, the source has since been cut short.
-func (g *Generation) IsPastEnd(doc uint32, source record.ID) bool {
-	s := g.Session(g.SessionKey(doc))
-	if s == nil || s.Ends.Of(source) == 0 {
-		return false
-	}
-	end, _ := s.Outline.Layout().Find(s.Ends.Of(source))
-	return g.Sequence(doc) > end
-}
-
-func (s *Session) settle(p *passage) {
+func (s *Session) arrange(p *passage) {
 	p.endedAt = s.Ends.Of(p.Source)
 	if p.endedAt == 0 && s.Outline == "" && p.before.Source == p.Source && !p.Source.IsZero() { // stored before ends were kept
 		p.endedAt = p.before.Events
@@ -181,59 +172,59 @@ func (s *Session) isInPlace(p *passage, numbers []uint64) bool {
 
 // reorder weaves a chain into the stored order.
 func (s *Session) reorder(p *passage, numbers []uint64) {
-	var ours, theirs []slot
-	byNumber := map[uint64]slot{}
-	for _, slot := range s.slots() {
-		if d := s.writer.disputed[slot.key]; d != nil { // or each side would go by its own form's time
-			slot.time = min(slot.time, max(decodeEvent(d.stored).Time, 1))
+	var ours, theirs []order.Slot
+	byNumber := map[uint64]order.Slot{}
+	for _, at := range s.slots() {
+		if d := s.writer.disputed[at.Key]; d != nil { // or each side would go by its own form's time
+			at.Time = min(at.Time, max(decodeEvent(d.stored).Time, 1))
 		}
-		byNumber[slot.number] = slot
-		if !p.isNew(slot.number) {
-			ours = append(ours, slot)
+		byNumber[at.Number] = at
+		if !p.isNew(at.Number) {
+			ours = append(ours, at)
 		}
 	}
 	shared := 0
 	for _, number := range numbers {
-		if slot, ok := byNumber[number]; ok {
-			theirs = append(theirs, slot)
+		if at, ok := byNumber[number]; ok {
+			theirs = append(theirs, at)
 			if !p.isNew(number) {
 				shared++
 			}
 		}
 	}
-	tie := func(a, b slot) int {
+	tie := func(a, b order.Slot) int {
 		if shared == 0 && !p.continuesSource() { // two files that say nothing of each other
-			return cmp.Compare(a.key, b.key)
+			return cmp.Compare(a.Key, b.Key)
 		}
 		// One side is a branch that the source has since been rewound from.
-		return cmp.Or(cmp.Compare(s.writtenOf(a), s.writtenOf(b)), cmp.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(s.writtenOf(a), s.writtenOf(b)), cmp.Compare(a.Key, b.Key))
 	}
 	if p.leads(ours, theirs, shared) {
 		ours, theirs = theirs, ours
 	}
-	if outline := outlineOf(weave(ours, theirs, tie)); outline != s.Outline {
+	if outline := outlineOf(order.Merge(ours, theirs, tie)); outline != s.Outline {
 		s.Outline, s.layout = outline, outline.Layout()
 		s.requestChanged = true
 	}
 }
 
-func outlineOf(order []slot) record.Outline {
-	if slices.IsSortedFunc(order, func(a, b slot) int { return cmp.Compare(a.number, b.number) }) {
+func outlineOf(slots []order.Slot) record.Outline {
+	if slices.IsSortedFunc(slots, func(a, b order.Slot) int { return cmp.Compare(a.Number, b.Number) }) {
 		return ""
 	}
-	numbers := make([]record.Slot, len(order))
-	for i, e := range order {
-		numbers[i].Number = e.number
+	numbers := make([]record.Slot, len(slots))
+	for i, e := range slots {
+		numbers[i].Number = e.Number
 	}
 	return record.NewOutline(numbers)
 }
 
 // leads reports that the passage's order stands where the stored one disagrees.
-func (p *passage) leads(ours, theirs []slot, shared int) bool {
+func (p *passage) leads(ours, theirs []order.Slot, shared int) bool {
 	if !p.FromStart {
 		return false
 	}
-	byTime, byKeys := compareOrders(theirs, ours)
+	byTime, byKeys := order.Compare(theirs, ours)
 	if p.continuesSource() {
 		return shared == len(ours) || byTime < 0
 	}
@@ -242,35 +233,35 @@ func (p *passage) leads(ours, theirs []slot, shared int) bool {
 
 // pending is a new event that is still in the batch, where it cannot be read.
 type pending struct {
-	slot
+	order.Slot
 	written int64
 }
 
 // slots returns the session's events in order, the batch's among them.
-func (s *Session) slots() []slot {
+func (s *Session) slots() []order.Slot {
 	base := s.writer.base
-	var slots []slot
+	var slots []order.Slot
 	if s.stored {
 		for doc := range roaring.Values(base.EventsOf(s.id.Key())) {
-			slots = append(slots, slot{base.arrival(doc), base.Key(doc), base.Time(doc)})
+			slots = append(slots, order.Slot{Number: base.Arrival(doc), Key: base.Key(doc), Time: base.Time(doc)})
 		}
 	}
 	for _, e := range s.pending {
-		slots = append(slots, e.slot)
+		slots = append(slots, e.Slot)
 	}
-	slices.SortFunc(slots, func(a, b slot) int { return cmp.Compare(s.place(a.number), s.place(b.number)) })
+	slices.SortFunc(slots, func(a, b order.Slot) int { return cmp.Compare(s.place(a.Number), s.place(b.Number)) })
 	return slots
 }
 
 // storedEvent returns an event as it was before the batch, or nil.
 func (s *Session) storedEvent(key uint64) *record.Event {
-	return bodyOf[*record.Event](s.writer.base, key)
+	return history.BodyOf[*record.Event](s.writer.base.Reader, key)
 }
 
-func (s *Session) writtenOf(e slot) int64 {
-	i, found := slices.BinarySearchFunc(s.pending, e.number, func(p pending, number uint64) int { return cmp.Compare(p.number, number) })
+func (s *Session) writtenOf(e order.Slot) int64 {
+	i, found := slices.BinarySearchFunc(s.pending, e.Number, func(p pending, number uint64) int { return cmp.Compare(p.Number, number) })
 	if found {
 		return s.pending[i].written
 	}
-	return s.storedEvent(e.key).Written
+	return s.storedEvent(e.Key).Written
 }

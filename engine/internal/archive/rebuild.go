@@ -9,15 +9,17 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"golang.org/x/sync/errgroup"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/schema"
 	"ctx/segment/storage/blob"
 )
 
 // rebuilt is the index of a range of records.
 type rebuilt struct {
 	drafts  []blob.Draft
-	parts   []Part
+	parts   []pack.Part
 	revised []uint64
-	learnt  learnt
+	learnt  schema.Secrets
 }
 
 func (r *rebuilt) extend(more rebuilt) {
@@ -25,9 +27,9 @@ func (r *rebuilt) extend(more rebuilt) {
 	r.learn(more.learnt)
 }
 
-func (r *rebuilt) learn(more learnt) {
+func (r *rebuilt) learn(more schema.Secrets) {
 	if r.learnt == nil {
-		r.learnt = learnt{}
+		r.learnt = schema.Secrets{}
 	}
 	maps.Copy(r.learnt, more)
 }
@@ -44,10 +46,10 @@ func (s *Store) Rebuild(ctx context.Context, progress func(done, total int64)) e
 	return s.Compact(ctx, Thorough)
 }
 
-// indexAll indexes g on several workers. The caller discards the drafts, after an error too.
-func (s *Store) indexAll(ctx context.Context, g *Generation, progress func(done, total int64)) (all rebuilt, err error) {
+// indexAll indexes all the records on several workers. The caller discards the drafts, after an error too.
+func (s *Store) indexAll(ctx context.Context, packs *pack.Set, records uint32, progress func(done, total int64)) (all rebuilt, err error) {
 	const leastShare = 10_000 // records that are worth a worker and a segment
-	total := uint64(g.Records())
+	total := uint64(records)
 	shares := make([]rebuilt, min(uint64(blob.Workers()), 1+total/leastShare))
 	var done atomic.Int64
 	var workers errgroup.Group
@@ -55,7 +57,7 @@ func (s *Store) indexAll(ctx context.Context, g *Generation, progress func(done,
 		from, to := total*uint64(i)/uint64(len(shares)), total*uint64(i+1)/uint64(len(shares))
 		workers.Go(func() error {
 			return blob.Guard(func() error {
-				return s.index(ctx, g, uint32(from), uint32(to), &shares[i], func() { progress(done.Add(progressStep), int64(total)) })
+				return s.index(ctx, packs, uint32(from), uint32(to), &shares[i], func() { progress(done.Add(progressStep), int64(total)) })
 			})
 		})
 	}
@@ -67,7 +69,7 @@ func (s *Store) indexAll(ctx context.Context, g *Generation, progress func(done,
 }
 
 func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, total int64)) error {
-	all, err := s.indexAll(ctx, g, progress)
+	all, err := s.indexAll(ctx, g.packs, g.Records(), progress)
 	defer func() { s.shelf.Discard(all.drafts...) }()
 	if err != nil {
 		return err
@@ -79,11 +81,11 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 			if err := s.writable(&latest.Manifest, &g.Manifest, all.drafts); err != nil {
 				return err
 			}
-			if err := s.index(ctx, latest, g.Records(), latest.Records(), &all, func() {}); err != nil {
+			if err := s.index(ctx, latest.packs, g.Records(), latest.Records(), &all, func() {}); err != nil {
 				return err
 			}
 			next := latest.successor()
-			next.Indexer, next.Segments, next.Dead = indexVersion, slices.Clone(all.parts), roaring.New()
+			next.Indexer, next.Segments, next.Dead = schema.Version, slices.Clone(all.parts), roaring.New()
 			if err := supersede(&next, nil, all.drafts, all.revised); err != nil {
 				return err
 			}
@@ -99,11 +101,11 @@ const progressStep = 1024
 
 // index adds the segments of a range of records to out, calling step after
 // every progressStep records.
-func (s *Store) index(ctx context.Context, g *Generation, from, to uint32, out *rebuilt, step func()) error {
-	x := newIndexer()
-	for doc := range g.numbers(from, to) {
-		r, content := g.decode(doc)
-		x.add(r, content.Digest())
+func (s *Store) index(ctx context.Context, packs *pack.Set, from, to uint32, out *rebuilt, step func()) error {
+	x := schema.NewIndexer()
+	for doc := range packs.Numbers(from, to) {
+		r, content := packs.Decode(doc)
+		x.AddRecord(r, content.Digest())
 		if r.Revision > 1 {
 			out.revised = append(out.revised, r.ID.Key())
 		}
@@ -113,16 +115,16 @@ func (s *Store) index(ctx context.Context, g *Generation, from, to uint32, out *
 				return ctx.Err()
 			}
 		}
-		if x.full() || doc == to-1 {
+		if isFull(x) || doc == to-1 {
 			records := uint32(x.Len())
 			draft, err := x.Write(s.shelf.FS, s.shelf.Dir)
 			if err != nil {
 				return err
 			}
-			out.drafts, out.parts = append(out.drafts, draft), append(out.parts, partOf(draft, records))
+			out.drafts, out.parts = append(out.drafts, draft), append(out.parts, pack.PartOf(draft, records))
 			x.Reset()
 		}
 	}
-	out.learn(x.learnt)
+	out.learn(x.Secrets)
 	return nil
 }

@@ -46,7 +46,7 @@ func (s *Session) flagsOfOutput(e *record.Event) record.Flags {
 	flags, inBatch := s.recall[e.CallID]
 	if !inBatch && s.stored {
 		g := s.writer.base
-		doc, found := g.findCall(s.id.Key(), callKey(s.id.Key(), e.CallID), record.ToolCall, g.Records())
+		doc, found := g.RecentCall(s.id.Key(), e.CallID)
 		if found && g.Class(doc).Has(record.Recalled) {
 			_, call := g.Event(doc)
 			flags = flagsOfCall(call)
@@ -56,24 +56,4 @@ func (s *Session) flagsOfOutput(e *record.Event) record.Flags {
 		return record.Recalled
 	}
 	return flags
-}
-
-// appendSearchable is AppendText, less the parts that are ctx's own. It finds
-// those afresh, since release 0.1.0 flagged more than ctx's calls, and never set OnlyRecalled.
-func appendSearchable(dst []byte, e *record.Event) []byte {
-	switch {
-	case !e.Flags.Has(record.Recalled):
-		return AppendText(dst, e)
-	case e.Flags.Has(record.OnlyRecalled), tool.IsOwn(e.Tool):
-		return dst
-	case e.Type != record.ToolCall:
-		return append(dst, tool.ReplaceSpans(e.Text, tool.OwnOutput(e.Text), "")...)
-	}
-	switch tool.Recalls(e.Tool, e.Arguments) {
-	case tool.NoRecall:
-		return AppendText(dst, e)
-	case tool.SomeRecall:
-		return append(dst, tool.WithoutRecalls(e.Arguments)...)
-	}
-	return dst
 }

@@ -11,6 +11,9 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/redact"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -18,22 +21,21 @@ import (
 )
 
 // stage opens packs that are not published yet, so that they can be indexed.
-func (s *Store) stage(packs []Part, drafts []blob.Draft) (*Generation, error) {
-	g := newGeneration(s.shelf, Manifest{Packs: packs})
+func (s *Store) stage(packs []pack.Part, drafts []blob.Draft) (*pack.Set, error) {
+	staged := pack.NewSet(s.shelf.Dir, packs)
 	for i, part := range packs {
 		if at := slices.IndexFunc(drafts, func(d blob.Draft) bool { return d.Name == part.Name }); at >= 0 {
-			var err error
-			if g.packs[i], err = openPack(drafts[at].Path, part); err != nil {
-				g.Unpin()
+			if err := staged.OpenDraft(i, drafts[at]); err != nil {
+				staged.Close()
 				return nil, err
 			}
 		}
 	}
-	return g, nil
+	return staged, nil
 }
 
 // draftOf copies a pack to the store, unpublished.
-func (s *Store) draftOf(dir string, part Part) (blob.Draft, error) {
+func (s *Store) draftOf(dir string, part pack.Part) (blob.Draft, error) {
 	draft := blob.Draft{Path: vfs.TempPath(s.shelf.Dir), Name: part.Name, Size: part.Size}
 	return draft, copyPack(s.shelf.FS, filepath.Join(dir, part.Name), draft.Path, part)
 }
@@ -52,33 +54,33 @@ func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 
 func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
 	replaced, unreadable := s.Manifest()
-	x := NewEraser(l)
-	x.byFolder = unreadable != nil || c.IsCopyOf(&replaced) // a root that lost its store is most likely given its own
-	out, err := x.erase(ctx, c.shelf, s.shelf, c.Packs)
-	defer func() { s.shelf.Discard(out.drafts...) }()
-	if err = cmp.Or(err, out.damage); err != nil {
+	x := redact.New(l)
+	x.ByFolder = unreadable != nil || c.IsCopyOf(&replaced) // a root that lost its store is most likely given its own
+	out, err := x.Rewrite(ctx, c.shelf, s.shelf, c.Packs)
+	defer func() { s.shelf.Discard(out.Drafts...) }()
+	if err = cmp.Or(err, out.Damage); err != nil {
 		return err
 	}
 	for i, part := range c.Packs {
-		if out.packs[i] != part {
+		if out.Packs[i] != part {
 			continue
 		}
 		draft, err := s.draftOf(c.Dir(), part)
-		out.drafts = append(out.drafts, draft)
+		out.Drafts = append(out.Drafts, draft)
 		if err != nil {
 			return err
 		}
 	}
-	g, err := s.stage(out.packs, out.drafts)
+	staged, err := s.stage(out.Packs, out.Drafts)
 	if err != nil {
 		return err
 	}
-	index, err := s.indexAll(ctx, g, progress)
-	g.Unpin()
-	out.drafts = append(out.drafts, index.drafts...)
+	index, err := s.indexAll(ctx, staged, pack.CountRecords(out.Packs), progress)
+	staged.Close()
+	out.Drafts = append(out.Drafts, index.drafts...)
 	next := Manifest{
 		Store: rand.Text(), MinReader: max(c.MinReader, storeVersion), MinWriter: max(c.MinWriter, storeVersion), Exclusions: c.Exclusions, Identity: c.Identity,
-		Forgets: Forgets{Entered: l.Len()}, Packs: out.packs, Indexer: indexVersion, Segments: index.parts, Dead: roaring.New(),
+		Forgets: Forgets{Entered: l.Len()}, Packs: out.Packs, Indexer: schema.Version, Segments: index.parts, Dead: roaring.New(),
 	}
 	if err == nil {
 		err = supersede(&next, nil, index.drafts, index.revised)
@@ -103,7 +105,7 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 		next.renew(replaced.Identity)
 		next.Exclusions = next.Exclusions.plus(replaced.Exclusions)
 		next.Number = max(latest, c.Number) + 1
-		return s.publish(&next, out.drafts)
+		return s.publish(&next, out.Drafts)
 	})
 }
 
@@ -119,7 +121,7 @@ func (s *Store) SetAside(dir string) error {
 	}
 	for _, name := range namesIn(s.shelf.Dir) {
 		from, to := s.shelf.Path(name), filepath.Join(dir, name)
-		if !isPack(name) && from != s.shelf.ManifestPath(latest) {
+		if !pack.IsName(name) && from != s.shelf.ManifestPath(latest) {
 			continue
 		}
 		if s.shelf.FS.Link(from, to) != nil {
@@ -134,17 +136,17 @@ func (s *Store) SetAside(dir string) error {
 // Mend puts back each damaged pack that one of the folders holds whole, and
 // returns their names. If damage remains it also returns the history before it.
 func (s *Store) Mend(ctx context.Context, folders []string) (mended []string, before *Copy, err error) {
-	err = s.read(func(m Manifest) error {
+	err = s.ReadManifest(func(m Manifest) error {
 		before = nil
 		for i, part := range m.Packs {
-			err := cmp.Or(ctx.Err(), checkPack(s.shelf.Path(part.Name), part, Deep))
+			err := cmp.Or(ctx.Err(), pack.Check(s.shelf.Path(part.Name), part, pack.Deep))
 			if err == nil {
 				continue
 			}
 			if latest, _ := s.shelf.Latest(); !errors.Is(err, blob.ErrCorrupt) || errors.Is(err, os.ErrNotExist) && latest != m.Number {
 				return err
 			}
-			at := slices.IndexFunc(folders, func(dir string) bool { return checkPack(filepath.Join(dir, part.Name), part, Deep) == nil })
+			at := slices.IndexFunc(folders, func(dir string) bool { return pack.Check(filepath.Join(dir, part.Name), part, pack.Deep) == nil })
 			if at >= 0 {
 				if err := s.putBack(ctx, &m, folders[at], part); err != nil {
 					return err
@@ -161,7 +163,7 @@ func (s *Store) Mend(ctx context.Context, folders []string) (mended []string, be
 }
 
 // putBack publishes a generation too, so that readers let go of the damaged file.
-func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part Part) error {
+func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part pack.Part) error {
 	draft, err := s.draftOf(dir, part)
 	if err != nil {
 		return err
@@ -173,14 +175,14 @@ func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part Pa
 func EmptyCopy() *Copy { return &Copy{shelf: shelf.Shelf{FS: vfs.OS{}}, prefix: true} }
 
 // Verify returns the damage in the latest generation's files. That in a segment is an ErrIndex.
-func (s *Store) Verify(ctx context.Context, depth Depth) (damage []error) {
-	err := s.read(func(m Manifest) error {
+func (s *Store) Verify(ctx context.Context, depth pack.Depth) (damage []error) {
+	err := s.ReadManifest(func(m Manifest) error {
 		damage = nil
 		for _, part := range m.Packs {
-			damage = append(damage, cmp.Or(ctx.Err(), checkPack(s.shelf.Path(part.Name), part, depth)))
+			damage = append(damage, cmp.Or(ctx.Err(), pack.Check(s.shelf.Path(part.Name), part, depth)))
 		}
 		for _, part := range m.Segments {
-			if depth == Deep && m.Indexer == indexVersion {
+			if depth == pack.Deep && m.Indexer == schema.Version {
 				damage = append(damage, checkSegment(s.shelf.Path(part.Name)))
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"ctx/engine/internal/archive/pack"
 )
 
 // Retire moves the work.sqlite family, which another program left in the root,
@@ -28,7 +30,7 @@ func (s *Store) Retire(ctx context.Context) error {
 	}
 	live, err := OpenCopy(s.shelf.FS, s.shelf.Dir)
 	if err == nil {
-		err = live.Verify(ctx, Deep)
+		err = live.Verify(ctx, pack.Deep)
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"ctx/engine/internal/archive/order"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -80,8 +82,8 @@ func (w *Writer) resolveDisputes() {
 type form struct {
 	*record.Event
 	digest     uint64
-	superseded []uint64 // the digests of the forms that it has replaced
-	reach      slot     // the last event of the copy that it was read from
+	superseded []uint64   // the digests of the forms that it has replaced
+	reach      order.Slot // the last event of the copy that it was read from
 }
 
 func (s *Session) resolve(d *dispute) {
@@ -94,7 +96,7 @@ func (s *Session) resolve(d *dispute) {
 	ours := form{Event: current.Body.(*record.Event)}
 	ours.digest = w.digest(ours.Event)
 	for _, doc := range revisions[:len(revisions)-1] {
-		ours.superseded = append(ours.superseded, base.Index.Value(colDigest, doc))
+		ours.superseded = append(ours.superseded, base.Digest(doc))
 	}
 	theirs := form{Event: decodeEvent(d.stored)}
 	w.ledger.Clean(theirs.Event)
@@ -117,7 +119,7 @@ func (s *Session) resolve(d *dispute) {
 	case theirs.digest == ours.digest:
 	case s.outranks(d.from, &theirs, &ours):
 		winner = theirs.Event
-		winner.Reach = theirs.reach.key
+		winner.Reach = theirs.reach.Key
 		w.Revised++
 	case !slices.Contains(known, theirs.digest) && !sameText(theirs.Event, ours.Event) && !isPoorer(theirs.Event, ours.Event):
 		additions = append(additions, theirs.Event)
@@ -132,7 +134,7 @@ func (s *Session) resolve(d *dispute) {
 	if s.Cwd == ours.Cwd && s.place(ours.Sequence) == 1 {
 		s.Cwd = cmp.Or(winner.Cwd, s.Cwd)
 	}
-	if isOpening(ours.Event) {
+	if schema.IsOpening(ours.Event) {
 		s.noteRequest(winner)
 		s.requestChanged = true
 	}
@@ -146,15 +148,15 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	} else {
 		theirs.reach = s.index().byNumber[p.endsAt]
 	}
-	if order := byQuality(theirs.Event, ours.Event); order != 0 {
-		return order > 0
+	if sign := byQuality(theirs.Event, ours.Event); sign != 0 {
+		return sign > 0
 	}
-	byReach := cmp.Compare(s.place(theirs.reach.number), s.place(ours.reach.number))
+	byReach := cmp.Compare(s.place(theirs.reach.Number), s.place(ours.reach.Number))
 	// A copy may go further than is known: it is still being read, or its last event was forgotten.
-	if !p.ToEnd && !p.Source.IsZero() || theirs.reach.number == 0 {
+	if !p.ToEnd && !p.Source.IsZero() || theirs.reach.Number == 0 {
 		byReach = max(byReach, 0)
 	}
-	if ours.Reach != 0 && s.index().byKey[ours.Reach].number == 0 && p.Source != ours.Source {
+	if ours.Reach != 0 && s.index().byKey[ours.Reach].Number == 0 && p.Source != ours.Source {
 		byReach = min(byReach, 0)
 	}
 	wasSuperseded := slices.Contains(ours.superseded, theirs.digest)
@@ -162,7 +164,7 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	gaveOurs := p.Source == ours.Source && !p.Source.IsZero() && ours.Via == 0
 	if gaveOurs || wasRead && !wasSuperseded && !sameText(theirs.Event, ours.Event) {
 		// Without times, a source that has lost its end may as well have been rewound.
-		lostItsEnd := p.FromStart && byReach < 0 && (wasSuperseded || theirs.reach.time < ours.reach.time)
+		lostItsEnd := p.FromStart && byReach < 0 && (wasSuperseded || theirs.reach.Time < ours.reach.Time)
 		if lostItsEnd || byReach <= 0 && isOlder(theirs.Written, ours.Written) {
 			return false
 		}
@@ -226,8 +228,8 @@ func isPoorer(a, b *record.Event) bool {
 	if a.Type != record.ToolOutput || b.Type != record.ToolOutput || b.Status == 0 && a.Status != 0 {
 		return false // b may be of a command that was still running
 	}
-	if order := either(a.Lacks(record.OutputGone), b.Lacks(record.OutputGone)); order != 0 {
-		return order > 0 && b.Text != ""
+	if sign := either(a.Lacks(record.OutputGone), b.Lacks(record.OutputGone)); sign != 0 {
+		return sign > 0 && b.Text != ""
 	}
 	if len(a.Text) >= len(b.Text) {
 		return false
@@ -247,18 +249,18 @@ func isPoorer(a, b *record.Event) bool {
 
 // eventIndex finds a session's events while its disputes are resolved.
 type eventIndex struct {
-	inOrder         []slot
-	byKey, byNumber map[uint64]slot
-	lastOf          map[record.ID]slot // by source, as far as unread has come down
+	inOrder         []order.Slot
+	byKey, byNumber map[uint64]order.Slot
+	lastOf          map[record.ID]order.Slot // by source, as far as unread has come down
 	unread          int
 }
 
 func (s *Session) index() *eventIndex {
 	if s.events == nil {
 		slots := s.slots()
-		s.events = &eventIndex{slots, map[uint64]slot{}, map[uint64]slot{}, map[record.ID]slot{}, len(slots)}
+		s.events = &eventIndex{slots, map[uint64]order.Slot{}, map[uint64]order.Slot{}, map[record.ID]order.Slot{}, len(slots)}
 		for _, e := range slots {
-			s.events.byKey[e.key], s.events.byNumber[e.number] = e, e
+			s.events.byKey[e.Key], s.events.byNumber[e.Number] = e, e
 		}
 	}
 	return s.events
@@ -266,17 +268,17 @@ func (s *Session) index() *eventIndex {
 
 // reachOf returns the last event of the copy that a stored event was read from:
 // the one that it names, or a later one that its source has given since.
-func (s *Session) reachOf(e *record.Event) slot {
+func (s *Session) reachOf(e *record.Event) order.Slot {
 	x := s.index()
-	for x.lastOf[e.Source].number == 0 && x.unread > 0 {
+	for x.lastOf[e.Source].Number == 0 && x.unread > 0 {
 		x.unread--
 		last := x.inOrder[x.unread]
-		if stored := s.storedEvent(last.key); stored != nil && x.lastOf[stored.Source].number == 0 {
+		if stored := s.storedEvent(last.Key); stored != nil && x.lastOf[stored.Source].Number == 0 {
 			x.lastOf[stored.Source] = last
 		}
 	}
 	named, given := x.byKey[e.Reach], x.lastOf[e.Source]
-	if s.place(named.number) > s.place(given.number) {
+	if s.place(named.Number) > s.place(given.Number) {
 		return named
 	}
 	return given

@@ -13,6 +13,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/schema"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
@@ -53,7 +55,7 @@ func (s *Store) whyEmpty() error {
 	lexical := namesIn(s.shelf.Dir)
 	isStranger := func(name string) bool { return !shelf.Owns(name) && !strings.HasPrefix(name, ".") }
 	switch {
-	case s.marked() || s.hasSnapshots() || slices.ContainsFunc(lexical, isPack):
+	case s.marked() || s.hasSnapshots() || slices.ContainsFunc(lexical, pack.IsName):
 		if number, _ := s.shelf.Latest(); number > 0 { // made just now: have Read look again
 			return fs.ErrNotExist
 		}
@@ -102,7 +104,7 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 		made = true
 		return s.publish(&Manifest{
 			Number: 1, Store: rand.Text(), MinReader: storeVersion, MinWriter: storeVersion,
-			Indexer: indexVersion, Dead: roaring.New(),
+			Indexer: schema.Version, Dead: roaring.New(),
 		}, nil)
 	})
 	return made, err

@@ -3,20 +3,11 @@ package archive
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
-	"ctx/engine/excerpt"
-	"ctx/engine/internal/secret"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/secret/known"
-	"ctx/engine/record"
-	"ctx/segment"
-	"ctx/segment/analysis"
 	"ctx/segment/storage/blob"
 )
 
@@ -29,50 +20,6 @@ import (
 //
 // A document is made from its own record alone, so the index still has the words
 // of a value that nothing announced in that record. See Generation.Shows.
-
-// learnt is the values that an indexer has recognised and that spread.
-type learnt map[string]bool
-
-// take notes the credentials in a text, and reports whether it has any.
-func (l learnt) take(text string) bool {
-	spans := secret.Spans(text)
-	for _, span := range spans {
-		if value := text[span[0]:span[1]]; !l[value] && known.Spreads(known.Plain(value)) {
-			l[strings.Clone(value)] = true // the text's memory is used again
-		}
-	}
-	return len(spans) > 0
-}
-
-func (l learnt) values() []string { return slices.Collect(maps.Keys(l)) }
-
-// sideTexts appends what a record holds that may name a credential, besides
-// the text of its document.
-func sideTexts(texts []string, body record.Body) []string {
-	switch b := body.(type) {
-	case *record.Event:
-		if b.Flags.Has(record.Recalled) {
-			texts = append(texts, Text(b))
-		}
-		return append(texts, b.Result)
-	case *record.Session:
-		return append(texts, b.Cwd, b.Branch, b.Remote, b.Path, string(b.Labels))
-	case *record.Raw:
-		return append(texts, b.Data)
-	}
-	return texts
-}
-
-// hide masks the document's text in place, and learns the record's credentials.
-func (x *indexer) hide(body record.Body) {
-	if x.learnt.take(blob.AsString(x.doc.Text)) {
-		secret.MaskInPlace(x.doc.Text)
-	}
-	x.sides = sideTexts(x.sides[:0], body)
-	for _, text := range x.sides {
-		x.learnt.take(excerpt.Plain(text))
-	}
-}
 
 // knownCache is the root's set as this process last read it.
 type knownCache struct {
@@ -120,7 +67,7 @@ func (s *Store) loadKnown(m *Manifest) (*known.Set, error) {
 }
 
 // learn adds to the root's set before next is published. The caller holds the lock.
-func (s *Store) learn(next *Manifest, theirs *known.Set, values learnt) error {
+func (s *Store) learn(next *Manifest, theirs *known.Set, values schema.Secrets) error {
 	if theirs.Len()+len(values) == 0 {
 		return nil
 	}
@@ -128,7 +75,7 @@ func (s *Store) learn(next *Manifest, theirs *known.Set, values learnt) error {
 	if err != nil {
 		return err
 	}
-	after := before.Unite(theirs).With(values.values())
+	after := before.Unite(theirs).With(values.Values())
 	next.Secrets = after.Len()
 	if after.Len() == before.Len() {
 		return nil
@@ -137,8 +84,8 @@ func (s *Store) learn(next *Manifest, theirs *known.Set, values learnt) error {
 }
 
 // relearn is learn for a rebuild or a restore, which must work whatever was lost.
-func (s *Store) relearn(next *Manifest, theirs *known.Set, values learnt) error {
-	set := s.salvageKnown().Unite(theirs).With(values.values())
+func (s *Store) relearn(next *Manifest, theirs *known.Set, values schema.Secrets) error {
+	set := s.salvageKnown().Unite(theirs).With(values.Values())
 	next.Secrets = set.Len()
 	return set.Save(s.shelf.FS, s.root)
 }
@@ -182,38 +129,4 @@ func (s *Store) adoptKnown(ctx context.Context, c *Copy) error {
 		return nil
 	}
 	return s.amend(ctx, nil, nil, func(next *Manifest) error { return s.learn(next, theirs, nil) })
-}
-
-// Shows reports whether a word of the index can be read in some record once that
-// is masked. One that cannot is a piece of a credential, and must not be suggested.
-func (g *Generation) Shows(word string) bool {
-	const mostTried = 64 // a word that so many records hide is not worth suggesting
-	if g.Known.Len() == 0 {
-		return true
-	}
-	query := analysis.Parse(word)
-	query.Terms = slices.DeleteFunc(query.Terms, func(t analysis.Term) bool { return t.Part })
-	query.Phrases = nil
-	finder, tried := query.Finder(), 0
-	for doc := range roaring.Values(g.Index.Prepare(query).Matches(segment.Filter{})) {
-		text := ""
-		switch body := g.Record(doc).Body.(type) {
-		case *record.Event:
-			text = excerpt.Plain(Text(body))
-			if body.Heading == "" && len(g.Known.Find(text)) == 0 { // so it was indexed as it is shown
-				return true
-			}
-			text = g.Known.MaskShortened(body.Heading) + "\n" + g.Known.Mask(text)
-		case *record.Session:
-			text = g.Known.MaskTitle(body.Title, body.Request)
-		}
-		if len(finder.Find([]byte(text))) > 0 {
-			return true
-		}
-		tried++
-		if tried == mostTried {
-			break
-		}
-	}
-	return false
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"ctx/engine/internal/archive/order"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
@@ -125,10 +127,10 @@ func (s *Session) compare(id record.ID, e *record.Event) (before version, change
 func (s *Session) insert(id record.ID, e *record.Event) version {
 	s.Events++
 	s.writer.Added++
-	s.pending = append(s.pending, pending{slot{s.Events, id.Key(), max(e.Time, 1)}, e.Written})
+	s.pending = append(s.pending, pending{order.Slot{Number: s.Events, Key: id.Key(), Time: max(e.Time, 1)}, e.Written})
 	stored := s.write(id, e, version{sequence: s.Events})
 	// Only the first request of a passage can become the session's.
-	if p := s.passage; isOpening(e) && (s.Request == "" || p != nil && !p.asked) {
+	if p := s.passage; schema.IsOpening(e) && (s.Request == "" || p != nil && !p.asked) {
 		s.noteRequest(e)
 		s.requestChanged = s.requestChanged || s.Cut && s.Request == "" // an earlier one may be left
 		s.Request = cmp.Or(s.Request, s.requests[e.Sequence])
@@ -144,7 +146,7 @@ func (s *Session) write(id record.ID, e *record.Event, before version) version {
 	e.Sequence = before.sequence
 	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
 	s.added = true
-	if before.revision > 0 && (isOpening(e) || s.requests[e.Sequence] != "") {
+	if before.revision > 0 && (schema.IsOpening(e) || s.requests[e.Sequence] != "") {
 		s.noteRequest(e)
 		s.requestChanged = true
 	}

@@ -22,6 +22,8 @@ import (
 	"sync"
 	"time"
 
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/project"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -30,9 +32,9 @@ import (
 
 var (
 	// ErrNewer means that a newer ctx wrote the store.
-	ErrNewer = errors.New("a newer version of ctx wrote this store; upgrade ctx")
+	ErrNewer = pack.ErrNewer
 	// ErrIndex marks a missing, outdated or damaged index, which Rebuild repairs.
-	ErrIndex = errors.New("the search index cannot be used")
+	ErrIndex = history.ErrIndex
 	// ErrConflict means that another writer changed what a write was built on.
 	// Nothing was published, and the work can be done again.
 	ErrConflict = errors.New("another writer changed the store")
@@ -63,6 +65,9 @@ func Open(fs vfs.FS, root string) *Store {
 
 // Dir is the folder that holds Core's files.
 func (s *Store) Dir() string { return s.shelf.Dir }
+
+// Shelf is where the store keeps its manifests, packs and segments.
+func (s *Store) Shelf() shelf.Shelf { return s.shelf }
 
 // Disk returns a fresh view of this machine's checkouts.
 func (s *Store) Disk() *project.Disk { return &project.Disk{Home: s.Home} }
@@ -117,14 +122,12 @@ func (s *Store) isLatest(g *Generation) bool {
 
 // open opens the latest generation. Without its index, only records can be read.
 func (s *Store) open(withIndex bool) (g *Generation, err error) {
-	err = s.read(func(m Manifest) (err error) {
+	err = s.ReadManifest(func(m Manifest) (err error) {
 		set, err := s.knownFor(&m)
 		if err != nil && withIndex {
 			return err
 		}
-		if g, err = openGeneration(s.shelf, m, withIndex); err == nil {
-			g.Known = set
-		}
+		g, err = openGeneration(s.shelf, m, set, withIndex)
 		return err
 	})
 	return g, err
@@ -132,15 +135,15 @@ func (s *Store) open(withIndex bool) (g *Generation, err error) {
 
 // Manifest returns the latest manifest, and opens none of its files.
 func (s *Store) Manifest() (latest Manifest, err error) {
-	err = s.read(func(m Manifest) error {
+	err = s.ReadManifest(func(m Manifest) error {
 		latest = m
 		return nil
 	})
 	return latest, err
 }
 
-// read calls use with the latest manifest, and again if a writer removed a file that it needed.
-func (s *Store) read(use func(Manifest) error) error {
+// ReadManifest calls use with the latest manifest, and again if a writer removed a file that it needed.
+func (s *Store) ReadManifest(use func(Manifest) error) error {
 	return s.shelf.Read(func(stored shelf.Manifest) error {
 		if stored.Generation == 0 {
 			return s.whyEmpty()
@@ -166,7 +169,7 @@ func (s *Store) ViewOnce(read func(*Generation) error) error {
 	var outcome error
 	err := s.View(func(g *Generation) error {
 		// Other damage is for read to meet, if it needs that pack.
-		if err := g.openPacks(); shelf.MayBeRemoved(err) && !s.isLatest(g) {
+		if err := g.packs.OpenAll(); shelf.MayBeRemoved(err) && !s.isLatest(g) {
 			return err
 		}
 		outcome = blob.Guard(func() error { return read(g) })

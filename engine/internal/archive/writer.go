@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"slices"
 
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
@@ -22,17 +25,17 @@ type Writer struct {
 	store *Store
 	base  *Generation // what the batch is built on
 
-	reading   *Reading
-	unsettled []*Session
-	disputes  []*dispute
-	disputed  map[uint64]*dispute // the latest of each event, by its key
-	cursors   []string            // encoded, and held back until the disputes are resolved
-	heldBytes int                 // of raws and disputes
+	reading    *Reading
+	unarranged []*Session
+	disputes   []*dispute
+	disputed   map[uint64]*dispute // the latest of each event, by its key
+	cursors    []string            // encoded, and held back until the disputes are resolved
+	heldBytes  int                 // of raws and disputes
 
 	ledger     *ledger.Ledger
 	exclusions Exclusions
 	exclusion  *project.Exclusion // judges by them; made on first use
-	ahead      Foresight
+	ahead      ExpectedPlaces
 	foreign    bool // it is merging another root's history, to which the ledger's folder entries do not apply
 	disk       *project.Disk
 	links      map[record.ID]*record.Link // those that a merge has stored
@@ -65,7 +68,7 @@ func (v version) mayOutdo(e *record.Event) bool { return len(e.Text) < v.output 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
 	w := &Writer{
-		store: s, batch: batch{shelf: s.shelf, indexer: newIndexer()},
+		store: s, batch: batch{shelf: s.shelf, indexer: schema.NewIndexer()},
 		disk: s.Disk(), links: map[record.ID]*record.Link{},
 		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
 		disputed: map[uint64]*dispute{},
@@ -147,12 +150,12 @@ func (w *Writer) compare(id record.ID, body record.Body) (before version, change
 		if !stored {
 			return version{}, true
 		}
-		before = version{digest: w.base.Index.Value(colDigest, doc), sequence: w.base.arrival(doc)}
+		before = version{digest: w.base.Digest(doc), sequence: w.base.Arrival(doc)}
 	}
 	digest := w.digest(body)
 	if !inBatch && digest != before.digest {
 		// Only now is the record worth reading. The index has no digest of a cursor or a session.
-		r, content := w.base.decode(doc)
+		r, content := w.base.packs.Decode(doc)
 		before.revision, before.digest = r.Revision, content.Digest()
 	}
 	return before, digest != before.digest
@@ -178,7 +181,7 @@ func (w *Writer) add(r record.Record, sequence uint64) version {
 // Commit publishes the batch, if it holds anything, and starts the next. After
 // an error the Writer must not be used again.
 func (w *Writer) Commit(ctx context.Context) error {
-	w.Settle(Coverage{})
+	w.Arrange(Coverage{})
 	// A dispute with an event of the same batch takes a second one, in which that
 	// event can be read. The cursors go in the last, so a crash loses no dispute.
 	for {
@@ -213,20 +216,20 @@ func (w *Writer) commitBatch(ctx context.Context) error {
 
 func (w *Writer) publish(ctx context.Context) error {
 	records := w.batch.records
-	pack, index, err := w.batch.finish()
+	packed, index, err := w.batch.finish()
 	if err != nil {
 		return err
 	}
-	return w.store.update(ctx, &w.base.Manifest, []blob.Draft{pack, index}, func(latest *Generation, next *Manifest) error {
+	return w.store.update(ctx, &w.base.Manifest, []blob.Draft{packed, index}, func(latest *Generation, next *Manifest) error {
 		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
-		if err := w.store.learn(next, nil, w.batch.indexer.learnt); err != nil {
+		if err := w.store.learn(next, nil, w.batch.indexer.Secrets); err != nil {
 			return err
 		}
 		next.Exclusions = w.exclusions
-		next.Packs = append(next.Packs, partOf(pack, records))
-		next.Segments = append(next.Segments, partOf(index, records))
+		next.Packs = append(next.Packs, pack.PartOf(packed, records))
+		next.Segments = append(next.Segments, pack.PartOf(index, records))
 		return supersede(next, latest.segments, []blob.Draft{index}, w.revised)
 	})
 }
@@ -245,14 +248,14 @@ func supersede(m *Manifest, kept []*segment.Segment, drafts []blob.Draft, revise
 	}
 	segments := slices.Clone(kept)
 	for _, d := range drafts {
-		seg, err := segment.Open(d.Path, columns())
+		seg, err := segment.Open(d.Path, schema.Columns())
 		if err != nil {
 			return err
 		}
 		defer seg.Close()
 		segments = append(segments, seg)
 	}
-	all := &Generation{Index: segment.NewIndex(segments)}
+	all := history.Reader{Index: segment.NewIndex(segments)}
 	slices.Sort(revised)
 	for _, key := range slices.Compact(revised) {
 		if docs := all.Revisions(key); len(docs) > 1 {

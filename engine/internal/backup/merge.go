@@ -3,7 +3,7 @@ package backup
 import (
 	"context"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/survey"
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget"
@@ -66,7 +66,7 @@ func (bk *Copies) wouldErase(ctx context.Context, entries *ledger.Ledger) (forge
 	}
 	reach.Salvage = true
 	atlas := project.NewAtlas(project.Evidence{})
-	return bk.Forgetter.ErasureOf(ctx, reach, entries, func(loss *archive.Loss) query.Session { return bk.Forgetter.Reader.SessionOf(loss.Session, atlas) })
+	return bk.Forgetter.ErasureOf(ctx, reach, entries, func(loss *survey.Loss) query.Session { return bk.Forgetter.Reader.SessionOf(loss.Session, atlas) })
 }
 
 // stillErases fails if entries would now erase from a session that was not listed.
@@ -121,11 +121,11 @@ func (bk *Copies) ImportBackup(ctx context.Context, ref string) (report MergeRep
 // absorb adds a copy's history. The caller holds the lock on the copies.
 func (bk *Copies) absorb(ctx context.Context, entry snapshot.Entry) (MergeReport, error) {
 	report := MergeReport{From: entry.Path}
-	c, err := bk.Keeper().Open(entry) // only now, as erasing changes the root's own copies
+	c, err := bk.SnapshotManager().Open(entry) // only now, as erasing changes the root's own copies
 	if err != nil {
 		return report, err
 	}
-	result, err := bk.Store.AbsorbSteady(ctx, c, bk.Progress("merging", false))
+	result, err := bk.Store.MergeFrom(ctx, c, bk.Progress("merging", false))
 	report.Added, report.Revised, report.Damage = result.Added, result.Revised, fault.Text(result.Damage)
 	return report, err
 }

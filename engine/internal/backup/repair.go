@@ -23,7 +23,7 @@ type RepairReport struct {
 // Mend mends Core from the root's snapshots without losing newer history.
 func (bk *Copies) Mend(ctx context.Context) (report RepairReport, err error) {
 	err = bk.WithCopies(ctx, func() error {
-		done, err := bk.Keeper().Mend(ctx)
+		done, err := bk.SnapshotManager().Mend(ctx)
 		report.Mended, report.Ledger = done.Packs, done.Ledger
 		if err != nil || done.Base == nil {
 			return err

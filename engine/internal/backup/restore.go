@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
@@ -36,11 +37,11 @@ type RestorePlan struct {
 // openBackup finds the copy that ref names: by its name in the root, or by the
 // path of a backup, of a folder of them, or of another data root.
 func (bk *Copies) openBackup(ref string) (snapshot.Entry, *archive.Copy, error) {
-	entry, ok := bk.Keeper().Find(ref, bk.Abs(ref))
+	entry, ok := bk.SnapshotManager().Find(ref, bk.Abs(ref))
 	if !ok {
 		return entry, nil, remedy.ListBackups.For(fault.New(fault.ErrNotFound, "%s is not a ctx backup", ref))
 	}
-	c, err := bk.Keeper().Open(entry)
+	c, err := bk.SnapshotManager().Open(entry)
 	return entry, c, err
 }
 
@@ -66,13 +67,13 @@ func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (pla
 		return RestorePlan{}, err
 	}
 	theirs, err := snapshot.Ledger(entry)
-	if err = cmp.Or(err, c.Verify(ctx, archive.Deep)); errors.Is(err, blob.ErrCorrupt) {
+	if err = cmp.Or(err, c.Verify(ctx, pack.Deep)); errors.Is(err, blob.ErrCorrupt) {
 		return RestorePlan{}, fault.New(fault.ErrBadBackup, "nothing was restored, because %v", err)
 	} else if err != nil {
 		return RestorePlan{}, err
 	}
 	plan = RestorePlan{From: backupOf(entry, c), DataRoot: bk.Path, Replaces: bk.Store.HasFiles(), copy: c, entry: entry}
-	plan.Erases, err = bk.wouldErase(ctx, theirs.Portable().Less(bk.Keeper().Ledger()))
+	plan.Erases, err = bk.wouldErase(ctx, theirs.Portable().Less(bk.SnapshotManager().Ledger()))
 	return plan, err
 }
 
@@ -89,12 +90,12 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 	if err := bk.FS.MkdirAll(bk.Path); err != nil {
 		return "", err
 	}
-	err = bk.Keeper().Locked(ctx, func() error {
+	err = bk.SnapshotManager().Locked(ctx, func() error {
 		theirs, err := snapshot.Ledger(plan.entry)
 		if err != nil {
 			return err
 		}
-		if err := bk.stillErases(ctx, theirs.Portable().Less(bk.Keeper().Ledger()), plan.Erases); err != nil {
+		if err := bk.stillErases(ctx, theirs.Portable().Less(bk.SnapshotManager().Ledger()), plan.Erases); err != nil {
 			return err
 		}
 		// A new root takes the backup's place in all. One with history of its own has sources that the backup never knew.
@@ -117,9 +118,9 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 
 // replaceCore is the heart of a restore. The caller holds the lock on the copies.
 func (bk *Copies) replaceCore(ctx context.Context, c *archive.Copy, theirs *ledger.Ledger) (keptAt string, err error) {
-	err = bk.Store.Restore(ctx, c, bk.Keeper().Ledger().Unite(theirs), func() (err error) {
+	err = bk.Store.Restore(ctx, c, bk.SnapshotManager().Ledger().Unite(theirs), func() (err error) {
 		if bk.Store.HasFiles() {
-			keptAt, err = bk.Keeper().SetAside()
+			keptAt, err = bk.SnapshotManager().SetAside()
 		}
 		return err
 	}, bk.Progress("indexing", false))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/fault"
@@ -47,7 +48,7 @@ func (bk *Copies) SnapshotIfDue(ctx context.Context) (err error) {
 	if interval == 0 {
 		return nil
 	}
-	return bk.snapshotIf(ctx, func() (bool, error) { return bk.Keeper().Due(interval) })
+	return bk.snapshotIf(ctx, func() (bool, error) { return bk.SnapshotManager().Due(interval) })
 }
 
 func (bk *Copies) snapshotIf(ctx context.Context, wanted func() (bool, error)) error {
@@ -61,10 +62,10 @@ func (bk *Copies) snapshotIf(ctx context.Context, wanted func() (bool, error)) e
 		if yes, err := wanted(); err != nil || !yes { // another process may just have taken it
 			return err
 		}
-		if _, err := bk.Keeper().Take(ctx, snapshot.Rolling); err != nil {
+		if _, err := bk.SnapshotManager().Take(ctx, snapshot.Rolling); err != nil {
 			return err
 		}
-		return bk.Keeper().Rotate(ctx, bk.SnapshotPolicy().Keep)
+		return bk.SnapshotManager().Rotate(ctx, bk.SnapshotPolicy().Keep)
 	})
 }
 
@@ -85,12 +86,12 @@ func (bk *Copies) Backups(ctx context.Context) (all []Backup, err error) {
 	if err := bk.Store.Check(); errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNoStore) {
 		return nil, err
 	}
-	entries, err := bk.Keeper().List()
+	entries, err := bk.SnapshotManager().List()
 	all = []Backup{}
 	for _, entry := range entries {
-		c, damage := bk.Keeper().Open(entry)
+		c, damage := bk.SnapshotManager().Open(entry)
 		if damage == nil {
-			damage = c.Verify(ctx, archive.Shallow)
+			damage = c.Verify(ctx, pack.Shallow)
 		}
 		if !vfs.Exists(entry.Path) { // rotated away since it was listed
 			continue
@@ -115,7 +116,7 @@ func (bk *Copies) Backup(ctx context.Context, out string) (path string, err erro
 		if err := bk.Eraser.Finish(ctx); err != nil {
 			return err
 		}
-		path, err = bk.Keeper().Take(ctx, snapshot.Backup)
+		path, err = bk.SnapshotManager().Take(ctx, snapshot.Backup)
 		return err
 	})
 	return path, err
@@ -131,18 +132,18 @@ func (bk *Copies) backUpTo(ctx context.Context, out string) (string, error) {
 	err = bk.WithCopies(ctx, func() error {
 		locked = true
 		_ = bk.Eraser.Finish(ctx) // if a forget cannot be finished here, it is finished in the backup
-		return bk.Keeper().Export(ctx, path)
+		return bk.SnapshotManager().Export(ctx, path)
 	})
-	outside := bk.Keeper().Inside(path) == path
+	outside := bk.SnapshotManager().Inside(path) == path
 	if !locked && outside && !errors.Is(err, shelf.ErrBusy) {
-		err = bk.Keeper().Export(ctx, path)
+		err = bk.SnapshotManager().Export(ctx, path)
 	}
 	return path, err
 }
 
 func (bk *Copies) backupPath(out string) (string, error) {
 	info, err := os.Stat(out)
-	switch top, _, _ := strings.Cut(bk.Keeper().Inside(filepath.Join(out, "backup")), string(filepath.Separator)); {
+	switch top, _, _ := strings.Cut(bk.SnapshotManager().Inside(filepath.Join(out, "backup")), string(filepath.Separator)); {
 	case top == "search":
 		return "", fault.New(fault.ErrInvalid, "%s is inside the store itself; name another place, or none", out)
 	case errors.Is(err, fs.ErrNotExist):

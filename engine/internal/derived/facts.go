@@ -40,8 +40,8 @@ func (f facts) Coverage(g *archive.Generation) Coverage {
 func FactCoverage(g *archive.Generation, x *attribution.Index) Coverage {
 	covered := min(x.Records, g.Records())
 	if covered < g.Records() { // notes hold no facts, so adding some leaves nothing to catch up with
-		history := g.History()
-		if history.IsEmpty() || history.Maximum() < covered {
+		events := g.History()
+		if events.IsEmpty() || events.Maximum() < covered {
 			covered = g.Records()
 		}
 	}

@@ -13,6 +13,10 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/redact"
+	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/archive/survey"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
@@ -105,7 +109,7 @@ func (fg *Forgetter) PlanForget(ctx context.Context, req Request) (plan Plan, er
 			return err
 		}
 		return fg.View(ctx, func(g *archive.Generation) error {
-			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(reach.Copies), Backups: fg.Keeper().Exported()}
+			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(reach.Copies), Backups: fg.SnapshotManager().Exported()}
 			plan.Unread = slices.Concat([]ingest.SourceHealth{}, unread, unreadSources(g), damaged)
 			if req.Secret != "" {
 				return fg.neverRevealing().planSecret(ctx, g, reach, req.Secret, &plan)
@@ -142,7 +146,7 @@ func troubleWith(path string, err error) ingest.SourceHealth {
 
 // unreadSources lists the folders that could not be listed, and the sources that could not be read to their end.
 func unreadSources(g *archive.Generation) (unread []ingest.SourceHealth) {
-	for doc := range roaring.Values(g.Where(archive.Class.HasProblem)) {
+	for doc := range roaring.Values(g.Where(schema.Class.HasProblem)) {
 		cursor, isSource := g.Record(doc).Body.(*record.Cursor)
 		if !isSource || cursor.Stamp == 0 || cursor.Events == 0 {
 			unread = append(unread, ingest.HealthOf(g, doc))
@@ -152,18 +156,18 @@ func unreadSources(g *archive.Generation) (unread []ingest.SourceHealth) {
 }
 
 // Reach opens the root's copies, and names the damaged ones. The caller holds the lock on them.
-func (fg *Forgetter) Reach(ctx context.Context) (reach archive.Reach, damaged []ingest.SourceHealth, err error) {
-	entries, err := fg.Keeper().List()
+func (fg *Forgetter) Reach(ctx context.Context) (reach survey.Scope, damaged []ingest.SourceHealth, err error) {
+	entries, err := fg.SnapshotManager().List()
 	reach.Store = fg.Store
 	for _, entry := range entries {
-		c, err := fg.Keeper().Open(entry)
+		c, err := fg.SnapshotManager().Open(entry)
 		if errors.Is(err, archive.ErrNoCopy) {
 			continue
 		} else if err != nil {
 			return reach, nil, err
 		}
 		reach.Copies = append(reach.Copies, c)
-		if err := c.Verify(ctx, archive.Shallow); err != nil {
+		if err := c.Verify(ctx, pack.Shallow); err != nil {
 			damaged = append(damaged, troubleWith(entry.Path, err))
 		}
 	}
@@ -171,12 +175,12 @@ func (fg *Forgetter) Reach(ctx context.Context) (reach archive.Reach, damaged []
 }
 
 // ErasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
-func (fg *Forgetter) ErasureOf(ctx context.Context, reach archive.Reach, entries *ledger.Ledger, describe func(*archive.Loss) query.Session) (Erasure, error) {
+func (fg *Forgetter) ErasureOf(ctx context.Context, reach survey.Scope, entries *ledger.Ledger, describe func(*survey.Loss) query.Session) (Erasure, error) {
 	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}}
 	if entries.Len() == 0 {
 		return x, nil
 	}
-	found, err := reach.Survey(ctx, archive.NewEraser(entries))
+	found, err := reach.Survey(ctx, redact.New(entries))
 	x.Others = found.Others
 	for id, loss := range found.Sessions {
 		if loss.Whole && loss.Events == 0 { // only its name is stored, because it is excluded
@@ -208,18 +212,18 @@ func latestFirst(a, b query.Session) int {
 }
 
 // describeIn describes sessions as a generation does, if it has them.
-func (fg *Forgetter) describeIn(g *archive.Generation) func(*archive.Loss) query.Session {
-	return func(loss *archive.Loss) query.Session {
+func (fg *Forgetter) describeIn(g *archive.Generation) func(*survey.Loss) query.Session {
+	return func(loss *survey.Loss) query.Session {
 		key := loss.Session.ID().Key()
 		if g.Session(key) == nil {
-			return fg.Reader.SessionOf(loss.Session, g.Atlas())
+			return fg.Reader.SessionOf(loss.Session, g.Places.Atlas())
 		}
 		session, _ := fg.Reader.SessionSummary(g, key)
 		return session
 	}
 }
 
-func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, reach archive.Reach, entries []ledger.Entry, plan *Plan) (err error) {
+func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, reach survey.Scope, entries []ledger.Entry, plan *Plan) (err error) {
 	plan.entries = ledger.New(entries...)
 	plan.Erasure, err = fg.ErasureOf(ctx, reach, plan.entries, fg.describeIn(g))
 	for _, part := range plan.Parts {
@@ -228,7 +232,7 @@ func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, reach 
 	return err
 }
 
-func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, reach archive.Reach, req Request, plan *Plan) error {
+func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, reach survey.Scope, req Request, plan *Plan) error {
 	held, err := reach.Inventory(ctx)
 	if err != nil {
 		return err
@@ -255,7 +259,7 @@ func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, re
 }
 
 // findHeld finds a session in the store, or else in one of its copies.
-func findHeld(g *archive.Generation, held archive.Inventory, ref string) (record.ID, error) {
+func findHeld(g *archive.Generation, held survey.Inventory, ref string) (record.ID, error) {
 	key, err := query.FindSession(g, ref, "")
 	if err == nil {
 		return g.Session(key).ID(), nil
@@ -291,7 +295,7 @@ type choice struct {
 }
 
 // addSubagents adds the sub-agents of the sessions that go, and the sessions that those were joined to.
-func (c choice) addSubagents(held archive.Inventory) {
+func (c choice) addSubagents(held survey.Inventory) {
 	for count := 0; count != len(c.whole); {
 		count = len(c.whole)
 		for id, h := range held {
@@ -310,7 +314,7 @@ func (c choice) takesAlong(s *record.Session) bool {
 	return slices.ContainsFunc(along, func(name record.Name) bool { return c.whole[name.ID()] })
 }
 
-func (c choice) entries(held archive.Inventory) *ledger.Ledger {
+func (c choice) entries(held survey.Inventory) *ledger.Ledger {
 	var entries []ledger.Entry
 	ownSources := held.OwnSources(c.whole)
 	for id := range c.whole {

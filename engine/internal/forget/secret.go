@@ -8,6 +8,8 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/credentials"
+	"ctx/engine/internal/archive/survey"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/query"
@@ -23,8 +25,8 @@ func (fg *Forgetter) neverRevealing() *Forgetter {
 }
 
 // planSecret plans to erase the credential that an id from Secrets, or a unique prefix of one, names.
-func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reach archive.Reach, id string, plan *Plan) error {
-	all, err := g.Credentials(ctx)
+func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reach survey.Scope, id string, plan *Plan) error {
+	all, err := credentials.List(ctx, g)
 	if err != nil {
 		return err
 	}
@@ -38,8 +40,8 @@ func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reac
 	return err
 }
 
-func (fg *Forgetter) findCredential(all []*archive.Credential, id string) (*archive.Credential, error) {
-	var found []*archive.Credential
+func (fg *Forgetter) findCredential(all []*credentials.Credential, id string) (*credentials.Credential, error) {
+	var found []*credentials.Credential
 	for _, c := range all {
 		if id != "" && strings.HasPrefix(c.ID, strings.ToLower(id)) {
 			found = append(found, c)
@@ -56,10 +58,10 @@ func (fg *Forgetter) findCredential(all []*archive.Credential, id string) (*arch
 }
 
 // entriesOf returns what the ledger needs to erase one of the credentials.
-func entriesOf(c *archive.Credential, all []*archive.Credential) (entries []ledger.Entry) {
+func entriesOf(c *credentials.Credential, all []*credentials.Credential) (entries []ledger.Entry) {
 	for _, text := range slices.Sorted(maps.Keys(c.Texts)) {
 		// Private keys of one type share their first line, and the others stay whole.
-		isShared := slices.ContainsFunc(all, func(other *archive.Credential) bool { return other != c && other.Texts[text] })
+		isShared := slices.ContainsFunc(all, func(other *credentials.Credential) bool { return other != c && other.Texts[text] })
 		switch {
 		case !c.Spreads:
 			entries = append(entries, ledger.SecretEntry(text))

@@ -11,6 +11,8 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/archive/survey"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/secret"
 	"ctx/engine/record"
@@ -26,7 +28,7 @@ type SimilarText struct {
 }
 
 // planGivenText plans to forget a text that the user typed or copied.
-func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, reach archive.Reach, text string, plan *Plan) error {
+func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, reach survey.Scope, text string, plan *Plan) error {
 	forms, err := fg.unmasked(ctx, reach, ledger.Unframed(text))
 	if err != nil {
 		return err
@@ -40,7 +42,7 @@ func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, r
 }
 
 // unmasked returns the stored texts that ctx prints as text, if that has a masked credential in it.
-func (fg *Forgetter) unmasked(ctx context.Context, reach archive.Reach, text string) ([]string, error) {
+func (fg *Forgetter) unmasked(ctx context.Context, reach survey.Scope, text string) ([]string, error) {
 	around := strings.Fields(strings.ReplaceAll(text, secret.Marker, " "))
 	if !strings.Contains(text, secret.Marker) || len(strings.Join(around, "")) < ledger.MinText {
 		return nil, nil
@@ -54,7 +56,7 @@ func (fg *Forgetter) unmasked(ctx context.Context, reach archive.Reach, text str
 	longest := slices.MaxFunc(around, func(a, b string) int { return len(a) - len(b) })
 	forms, known := map[string]bool{}, fg.Store.Known()
 	_, err = reach.Events(ctx, func(event *record.Event) bool {
-		plain := excerpt.Plain(archive.Text(event))
+		plain := excerpt.Plain(schema.Text(event))
 		if !strings.Contains(plain, longest) {
 			return false
 		}
@@ -97,7 +99,7 @@ func similarTo(g *archive.Generation, text string, entries *ledger.Ledger) []Sim
 
 // hasEveryWord reports whether an event has all the words of a query within about so many bytes.
 func hasEveryWord(query analysis.Query, finder *analysis.Finder, event *record.Event, length int) bool {
-	text := strings.ReplaceAll(excerpt.Plain(event.Heading+"\n"+archive.Text(event)), ledger.Mark, strings.Repeat(" ", min(length, 1<<10)))
+	text := strings.ReplaceAll(excerpt.Plain(event.Heading+"\n"+schema.Text(event)), ledger.Mark, strings.Repeat(" ", min(length, 1<<10)))
 	ends := map[int]int{} // of each word's latest match, by its position in the query
 	words := map[int]bool{}
 	for _, term := range query.Terms {

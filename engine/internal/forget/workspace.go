@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/survey"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/query"
@@ -14,7 +15,7 @@ import (
 )
 
 // chooseWorkspace takes whole the sessions that began in a workspace, and from others the events that ran there.
-func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation, reach archive.Reach, held archive.Inventory, workspace string) (choice, []NearMiss, error) {
+func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation, reach survey.Scope, held survey.Inventory, workspace string) (choice, []NearMiss, error) {
 	c := choice{whole: map[record.ID]bool{}}
 	selected, err := fg.selectAmongHeld(ctx, g, held, workspace)
 	if err != nil {
@@ -50,7 +51,7 @@ func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation,
 }
 
 // selectAmongHeld is workspaceIn for the sessions of the store and of its copies.
-func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation, held archive.Inventory, workspace string) (*project.Selection, error) {
+func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation, held survey.Inventory, workspace string) (*project.Selection, error) {
 	var sites []project.Site
 	var sightings []project.Sighting
 	for _, h := range held {
@@ -59,7 +60,7 @@ func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation,
 			sightings = append(sightings, project.SightingsOf(h.Session.Machine, place)...)
 		}
 	}
-	atlas := g.Atlas().With(sites...)
+	atlas := g.Places.Atlas().With(sites...)
 	byPath := false
 	selected := fg.Reader.SelectWorkspace(atlas, workspace, func(folder string) *project.Selection {
 		byPath = true
@@ -73,7 +74,7 @@ func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation,
 }
 
 // nearMisses describes the projects that stay, and that a user might take for the selected workspace.
-func nearMisses(selected *project.Selection, held archive.Inventory, going choice) []NearMiss {
+func nearMisses(selected *project.Selection, held survey.Inventory, going choice) []NearMiss {
 	atlas := selected.Atlas
 	near := selected.NearMisses()
 	sessions, sites := map[*project.Project]map[record.ID]bool{}, map[*project.Project][]project.Site{}

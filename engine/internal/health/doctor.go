@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/fault"
@@ -24,7 +25,7 @@ type Diagnosis struct {
 
 // Doctor examines the root and changes nothing. With deep it verifies every checksum.
 func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error) {
-	exam := doctor.Exam{Keeper: ob.Keeper(), Env: ob.Env, Depth: archive.Depth(deep)}
+	exam := doctor.Exam{Manager: ob.SnapshotManager(), Env: ob.Env, Depth: pack.Depth(deep)}
 	absent := ob.Store.Check()
 	if errors.Is(absent, archive.ErrForeign) {
 		return Diagnosis{}, absent

@@ -12,6 +12,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/forget/ledger"
@@ -70,18 +71,18 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 		if err != nil {
 			return err
 		}
-		count := func(is func(archive.Class) bool) uint64 { return g.Where(is).GetCardinality() }
+		count := func(is func(schema.Class) bool) uint64 { return g.Where(is).GetCardinality() }
 		gone, notes := ob.goneAndKept(g).ToArray(), g.OfProvider(record.NotesProvider).GetCardinality()
 		status = Status{
 			DataRoot: ob.Path, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: record.TimeOf(g.Published),
-			Sessions: count(archive.Class.IsSession) - notes, Notes: notes, Events: g.Events().GetCardinality(),
-			Refresh: Health{Sources: count(archive.Class.IsSource), Gone: uint64(len(gone)), Troubled: []ingest.SourceHealth{}},
+			Sessions: count(schema.Class.IsSession) - notes, Notes: notes, Events: g.Events().GetCardinality(),
+			Refresh: Health{Sources: count(schema.Class.IsSource), Gone: uint64(len(gone)), Troubled: []ingest.SourceHealth{}},
 			Derived: []derived.Coverage{{Name: derived.Lexical, Enabled: true, Covered: uint64(g.Index.Len()), Total: uint64(g.Records())}},
 		}
 		for _, part := range slices.Concat(g.Packs, g.Segments) {
 			status.Bytes += part.Size
 		}
-		for _, doc := range append(g.Where(archive.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
+		for _, doc := range append(g.Where(schema.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, ingest.HealthOf(g, doc))
 		}
 		status.Daemon = ob.Upkeep.Daemon()
@@ -181,7 +182,7 @@ func (a *AgentSources) count(g *archive.Generation, gone *roaring.Bitmap) {
 
 // goneAndKept returns the sources that are gone from disk, less those whose sessions were all forgotten.
 func (ob *Observer) goneAndKept(g *archive.Generation) *roaring.Bitmap {
-	gone := roaring.AndNot(g.Where(archive.Class.IsGone), g.Elsewhere())
+	gone := roaring.AndNot(g.Where(schema.Class.IsGone), g.Places.Elsewhere())
 	forgotten, err := ledger.Load(ob.Path)
 	if err != nil || gone.IsEmpty() || !forgotten.NamesSessions() { // Doctor reports a damaged ledger
 		return gone

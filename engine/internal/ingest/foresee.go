@@ -37,7 +37,7 @@ func foresee(ctx context.Context, store *archive.Store, g *archive.Generation, j
 			break
 		}
 	}
-	p.ahead = archive.Foresight{}
+	p.ahead = archive.ExpectedPlaces{}
 	for id, trail := range s.trails {
 		p.ahead[id] = trail.Places()
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -92,8 +93,8 @@ type plan struct {
 	roots   []record.Root // new or changed
 	gone    []record.ID   // cursors
 
-	ahead archive.Foresight // if a workspace is excluded
-	cut   bool              // time ran out while that was gathered, and changed lacks some sources
+	ahead archive.ExpectedPlaces // if a workspace is excluded
+	cut   bool                   // time ran out while that was gathered, and changed lacks some sources
 }
 
 type task struct {
@@ -104,7 +105,7 @@ type task struct {
 
 // Roots returns the places where history has ever been found.
 func Roots(g *archive.Generation) (roots []record.Root) {
-	for doc := range roaring.Values(g.Where(func(c archive.Class) bool { return c.Kind() == record.KindRoot })) {
+	for doc := range roaring.Values(g.Where(func(c schema.Class) bool { return c.Kind() == record.KindRoot })) {
 		if root, ok := g.Record(doc).Body.(*record.Root); ok {
 			roots = append(roots, *root)
 		}
@@ -153,7 +154,7 @@ func makePlan(g *archive.Generation, job Job) (*plan, error) {
 // stampsOf returns each source's stamp by its key. One pass over the cursors
 // is far cheaper than looking each one up among all records.
 func stampsOf(g *archive.Generation) map[uint64]uint64 {
-	cursors := g.Where(archive.Class.IsSource)
+	cursors := g.Where(schema.Class.IsSource)
 	stamps := make(map[uint64]uint64, cursors.GetCardinality())
 	for doc := range roaring.Values(cursors) {
 		stamps[g.Key(doc)] = g.Stamp(doc)
@@ -163,7 +164,7 @@ func stampsOf(g *archive.Generation) map[uint64]uint64 {
 
 // dropDoubtful takes out the stamps of sources whose cursors may have passed over records.
 func dropDoubtful(g *archive.Generation, stamps map[uint64]uint64) {
-	for doc := range roaring.Values(g.Where(archive.Class.HasProblem)) {
+	for doc := range roaring.Values(g.Where(schema.Class.HasProblem)) {
 		if cursor, ok := g.Record(doc).Body.(*record.Cursor); ok && provider.MayLackRecords(cursor) {
 			delete(stamps, g.Key(doc))
 		}
@@ -181,7 +182,7 @@ func isCurrent(g *archive.Generation, id record.ID, src provider.Source) bool {
 }
 
 func findGone(g *archive.Generation, seen map[uint64]bool) (gone []record.ID) {
-	for doc := range roaring.Values(g.Where(func(c archive.Class) bool { return c.IsSource() && !c.IsGone() })) {
+	for doc := range roaring.Values(g.Where(func(c schema.Class) bool { return c.IsSource() && !c.IsGone() })) {
 		if seen[g.Key(doc)] {
 			continue
 		}

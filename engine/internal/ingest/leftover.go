@@ -104,7 +104,7 @@ func (w *worker) unpack() error {
 			w.run.held.Add(-int64(len(stored)))
 		}
 		p.events = nil
-		w.batch.Settle(p.covered)
+		w.batch.Arrange(p.covered)
 		if err := w.commitIfFull(); err != nil {
 			return err
 		}

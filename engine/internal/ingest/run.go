@@ -66,7 +66,7 @@ func (r *run) do(ctx context.Context) error {
 func (r *run) work(ctx context.Context) error {
 	return r.store.Write(func(batch *archive.Writer) error {
 		w := &worker{run: r, ctx: ctx, batch: batch}
-		batch.Foresee(ctx, r.plan.ahead)
+		batch.ExpectPlaces(ctx, r.plan.ahead)
 		r.housekeep(batch)
 		if r.owners == nil {
 			batch.Credits.Add(r.credits)

@@ -91,7 +91,7 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	if ends {
 		w.restoreNote()
 		// A cursor counts events from the start of its source.
-		w.batch.Settle(archive.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
+		w.batch.Arrange(archive.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
 		w.settled = w.sent
 	}
 	if ends && w.left.isEmpty() {

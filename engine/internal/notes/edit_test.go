@@ -12,6 +12,7 @@ import (
 	"ctx/engine"
 	"ctx/engine/enginetest"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/notes/chunk"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
@@ -95,7 +96,7 @@ func (f *file) check(t *testing.T, root string) (records int) {
 				t.Fatalf("chunk %d is #%d %q at line %d, want %q at line %d", i+1, e.Sequence, e.Heading, e.Line, c.Heading, c.Line)
 			}
 		}
-		if later := slices.Collect(g.Walk(timeline[0], archive.Later)); !slices.Equal(later, timeline[1:]) {
+		if later := slices.Collect(g.Walk(timeline[0], history.Later)); !slices.Equal(later, timeline[1:]) {
 			t.Fatal("a walk from the first chunk does not give the others in order")
 		}
 		records = int(g.Records())

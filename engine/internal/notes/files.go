@@ -86,13 +86,13 @@ func (r *run) do(ctx context.Context) error {
 // plan passes over unchanged files by the index alone.
 func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 	ours := Of(g, r.Store.Disk(), r.Dir)
-	labelled := g.WithLabel(r.Label)
+	labelled := g.Notes.WithLabel(r.Label)
 	consider := func(f file, chosen bool) {
 		t := task{file: f, chosen: chosen}
 		info, err := os.Stat(f.path)
-		for doc := range roaring.Values(roaring.And(g.OfFiles(f.path), ours)) {
+		for doc := range roaring.Values(roaring.And(g.Notes.OfFiles(f.path), ours)) {
 			r.again = true
-			if err == nil && g.NoteStamp(doc) == stampOf(info, changedAt(f.path, info)) && (!chosen || labelled.Contains(doc)) {
+			if err == nil && g.Notes.Stamp(doc) == stampOf(info, changedAt(f.path, info)) && (!chosen || labelled.Contains(doc)) {
 				if chosen {
 					r.report.Files, r.report.Unchanged, r.report.Sections = r.report.Files+1, r.report.Unchanged+1, r.report.Sections+g.EventCount(doc)
 				}
@@ -115,7 +115,7 @@ func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 		chosen[f.path] = true
 		consider(f, true)
 	}
-	for path := range g.NoteFiles(r.root) {
+	for path := range g.Notes.Files(r.root) {
 		if !chosen[path] && (path == r.root || r.isDir && project.Within(path, r.root)) {
 			consider(file{path: path}, false)
 		}

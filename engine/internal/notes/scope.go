@@ -23,13 +23,13 @@ func Of(g *archive.Generation, disk *project.Disk, dir string) *roaring.Bitmap {
 		return all
 	}
 	here := disk.Look(dir)
-	notes := roaring.And(all, g.AtSites(g.Atlas().At(here).Sites()...))
+	notes := roaring.And(all, g.Places.AtSites(g.Places.Atlas().At(here).Sites()...))
 	if here.Flags.Has(record.InRepository) {
 		return notes
 	}
-	for _, folder := range g.NoteFolders() {
+	for _, folder := range g.Notes.Folders() {
 		if project.Within(here.Folder, folder) || project.Within(here.Main, folder) {
-			notes.Or(g.NotesIn(folder))
+			notes.Or(g.Notes.InFolder(folder))
 		}
 	}
 	return notes
@@ -39,10 +39,10 @@ func Of(g *archive.Generation, disk *project.Disk, dir string) *roaring.Bitmap {
 // a folder has the label "label:name", and a piece of its path that has a slash finds it too.
 func Labelled(g *archive.Generation, part string) *roaring.Bitmap {
 	notes, lower := roaring.New(), strings.ToLower(filepath.ToSlash(strings.TrimSpace(part)))
-	for _, label := range g.Labels() {
+	for _, label := range g.Notes.Labels() {
 		prefix := strings.ToLower(filepath.ToSlash(label)) + ":"
 		if strings.Contains(prefix[:len(prefix)-1], lower) {
-			notes.Or(g.WithLabel(label))
+			notes.Or(g.Notes.WithLabel(label))
 			continue
 		}
 		// What part leaves for the name, if it starts in the label.
@@ -52,11 +52,11 @@ func Labelled(g *archive.Generation, part string) *roaring.Bitmap {
 				starts = append(starts, lower[i+1:])
 			}
 		}
-		notes.Or(g.WithName(label, func(name string) bool {
+		notes.Or(g.Notes.WithName(label, func(name string) bool {
 			return strings.Contains(name, lower) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 		}))
 		for _, start := range starts {
-			notes.Or(roaring.And(g.WithLabel(label), withPath(g, start)))
+			notes.Or(roaring.And(g.Notes.WithLabel(label), withPath(g, start)))
 		}
 	}
 	notes.Or(withPath(g, part))
@@ -72,13 +72,13 @@ func withPath(g *archive.Generation, part string) *roaring.Bitmap {
 	var paths []string
 	part = strings.ToLower(filepath.ToSlash(strings.TrimPrefix(part, "./")))
 	if strings.Contains(part, "/") {
-		for path := range g.NoteFiles("") {
+		for path := range g.Notes.Files("") {
 			if strings.Contains(strings.ToLower(filepath.ToSlash(path)), part) {
 				paths = append(paths, path)
 			}
 		}
 	}
-	return g.OfFiles(paths...)
+	return g.Notes.OfFiles(paths...)
 }
 
 // Label is what one project holds under one label.
@@ -93,13 +93,13 @@ type Label struct {
 // List returns the labels of some notes, the latest first.
 func List(g *archive.Generation, notes *roaring.Bitmap) []Label {
 	list := []Label{}
-	folders := g.NoteFolders()
+	folders := g.Notes.Folders()
 	homes := make([]*roaring.Bitmap, len(folders))
 	for i, folder := range folders {
-		homes[i] = roaring.And(notes, g.NotesIn(folder))
+		homes[i] = roaring.And(notes, g.Notes.InFolder(folder))
 	}
-	for _, label := range g.Labels() {
-		labelled := g.WithLabel(label)
+	for _, label := range g.Notes.Labels() {
+		labelled := g.Notes.WithLabel(label)
 		for i, home := range homes {
 			l, latest := Label{Label: label, Project: folders[i]}, int64(0)
 			for doc := range roaring.Values(roaring.And(labelled, home)) {
@@ -121,7 +121,7 @@ func Remove(ctx context.Context, store *archive.Store, dir, label string) (remov
 	err = archive.Retry(ctx, func() error {
 		return store.Write(func(w *archive.Writer) error {
 			g, b := w.Base(), &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
-			notes := roaring.And(g.WithLabel(label), Of(g, store.Disk(), dir))
+			notes := roaring.And(g.Notes.WithLabel(label), Of(g, store.Disk(), dir))
 			for doc := range roaring.Values(notes) {
 				note := w.Session(g.Session(g.Key(doc)))
 				labels := slices.DeleteFunc(note.Labels.All(), func(l record.Label) bool { return l.Name == label })

@@ -11,6 +11,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/interchange"
 	"ctx/engine/internal/query/rank"
@@ -129,11 +131,11 @@ func (rd *Reader) export(ctx context.Context, req ExportRequest, fresh ingest.Fr
 // their events are wanted; nil for all.
 func (s *selection) exported(req ExportRequest, report *ExportReport) (keys []uint64, wanted func(uint32) bool) {
 	g, filter := s.g, s.events()
-	sessions := g.Where(archive.Class.IsSession)
+	sessions := g.Where(schema.Class.IsSession)
 	if s.sessions != nil {
 		sessions.And(s.sessions)
 	}
-	if s.narrowsClass() || s.period != archive.Always() {
+	if s.narrowsClass() || s.period != history.Always() {
 		wanted = filter.Passes
 	}
 	if strings.TrimSpace(req.Query) != "" {

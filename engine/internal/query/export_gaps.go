@@ -5,7 +5,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/record"
 )
@@ -32,7 +32,7 @@ func (rd *Reader) gapsOf(s *selection, fresh ingest.Freshness) (gaps Gaps) {
 		}
 		return s.ContentScope != "notes" && (s.provider == "" || s.provider == provider)
 	}
-	for doc := range roaring.Values(g.Where(archive.Class.HasProblem)) {
+	for doc := range roaring.Values(g.Where(schema.Class.HasProblem)) {
 		if health := ingest.HealthOf(g, doc); concerns(health.Provider, health.Path) {
 			gaps.Unread = append(gaps.Unread, health)
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/record"
@@ -40,7 +41,7 @@ type Filter struct {
 type criteria struct {
 	Filter
 	provider  string
-	period    archive.Period
+	period    history.Period
 	role      record.Role
 	eventType record.Type
 	status    record.Status
@@ -53,7 +54,7 @@ func (f Filter) Validate() error {
 }
 
 func (f Filter) parse(now time.Time) (criteria, error) {
-	c := criteria{Filter: f, period: archive.Always()}
+	c := criteria{Filter: f, period: history.Always()}
 	named := func(name, value string, into encoding.TextUnmarshaler) error {
 		if err := into.UnmarshalText([]byte(value)); err != nil {
 			return fault.New(fault.ErrInvalid, "invalid %s: %v", name, err)
@@ -111,7 +112,7 @@ func (c *criteria) narrowsClass() bool {
 }
 
 // acceptsClass passes every tool call when there is a status: only its result knows.
-func (c *criteria) acceptsClass(class archive.Class) bool {
+func (c *criteria) acceptsClass(class schema.Class) bool {
 	t := class.Type()
 	if !class.IsEvent() || c.role != 0 && class.Role() != c.role || c.eventType != 0 && t != c.eventType ||
 		c.status != 0 && class.Status() != c.status && t != record.ToolCall {

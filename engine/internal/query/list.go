@@ -11,6 +11,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
@@ -100,7 +102,7 @@ func (s *selection) newestEvents(n int) []uint32 {
 
 func (s *selection) newestSessions(n int) []uint32 {
 	g := s.g
-	sessions := g.Where(archive.Class.IsSession)
+	sessions := g.Where(schema.Class.IsSession)
 	if s.sessions != nil {
 		sessions.And(s.sessions)
 	}
@@ -112,7 +114,7 @@ func (s *selection) newestSessions(n int) []uint32 {
 		passes = s.hasEvent()
 	}
 	// A session's time is that of its last event.
-	return g.Newest(sessions, archive.Period{Since: s.period.Since, Until: math.MaxInt64}, func(doc uint32) bool {
+	return g.Newest(sessions, history.Period{Since: s.period.Since, Until: math.MaxInt64}, func(doc uint32) bool {
 		return !slices.Contains(s.excluded, g.Key(doc)) && passes(g.Key(doc))
 	}, n)
 }

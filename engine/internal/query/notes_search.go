@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/notes"
@@ -147,9 +148,9 @@ func (rd *Reader) findNotes(s *selection, query string, limit int, settings conf
 
 // keepNotes narrows s to the chunks of some notes. It reports whether any of them has the label asked for.
 func (s *selection) keepNotes(there *roaring.Bitmap, contentType string) bool {
-	s.among = s.g.ChunksOf(there)
+	s.among = s.g.Notes.ChunksOf(there)
 	if contentType != "" {
-		s.among.And(s.g.Where(func(c archive.Class) bool { return c.Has(record.Code) == (contentType == "code") }))
+		s.among.And(s.g.Where(func(c schema.Class) bool { return c.Has(record.Code) == (contentType == "code") }))
 	}
 	if s.sessions == nil {
 		return true

@@ -39,7 +39,7 @@ type ProjectList struct {
 func (rd *Reader) Projects(ctx context.Context) (list ProjectList, err error) {
 	err = rd.View(ctx, func(g *archive.Generation) error {
 		list.Projects = []Project{}
-		for _, p := range g.Atlas().Projects {
+		for _, p := range g.Places.Atlas().Projects {
 			if view := projectView(g, p); view.Sessions+view.Notes > 0 {
 				list.Projects = append(list.Projects, view)
 			}
@@ -51,11 +51,11 @@ func (rd *Reader) Projects(ctx context.Context) (list ProjectList, err error) {
 }
 
 func projectView(g *archive.Generation, p *project.Project) Project {
-	view := Project{Name: p.Name, Remotes: append([]string{}, p.Remotes...), Workspace: g.Atlas().Label(p), Machines: []string{}}
+	view := Project{Name: p.Name, Remotes: append([]string{}, p.Remotes...), Workspace: g.Places.Atlas().Label(p), Machines: []string{}}
 	all := roaring.New()
 	var visited []project.Site
 	for _, site := range p.Sites {
-		here := g.AtSites(site)
+		here := g.Places.AtSites(site)
 		if here.IsEmpty() {
 			continue
 		}
@@ -73,7 +73,7 @@ func projectView(g *archive.Generation, p *project.Project) Project {
 		latest = max(latest, g.Time(doc))
 	}
 	view.UpdatedAt = record.TimeOf(latest)
-	for _, link := range g.Atlas().LinksTo(p) {
+	for _, link := range g.Places.Atlas().LinksTo(p) {
 		view.Linked = append(view.Linked, cmp.Or(link.Folder, link.Remote))
 	}
 	return view
@@ -104,7 +104,7 @@ func (rd *Reader) LinkProject(ctx context.Context, folder, to string) (linked Pr
 		return linked, err
 	}
 	err = rd.View(ctx, func(g *archive.Generation) error {
-		linked = projectView(g, g.Atlas().With(target).Of(target))
+		linked = projectView(g, g.Places.Atlas().With(target).Of(target))
 		return nil
 	})
 	return linked, err
@@ -115,7 +115,7 @@ func (rd *Reader) UnlinkProject(ctx context.Context, folder string) (err error) 
 	var link record.Link
 	err = rd.View(ctx, func(g *archive.Generation) error {
 		link = rd.linkOf(g, folder)
-		if !slices.ContainsFunc(g.Links(), func(l record.Link) bool { return project.LinkID(l) == project.LinkID(link) }) {
+		if !slices.ContainsFunc(g.Places.Links(), func(l record.Link) bool { return project.LinkID(l) == project.LinkID(link) }) {
 			return remedy.ListLinks.For(fault.New(fault.ErrNotFound, "%s is not linked", folder))
 		}
 		return nil
@@ -131,10 +131,10 @@ func (rd *Reader) UnlinkProject(ctx context.Context, folder string) (err error) 
 func (rd *Reader) linkOf(g *archive.Generation, typed string) record.Link {
 	folder, isPath := rd.WorkspaceFolder(typed)
 	remote := project.Remote(typed)
-	if !isPath && slices.ContainsFunc(g.Atlas().Sites, func(s project.Site) bool { return s.Remote == remote && remote != "" }) {
+	if !isPath && slices.ContainsFunc(g.Places.Atlas().Sites, func(s project.Site) bool { return s.Remote == remote && remote != "" }) {
 		return record.Link{Remote: remote}
 	}
-	if !isPath && slices.ContainsFunc(g.Atlas().Sites, func(s project.Site) bool { return s.Folder == typed }) { // recorded as a relative path
+	if !isPath && slices.ContainsFunc(g.Places.Atlas().Sites, func(s project.Site) bool { return s.Folder == typed }) { // recorded as a relative path
 		return record.Link{Folder: typed}
 	}
 	if place := rd.Store.Disk().Look(folder); project.Key(place.Checkout) == project.Key(folder) {

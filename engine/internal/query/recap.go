@@ -11,6 +11,7 @@ import (
 	"ctx/attribution"
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/tool"
@@ -99,15 +100,15 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 		_, event := g.Event(timeline[i])
 		return excerpt.Head(rd.PlainText(event), length)
 	}
-	last := func(is func(archive.Class) bool) int {
+	last := func(is func(schema.Class) bool) int {
 		i := len(timeline) - 1
 		for i >= 0 && !is(g.Class(timeline[i])) {
 			i--
 		}
 		return i
 	}
-	request, answer := last(archive.Class.IsRequest), last(archive.Class.IsAnswer)
-	call := last(func(c archive.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
+	request, answer := last(schema.Class.IsRequest), last(schema.Class.IsAnswer)
+	call := last(func(c schema.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
 	first := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() })
 	if s.beganOutside(key) {
 		r.Goal = quote(first, 120)
@@ -119,7 +120,7 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 		r.LastRequest = quote(request, room*2/3)
 	}
 	r.LastAnswer = quote(answer, room)
-	r.StoppedMidway = answer < max(request, call, last(func(c archive.Class) bool { return c.Has(record.Interrupted) }))
+	r.StoppedMidway = answer < max(request, call, last(func(c schema.Class) bool { return c.Has(record.Interrupted) }))
 	if call > max(request, answer) {
 		_, event := g.Event(timeline[call])
 		r.LastCall = excerpt.Head(rd.callLine(event), 80)

@@ -8,6 +8,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
@@ -18,7 +19,7 @@ import (
 const candidatesShown = 5
 
 // withPrefix returns some of the records whose ids start with those hex digits.
-func withPrefix(g *archive.Generation, prefix string, is func(archive.Class) bool) (docs []uint32) {
+func withPrefix(g *archive.Generation, prefix string, is func(schema.Class) bool) (docs []uint32) {
 	const keyDigits = 16
 	head := prefix[:min(len(prefix), keyDigits)]
 	lo, err := strconv.ParseUint(head, 16, 64)
@@ -47,7 +48,7 @@ func FindSession(g *archive.Generation, ref, provider string) (uint64, error) {
 	}
 	docs := within(g.WithNative(ref))
 	if docs.IsEmpty() && ref != "" {
-		docs.AddMany(withPrefix(g, ref, archive.Class.IsSession))
+		docs.AddMany(withPrefix(g, ref, schema.Class.IsSession))
 		docs.Or(g.WithNativePrefix(ref, candidatesShown))
 		// A short prefix that names a session must not become ambiguous by an id that is never shown.
 		if docs.IsEmpty() {
@@ -76,7 +77,7 @@ func joinedFrom(g *archive.Generation, provider string, sessions *roaring.Bitmap
 
 // findEvent returns the event that ref names: our id, a unique prefix of it, or the agent's whole id.
 func findEvent(g *archive.Generation, ref string) (uint32, error) {
-	isEvent := func(c archive.Class) bool { return c.Kind() == record.KindEvent }
+	isEvent := func(c schema.Class) bool { return c.Kind() == record.KindEvent }
 	ref = strings.TrimSpace(ref)
 	docs := withPrefix(g, strings.ToLower(ref), isEvent)
 	if len(docs) == 0 && kindOf(g, ref) == "" {
@@ -99,7 +100,7 @@ func withAgentsID(g *archive.Generation, key string) (docs []uint32) {
 			}
 		}
 	}
-	for session := range roaring.Values(g.Where(archive.Class.IsSession)) {
+	for session := range roaring.Values(g.Where(schema.Class.IsSession)) {
 		s, _ := g.Record(session).Body.(*record.Session)
 		if s == nil {
 			continue
@@ -142,9 +143,9 @@ func kindOf(g *archive.Generation, ref string) string {
 	switch {
 	case len(ref) < len(record.ID{}.Short()):
 		return ""
-	case len(withPrefix(g, ref, archive.Class.IsSession)) > 0, !g.WithAlias(ref, 1).IsEmpty():
+	case len(withPrefix(g, ref, schema.Class.IsSession)) > 0, !g.WithAlias(ref, 1).IsEmpty():
 		return "session"
-	case len(withPrefix(g, ref, archive.Class.IsEvent)) > 0:
+	case len(withPrefix(g, ref, schema.Class.IsEvent)) > 0:
 		return "event"
 	default:
 		return ""

@@ -7,6 +7,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/query/rank"
@@ -136,7 +137,7 @@ func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, roo
 	r := Result{
 		SessionID: session.ID, EventID: id, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
 		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: record.TimeOf(event.Time),
-		Project: g.Atlas().NameAt(stored, project.FolderOf(event)), Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More, Injected: event.Flags.Has(record.Injected),
+		Project: g.Places.Atlas().NameAt(stored, project.FolderOf(event)), Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More, Injected: event.Flags.Has(record.Injected),
 	}
 	call, result := pairOf(g, hit.Doc, event)
 	if call != nil {
@@ -179,7 +180,7 @@ func matchesOnlyHidden(g *archive.Generation, q *rank.Query, event *record.Event
 	if !strings.Contains(masked, secret.Marker) || len(q.Marks(g.Known.Mask(event.Heading)+"\n"+masked)) > 0 {
 		return false
 	}
-	return len(q.Marks(secret.Mask(excerpt.Plain(archive.Text(event))))) > 0
+	return len(q.Marks(secret.Mask(excerpt.Plain(schema.Text(event))))) > 0
 }
 
 // hasTerms reports whether marks has every term that wanted has.

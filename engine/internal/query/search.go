@@ -8,6 +8,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/derived/semantic"
@@ -189,7 +190,7 @@ func weightOf(req SearchRequest, settings config.Semantic) float64 {
 func (rd *Reader) Probe(ctx context.Context) error {
 	req := SearchRequest{Query: "ctx", Backend: derived.Lexical, IncludeCurrentSession: true}
 	err := rd.Store.View(func(g *archive.Generation) error {
-		said := g.Where(func(c archive.Class) bool { return c.IsEvent() && (c.IsSaid() || c.Type() == record.Note) })
+		said := g.Where(func(c schema.Class) bool { return c.IsEvent() && (c.IsSaid() || c.Type() == record.Note) })
 		if !said.IsEmpty() {
 			_, event := g.Event(said.Maximum())
 			req.Query += " " + strings.ReplaceAll(excerpt.Head(rd.PlainText(event), 100), `"`, " ")

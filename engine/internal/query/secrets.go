@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/credentials"
 	"ctx/engine/record"
 	"ctx/segment"
 )
@@ -39,13 +40,13 @@ func (rd *Reader) Secrets(ctx context.Context, f Filter) (list SecretList, err e
 	masked := rd.NeverRevealing()
 	err = rd.viewSelection(ctx, f, func(s *selection) error {
 		list = SecretList{Secrets: []Secret{}}
-		found, err := s.g.Credentials(ctx)
+		found, err := credentials.List(ctx, s.g)
 		if err != nil {
 			return err
 		}
 		if !reflect.ValueOf(f).IsZero() {
 			filter := s.events().Within(s.g.Events())
-			found = slices.DeleteFunc(found, func(c *archive.Credential) bool { return !anyPasses(filter, c.Docs) })
+			found = slices.DeleteFunc(found, func(c *credentials.Credential) bool { return !anyPasses(filter, c.Docs) })
 		}
 		sessions := map[uint64]Session{}
 		for _, c := range found {
@@ -63,7 +64,7 @@ func anyPasses(f segment.Filter, docs *roaring.Bitmap) bool {
 }
 
 // SecretView describes a credential. sessions keeps those that were described before.
-func (rd *Reader) SecretView(g *archive.Generation, c *archive.Credential, sessions map[uint64]Session) Secret {
+func (rd *Reader) SecretView(g *archive.Generation, c *credentials.Credential, sessions map[uint64]Session) Secret {
 	view := Secret{ID: c.ID, Kind: cmp.Or(c.Kind, "credential"), Context: c.Lead, Spreads: c.Spreads, Sessions: []Session{}}
 	if g.Class(c.Named).IsEvent() {
 		view.EventID = new(g.Record(c.Named).ID)

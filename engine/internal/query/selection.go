@@ -8,6 +8,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/notes"
 	"ctx/engine/internal/project"
 	"ctx/engine/provider/agents"
@@ -51,10 +53,10 @@ func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c crite
 		s.keep(g.OfProvider(c.provider))
 	}
 	if c.PrimaryOnly {
-		s.keep(g.Where(func(c archive.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
+		s.keep(g.Where(func(c schema.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
 	}
 	if c.Workspace != "" {
-		workspace := g.WorkedOn(rd.workspaceIn(ctx, g, c.Workspace).Sites())
+		workspace := g.Places.WorkedOn(rd.workspaceIn(ctx, g, c.Workspace).Sites())
 		s.keep(workspace.Sessions)
 		s.outside = workspace.Outside
 	}
@@ -121,7 +123,7 @@ func (rd *Reader) excludeCaller(ctx context.Context, s *selection) {
 }
 
 // reach is a period outside which no event passes.
-func (s *selection) reach() archive.Period {
+func (s *selection) reach() history.Period {
 	if s.sessions == nil {
 		return s.period
 	}
@@ -129,7 +131,7 @@ func (s *selection) reach() archive.Period {
 	for doc := range roaring.Values(s.sessions) {
 		latest = max(latest, s.g.Time(doc))
 	}
-	return archive.Period{Since: s.period.Since, Until: min(s.period.Until, latest)}
+	return history.Period{Since: s.period.Since, Until: min(s.period.Until, latest)}
 }
 
 // events returns the selection as a filter on events.
@@ -153,7 +155,7 @@ func (s *selection) events() segment.Filter {
 			f, keys = f.Within(roaring.Or(g.EventsOf(slices.Collect(maps.Keys(keys))...), s.sessions)), nil
 		}
 	}
-	timed := s.period != archive.Always()
+	timed := s.period != history.Always()
 	if timed {
 		if during := g.During(s.period); during != nil {
 			f, timed = f.Within(during), false

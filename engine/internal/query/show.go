@@ -8,6 +8,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/fault"
 	"ctx/engine/record"
 )
@@ -266,7 +267,7 @@ func (v *Event) window(find func(string) []excerpt.Mark, offset, n int) {
 }
 
 func around(g *archive.Generation, doc uint32, req ShowRequest, mode string) []uint32 {
-	side := func(way archive.Direction, n int) (docs []uint32) {
+	side := func(way history.Direction, n int) (docs []uint32) {
 		if n == 0 {
 			return nil
 		}
@@ -280,10 +281,10 @@ func around(g *archive.Generation, doc uint32, req ShowRequest, mode string) []u
 		}
 		return docs
 	}
-	before, itself := side(archive.Earlier, req.Before), []uint32{doc}
+	before, itself := side(history.Earlier, req.Before), []uint32{doc}
 	slices.Reverse(before)
 	if req.Revisions {
 		itself = g.Revisions(g.Key(doc))
 	}
-	return slices.Concat(before, itself, side(archive.Later, req.After))
+	return slices.Concat(before, itself, side(history.Later, req.After))
 }

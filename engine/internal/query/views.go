@@ -6,6 +6,7 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
@@ -72,7 +73,7 @@ func (rd *Reader) SessionSummary(g *archive.Generation, key uint64) (Session, *r
 	if s == nil {
 		s = new(record.Session)
 	}
-	view := rd.SessionOf(s, g.Atlas())
+	view := rd.SessionOf(s, g.Places.Atlas())
 	if s.Cut {
 		view.EventCount = g.EventsOf(key).GetCardinality()
 	}
@@ -119,14 +120,14 @@ func (rd *Reader) sessionView(g *archive.Generation, key uint64) Session {
 
 // PlainText is an event's text, ready to be cut.
 func (rd *Reader) PlainText(event *record.Event) string {
-	return rd.Mask(excerpt.Plain(archive.Text(event)))
+	return rd.Mask(excerpt.Plain(schema.Text(event)))
 }
 
 func (rd *Reader) eventView(g *archive.Generation, doc uint32) Event {
 	id, stored := g.Event(doc)
 	view := Event{
 		ID: id, SessionID: stored.Session, Sequence: stored.Sequence, Role: stored.Role, Type: stored.Type,
-		Timestamp: record.TimeOf(stored.Time), Text: rd.Mask(archive.Text(stored)),
+		Timestamp: record.TimeOf(stored.Time), Text: rd.Mask(schema.Text(stored)),
 		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || stored.Type != record.Note && g.Original(doc) != doc,
 		Revision: g.Record(doc).Revision, Superseded: g.Dead.Contains(doc) || stored.Flags.Has(record.Retired),
 	}

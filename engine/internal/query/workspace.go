@@ -33,7 +33,7 @@ func (rd *Reader) SelectWorkspace(atlas *project.Atlas, workspace string, at fun
 
 // workspaceIn is selectWorkspace for a generation.
 func (rd *Reader) workspaceIn(ctx context.Context, g *archive.Generation, workspace string) *project.Selection {
-	return rd.SelectWorkspace(g.Atlas(), workspace, func(folder string) *project.Selection {
-		return g.ProjectAt(ctx, rd.Store.Disk(), folder)
+	return rd.SelectWorkspace(g.Places.Atlas(), workspace, func(folder string) *project.Selection {
+		return g.Places.ProjectAt(ctx, rd.Store.Disk(), folder)
 	})
 }

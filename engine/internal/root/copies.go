@@ -13,9 +13,9 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// Keeper returns what looks after the root's snapshots and backups.
-func (rt *Root) Keeper() snapshot.Keeper {
-	return snapshot.Keeper{FS: rt.FS, Root: rt.Path, Store: rt.Store, Extras: rt.addExtras}
+// SnapshotManager returns what looks after the root's snapshots and backups.
+func (rt *Root) SnapshotManager() snapshot.Manager {
+	return snapshot.Manager{FS: rt.FS, Root: rt.Path, Store: rt.Store, Extras: rt.addExtras}
 }
 
 // addExtras puts in a copy of Core what else a new machine would miss.
@@ -36,5 +36,5 @@ func (rt *Root) WithCopies(ctx context.Context, change func() error) error {
 	if err := rt.Store.Check(); errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNoStore) {
 		return err
 	}
-	return rt.Keeper().Locked(ctx, change)
+	return rt.SnapshotManager().Locked(ctx, change)
 }

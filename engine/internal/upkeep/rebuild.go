@@ -3,7 +3,7 @@ package upkeep
 import (
 	"context"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/backup"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
@@ -96,7 +96,7 @@ func (up *Upkeep) Repair(ctx context.Context) (backup.RepairReport, error) {
 	if err != nil {
 		return report, err
 	}
-	if len(up.Store.Verify(ctx, archive.Deep)) > 0 || up.Reader.Probe(ctx) != nil {
+	if len(up.Store.Verify(ctx, pack.Deep)) > 0 || up.Reader.Probe(ctx) != nil {
 		return report, up.Rebuild(ctx, "")
 	}
 	return report, up.Eraser.Resume(ctx)

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/segment/storage/blob"
 )
 
@@ -17,37 +18,37 @@ type Mended struct {
 }
 
 // Mend repairs from the copies what it can of the store, in place. The caller holds the lock.
-func (k Keeper) Mend(ctx context.Context) (done Mended, err error) {
-	entries, err := k.List()
+func (mg Manager) Mend(ctx context.Context) (done Mended, err error) {
+	entries, err := mg.List()
 	if err != nil {
 		return done, err
 	}
-	done.Packs, done.Base, err = k.Store.Mend(ctx, Paths(entries))
+	done.Packs, done.Base, err = mg.Store.Mend(ctx, Paths(entries))
 	switch {
 	case errors.Is(err, archive.ErrLost), errors.Is(err, blob.ErrCorrupt):
 		done.Base = archive.EmptyCopy()
 	case err != nil:
 		return done, err
 	case done.Base == nil:
-		done.Ledger, err = k.mendLedger(ctx)
+		done.Ledger, err = mg.mendLedger(ctx)
 		return done, err
 	}
 	for _, entry := range entries {
-		c, err := k.Open(entry)
-		if base := done.Base; err == nil && (base.Store == "" || c.Store == base.Store) && c.Records() > base.Records() && c.Verify(ctx, archive.Deep) == nil {
+		c, err := mg.Open(entry)
+		if base := done.Base; err == nil && (base.Store == "" || c.Store == base.Store) && c.Records() > base.Records() && c.Verify(ctx, pack.Deep) == nil {
 			done.Base = c
 		}
 	}
 	return done, nil
 }
 
-func (k Keeper) mendLedger(ctx context.Context) (wasDamaged bool, err error) {
-	m, err := k.Store.Manifest()
+func (mg Manager) mendLedger(ctx context.Context) (wasDamaged bool, err error) {
+	m, err := mg.Store.Manifest()
 	if err != nil {
 		return false, err
 	}
-	if _, err := k.Store.Ledger(&m); !errors.Is(err, blob.ErrCorrupt) {
+	if _, err := mg.Store.Ledger(&m); !errors.Is(err, blob.ErrCorrupt) {
 		return false, err
 	}
-	return true, k.Store.ReplaceLedger(ctx, k.Ledger())
+	return true, mg.Store.ReplaceLedger(ctx, mg.Ledger())
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/redact"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/segment/storage/vfs"
 )
@@ -23,21 +24,21 @@ func Paths(entries []Entry) (paths []string) {
 
 // Find returns the root's copy of that name, or else the one at path. That may
 // also be a data root, or a folder of backups, which stands for its newest.
-func (k Keeper) Find(name, path string) (Entry, bool) {
-	own, _ := k.List() // then only the path can match
+func (mg Manager) Find(name, path string) (Entry, bool) {
+	own, _ := mg.List() // then only the path can match
 	if at := slices.IndexFunc(own, func(e Entry) bool { return e.Name == name }); at >= 0 {
 		return own[at], true
 	}
 	inside, _ := ListIn(path)
 	if len(inside) > 0 {
-		inside = slices.Insert(inside, 0, k.fullest(inside))
+		inside = slices.Insert(inside, 0, mg.fullest(inside))
 	}
-	for _, dir := range append([]string{path, archive.Open(k.FS, path).Dir()}, Paths(inside)...) {
+	for _, dir := range append([]string{path, archive.Open(mg.FS, path).Dir()}, Paths(inside)...) {
 		info, err := os.Stat(dir)
 		if err != nil || !info.IsDir() {
 			continue
 		}
-		if _, err := archive.OpenCopy(k.FS, dir); errors.Is(err, archive.ErrNoCopy) {
+		if _, err := archive.OpenCopy(mg.FS, dir); errors.Is(err, archive.ErrNoCopy) {
 			continue
 		}
 		if e, ok := parse(filepath.Dir(dir), filepath.Base(dir)); ok {
@@ -50,14 +51,14 @@ func (k Keeper) Find(name, path string) (Entry, bool) {
 
 // fullest returns the copy that holds the most of the first one's store. That is
 // its newest copy, even if a wrong clock has named the others.
-func (k Keeper) fullest(entries []Entry) Entry {
+func (mg Manager) fullest(entries []Entry) Entry {
 	best := entries[0]
-	most, err := k.Open(best)
+	most, err := mg.Open(best)
 	if err != nil {
 		return best
 	}
 	for _, e := range entries[1:] {
-		c, err := k.Open(e)
+		c, err := mg.Open(e)
 		if err == nil && !c.Partial && c.Store == most.Store && c.Records() > most.Records() {
 			best, most = e, c
 		}
@@ -74,10 +75,10 @@ func Ledger(e Entry) (*ledger.Ledger, error) {
 }
 
 // Ledger returns every entry that can still be read in the root and its copies.
-func (k Keeper) Ledger() *ledger.Ledger {
-	entries, _ := k.List()
+func (mg Manager) Ledger() *ledger.Ledger {
+	entries, _ := mg.List()
 	all := ledger.New()
-	for _, dir := range append([]string{k.Root}, Paths(entries)...) {
+	for _, dir := range append([]string{mg.Root}, Paths(entries)...) {
 		if l, err := ledger.Load(dir); err == nil {
 			all = all.Unite(l)
 		}
@@ -86,19 +87,19 @@ func (k Keeper) Ledger() *ledger.Ledger {
 }
 
 // SetAside keeps the store as a PreRestore copy. The caller holds this lock and the store's.
-func (k Keeper) SetAside() (string, error) {
-	path := NewPath(k.Root, PreRestore)
-	return path, k.build(vfs.TempPath(k.Root), path, k.Store.SetAside)
+func (mg Manager) SetAside() (string, error) {
+	path := NewPath(mg.Root, PreRestore)
+	return path, mg.build(vfs.TempPath(mg.Root), path, mg.Store.SetAside)
 }
 
 // Erase applies a ledger to each of the root's copies. The caller holds the lock.
-func (k Keeper) Erase(ctx context.Context, x *archive.Eraser) error {
-	entries, err := k.List()
+func (mg Manager) Erase(ctx context.Context, x *redact.Redactor) error {
+	entries, err := mg.List()
 	if err != nil {
 		return err
 	}
 	for _, e := range entries {
-		c, err := k.Open(e)
+		c, err := mg.Open(e)
 		if err == nil {
 			err = c.Erase(ctx, x)
 		}
@@ -111,21 +112,21 @@ func (k Keeper) Erase(ctx context.Context, x *archive.Eraser) error {
 
 // exportsPath is the list of the backups written where the user chose, a path a
 // line. Those inside the root are relative to it.
-func (k Keeper) exportsPath() string { return filepath.Join(k.Root, "backups.txt") }
+func (mg Manager) exportsPath() string { return filepath.Join(mg.Root, "backups.txt") }
 
-func (k Keeper) exports() []string {
-	list, _ := os.ReadFile(k.exportsPath()) // as a rule there is none
+func (mg Manager) exports() []string {
+	list, _ := os.ReadFile(mg.exportsPath()) // as a rule there is none
 	return append([]string{}, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })...)
 }
 
 // Exported returns where backups have been written outside the root. They may have moved since.
-func (k Keeper) Exported() []string { return slices.DeleteFunc(k.exports(), filepath.IsLocal) }
+func (mg Manager) Exported() []string { return slices.DeleteFunc(mg.exports(), filepath.IsLocal) }
 
 // placed returns the backups inside the root that are not among its snapshots.
-func (k Keeper) placed() (all []Entry) {
-	for _, name := range k.exports() {
-		path := filepath.Join(k.Root, name)
-		if _, listed := parse(k.Dir(), filepath.Base(name)); !filepath.IsLocal(name) || listed && filepath.Dir(path) == k.Dir() {
+func (mg Manager) placed() (all []Entry) {
+	for _, name := range mg.exports() {
+		path := filepath.Join(mg.Root, name)
+		if _, listed := parse(mg.Dir(), filepath.Base(name)); !filepath.IsLocal(name) || listed && filepath.Dir(path) == mg.Dir() {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil {
@@ -136,8 +137,8 @@ func (k Keeper) placed() (all []Entry) {
 }
 
 // Inside returns a path relative to the root if it is inside it, by links or not, and else as it is.
-func (k Keeper) Inside(path string) string {
-	root, _ := os.Stat(k.Root) // if it is missing, nothing is the same file
+func (mg Manager) Inside(path string) string {
+	root, _ := os.Stat(mg.Root) // if it is missing, nothing is the same file
 	for dir, below := filepath.Dir(path), filepath.Base(path); dir != filepath.Dir(dir); dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below) {
 		if target, err := filepath.EvalSymlinks(dir); err == nil {
 			dir = target
@@ -149,8 +150,8 @@ func (k Keeper) Inside(path string) string {
 	return path
 }
 
-func (k Keeper) noteExport(path string) error {
-	path = k.Inside(path)
-	paths := append(slices.DeleteFunc(k.exports(), func(p string) bool { return p == path }), path)
-	return vfs.WriteFile(k.FS, k.exportsPath(), strings.NewReader(strings.Join(paths, "\n")+"\n"))
+func (mg Manager) noteExport(path string) error {
+	path = mg.Inside(path)
+	paths := append(slices.DeleteFunc(mg.exports(), func(p string) bool { return p == path }), path)
+	return vfs.WriteFile(mg.FS, mg.exportsPath(), strings.NewReader(strings.Join(paths, "\n")+"\n"))
 }

@@ -49,8 +49,8 @@ type Entry struct {
 	Taken time.Time `json:"taken_at"`
 }
 
-// Keeper looks after the copies in one data root.
-type Keeper struct {
+// Manager looks after the copies in one data root.
+type Manager struct {
 	FS    vfs.FS
 	Root  string
 	Store *archive.Store
@@ -59,14 +59,14 @@ type Keeper struct {
 }
 
 // Dir is the folder of the snapshots.
-func (k Keeper) Dir() string { return filepath.Join(k.Root, archive.SnapshotsFolder) }
+func (mg Manager) Dir() string { return filepath.Join(mg.Root, archive.SnapshotsFolder) }
 
 // List returns the root's copies, newest first.
-func (k Keeper) List() ([]Entry, error) {
-	snapshots, err := ListIn(k.Dir())
-	replaced, rootErr := ListIn(k.Root)
-	all := slices.Concat(snapshots, k.placed(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
-	all = append(all, k.strays(all)...)
+func (mg Manager) List() ([]Entry, error) {
+	snapshots, err := ListIn(mg.Dir())
+	replaced, rootErr := ListIn(mg.Root)
+	all := slices.Concat(snapshots, mg.placed(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
+	all = append(all, mg.strays(all)...)
 	slices.SortStableFunc(all, newestFirst)
 	return all, cmp.Or(err, rootErr)
 }
@@ -121,4 +121,4 @@ func NewPath(dir string, kind Kind) string {
 }
 
 // Open reads a copy's manifest.
-func (k Keeper) Open(e Entry) (*archive.Copy, error) { return archive.OpenCopy(k.FS, e.Path) }
+func (mg Manager) Open(e Entry) (*archive.Copy, error) { return archive.OpenCopy(mg.FS, e.Path) }

@@ -11,12 +11,12 @@ import (
 
 // strays returns the copies inside the root that the user has renamed, moved or
 // copied there. They count as backups, so they are never rotated away.
-func (k Keeper) strays(known []Entry) (found []Entry) {
+func (mg Manager) strays(known []Entry) (found []Entry) {
 	seen := map[string]bool{}
-	for _, dir := range append(Paths(known), k.Store.Dir()) {
+	for _, dir := range append(Paths(known), mg.Store.Dir()) {
 		seen[resolve(dir)] = true
 	}
-	for _, top := range []string{k.Root, k.Dir()} { // either may be a link
+	for _, top := range []string{mg.Root, mg.Dir()} { // either may be a link
 		resolved := resolve(top)
 		_ = filepath.WalkDir(resolved, func(path string, entry fs.DirEntry, err error) error { // what cannot be listed is passed over
 			if err != nil || !entry.IsDir() {
@@ -29,7 +29,7 @@ func (k Keeper) strays(known []Entry) (found []Entry) {
 			below, _ := filepath.Rel(resolved, path)
 			path = filepath.Join(top, below)
 			if info, err := entry.Info(); err == nil && below != "." && archive.HoldsPacks(path) {
-				name, _ := filepath.Rel(k.Root, path)
+				name, _ := filepath.Rel(mg.Root, path)
 				found = append(found, Entry{Name: strings.TrimPrefix(name, archive.SnapshotsFolder+string(filepath.Separator)), Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
 			}
 			return nil

@@ -9,58 +9,59 @@ import (
 	"time"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/segment/storage/vfs"
 )
 
 // Take adds a snapshot of that kind and returns its path. The caller holds the lock.
-func (k Keeper) Take(ctx context.Context, kind Kind) (string, error) {
-	earlier, err := ListIn(k.Dir())
+func (mg Manager) Take(ctx context.Context, kind Kind) (string, error) {
+	earlier, err := ListIn(mg.Dir())
 	if err != nil {
 		return "", err
 	}
-	path := NewPath(k.Dir(), kind)
-	return path, k.build(vfs.TempPath(k.Dir()), path, func(dir string) error { return k.Store.CopyTo(ctx, dir, Paths(earlier)) })
+	path := NewPath(mg.Dir(), kind)
+	return path, mg.build(vfs.TempPath(mg.Dir()), path, func(dir string) error { return mg.Store.CopyTo(ctx, dir, Paths(earlier)) })
 }
 
 // Export writes a backup at path that shares nothing with the root. The caller
 // holds the lock, unless the root cannot be written.
-func (k Keeper) Export(ctx context.Context, path string) error {
+func (mg Manager) Export(ctx context.Context, path string) error {
 	// A backup is needed most when the root's disk is full or failing, so neither note is worth failing for.
 	draft := vfs.TempPath(filepath.Dir(path))
-	if vfs.WriteFile(k.FS, k.unfinishedPath(), strings.NewReader(draft)) == nil {
-		defer func() { _ = k.removeUnfinishedExport() }()
+	if vfs.WriteFile(mg.FS, mg.unfinishedPath(), strings.NewReader(draft)) == nil {
+		defer func() { _ = mg.removeUnfinishedExport() }()
 	}
-	err := k.build(draft, path, func(dir string) error { return k.Store.CopyTo(ctx, dir, nil) })
+	err := mg.build(draft, path, func(dir string) error { return mg.Store.CopyTo(ctx, dir, nil) })
 	if err != nil {
 		return err
 	}
-	err = k.noteExport(path)
-	if k.Inside(path) == path {
+	err = mg.noteExport(path)
+	if mg.Inside(path) == path {
 		return nil
 	}
 	return err // without the note, a forget would miss a backup inside the root
 }
 
 // build has fill make a copy in the new folder dir, and moves it to path, which is on the same disk.
-func (k Keeper) build(dir, path string, fill func(dir string) error) error {
-	if err := k.FS.MkdirAll(dir); err != nil {
+func (mg Manager) build(dir, path string, fill func(dir string) error) error {
+	if err := mg.FS.MkdirAll(dir); err != nil {
 		return err
 	}
 	err := fill(dir)
 	if err == nil {
-		err = k.Extras(dir)
+		err = mg.Extras(dir)
 	}
 	if err == nil {
-		err = k.FS.SyncDir(dir)
+		err = mg.FS.SyncDir(dir)
 	}
 	if err == nil {
-		err = vfs.Patiently(func() error { return k.FS.Rename(dir, path) })
+		err = vfs.Patiently(func() error { return mg.FS.Rename(dir, path) })
 	}
 	if err != nil {
-		_ = vfs.RemoveDir(k.FS, dir) // the next holder of the lock tries again
+		_ = vfs.RemoveDir(mg.FS, dir) // the next holder of the lock tries again
 		return err
 	}
-	return k.FS.SyncDir(filepath.Dir(path))
+	return mg.FS.SyncDir(filepath.Dir(path))
 }
 
 // futureLast moves the copies that are dated in the future to the end of a list
@@ -76,10 +77,10 @@ func futureLast(all []Entry) []Entry {
 }
 
 // Latest returns the newest snapshot that holds any of m's history, and whether it holds it all.
-func (k Keeper) Latest(m archive.Manifest) (latest Entry, current, ok bool) {
-	all, _ := ListIn(k.Dir()) // one that cannot be listed protects nothing
+func (mg Manager) Latest(m archive.Manifest) (latest Entry, current, ok bool) {
+	all, _ := ListIn(mg.Dir()) // one that cannot be listed protects nothing
 	for _, e := range futureLast(all) {
-		if c, err := k.Open(e); err == nil && !c.Partial && c.Store == m.Store && c.Records() > 0 {
+		if c, err := mg.Open(e); err == nil && !c.Partial && c.Store == m.Store && c.Records() > 0 {
 			return e, c.Records() >= m.Records(), true
 		}
 	}
@@ -88,12 +89,12 @@ func (k Keeper) Latest(m archive.Manifest) (latest Entry, current, ok bool) {
 
 // Due reports that the store has records that no snapshot holds, and that the
 // last one is at least that old.
-func (k Keeper) Due(interval time.Duration) (bool, error) {
-	m, err := k.Store.Manifest()
+func (mg Manager) Due(interval time.Duration) (bool, error) {
+	m, err := mg.Store.Manifest()
 	if err != nil {
 		return false, err
 	}
-	latest, current, ok := k.Latest(m)
+	latest, current, ok := mg.Latest(m)
 	return !current && (!ok || time.Since(latest.Taken).Abs() >= interval), nil
 }
 
@@ -101,11 +102,11 @@ func (k Keeper) Due(interval time.Duration) (bool, error) {
 // a copy that stays holds all its records, so a store that was emptied or
 // replaced never pushes out the last snapshot of the one before it. The caller
 // holds the lock.
-func (k Keeper) Rotate(ctx context.Context, keep int) error {
-	all, err := k.List()
+func (mg Manager) Rotate(ctx context.Context, keep int) error {
+	all, err := mg.List()
 	var kept []*archive.Copy
 	for _, e := range futureLast(all) {
-		c, unreadable := k.Open(e)
+		c, unreadable := mg.Open(e)
 		if unreadable != nil {
 			continue
 		}
@@ -113,13 +114,13 @@ func (k Keeper) Rotate(ctx context.Context, keep int) error {
 			keep--
 		}
 		covers := func(other *archive.Copy) bool {
-			return !c.Partial && other.Store == c.Store && other.Records() >= c.Records() && other.Verify(ctx, archive.Shallow) == nil
+			return !c.Partial && other.Store == c.Store && other.Records() >= c.Records() && other.Verify(ctx, pack.Shallow) == nil
 		}
 		if e.Kind != Rolling || keep >= 0 || !slices.ContainsFunc(kept, covers) {
 			kept = append(kept, c)
 			continue
 		}
-		if failure := k.remove(e); !vfs.InUse(failure) { // one that is being read goes next time
+		if failure := mg.remove(e); !vfs.InUse(failure) { // one that is being read goes next time
 			err = errors.Join(err, failure)
 		}
 	}
@@ -127,13 +128,13 @@ func (k Keeper) Rotate(ctx context.Context, keep int) error {
 }
 
 // remove takes a copy's name away first, so that a crash leaves no half of one.
-func (k Keeper) remove(e Entry) error {
-	doomed := vfs.TempPath(k.Dir())
-	if err := k.FS.Rename(e.Path, doomed); err != nil {
+func (mg Manager) remove(e Entry) error {
+	doomed := vfs.TempPath(mg.Dir())
+	if err := mg.FS.Rename(e.Path, doomed); err != nil {
 		return err
 	}
-	if err := k.FS.SyncDir(filepath.Dir(e.Path)); err != nil {
+	if err := mg.FS.SyncDir(filepath.Dir(e.Path)); err != nil {
 		return err
 	}
-	return vfs.RemoveDir(k.FS, doomed)
+	return vfs.RemoveDir(mg.FS, doomed)
 }

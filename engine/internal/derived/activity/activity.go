@@ -13,6 +13,7 @@ import (
 	"ctx/attribution"
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
 )
@@ -153,7 +154,7 @@ func without(text string, patch []gjson.Result) string {
 // last calls that name the file, and the latest commands and attachments.
 func (g Records) mentions(cited attribution.Citation, file string) (docs []uint32) {
 	const named, latest = 8, 24
-	for doc := range g.Walk(cited.Call, archive.Earlier) {
+	for doc := range g.Walk(cited.Call, history.Earlier) {
 		if g.Class(doc).Type() == record.ToolCall || g.Class(doc).Has(record.Injected) {
 			docs = append(docs, doc)
 		}

@@ -10,6 +10,8 @@ import (
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/secret"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
@@ -42,7 +44,7 @@ type Builder struct {
 }
 
 // Text returns what is embedded of an event. A vector's row names a range of it.
-func Text(e *record.Event) string { return secret.Mask(excerpt.Plain(archive.Text(e))) }
+func Text(e *record.Event) string { return secret.Mask(excerpt.Plain(schema.Text(e))) }
 
 // CatchUp embeds the records that lack vectors, newest first, publishing as it goes.
 func (b Builder) CatchUp(ctx context.Context) error {
@@ -65,7 +67,7 @@ func (b Builder) CatchUp(ctx context.Context) error {
 			}
 			total := done + int64(pending.GetCardinality())
 			b.Progress(done, total)
-			n, err := b.embedBatch(ctx, g, set, g.Newest(pending, archive.Always(), func(uint32) bool { return true }, batchWindows))
+			n, err := b.embedBatch(ctx, g, set, g.Newest(pending, history.Always(), func(uint32) bool { return true }, batchWindows))
 			done += int64(n)
 			b.Progress(done, total)
 			return err

@@ -17,6 +17,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -117,7 +118,7 @@ func (s *Set) publish(on shelf.Shelf, from, to int, drafts ...blob.Draft) error 
 
 // embeds reports whether records of a class get vectors. Tool traffic is nine
 // tenths of the text and is found better by its exact words.
-func embeds(c archive.Class) bool {
+func embeds(c schema.Class) bool {
 	return c.IsEvent() && (c.IsSaid() || c.Type() == record.Summary || c.Type() == record.Note)
 }
 

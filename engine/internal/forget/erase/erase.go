@@ -6,7 +6,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/redact"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/forget/ledger"
@@ -22,11 +22,11 @@ type Eraser struct {
 // Erase adds to the ledger and applies all of it. The caller holds the lock on the copies.
 func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 	defer daemon.Relieve(er.Path)()
-	all, err := er.Store.Enter(ctx, more)
+	all, err := er.Store.BeginForget(ctx, more)
 	if err != nil {
 		return err
 	}
-	x := archive.NewEraser(all)
+	x := redact.New(all)
 	err = er.Store.Erase(ctx, x, func(store string, changed *roaring.Bitmap) error {
 		for _, p := range er.Products.All() {
 			if err := p.Purge(ctx, store, changed); err != nil {
@@ -36,7 +36,7 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 		return nil
 	})
 	if err == nil {
-		err = er.Keeper().Erase(ctx, x)
+		err = er.SnapshotManager().Erase(ctx, x)
 	}
 	if err == nil {
 		err = er.eraseLeftovers(ctx)
@@ -44,12 +44,12 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	return er.Store.Settle(ctx, all)
+	return er.Store.FinishForget(ctx, all)
 }
 
 // Finish finishes a forget that was interrupted. The caller holds the lock on the copies.
 func (er *Eraser) Finish(ctx context.Context) error {
-	if unsettled, err := er.Store.Unsettled(); err != nil || !unsettled {
+	if unsettled, err := er.Store.ForgetPending(); err != nil || !unsettled {
 		return err
 	}
 	return er.Erase(ctx, ledger.New())
@@ -58,7 +58,7 @@ func (er *Eraser) Finish(ctx context.Context) error {
 // Resume is settle for those who need not wait for a forget that is under way.
 func (er *Eraser) Resume(ctx context.Context) error {
 	er.retryLeftovers(ctx)
-	if unsettled, err := er.Store.Unsettled(); err != nil || !unsettled || er.Keeper().Busy() {
+	if unsettled, err := er.Store.ForgetPending(); err != nil || !unsettled || er.SnapshotManager().Busy() {
 		return err
 	}
 	return er.WithCopies(ctx, func() error { return er.Finish(ctx) })

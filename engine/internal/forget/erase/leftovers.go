@@ -43,7 +43,7 @@ func (er *Eraser) eraseLeftovers(ctx context.Context) error {
 // retryLeftovers removes the leftovers that have been let go of since. It does not wait for any.
 func (er *Eraser) retryLeftovers(ctx context.Context) {
 	note, err := os.Stat(er.leftoversPath())
-	if err != nil || er.Keeper().Busy() {
+	if err != nil || er.SnapshotManager().Busy() {
 		return
 	}
 	_ = er.WithCopies(ctx, func() error { // on a failure the note stays, and Doctor reports it
@@ -66,7 +66,7 @@ func (er *Eraser) clearLeftoversNote() error {
 // that are in use. It spares the drafts that were written after a forget.
 func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string, err error) {
 	er.Store.Close()
-	copies, err := er.Keeper().List()
+	copies, err := er.SnapshotManager().List()
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string,
 	for _, p := range er.Products.All() {
 		dirs = append(dirs, filepath.Join(er.Path, "search", p.Name()))
 	}
-	inUse, err = er.Keeper().RemoveUnfinished()
+	inUse, err = er.SnapshotManager().RemoveUnfinished()
 	for _, dir := range dirs {
 		more, failure := shelf.Shelf{FS: er.FS, Dir: dir}.Tidy(ctx, time.Since(forgotAt))
 		inUse, err = append(inUse, more...), errors.Join(err, failure)

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/provider"
@@ -70,9 +71,9 @@ func Damage(name string, err error) Check {
 
 // Exam is one examination of a root.
 type Exam struct {
-	snapshot.Keeper
+	snapshot.Manager
 	Env   provider.Env
-	Depth archive.Depth
+	Depth pack.Depth
 }
 
 // Core checks the manifest, the packs and the ledger, and in depth the index too.
@@ -101,9 +102,9 @@ func (x Exam) Core(ctx context.Context) Check {
 	switch {
 	case err != nil:
 		return Damage(name, err)
-	case l.Len() != m.Forgets.Settled:
+	case l.Len() != m.Forgets.Erased:
 		return Advise(name, "a forget has not finished, so its bytes may still be on disk", remedy.FinishForget.Remedy())
-	case x.Depth == archive.Deep:
+	case x.Depth == pack.Deep:
 		return Pass(name, humanize.Comma(int64(m.Records()))+" records, every checksum verified")
 	}
 	return Pass(name, humanize.Comma(int64(m.Records()))+" records")
@@ -115,7 +116,7 @@ func (x Exam) afterLoss(ctx context.Context) remedy.Remedy {
 	}
 	entries, _ := x.List() // then there is none to offer
 	for _, e := range entries {
-		if c, err := x.Open(e); err == nil && c.Records() > 0 && c.Verify(ctx, archive.Shallow) == nil {
+		if c, err := x.Open(e); err == nil && c.Records() > 0 && c.Verify(ctx, pack.Shallow) == nil {
 			return remedy.Restore.On(e.Name)
 		}
 	}
@@ -133,7 +134,7 @@ func (x Exam) Snapshots(ctx context.Context) Check {
 	for _, e := range entries {
 		c, err := x.Open(e)
 		if err == nil {
-			c.Packs = slices.DeleteFunc(c.Packs, func(p archive.Part) bool { return seen(&whole, filepath.Join(e.Path, p.Name)) })
+			c.Packs = slices.DeleteFunc(c.Packs, func(p pack.Part) bool { return seen(&whole, filepath.Join(e.Path, p.Name)) })
 			err = c.Verify(ctx, x.Depth)
 		}
 		if _, gone := os.Lstat(e.Path); err != nil && gone == nil { // unless it was rotated away just now
@@ -173,7 +174,7 @@ func seen(files *[]fs.FileInfo, path string) bool {
 
 // Files verifies, in a deep exam, every immutable file under dir.
 func (x Exam) Files(dir string) error {
-	if x.Depth != archive.Deep {
+	if x.Depth != pack.Deep {
 		return nil
 	}
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {

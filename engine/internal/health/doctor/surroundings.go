@@ -13,6 +13,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
@@ -102,7 +103,7 @@ func (x Exam) Sources() Check {
 	var total uint64
 	var empty, troubled []string
 	err := x.Store.View(func(g *archive.Generation) error {
-		sources := g.Where(func(c archive.Class) bool { return c.IsSource() && !c.IsGone() || c.HasProblem() })
+		sources := g.Where(func(c schema.Class) bool { return c.IsSource() && !c.IsGone() || c.HasProblem() })
 		total, empty, troubled = sources.GetCardinality(), nil, nil
 		for doc := range roaring.Values(sources) {
 			switch r := g.Record(doc).Body.(type) {

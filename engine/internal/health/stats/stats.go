@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
 )
@@ -34,17 +35,17 @@ type Share struct {
 // Of counts a generation. Notes count as an agent, but not among the sessions.
 // A session that worked in several projects counts in each, with the events that ran there.
 func Of(g *archive.Generation) History {
-	sessions, events := g.Where(archive.Class.IsSession), g.Events()
+	sessions, events := g.Where(schema.Class.IsSession), g.Events()
 	byAgent, byProject := tally{}, tally{}
 	for _, p := range agents.All() {
 		byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
 	}
 	byAgent.take(g, record.NotesProvider, roaring.And(sessions, g.OfProvider(record.NotesProvider)))
 	conversations := sessions.GetCardinality() - byAgent[record.NotesProvider].Sessions
-	for _, p := range g.Atlas().Projects {
-		if there := g.RanAt(p.Sites); !there.Sessions.IsEmpty() {
-			name := g.Atlas().Label(p)
-			byProject[name] = Share{name, byProject[name].Sessions + there.Sessions.GetCardinality(), byProject[name].Events + g.CountEvents(there)}
+	for _, p := range g.Places.Atlas().Projects {
+		if there := g.Places.RanAt(p.Sites); !there.Sessions.IsEmpty() {
+			name := g.Places.Atlas().Label(p)
+			byProject[name] = Share{name, byProject[name].Sessions + there.Sessions.GetCardinality(), byProject[name].Events + g.Places.CountEvents(there)}
 		}
 	}
 	return History{conversations, events.GetCardinality(), byAgent.largestFirst(), byProject.largestFirst(), weeksOf(g, events)}

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
 	"ctx/engine/record"
 )
 
@@ -22,7 +22,7 @@ func (s *search) link() {
 	slices.SortFunc(best, func(a, b *candidate) int { return s.compare(a.Doc, b.Doc, a.keyword, b.keyword) })
 	var added []uint32
 	for _, lender := range best[:min(len(best), lenders)] {
-		for _, way := range []archive.Direction{archive.Earlier, archive.Later} {
+		for _, way := range []history.Direction{history.Earlier, history.Later} {
 			doc, ok := s.neighbour(lender.Doc, way)
 			if !ok || !s.Filter.Passes(doc) {
 				continue
@@ -42,7 +42,7 @@ func (s *search) link() {
 	}
 }
 
-func (s *search) neighbour(doc uint32, way archive.Direction) (uint32, bool) {
+func (s *search) neighbour(doc uint32, way history.Direction) (uint32, bool) {
 	steps := 0
 	for next := range s.g.Walk(doc, way) {
 		if s.g.Class(next).IsSaid() {

@@ -70,7 +70,7 @@ func (q *Query) isExact(ev segment.Evidence) bool {
 func (s *search) lead(c *candidate, places [][]uint32) (sum float64) {
 	var heading uint32
 	if c.class.Type() == record.Note {
-		heading = s.g.HeadingWords(c.Doc)
+		heading = s.g.Notes.HeadingWords(c.Doc)
 	}
 	for i, at := range places {
 		if len(at) > 0 && at[0] < heading {

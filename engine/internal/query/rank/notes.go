@@ -25,7 +25,7 @@ func (s *search) liftDefinitions() {
 		return
 	}
 	var docs []uint32
-	for _, h := range s.Query.Top(maxDefinitions, s.Filter.Within(s.g.Defining(s.Definition)), &s.stats) {
+	for _, h := range s.Query.Top(maxDefinitions, s.Filter.Within(s.g.Notes.Defining(s.Definition)), &s.stats) {
 		docs = append(docs, s.add(h.Doc).Doc)
 	}
 	s.inspect(docs)

@@ -22,6 +22,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/history"
+	"ctx/engine/internal/archive/schema"
 	"ctx/segment"
 	"ctx/vector"
 )
@@ -31,7 +33,7 @@ type Request struct {
 	Query   *Query
 	Meaning *Meaning // nil for keywords alone
 	Filter  segment.Filter
-	Period  archive.Period // for Latest and Newest: one outside which Filter passes nothing
+	Period  history.Period // for Latest and Newest: one outside which Filter passes nothing
 	Limit   int
 	Events  bool // a hit for each event, not for each session
 	// Definition is a name whose declarations come first, if any.
@@ -92,7 +94,7 @@ type Work struct {
 // candidate is an event on its way to being a Hit.
 type candidate struct {
 	Hit
-	class    archive.Class
+	class    schema.Class
 	lenders  []*candidate // the neighbours that it borrows from
 	keyword  float64      // before scaling
 	words    []float64    // for each word of the query, the weight that the event has of it

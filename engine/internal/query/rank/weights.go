@@ -1,7 +1,7 @@
 package rank
 
 import (
-	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 )
 
@@ -27,7 +27,7 @@ const (
 )
 
 // kindWeight favours what was said and concluded over what tools printed.
-func kindWeight(c archive.Class) float64 {
+func kindWeight(c schema.Class) float64 {
 	switch {
 	case c.Has(record.Injected) && c.Type() != record.Summary:
 		return 0.3

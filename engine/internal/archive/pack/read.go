@@ -1,4 +1,4 @@
-package archive
+package pack
 
 import (
 	"encoding/binary"
@@ -24,8 +24,8 @@ import (
 //	places   u32 for each record: where it stands among those of all blocks.
 //	         Empty if they stand in their own order
 
-// PackFormat is the format of record packs.
-var PackFormat = blob.Format{Kind: "pack", Version: 1}
+// Format is the format of record packs.
+var Format = blob.Format{Kind: "pack", Version: 1}
 
 // The options are constants and valid, so this cannot fail.
 var decompressor = sync.OnceValue(func() *zstd.Decoder {
@@ -33,15 +33,15 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 	return decoder
 })
 
-// pack reads a pack, inside a blob.Guard.
-type pack struct {
+// Reader reads a pack, inside a blob.Guard.
+type Reader struct {
 	*blob.File
 	places blob.Section
 }
 
-// openPack opens the pack that a manifest describes as part.
-func openPack(path string, part Part) (*pack, error) {
-	f, err := blob.Open(path, PackFormat)
+// Open opens the pack that a manifest describes as part.
+func Open(path string, part Part) (*Reader, error) {
+	f, err := blob.Open(path, Format)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, missingError{&blob.CorruptError{Path: path, Reason: "it is missing"}}
@@ -53,7 +53,7 @@ func openPack(path string, part Part) (*pack, error) {
 		defer f.Close()
 		return nil, f.Corrupt("it is not the size that its manifest gives")
 	}
-	return &pack{f, f.Section("places")}, nil
+	return &Reader{f, f.Section("places")}, nil
 }
 
 // missingError is a pack that is not there. That is damage, unless a writer
@@ -71,8 +71,8 @@ const (
 	Deep    Depth = true  // every byte
 )
 
-func checkPack(path string, part Part, depth Depth) error {
-	p, err := openPack(path, part)
+func Check(path string, part Part, depth Depth) error {
+	p, err := Open(path, part)
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func checkPack(path string, part Part, depth Depth) error {
 
 // block is a decompressed block of a pack.
 type block struct {
-	pack    *pack
+	pack    *Reader
 	first   uint32
 	data    []byte
 	records [][]byte
@@ -99,7 +99,7 @@ type recentBlocks [laneCount + 1]block
 var recent = sync.Pool{New: func() any { return new(recentBlocks) }}
 
 // stored returns a copy of the stored form of the pack's record i.
-func (p *pack) stored(i uint32) string {
+func (p *Reader) stored(i uint32) string {
 	if p.places.Len() > 0 {
 		i = blob.At[uint32](p.places, int(i))
 	}
@@ -118,7 +118,7 @@ func (p *pack) stored(i uint32) string {
 }
 
 // decode reads the stored form of record i.
-func (p *pack) decode(i uint32, stored string) (record.Record, record.Content) {
+func (p *Reader) decode(i uint32, stored string) (record.Record, record.Content) {
 	r, content, err := record.Decode(stored)
 	if err != nil {
 		p.Fail(fmt.Sprintf("record %d is malformed", i))
@@ -127,7 +127,7 @@ func (p *pack) decode(i uint32, stored string) (record.Record, record.Content) {
 }
 
 // read fills b with the block that holds the record in place i.
-func (p *pack) read(i uint32, b *block) {
+func (p *Reader) read(i uint32, b *block) {
 	section, ends := p.Section("counts"), p.Section("ends")
 	counts := blob.Slice[uint32](section, 0, section.Len()/4)
 	n, _ := slices.BinarySearch(counts, i+1)
@@ -150,4 +150,13 @@ func (p *pack) read(i uint32, b *block) {
 	if i-b.first >= uint32(len(b.records)) {
 		p.Fail("a block has too few records")
 	}
+}
+
+// ErrNewer means that a newer ctx wrote a file.
+var ErrNewer = errors.New("a newer version of ctx wrote this store; upgrade ctx")
+
+// Count returns how many records the pack holds.
+func (p *Reader) Count() uint32 {
+	counts := p.Section("counts")
+	return blob.At[uint32](counts, counts.Len()/4-1)
 }

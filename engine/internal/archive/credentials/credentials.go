@@ -1,4 +1,5 @@
-package archive
+// Package credentials lists the credentials that a generation's records hold.
+package credentials
 
 import (
 	"cmp"
@@ -10,6 +11,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/secret"
 	"ctx/engine/internal/secret/known"
@@ -32,21 +35,21 @@ type Credential struct {
 	Docs  *roaring.Bitmap
 }
 
-// Credentials reads every record, superseded ones too, and returns the values in the order of their first records.
-func (g *Generation) Credentials(ctx context.Context) ([]*Credential, error) {
-	shares := make([]credentials, blob.Workers())
+// List reads every record, superseded ones too, and returns the values in the order of their first records.
+func List(ctx context.Context, g *archive.Generation) ([]*Credential, error) {
+	shares := make([]tally, blob.Workers())
 	total := uint64(g.Records())
 	blob.Each(len(shares), func(i int) {
 		from, to := total*uint64(i)/uint64(len(shares)), total*uint64(i+1)/uint64(len(shares))
-		shares[i] = credentials{}
-		for doc := range g.numbers(uint32(from), uint32(to)) {
+		shares[i] = tally{}
+		for doc := range g.Numbers(uint32(from), uint32(to)) {
 			if ctx.Err() != nil {
 				return
 			}
 			shares[i].read(g, doc)
 		}
 	})
-	all := credentials{}
+	all := tally{}
 	for _, share := range shares {
 		for key, c := range share {
 			all.add(key, c)
@@ -68,10 +71,10 @@ type credentialKey struct {
 	value string
 }
 
-type credentials map[credentialKey]*Credential
+type tally map[credentialKey]*Credential
 
 // add takes in what later records hold of a value.
-func (all credentials) add(key credentialKey, later *Credential) {
+func (all tally) add(key credentialKey, later *Credential) {
 	c := all[key]
 	if c == nil {
 		all[key] = later
@@ -86,57 +89,57 @@ func (all credentials) add(key credentialKey, later *Credential) {
 	c.Docs.Or(later.Docs)
 }
 
-func (all credentials) read(g *Generation, doc uint32) {
+func (all tally) read(g *archive.Generation, doc uint32) {
 	r := g.Record(doc)
 	place, text := r.ID.String(), ""
 	switch body := r.Body.(type) {
 	case *record.Event:
 		if !body.Flags.Has(record.Recalled) { // else it is a side text
-			text = body.Heading + "\n" + Text(body)
+			text = body.Heading + "\n" + schema.Text(body)
 		}
 	case *record.Session:
 		text = body.Title
 	case *record.Raw: // its id is a hash of its text
 		place = body.Source.String() + strconv.FormatUint(body.Position, 10)
 	}
-	for i, text := range sideTexts([]string{text}, r.Body) {
+	for i, text := range schema.SideTexts([]string{text}, r.Body) {
 		all.readText(g.Known, excerpt.Plain(text), doc, place+"/"+strconv.Itoa(i))
 	}
 }
 
-// sighting is a place in a text that holds a credential, or once did.
-type sighting struct {
+// occurrence is a place in a text that holds a credential, or once did.
+type occurrence struct {
 	from, to int
 	kind     string // if it is recognised there
 	id       known.ID
 	isKnown  bool
 }
 
-func sightingsIn(set *known.Set, text string) (all []sighting) {
+func occurrencesIn(set *known.Set, text string) (all []occurrence) {
 	for _, m := range secret.Find([]byte(text)) {
 		if value := text[m.From:m.To]; !strings.Contains(value, strings.Trim(ledger.Mark, "[]")) {
 			id, isKnown := set.Lookup(known.Plain(value))
-			all = append(all, sighting{m.From, m.To, m.Kind, id, isKnown})
+			all = append(all, occurrence{m.From, m.To, m.Kind, id, isKnown})
 		}
 	}
 	for _, m := range set.Find(text) {
-		all = append(all, sighting{from: m.From, to: m.To, id: m.ID, isKnown: true})
+		all = append(all, occurrence{from: m.From, to: m.To, id: m.ID, isKnown: true})
 	}
 	for at := 0; strings.Contains(text[at:], ledger.Mark); at += len(ledger.Mark) {
 		at += strings.Index(text[at:], ledger.Mark)
-		all = append(all, sighting{from: at, to: at + len(ledger.Mark)})
+		all = append(all, occurrence{from: at, to: at + len(ledger.Mark)})
 	}
-	slices.SortStableFunc(all, func(a, b sighting) int { return cmp.Compare(a.from, b.from) })
+	slices.SortStableFunc(all, func(a, b occurrence) int { return cmp.Compare(a.from, b.from) })
 	return all
 }
 
 // readText adds the credentials of one text. The id of one that does not spread
 // is made from the place, the words before it, and how many times those came
 // before. Forgotten values count too, so erasing one changes no other's id.
-func (all credentials) readText(set *known.Set, text string, doc uint32, place string) {
+func (all tally) readText(set *known.Set, text string, doc uint32, place string) {
 	var leads map[string]int
 	done, keyEnd := 0, 0
-	for _, s := range sightingsIn(set, text) {
+	for _, s := range occurrencesIn(set, text) {
 		if s.from < keyEnd { // keys share their first lines
 			continue
 		}

@@ -1,4 +1,4 @@
-package archive
+package schema
 
 import "ctx/engine/record"
 
@@ -15,7 +15,7 @@ const (
 	classCut                              // a session that has had events forgotten
 )
 
-func classOf(body record.Body) Class {
+func ClassOf(body record.Body) Class {
 	if body == nil {
 		return 0
 	}
@@ -91,3 +91,6 @@ func (c Class) IsRequest() bool { return c.IsSaid() && c.Role() == record.User }
 
 // IsAnswer reports a message of the agent's.
 func (c Class) IsAnswer() bool { return c.IsSaid() && c.Role() == record.Assistant }
+
+// IsCut reports a session that has had events forgotten.
+func (c Class) IsCut() bool { return c&classCut != 0 }

@@ -1,4 +1,5 @@
-package archive
+// Package survey finds what a forget would erase. It reads packs, as the forget will, and no index.
+package survey
 
 import (
 	"cmp"
@@ -9,27 +10,28 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/redact"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 )
 
-// This file finds what a forget would erase. It reads packs, as the forget will, and no index.
-
-// Reach is all that a forget erases from: the store, and the data root's copies of it.
-type Reach struct {
-	Store  *Store
-	Copies []*Copy
+// Scope is all that a forget erases from: the store, and the data root's copies of it.
+type Scope struct {
+	Store  *archive.Store
+	Copies []*archive.Copy
 	// Salvage passes over a store that is damaged or lost, as one about to be replaced may be.
 	Salvage bool
 }
 
 // each calls use with the packs of the store and then of each copy, less those
 // that it has already had. Damage that use returns only stops it in the store.
-func (r Reach) each(use func(from shelf.Shelf, packs []Part, inStore bool) (damage error)) error {
+func (s Scope) each(use func(from shelf.Shelf, packs []pack.Part, inStore bool) (damage error)) error {
 	seen := map[string]bool{}
-	unseen := func(packs []Part) (rest []Part) {
+	unseen := func(packs []pack.Part) (rest []pack.Part) {
 		for _, part := range packs {
 			if !seen[part.Name] {
 				seen[part.Name] = true
@@ -38,22 +40,22 @@ func (r Reach) each(use func(from shelf.Shelf, packs []Part, inStore bool) (dama
 		}
 		return rest
 	}
-	err := r.Store.read(func(m Manifest) error {
+	err := s.Store.ReadManifest(func(m archive.Manifest) error {
 		clear(seen)
-		return use(r.Store.shelf, unseen(m.Packs), true)
+		return use(s.Store.Shelf(), unseen(m.Packs), true)
 	})
-	if err != nil && !r.Salvage {
+	if err != nil && !s.Salvage {
 		return err
 	}
-	copies := r.Copies
+	copies := s.Copies
 	if err != nil {
 		clear(seen)
-		if loose, err := OpenCopy(r.Store.shelf.FS, r.Store.Dir()); err == nil {
-			copies = append([]*Copy{loose}, copies...)
+		if loose, err := archive.OpenCopy(s.Store.Shelf().FS, s.Store.Dir()); err == nil {
+			copies = append([]*archive.Copy{loose}, copies...)
 		}
 	}
 	for _, c := range copies {
-		err := use(c.shelf, unseen(c.Packs), false)
+		err := use(c.Shelf(), unseen(c.Packs), false)
 		if err != nil && !errors.Is(err, blob.ErrCorrupt) && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -62,10 +64,10 @@ func (r Reach) each(use func(from shelf.Shelf, packs []Part, inStore bool) (dama
 }
 
 // scan calls visit with every record. It may repeat some.
-func (r Reach) scan(ctx context.Context, visit func(r record.Record, inStore bool)) error {
-	return r.each(func(from shelf.Shelf, packs []Part, inStore bool) (damage error) {
+func (s Scope) scan(ctx context.Context, visit func(r record.Record, inStore bool)) error {
+	return s.each(func(from shelf.Shelf, packs []pack.Part, inStore bool) (damage error) {
 		for _, part := range packs {
-			for _, r := range readPack(from.Path(part.Name), part, &damage) {
+			for _, r := range pack.Records(from.Path(part.Name), part, &damage) {
 				visit(r, inStore)
 			}
 			if err := ctx.Err(); err != nil {
@@ -86,13 +88,13 @@ type Held struct {
 	sources   map[record.ID]bool // that gave them
 }
 
-// Inventory is every session that a Reach holds, by id.
+// Inventory is every session that a Scope holds, by id.
 type Inventory map[record.ID]*Held
 
 // Inventory lists the sessions that have events, with the places of all those events.
-func (r Reach) Inventory(ctx context.Context) (Inventory, error) {
+func (s Scope) Inventory(ctx context.Context) (Inventory, error) {
 	all := Inventory{}
-	err := r.scan(ctx, func(r record.Record, inStore bool) {
+	err := s.scan(ctx, func(r record.Record, inStore bool) {
 		switch body := r.Body.(type) {
 		case *record.Event:
 			all.of(body.Session).takeEvent(body)
@@ -100,7 +102,7 @@ func (r Reach) Inventory(ctx context.Context) (Inventory, error) {
 			all.of(r.ID).takeSession(body, inStore)
 		}
 	})
-	disk := r.Store.Disk()
+	disk := s.Store.Disk()
 	for id, held := range all {
 		if held.Session == nil || len(held.folders) == 0 { // damage took its record, or it was excluded
 			delete(all, id)
@@ -169,9 +171,9 @@ func (all Inventory) OwnSources(going map[record.ID]bool) map[record.ID]bool {
 }
 
 // Events returns the ids of the events that pass a test, by session.
-func (r Reach) Events(ctx context.Context, passes func(*record.Event) bool) (map[record.ID]map[record.ID]bool, error) {
+func (s Scope) Events(ctx context.Context, passes func(*record.Event) bool) (map[record.ID]map[record.ID]bool, error) {
 	found := map[record.ID]map[record.ID]bool{}
-	err := r.scan(ctx, func(r record.Record, _ bool) {
+	err := s.scan(ctx, func(r record.Record, _ bool) {
 		if e, ok := r.Body.(*record.Event); ok && passes(e) {
 			if found[e.Session] == nil {
 				found[e.Session] = map[record.ID]bool{}
@@ -198,20 +200,20 @@ type Found struct {
 	Others   int // titles, unread lines and the like that go or change
 }
 
-// Survey says what an eraser would change, by trying it on each record.
-func (r Reach) Survey(ctx context.Context, x *Eraser) (Found, error) {
-	err := r.each(func(from shelf.Shelf, packs []Part, _ bool) error {
-		x.learn(from, packs)
+// Survey says what a Redactor would change, by trying it on each record.
+func (s Scope) Survey(ctx context.Context, x *redact.Redactor) (Found, error) {
+	err := s.each(func(from shelf.Shelf, packs []pack.Part, _ bool) error {
+		x.Learn(from, packs)
 		return ctx.Err()
 	})
 	if err != nil {
 		return Found{}, err
 	}
-	for _, c := range r.Copies { // whole, since each has left out the packs that it shares
-		x.notes.learn(c.shelf, c.Packs)
+	for _, c := range s.Copies { // whole, since each has left out the packs that it shares
+		x.LearnNotes(c.Shelf(), c.Packs)
 	}
-	t := trial{eraser: x, held: Inventory{}, events: map[uint64]fate{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
-	if err := r.scan(ctx, t.try); err != nil {
+	t := trial{redactor: x, held: Inventory{}, events: map[uint64]fate{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
+	if err := s.scan(ctx, t.try); err != nil {
 		return Found{}, err
 	}
 	found := Found{Sessions: map[record.ID]*Loss{}, Others: len(t.others)}
@@ -219,7 +221,7 @@ func (r Reach) Survey(ctx context.Context, x *Eraser) (Found, error) {
 	for id := range t.touched {
 		held := t.held.of(id)
 		session := cmp.Or(held.Session, &record.Session{Provider: "recovered", Native: id.String()}) // damage took its record
-		found.Sessions[id] = &Loss{Session: session, InStore: held.InStore, Whole: x.takes(id)}
+		found.Sessions[id] = &Loss{Session: session, InStore: held.InStore, Whole: x.Takes(id)}
 		byKey[id.Key()] = found.Sessions[id]
 	}
 	for _, f := range t.events {
@@ -232,13 +234,13 @@ func (r Reach) Survey(ctx context.Context, x *Eraser) (Found, error) {
 	return found, nil
 }
 
-// trial gathers what an eraser does to records.
+// trial gathers what a Redactor does to records.
 type trial struct {
-	eraser  *Eraser
-	held    Inventory
-	events  map[uint64]fate // by key
-	others  map[uint64]bool
-	touched map[record.ID]bool // sessions
+	redactor *redact.Redactor
+	held     Inventory
+	events   map[uint64]fate // by key
+	others   map[uint64]bool
+	touched  map[record.ID]bool // sessions
 }
 
 // fate is what becomes of an event.
@@ -253,7 +255,7 @@ func (t *trial) try(r record.Record, inStore bool) {
 	if s, ok := r.Body.(*record.Session); ok {
 		t.held.of(r.ID).takeSession(s, inStore)
 	}
-	changed := t.eraser.apply(&r)
+	changed := t.redactor.Apply(&r)
 	erased := changed && r.Body == nil
 	switch body := before.Body.(type) {
 	case *record.Event:

@@ -1,10 +1,11 @@
-package archive
+package join
 
 import (
 	"path"
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/secret"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
@@ -45,7 +46,7 @@ type turn struct {
 func turnsOf(events []*entry) []*turn {
 	turns := []*turn{{}}
 	for _, e := range events {
-		if classOf(e.Event).IsRequest() {
+		if schema.ClassOf(e.Event).IsRequest() {
 			turns = append(turns, &turn{request: e.words})
 		}
 		t := turns[len(turns)-1]
@@ -74,7 +75,7 @@ func overlay(base []*entry, l layer) []*entry {
 			matchEvents(inTurn, t.events)
 		}
 		for _, e := range t.events {
-			e.dropped = e.repeats != nil || l.outdated && len(inTurn) > 0 && classOf(e.Event).IsSaid() && partners[i].answer != ""
+			e.dropped = e.repeats != nil || l.outdated && len(inTurn) > 0 && schema.ClassOf(e.Event).IsSaid() && partners[i].answer != ""
 			if e.repeats != nil {
 				last = e.repeats
 			} else if !e.dropped && !e.Flags.Has(record.Retired) {

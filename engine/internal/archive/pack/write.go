@@ -1,4 +1,4 @@
-package archive
+package pack
 
 import (
 	"encoding/binary"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/vfs"
@@ -28,7 +29,7 @@ const (
 )
 
 func laneOf(body record.Body) (lane, blockSize int) {
-	switch class := classOf(body); {
+	switch class := schema.ClassOf(body); {
 	case class.Kind() == record.KindSession, class.IsSource():
 		return sessionLane, sessionBlock
 	case class.IsProse():
@@ -44,7 +45,7 @@ var compressor = sync.OnceValue(func() *zstd.Encoder {
 	return encoder
 })
 
-type packWriter struct {
+type Writer struct {
 	out            *blob.Writer
 	lanes          [laneCount]openBlock
 	compressed     []byte
@@ -58,14 +59,14 @@ type openBlock struct {
 	records []int // their numbers in the pack
 }
 
-func newPackWriter(fs vfs.FS, dir string) *packWriter {
-	w := &packWriter{out: blob.Create(fs, dir, PackFormat)}
+func NewWriter(fs vfs.FS, dir string) *Writer {
+	w := &Writer{out: blob.Create(fs, dir, Format)}
 	w.out.Section("blocks")
 	return w
 }
 
-// add takes a record's stored form, and its body to choose a lane by.
-func (w *packWriter) add(stored string, body record.Body) {
+// Add takes a record's stored form, and its body to choose a lane by.
+func (w *Writer) Add(stored string, body record.Body) {
 	lane, blockSize := laneOf(body)
 	b := &w.lanes[lane]
 	// A large record starts its own block, so that its neighbours stay cheap to read.
@@ -79,7 +80,7 @@ func (w *packWriter) add(stored string, body record.Body) {
 	}
 }
 
-func (w *packWriter) flush(b *openBlock) {
+func (w *Writer) flush(b *openBlock) {
 	if len(b.records) == 0 {
 		return
 	}
@@ -93,7 +94,8 @@ func (w *packWriter) flush(b *openBlock) {
 	b.data, b.records = b.data[:0], b.records[:0]
 }
 
-func (w *packWriter) finish() (blob.Draft, error) {
+// Finish writes the pack as a draft, which the caller publishes or discards.
+func (w *Writer) Finish() (blob.Draft, error) {
 	for lane := range w.lanes {
 		w.flush(&w.lanes[lane])
 	}
@@ -104,3 +106,6 @@ func (w *packWriter) finish() (blob.Draft, error) {
 	}
 	return w.out.Finish()
 }
+
+// Abort drops the pack, unless Finish has written it.
+func (w *Writer) Abort() { w.out.Abort() }

@@ -1,4 +1,4 @@
-package archive
+package history
 
 import (
 	"cmp"
@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive/schema"
 )
 
 // Period is a range of Unix milliseconds, both ends included.
@@ -20,21 +22,21 @@ func (p Period) Holds(time int64) bool { return time >= p.Since && time <= p.Unt
 
 // During returns the records whose Time is in p, or nil if those are so many
 // that it is cheaper to ask for the time of each match.
-func (g *Generation) During(p Period) *roaring.Bitmap {
+func (h *Reader) During(p Period) *roaring.Bitmap {
 	lo, hi := uint64(max(p.Since, 0)), uint64(max(p.Until, 0))
-	if g.Index.CountBetween(colTime, lo, hi) > g.Index.Len()/32 {
+	if h.Index.CountBetween(schema.ColTime, lo, hi) > h.Index.Len()/32 {
 		return nil
 	}
-	return roaring.BitmapOf(slices.Collect(g.Index.Between(colTime, lo, hi))...)
+	return roaring.BitmapOf(slices.Collect(h.Index.Between(schema.ColTime, lo, hi))...)
 }
 
 // CompareAge puts the newer of two records first, and then the one with the lower
 // id. It is how ranking breaks ties: record numbers differ with the order of import.
-func (g *Generation) CompareAge(a, b uint32) int {
-	if order := cmp.Compare(g.Time(b), g.Time(a)); order != 0 {
+func (h *Reader) CompareAge(a, b uint32) int {
+	if order := cmp.Compare(h.Time(b), h.Time(a)); order != 0 {
 		return order
 	}
-	return cmp.Compare(g.Key(a), g.Key(b))
+	return cmp.Compare(h.Key(a), h.Key(b))
 }
 
 // Newest returns up to n of docs that are in p and pass accept, newest first.
@@ -42,14 +44,14 @@ func (g *Generation) CompareAge(a, b uint32) int {
 //
 // It walks all records by time, which soon meets n of many docs. But they may
 // all be old, so once that has cost about as much as sorting them, it does that.
-func (g *Generation) Newest(docs *roaring.Bitmap, p Period, accept func(doc uint32) bool, n int) []uint32 {
+func (h *Reader) Newest(docs *roaring.Bitmap, p Period, accept func(doc uint32) bool, n int) []uint32 {
 	steps := docs.GetCardinality()
-	if steps*steps <= uint64(n)*uint64(g.Records()) { // evenly spread, they would take more
-		return g.newestBySorting(docs, p, accept, n)
+	if steps*steps <= uint64(n)*uint64(h.Index.Len()) { // evenly spread, they would take more
+		return h.newestBySorting(docs, p, accept, n)
 	}
-	list := newest{g: g, accept: accept, n: n}
-	for doc := range g.Index.Descending(colTime, uint64(max(p.Until, 0))) {
-		time := g.Time(doc)
+	list := newest{h: h, accept: accept, n: n}
+	for doc := range h.Index.Descending(schema.ColTime, uint64(max(p.Until, 0))) {
+		time := h.Time(doc)
 		if time < p.Since || !list.reach(time) {
 			break
 		}
@@ -59,25 +61,25 @@ func (g *Generation) Newest(docs *roaring.Bitmap, p Period, accept func(doc uint
 		}
 		steps--
 		if steps == 0 {
-			return g.newestBySorting(docs, p, accept, n)
+			return h.newestBySorting(docs, p, accept, n)
 		}
 	}
 	return list.finish()
 }
 
-func (g *Generation) newestBySorting(docs *roaring.Bitmap, p Period, accept func(doc uint32) bool, n int) []uint32 {
+func (h *Reader) newestBySorting(docs *roaring.Bitmap, p Period, accept func(doc uint32) bool, n int) []uint32 {
 	type dated struct {
 		doc  uint32
 		time int64
 	}
 	var all []dated
 	for doc := range roaring.Values(docs) {
-		if time := g.Time(doc); p.Holds(time) {
+		if time := h.Time(doc); p.Holds(time) {
 			all = append(all, dated{doc, time})
 		}
 	}
 	slices.SortFunc(all, func(a, b dated) int { return cmp.Compare(b.time, a.time) })
-	list := newest{g: g, accept: accept, n: n}
+	list := newest{h: h, accept: accept, n: n}
 	for _, d := range all {
 		if !list.reach(d.time) {
 			break
@@ -89,7 +91,7 @@ func (g *Generation) newestBySorting(docs *roaring.Bitmap, p Period, accept func
 
 // newest takes records in falling order of time, and puts in order those of each time.
 type newest struct {
-	g      *Generation
+	h      *Reader
 	accept func(doc uint32) bool
 	n      int
 
@@ -115,10 +117,10 @@ func (l *newest) finish() []uint32 {
 	if len(l.tied) == 1 {
 		l.take(l.tied)
 	} else if len(l.tied) > 1 {
-		sessions := l.g.bySession(l.tied)
+		sessions := l.h.bySession(l.tied)
 		for _, session := range slices.Sorted(maps.Keys(sessions)) {
 			if len(l.docs) < l.n {
-				l.take(l.g.latestFirst(sessions[session]))
+				l.take(l.h.latestFirst(sessions[session]))
 			}
 		}
 	}
@@ -138,11 +140,11 @@ func (l *newest) take(docs []uint32) {
 }
 
 // bySession groups records. The groups may share memory with docs.
-func (g *Generation) bySession(docs []uint32) map[uint64][]uint32 {
+func (h *Reader) bySession(docs []uint32) map[uint64][]uint32 {
 	groups := map[uint64][]uint32{}
 	for len(docs) > 0 {
-		session, n := g.SessionKey(docs[0]), 1
-		for n < len(docs) && g.SessionKey(docs[n]) == session {
+		session, n := h.SessionKey(docs[0]), 1
+		for n < len(docs) && h.SessionKey(docs[n]) == session {
 			n++
 		}
 		if groups[session] == nil {
@@ -156,13 +158,13 @@ func (g *Generation) bySession(docs []uint32) map[uint64][]uint32 {
 }
 
 // latestFirst sorts some events of one session, in place.
-func (g *Generation) latestFirst(docs []uint32) []uint32 {
+func (h *Reader) latestFirst(docs []uint32) []uint32 {
 	const many = 64 // events, for which one look-up of the outline costs less than Sequence
-	place := g.Sequence
+	place := h.Sequence
 	if len(docs) > many {
-		layout := g.layout(g.SessionKey(docs[0]))
+		layout := h.layout(h.SessionKey(docs[0]))
 		place = func(doc uint32) uint64 {
-			at, _ := layout.Find(g.arrival(doc))
+			at, _ := layout.Find(h.Arrival(doc))
 			return at
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // takeNote merges another store's form of a note. Its text is taken whole or not
 // at all, and its labels in either case.
-func (a *absorber) takeNote(t *theirSession, name *record.Session) error {
+func (a *merger) takeNote(t *theirSession, name *record.Session) error {
 	ours := a.base.Session(t.id.Key())
 	replaces := ours == nil || t.record == nil || a.isLaterNote(t, ours)
 	if !replaces {
@@ -49,7 +49,7 @@ func (a *absorber) takeNote(t *theirSession, name *record.Session) error {
 
 // isLaterNote reports that their text of a note is to replace ours: the one that
 // was edited from the other, whatever the clocks say, or else the one edited last.
-func (a *absorber) isLaterNote(t *theirSession, ours *record.Session) bool {
+func (a *merger) isLaterNote(t *theirSession, ours *record.Session) bool {
 	theirs := t.record
 	if theirs.Digest == ours.Digest {
 		return false
@@ -67,7 +67,7 @@ func (a *absorber) isLaterNote(t *theirSession, ours *record.Session) bool {
 }
 
 // finishNote retires the chunks that only our form had.
-func (a *absorber) finishNote(note *Session, theirs *record.Session, taken map[uint64]bool) {
+func (a *merger) finishNote(note *Session, theirs *record.Session, taken map[uint64]bool) {
 	for doc := range roaring.Values(a.base.EventsOf(note.id.Key())) {
 		if !taken[a.base.Key(doc)] {
 			note.RetireChunk(doc, theirs.Updated)

@@ -1,14 +1,15 @@
-package archive
+package redact
 
 import (
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
 
-// cuts is what an Eraser knows of the sessions that lose some events and stay.
+// cuts is what a Redactor knows of the sessions that lose some events and stay.
 // Their records must then say no more of those events than of the ones that are left.
 type cuts map[record.ID]*cut
 
@@ -35,8 +36,8 @@ func (c cuts) learn(e *record.Event, erased bool) {
 	into[trait{folder: strings.Clone(project.FolderOf(e))}] = true
 	into[trait{branch: strings.Clone(e.Branch)}] = true
 	into[trait{time: e.Time}] = true
-	if classOf(e).IsRequest() {
-		into[trait{request: requestOf(e.Text)}] = true
+	if schema.ClassOf(e).IsRequest() {
+		into[trait{request: schema.RequestOf(e.Text)}] = true
 	}
 }
 

@@ -1,11 +1,4 @@
-package archive
-
-import (
-	"cmp"
-	"slices"
-)
-
-// This file joins two orders of one session's events: the stored one, and the
+// Package order merges two orders of one session's events: the stored one, and the
 // one that a source or another store gives. The events that both have are the
 // anchors. Between two anchors, each side's own events keep their order and are
 // merged by time:
@@ -15,32 +8,38 @@ import (
 //	joined   a b c d e g f
 //
 // Swapping the sides gives the same result, so arrival does not matter.
+package order
 
-// slot is what ordering needs to know of an event.
-type slot struct {
-	number uint64 // its Event.Sequence
-	key    uint64
-	time   int64 // at least 1
+import (
+	"cmp"
+	"slices"
+)
+
+// Slot is what ordering needs to know of an event.
+type Slot struct {
+	Number uint64 // its Event.Sequence
+	Key    uint64
+	Time   int64 // at least 1
 }
 
-// weave joins two orders. Where they disagree about an event that both have, it
+// Merge joins two orders. Where they disagree about an event that both have, it
 // goes where lead has it. tie orders two events of one time, one from each side.
-func weave(lead, other []slot, tie func(a, b slot) int) []slot {
+func Merge(lead, other []Slot, tie func(a, b Slot) int) []Slot {
 	inOther := make(map[uint64]int, len(other))
 	for i, s := range other {
-		inOther[s.number] = i
+		inOther[s.Number] = i
 	}
 	var shared []anchor
 	inBoth := make([]bool, len(other))
 	for i, s := range lead {
-		if j, ok := inOther[s.number]; ok {
+		if j, ok := inOther[s.Number]; ok {
 			shared = append(shared, anchor{i, j})
 			inBoth[j] = true
 		}
 	}
-	joined := make([]slot, 0, len(lead)+len(other)-len(shared))
+	joined := make([]Slot, 0, len(lead)+len(other)-len(shared))
 	var from anchor
-	var own []slot
+	var own []Slot
 	for _, to := range append(longestAgreement(shared), anchor{len(lead), len(other)}) {
 		own = own[:0]
 		for j := from.other; j < to.other; j++ {
@@ -87,9 +86,9 @@ func longestAgreement(shared []anchor) []anchor {
 
 // mergeByTime appends both runs to out. While times are equal it stays with the
 // run that it is in, so that turns without times are not shuffled together.
-func mergeByTime(out, a, b []slot, tie func(a, b slot) int) []slot {
+func mergeByTime(out, a, b []Slot, tie func(a, b Slot) int) []Slot {
 	for first := true; len(a) > 0 && len(b) > 0; first = false {
-		if b[0].time < a[0].time || first && b[0].time == a[0].time && tie(b[0], a[0]) < 0 {
+		if b[0].Time < a[0].Time || first && b[0].Time == a[0].Time && tie(b[0], a[0]) < 0 {
 			a, b = b, a
 		}
 		out = append(out, a[0])
@@ -98,26 +97,26 @@ func mergeByTime(out, a, b []slot, tie func(a, b slot) int) []slot {
 	return append(append(out, a...), b...)
 }
 
-// compareOrders says which of two orders is the better where they disagree: the
+// Compare says which of two orders is the better where they disagree: the
 // one in which time runs backwards less often. It is negative if that is a.
-func compareOrders(a, b []slot) (byTime, byKeys int) {
+func Compare(a, b []Slot) (byTime, byKeys int) {
 	a, b = sharedWith(a, b), sharedWith(b, a)
-	byKeys = slices.CompareFunc(a, b, func(x, y slot) int { return cmp.Compare(x.key, y.key) })
+	byKeys = slices.CompareFunc(a, b, func(x, y Slot) int { return cmp.Compare(x.Key, y.Key) })
 	return cmp.Compare(stepsBack(a), stepsBack(b)), byKeys
 }
 
 // sharedWith returns the slots of order that other has too.
-func sharedWith(order, other []slot) []slot {
+func sharedWith(order, other []Slot) []Slot {
 	has := make(map[uint64]bool, len(other))
 	for _, s := range other {
-		has[s.number] = true
+		has[s.Number] = true
 	}
-	return slices.DeleteFunc(slices.Clone(order), func(s slot) bool { return !has[s.number] })
+	return slices.DeleteFunc(slices.Clone(order), func(s Slot) bool { return !has[s.Number] })
 }
 
-func stepsBack(order []slot) (n int) {
+func stepsBack(order []Slot) (n int) {
 	for i := 1; i < len(order); i++ {
-		if order[i].time < order[i-1].time {
+		if order[i].Time < order[i-1].Time {
 			n++
 		}
 	}

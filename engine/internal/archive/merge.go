@@ -5,21 +5,23 @@ import (
 	"context"
 	"slices"
 
+	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/redact"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 )
 
-// Absorbed says what Absorb did.
-type Absorbed struct {
+// Merged says what mergePass did.
+type Merged struct {
 	Added, Revised int   // events
 	Damage         error // some of the copy could not be read
 }
 
-// Absorb adds to the store what a copy has and it lacks. Ids are the same on
+// mergePass adds to the store what a copy has and it lacks. Ids are the same on
 // every machine, so nothing is doubled. Each of the copy's sessions is read as one
-// more source, by the rules of an import, so two stores that absorb each other end
+// more source, by the rules of an import, so two stores that addMerged each other end
 // up alike. It passes over damage, and reports it.
-func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total int64)) (result Absorbed, err error) {
+func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, total int64)) (result Merged, err error) {
 	if err := s.adoptKnown(ctx, c); err != nil {
 		return result, err
 	}
@@ -27,14 +29,14 @@ func (s *Store) Absorb(ctx context.Context, c *Copy, progress func(done, total i
 		return result, err
 	}
 	theirs := listContents(c, &result.Damage)
-	packs := newGeneration(c.shelf, c.Manifest)
-	defer packs.Unpin()
+	packs := pack.NewSet(c.Dir(), c.Packs)
+	defer packs.Close()
 	err = Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
 			w.foreign = !c.IsCopyOf(&w.base.Manifest)
-			a := &absorber{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
-			a.notes = newNoteEraser(w.ledger)
-			a.notes.learn(c.shelf, c.Packs)
+			a := &merger{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
+			a.notes = redact.NewNotes(w.ledger)
+			a.notes.Learn(c.shelf, c.Packs)
 			for i, session := range theirs.sessions {
 				if err := a.takeSession(session); err != nil {
 					return err
@@ -88,7 +90,7 @@ func listContents(c *Copy, damage *error) (all contents) {
 	joined := map[uint64]bool{} // by an event's key
 	doc := uint32(0)
 	for _, part := range c.Packs {
-		for _, r := range readPack(c.shelf.Path(part.Name), part, damage) {
+		for _, r := range pack.Records(c.shelf.Path(part.Name), part, damage) {
 			switch body := r.Body.(type) {
 			case nil:
 			case *record.Event:
@@ -154,18 +156,18 @@ func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
 	return events
 }
 
-type absorber struct {
+type merger struct {
 	*Writer
 	ctx            context.Context
-	packs          *Generation // theirs
-	notes          *noteEraser
+	packs          *pack.Set // theirs
+	notes          *redact.Notes
 	reads          int
-	result         *Absorbed
+	result         *Merged
 	refusedSources map[record.ID]bool // those of the sessions that are kept out
 }
 
 // read returns one of their records, or an erased one if it is damaged.
-func (a *absorber) read(doc uint32) (r record.Record) {
+func (a *merger) read(doc uint32) (r record.Record) {
 	const releaseEvery = 1 << 12
 	a.reads++
 	if a.reads%releaseEvery == 0 {
@@ -176,12 +178,12 @@ func (a *absorber) read(doc uint32) (r record.Record) {
 		return nil
 	})
 	a.result.Damage = cmp.Or(a.result.Damage, err)
-	a.notes.clean(&r)
+	a.notes.Clean(&r)
 	return r
 }
 
 // readEvent returns the revisions of one of their events that can be read.
-func (a *absorber) readEvent(revisions []theirEvent) (id record.ID, forms []*record.Event) {
+func (a *merger) readEvent(revisions []theirEvent) (id record.ID, forms []*record.Event) {
 	for _, revision := range revisions {
 		r := a.read(revision.doc)
 		if e, ok := r.Body.(*record.Event); ok {
@@ -192,7 +194,7 @@ func (a *absorber) readEvent(revisions []theirEvent) (id record.ID, forms []*rec
 	return id, forms
 }
 
-func (a *absorber) commit() error {
+func (a *merger) commit() error {
 	if err := a.Commit(a.ctx); err != nil {
 		return err
 	}
@@ -202,14 +204,14 @@ func (a *absorber) commit() error {
 	return nil
 }
 
-func (a *absorber) commitIfFull() error {
+func (a *merger) commitIfFull() error {
 	if a.Full() {
 		return a.commit()
 	}
 	return a.ctx.Err()
 }
 
-func (a *absorber) takeSession(t *theirSession) error {
+func (a *merger) takeSession(t *theirSession) error {
 	name := cmp.Or(t.record, a.base.Session(t.id.Key()))
 	if name == nil && len(t.events) > 0 { // damage took its record
 		name = &record.Session{Provider: "recovered", Native: t.id.String()}
@@ -232,7 +234,7 @@ func (a *absorber) takeSession(t *theirSession) error {
 	return a.takeOthers(t.raws)
 }
 
-func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
+func (a *merger) takeEvents(t *theirSession, name *record.Session) error {
 	var outline record.Outline
 	if t.record != nil {
 		outline = t.record.Outline
@@ -256,10 +258,10 @@ func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
 			if named, ok := placeOf[reach]; ok || reach == 0 { // else it was forgotten
 				reach = events[max(named, lastOf[current.Source.Key()])][0].key
 			}
-			s.absorb(id, forms, reach)
+			s.addMerged(id, forms, reach)
 		}
 		if a.Full() {
-			a.Settle(covered)
+			a.Arrange(covered)
 			covered.FromStart = false
 			if err := a.commit(); err != nil {
 				return err
@@ -269,13 +271,13 @@ func (a *absorber) takeEvents(t *theirSession, name *record.Session) error {
 		}
 	}
 	covered.ToEnd = true
-	a.Settle(covered)
+	a.Arrange(covered)
 	return nil
 }
 
-// absorb is Add for an event of another store, with its revisions there. reach is
+// addMerged is Add for an event of another store, with its revisions there. reach is
 // the key of the last event of the copy that gave the current one.
-func (s *Session) absorb(id record.ID, forms []*record.Event, reach uint64) {
+func (s *Session) addMerged(id record.ID, forms []*record.Event, reach uint64) {
 	if s.checkAliases(id, forms[len(forms)-1]) {
 		return
 	}
@@ -313,7 +315,7 @@ func (p *passage) leaveOut(id record.ID) {
 }
 
 // takeOthers takes records that are neither events nor sessions.
-func (a *absorber) takeOthers(docs []uint32) error {
+func (a *merger) takeOthers(docs []uint32) error {
 	for _, doc := range docs {
 		r := a.read(doc)
 		switch body := r.Body.(type) {
@@ -335,4 +337,19 @@ func (a *absorber) takeOthers(docs []uint32) error {
 		}
 	}
 	return a.commitIfFull()
+}
+
+// MergeFrom is mergePass for a copy that may change meanwhile, as another data root does.
+func (s *Store) MergeFrom(ctx context.Context, c *Copy, progress func(done, total int64)) (all Merged, err error) {
+	all.Damage = c.Steady(func() error {
+		var pass Merged
+		pass, err = s.mergePass(ctx, c, progress)
+		all.Added += pass.Added
+		all.Revised += pass.Revised
+		if err != nil {
+			return nil //nolint:nilerr // it is the store's failure, not the copy's, and is returned below
+		}
+		return cmp.Or(pass.Damage, c.verify(ctx, pack.Shallow))
+	})
+	return all, err
 }

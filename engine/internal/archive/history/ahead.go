@@ -1,0 +1,31 @@
+package history
+
+import (
+	"sync"
+
+	"ctx/engine/internal/archive/schema"
+	"ctx/segment/storage/blob"
+)
+
+// ReadAhead brings in, on another core, what ranking and showing some records
+// will read: their columns, their packs and the decompressor. In a fresh process
+// those first touches are a tenth of a search. Wait for it before unpinning h.
+func (h *Reader) ReadAhead(docs []uint32, running *sync.WaitGroup) {
+	if len(docs) == 0 || blob.Workers() == 1 || h.readAhead.Swap(true) {
+		return
+	}
+	running.Go(func() {
+		_ = blob.Guard(func() error { // whoever needs a damaged page meets it too
+			for _, column := range [...]int{schema.ColOrigin, schema.ColTime, schema.ColID, schema.ColSequence, schema.ColText} {
+				for _, doc := range docs {
+					h.Index.Value(column, doc)
+				}
+			}
+			h.Session(h.SessionKey(docs[0]))
+			for _, doc := range docs[:min(len(docs), 10)] {
+				h.packs.Locate(doc)
+			}
+			return nil
+		})
+	})
+}

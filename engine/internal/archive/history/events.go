@@ -1,0 +1,179 @@
+package history
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/internal/archive/schema"
+	"ctx/engine/record"
+)
+
+// reordered returns the keys of the sessions whose events did not arrive in their
+// order. They are few, so one look-up spares one for each session that is shown.
+func (h *Reader) reordered() map[uint64]bool {
+	if keys := h.outlined.Load(); keys != nil {
+		return *keys
+	}
+	keys := map[uint64]bool{}
+	for doc := range roaring.Values(h.WithTags(schema.TagOutlined)) {
+		keys[h.SessionKey(doc)] = true
+	}
+	h.outlined.Store(&keys)
+	return keys
+}
+
+// InOrder yields a session's events in order, and costs little if only the first are taken.
+func (h *Reader) InOrder(session uint64) iter.Seq[uint32] {
+	events := h.Index.Tagged(schema.KeyTag(schema.TagSession, session))
+	if h.isStoredInOrder(session, events) {
+		return roaring.Values(events)
+	}
+	return slices.Values(h.sortBySequence(events))
+}
+
+// Timeline returns a session's events in order. A retired chunk is in no session.
+func (h *Reader) Timeline(session uint64) []uint32 {
+	events := h.Index.Tagged(schema.KeyTag(schema.TagSession, session))
+	if h.isStoredInOrder(session, events) {
+		return events.ToArray()
+	}
+	return h.sortBySequence(events)
+}
+
+// isStoredInOrder holds unless an event was revised or came late, or they are a note's.
+func (h *Reader) isStoredInOrder(session uint64, events *roaring.Bitmap) bool {
+	return events.IsEmpty() || !events.Intersects(h.dead) && h.Class(events.Minimum()).Type() != record.Note && !h.reordered()[session]
+}
+
+func (h *Reader) sortBySequence(events *roaring.Bitmap) []uint32 {
+	docs := roaring.AndNot(events, h.dead).ToArray()
+	keys := make([]uint64, len(docs))
+	for i, doc := range docs {
+		keys[i] = h.Sequence(doc)<<32 | uint64(doc)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		docs[i] = uint32(key)
+	}
+	return docs
+}
+
+// Direction is a way to walk through a session.
+type Direction int
+
+// The directions.
+const (
+	Earlier Direction = -1
+	Later   Direction = 1
+)
+
+// nearby is how many records cost less to look at than one look-up in every segment.
+const nearby = 256
+
+// Walk yields the events of doc's session on one side of it, the nearest first.
+func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		// Most of a session lies in order and close together, and needs no look-up.
+		session, at := h.SessionKey(doc), h.Sequence(doc)
+		for next, gap := doc+uint32(way), 0; next < uint32(h.Index.Len()) && gap < nearby; next += uint32(way) {
+			gap++
+			if h.SessionKey(next) != session || h.Sequence(next) != at+uint64(way) || !h.Class(next).IsEvent() || h.dead.Contains(next) {
+				continue
+			}
+			at, gap = at+uint64(way), 0
+			if !yield(next) {
+				return
+			}
+		}
+		if h.ends(session, at, way) {
+			return
+		}
+		timeline := h.Timeline(session)
+		i, found := h.Seek(timeline, at)
+		if found || way == Earlier {
+			i += int(way)
+		}
+		for i >= 0 && i < len(timeline) && yield(timeline[i]) {
+			i += int(way)
+		}
+	}
+}
+
+// ends reports that a session has no event beyond a sequence number.
+func (h *Reader) ends(session, sequence uint64, way Direction) bool {
+	if way == Earlier {
+		return sequence <= 1
+	}
+	doc, ok := h.Find(session)
+	return ok && sequence == h.Index.Value(schema.ColSequence, doc)
+}
+
+// Seek returns where a sequence number is, or would be, in a timeline.
+func (h *Reader) Seek(timeline []uint32, sequence uint64) (int, bool) {
+	return slices.BinarySearchFunc(timeline, sequence, func(doc uint32, sequence uint64) int { return cmp.Compare(h.Sequence(doc), sequence) })
+}
+
+// Conclusion returns the last answer after doc in its turn.
+func (h *Reader) Conclusion(doc uint32) (answer uint32, ok bool) {
+	for later := range h.Walk(doc, Later) {
+		if class := h.Class(later); class.IsAnswer() {
+			answer, ok = later, true
+		} else if class.IsRequest() && (ok || !h.Class(doc).IsRequest()) { // a person may ask twice before an answer
+			break
+		}
+	}
+	return answer, ok
+}
+
+// layout returns the outline of the note or session with that key.
+func (h *Reader) layout(note uint64) record.Layout {
+	if cached, ok := h.layouts.Load(note); ok {
+		return cached.(record.Layout)
+	}
+	var layout record.Layout
+	if doc, ok := h.Find(note); ok && h.Index.Value(schema.ColHasOutline, doc) != 0 {
+		layout = h.Session(note).Outline.Layout()
+	}
+	h.layouts.Store(note, layout)
+	return layout
+}
+
+// outlinedPlace returns the place that its session's outline gives an event.
+func (h *Reader) outlinedPlace(doc uint32) uint64 {
+	place, _ := h.layout(h.SessionKey(doc)).Find(h.Index.Value(schema.ColSequence, doc))
+	return place
+}
+
+// IsPastEnd reports that an event lies beyond the last one that a source had when
+// it was last read. If the source gave it, the source has since been cut short.
+func (h *Reader) IsPastEnd(doc uint32, source record.ID) bool {
+	s := h.Session(h.SessionKey(doc))
+	if s == nil || s.Ends.Of(source) == 0 {
+		return false
+	}
+	end, _ := s.Outline.Layout().Find(s.Ends.Of(source))
+	return h.Sequence(doc) > end
+}
+
+// FirstRequest returns what a session's Request would be, for one whose own was forgotten.
+func (h *Reader) FirstRequest(session uint64) string {
+	for doc := range h.InOrder(session) {
+		if request := h.RequestAt(doc); request != "" {
+			return request
+		}
+	}
+	return ""
+}
+
+// RequestAt returns what a session's Request would be if it began with that event, or "".
+func (h *Reader) RequestAt(doc uint32) string {
+	if h.Class(doc).IsRequest() {
+		if _, e := h.Event(doc); schema.IsOpening(e) {
+			return schema.RequestOf(e.Text)
+		}
+	}
+	return ""
+}

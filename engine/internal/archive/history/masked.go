@@ -1,0 +1,47 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive/schema"
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
+)
+
+// Shows reports whether a word of the index can be read in some record once that
+// is masked. One that cannot is a piece of a credential, and must not be suggested.
+func (h *Reader) Shows(word string) bool {
+	const mostTried = 64 // a word that so many records hide is not worth suggesting
+	if h.Known.Len() == 0 {
+		return true
+	}
+	query := analysis.Parse(word)
+	query.Terms = slices.DeleteFunc(query.Terms, func(t analysis.Term) bool { return t.Part })
+	query.Phrases = nil
+	finder, tried := query.Finder(), 0
+	for doc := range roaring.Values(h.Index.Prepare(query).Matches(segment.Filter{})) {
+		text := ""
+		switch body := h.Record(doc).Body.(type) {
+		case *record.Event:
+			text = excerpt.Plain(schema.Text(body))
+			if body.Heading == "" && len(h.Known.Find(text)) == 0 { // so it was indexed as it is shown
+				return true
+			}
+			text = h.Known.MaskShortened(body.Heading) + "\n" + h.Known.Mask(text)
+		case *record.Session:
+			text = h.Known.MaskTitle(body.Title, body.Request)
+		}
+		if len(finder.Find([]byte(text))) > 0 {
+			return true
+		}
+		tried++
+		if tried == mostTried {
+			break
+		}
+	}
+	return false
+}
