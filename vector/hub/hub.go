@@ -1,5 +1,6 @@
 // Package hub downloads a model's files from the Hugging Face hub, or from the
-// mirror that HF_ENDPOINT names. It is the only part of ctx that uses the network.
+// mirror that HF_ENDPOINT names. As the hub's own client does, it sends HF_TOKEN
+// to that host, and makes no request if HF_HUB_OFFLINE is set.
 package hub
 
 import (
@@ -24,6 +25,7 @@ const maxListing = 32 << 20
 type Client struct {
 	Endpoint string        // default: HF_ENDPOINT, or else https://huggingface.co
 	Stall    time.Duration // how long the hub may stay silent; default: a minute
+	Pause    time.Duration // before the first retry, doubled for each further one; default: a second
 }
 
 // Repo is one revision of a model.
@@ -51,10 +53,11 @@ func IsName(s string) bool {
 // and with the hashes that the hub reports now.
 func (c Client) Resolve(ctx context.Context, name string) (*Repo, error) {
 	if !IsName(name) {
-		return nil, fmt.Errorf("%q is not a model's name, such as %s", name, MiniLM)
+		return nil, fmt.Errorf("%q is not a model's name, such as %s", name, Granite)
 	}
 	c.Endpoint = strings.TrimRight(cmp.Or(c.Endpoint, os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	c.Stall = cmp.Or(c.Stall, time.Minute)
+	c.Pause = cmp.Or(c.Pause, time.Second)
 	r := &Repo{client: c, name: name}
 	r.revision, r.files = pinned(name)
 	if r.revision != "" {
@@ -89,39 +92,44 @@ func (r *Repo) list(ctx context.Context) error {
 }
 
 func getJSON[T any](ctx context.Context, c Client, path string, into *T) error {
-	return c.get(ctx, path, func(body io.Reader) error {
+	read := func(body io.Reader, _ bool) error {
 		if err := json.NewDecoder(io.LimitReader(body, maxListing)).Decode(into); err != nil {
 			return fmt.Errorf("its answer is unreadable: %w", err)
 		}
 		return nil
-	})
+	}
+	retries := retrier{pause: c.Pause}
+	for {
+		err := c.get(ctx, path, 0, read)
+		if !isBusy(err) {
+			return err
+		}
+		if err := retries.wait(ctx, err); err != nil {
+			return err
+		}
+	}
 }
 
 // Fetch downloads into dir those of paths that the model has. A file appears
-// only once its hash is right. Progress, if not nil, gets counts of bytes.
+// only once its hash is right. What arrived before a failure stays in dir, and
+// the next Fetch goes on from there. Progress, if not nil, gets counts of bytes.
 func (r *Repo) Fetch(ctx context.Context, fs vfs.FS, dir string, paths []string, progress func(done, total int64)) error {
 	wanted := slices.DeleteFunc(slices.Clone(r.files), func(f file) bool { return !slices.Contains(paths, f.path) })
-	var done, total int64
+	var finished, total int64
 	for _, f := range wanted {
 		total += f.size
 	}
-	count := func(n int) {
-		done += int64(n)
+	report := func(have int64) {
 		if progress != nil {
-			progress(done, total)
+			progress(finished+have, total)
 		}
 	}
 	for _, f := range wanted {
-		target := filepath.Join(dir, filepath.FromSlash(f.path))
-		if err := fs.MkdirAll(filepath.Dir(target)); err != nil {
-			return err
-		}
-		err := r.client.get(ctx, "/"+r.name+"/resolve/"+r.revision+"/"+f.path, func(body io.Reader) error {
-			return vfs.WriteFile(fs, target, verify(body, f, count))
-		})
-		if err != nil {
+		d := download{file: f, client: r.client, url: "/" + r.name + "/resolve/" + r.revision + "/" + f.path, progress: report}
+		if err := d.saveAs(ctx, fs, filepath.Join(dir, filepath.FromSlash(f.path))); err != nil {
 			return fmt.Errorf("download %s of %s from %s: %w", f.path, r.name, r.client.host(), err)
 		}
+		finished += f.size
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ const name = "example/tiny"
 func fetch(ctx context.Context, handler http.Handler, name, dir, path string, progress func(done, total int64)) error {
 	server := httptest.NewServer(handler)
 	defer server.Close()
-	client := hub.Client{Endpoint: strings.Replace(server.URL, "//", "//user:secret@", 1) + "/", Stall: time.Second}
+	client := hub.Client{Endpoint: strings.Replace(server.URL, "//", "//user:secret@", 1) + "/", Stall: time.Second, Pause: time.Millisecond}
 	repo, err := client.Resolve(ctx, name)
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func TestFetchChecksBothKindsOfHash(t *testing.T) {
 	}
 }
 
-func TestFailuresNameTheCauseAndLeaveNothing(t *testing.T) {
+func TestFailuresNameTheCauseAndLeaveNoFile(t *testing.T) {
 	folder := modeltest.Tiny(t, 1)
 	info, err := os.Stat(filepath.Join(folder, "model.safetensors"))
 	if err != nil {
@@ -58,7 +58,6 @@ func TestFailuresNameTheCauseAndLeaveNothing(t *testing.T) {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 	}
 	stall := func(w http.ResponseWriter, r *http.Request) {
-		send(1<<16)(w, r)
 		<-r.Context().Done()
 	}
 	for _, c := range []struct {
@@ -69,7 +68,7 @@ func TestFailuresNameTheCauseAndLeaveNothing(t *testing.T) {
 		{"cut short after 10 of", name, "model.safetensors", "/resolve/", send(10)},
 		{"longer than", name, "config.json", "/resolve/", send(1 << 16)},
 		{"nothing arrived for 1s", name, "model.safetensors", "/resolve/", stall},
-		{"503", name, "config.json", "/resolve/", status(http.StatusServiceUnavailable)},
+		{"503 Service Unavailable (tried 5 times)", name, "config.json", "/resolve/", status(http.StatusServiceUnavailable)},
 		{"does not exist there or is not public", name, "config.json", "/api/", status(http.StatusUnauthorized)},
 		{"unreadable", name, "config.json", "/tree/", send(10)},
 		{"not a model's name", "../up", "config.json", "/", send(0)},
@@ -87,7 +86,7 @@ func TestFailuresNameTheCauseAndLeaveNothing(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
 				t.Errorf("got the error %v", err)
 			}
-			if left, _ := os.ReadDir(dir); len(left) > 0 {
+			if left, _ := os.ReadDir(dir); len(left) > 0 && !strings.HasPrefix(c.want, "cut short") || vfs.Exists(filepath.Join(dir, c.path)) {
 				t.Errorf("left %v", left)
 			}
 		})

@@ -3,12 +3,29 @@ package hub
 // The models that ctx is tested with. Their revisions and hashes are fixed
 // here, so neither the hub nor a mirror can change what is installed.
 const (
-	MiniLM = "sentence-transformers/all-MiniLM-L6-v2"
-	E5     = "intfloat/e5-small-v2"
+	Granite = "ibm-granite/granite-embedding-107m-multilingual"
+	MiniLM  = "sentence-transformers/all-MiniLM-L6-v2"
+	E5      = "intfloat/e5-small-v2"
 )
+
+// IsPinned reports whether name is one of those models.
+func IsPinned(name string) bool {
+	revision, _ := pinned(name)
+	return revision != ""
+}
 
 func pinned(name string) (revision string, files []file) {
 	switch name {
+	case Granite:
+		return "d6cffd338414d6a1c1f5decfad5fec62eebc90d5", []file{
+			{"1_Pooling/config.json", 191, "7fae3727656cff4a760964a58f1e4b31695c97c75d2e26346df32a87d494bbca"},
+			{"config.json", 697, "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf"},
+			{"model.safetensors", 214000232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"},
+			{"modules.json", 350, "21ddb3037a55ebf4549eb5c1dc44c3f28f10b56ec7f1335c92fd90e5b30d88ac"},
+			{"sentence_bert_config.json", 54, "ed20daeb5b882c3e1f116ce7b3d53e6643d11063aa9baaa31f5ae91770cfad8f"},
+			{"tokenizer.json", 9081382, "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78"},
+			{"tokenizer_config.json", 462, "740c9d63e16f34a7915b4c2be299db105d1fd2e6753f2a981769a353f8902280"},
+		}
 	case MiniLM:
 		return "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", []file{
 			{"1_Pooling/config.json", 190, "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23"},
