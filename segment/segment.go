@@ -35,7 +35,7 @@ import (
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 5}
+var Format = blob.Format{Kind: "segm", Version: 6}
 
 var le = binary.LittleEndian
 

@@ -114,7 +114,7 @@ func findPlainly(q Query, text []byte) (matches []Match) {
 
 func TestFindEqualsAnalysingEveryWord(t *testing.T) {
 	words := strings.Fields(`a i x is_ok isok die dying sky skies hope hoping happy happiness possible possibility use using
-		retryCount max_retry_count retry retries cart.go go C# c café CAFE école Größe grosse Привет 東京 東 京都 데이터
+		retryCount max_retry_count retry retries cart.go go C# c café CAFE école Größe grosse Привет подписка ПОДПИСКОЙ подписки الكتاب كتاب والكتاب πρόβλημα προβλήματα 東京 東 京都 데이터
 		9fceb02 9fceb02d0ae598e95d 123e4567-e89b-12d3-a456-426614174000 agency agencies tie tying eye eyed ape aping`)
 	text := rapid.Custom(func(t *rapid.T) (text string) {
 		for _, word := range rapid.SliceOfN(rapid.SampledFrom(words), 0, 12).Draw(t, "words") {

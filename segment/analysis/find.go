@@ -86,20 +86,6 @@ func (q Query) match(tokens []Token) (matches []Match) {
 	return matches
 }
 
-// fixedPrefix returns the beginning that all words with this stem share. The
-// stemmer only cuts, apart from these endings: hoping gives hope, happy happi,
-// dying die, skies sky and possibility possible.
-func fixedPrefix(stem string) string {
-	n := len(stem)
-	if n > 2 && (stem[n-2:] == "ie" || stem[n-2:] == "le") {
-		return stem[:n-2]
-	}
-	if n > 2 && (stem[n-1] == 'e' || stem[n-1] == 'i' || stem[n-1] == 'y' || stem[n-2:] == "bl") {
-		return stem[:n-1]
-	}
-	return stem
-}
-
 // sieve finds the places where a term may start, in under a nanosecond a byte,
 // which is a tenth of the cost of analysing every word.
 //

@@ -16,6 +16,7 @@ type Query struct {
 	Terms     []Term // distinct, in the order typed
 	Phrases   []Phrase
 	Truncated bool // words past MaxQueryWords were left out
+	Language  Language
 
 	words []string // the term of each word, stop words too
 }
@@ -49,7 +50,7 @@ const (
 // Parse reads a query. Nothing is a syntax error: a quote without a partner is
 // punctuation, like all other symbols.
 func Parse(text string) Query {
-	var p parser
+	p := parser{Query: Query{Language: languageOf(text)}}
 	pieces := strings.Split(strings.Map(straightenQuote, text), `"`)
 	for i, piece := range pieces {
 		first := len(p.words)
@@ -151,7 +152,7 @@ func (p *parser) addWord(word []byte, afterPair bool) (pair bool) {
 	}
 	for i, t := range tokens {
 		term := Term{Stem(t.Text), string(word[t.Start:t.End]), position, i > 0}
-		if isStopWord(string(t.Text)) && !isAcronym(term.Word) {
+		if isStopWord(string(t.Text), p.Language) && !isAcronym(term.Word) {
 			p.stopped = appendTerm(p.stopped, term)
 		} else {
 			p.Terms = appendTerm(p.Terms, term)
@@ -198,12 +199,3 @@ func appendTerm(terms []Term, t Term) []Term {
 	}
 	return terms
 }
-
-// stopWords are the words that hold a question together without saying what it
-// is about. Words that matter in software (not, all, after, down) are not here.
-const stopWords = " a about am an and any are as at be because been being but by can could d did didn do does doesn doing don " +
-	"for from had has have having he her here hers him his how i if in into is isn it its just ll m me my of on or our ours " +
-	"re s shall she should so some such t than that the their theirs them then there these they this those to too us ve very " +
-	"was wasn we were what when where which who whom whose why will with would you your yours "
-
-func isStopWord(token string) bool { return strings.Contains(stopWords, " "+token+" ") }

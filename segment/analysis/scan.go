@@ -7,7 +7,7 @@
 //     itself and the other things that should find it, which share its position.
 //     These are the parts of an identifier, the first digits of a hash, a file's
 //     name with its extension, and a pair of characters in unspaced scripts.
-//   - Stem makes a token a term.
+//   - Stem makes a token a term, by the rules of the language that its letters show.
 //
 // Paths and dotted names need no terms of their own: Parse makes them phrases.
 package analysis

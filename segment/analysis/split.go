@@ -5,8 +5,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -172,14 +170,18 @@ func appendFoldedWide(out, word []byte) []byte {
 	for _, r := range string(norm.NFKD.Bytes(word)) {
 		// Going through the capital joins the two sigmas, and the two Turkish i's.
 		r = unicode.ToLower(unicode.ToUpper(r))
+		isShortI := r == breve && bytes.HasSuffix(folded, []byte("и"))
 		if plain := plainLetters(r); plain != "" {
 			folded = append(folded, plain...)
-		} else if !isAccent(r) && r != '_' {
+		} else if isShortI || !isAccent(r) && r != '_' {
 			folded = utf8.AppendRune(folded, r)
 		}
 	}
 	return append(out, norm.NFC.Bytes(folded)...)
 }
+
+// breve makes й of и. That is a letter of its own, by which Russian's stemmer knows endings.
+const breve = '\u0306'
 
 // isAccent reports whether r is a mark that writers often leave out: those of
 // Latin, Greek, Cyrillic, Hebrew and Arabic, and the variation selectors.
@@ -204,19 +206,4 @@ func plainLetters(r rune) string {
 		return "d"
 	}
 	return ""
-}
-
-// Stem returns the term for a token's text.
-func Stem(token []byte) string { return string(AppendStem(nil, token)) }
-
-// AppendStem appends the term for a token's text.
-func AppendStem(out, token []byte) []byte {
-	for _, c := range token {
-		if classes[c] != lower {
-			return append(out, token...)
-		}
-	}
-	env := snowballstem.NewEnv(string(token))
-	english.Stem(env)
-	return append(out, env.Current()...)
 }

@@ -52,21 +52,7 @@ func NewQueryAmong(g *archive.Generation, among *roaring.Bitmap, text string, al
 	parsed := analysis.Parse(strings.Join(append([]string{text}, alternatives...), " "))
 	q := &Query{Plan: ix.Prepare(parsed), whole: -1, anyOf: len(alternatives) > 0}
 	q.words = q.groupWords()
-	for _, w := range q.words {
-		if w.weight > 0 && slices.ContainsFunc(w.whole, q.occurs) && occursAmong(ix, among, w.typed) {
-			continue
-		}
-		// A number or a hash that is one character off is another one, not a slip.
-		meant := ""
-		if !strings.ContainsFunc(w.typed, unicode.IsDigit) && len(q.Corrections)+len(q.Missing) < maxCorrections {
-			meant = firstAmong(g, among, ix.Suggest(w.typed))
-		}
-		if meant != "" {
-			parsed, q.Corrections = parsed.WithCorrection(w.position, meant), append(q.Corrections, Correction{w.typed, meant})
-		} else if len(w.parts) == 0 || !all(w.parts, q.occurs) {
-			q.Missing = append(q.Missing, w.typed)
-		}
-	}
+	parsed = q.correct(g, among, parsed)
 	if !q.anyOf {
 		q.literal = isLiteral(text)
 		if with := parsed.WithWholePhrase(); len(with.Phrases) > len(parsed.Phrases) {
@@ -85,9 +71,6 @@ func NewQueryAmong(g *archive.Generation, among *roaring.Bitmap, text string, al
 	q.finder = parsed.Finder()
 	return q
 }
-
-// maxCorrections bounds the walks of the dictionary for a pasted text.
-const maxCorrections = 8
 
 func (q *Query) occurs(term int) bool { return q.Terms[term].Docs > 0 }
 
