@@ -3,6 +3,8 @@ package engine_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +13,9 @@ import (
 	"ctx/engine"
 	"ctx/engine/enginetest"
 	"ctx/engine/remedy"
+	"ctx/segment/storage/vfs"
+	"ctx/vector/encoder"
+	"ctx/vector/hub"
 	"ctx/vector/modeltest"
 )
 
@@ -114,5 +119,44 @@ func TestADamagedModelIsNamedAndInstalledAgain(t *testing.T) {
 	embed(t, h, "")
 	if resp := h.Find(query("one")); resp.Retrieval.EffectiveMode != engine.Hybrid {
 		t.Errorf("%+v", resp)
+	}
+}
+
+func TestAQuestionInAnotherLanguageFindsEnglish(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("memory").Assistant("The process was killed after it used up all available memory.")
+	h.Transcript("colour").Assistant("The button is now a darker shade of blue.")
+	h.Transcript("tests").Assistant("I added unit tests for the date parser.")
+	embed(t, h, modeltest.Dir(t))
+	for text, want := range map[string]string{"按钮的颜色": "colour", "почему закончилась память": "memory", "pruebas para analizar fechas": "tests"} {
+		if got := h.Find(query(text)).Results[0].ProviderSessionID; got != want {
+			t.Errorf("%q finds %s", text, got)
+		}
+	}
+}
+
+func TestARootKeepsMiniLMUntilAsked(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("a").User("one")
+	h.Refresh()
+	folders := map[string]string{hub.MiniLM: modeltest.Named(t, hub.MiniLM), hub.Granite: modeltest.Named(t, hub.Granite)}
+	mirror := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		model, rest, _ := strings.Cut(r.URL.Path[1:], "/resolve/")
+		_, file, _ := strings.Cut(rest, "/")
+		http.ServeFile(w, r, filepath.Join(folders[model], file))
+	}))
+	defer mirror.Close()
+	t.Setenv("HF_ENDPOINT", mirror.URL)
+	// This is what setup once did by default: it installed MiniLM, and wrote no setting.
+	h.Check(encoder.Install(t.Context(), vfs.OS{}, filepath.Join(h.Root(), "models"), encoder.Spec{Model: hub.MiniLM}, nil))
+	h.Check(h.Complete(t.Context()))
+	for _, step := range []struct {
+		model   string
+		covered uint64
+	}{{"", 1}, {"multilingual", 0}, {"", 0}, {"english", 1}} {
+		h.Check(h.InstallModel(t.Context(), step.model))
+		if c := h.Find(query("one")).Retrieval.Coverage; c.Covered != step.covered {
+			t.Errorf("after installing %q: %+v", step.model, c)
+		}
 	}
 }

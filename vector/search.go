@@ -73,6 +73,17 @@ func Scores(files []*File, query []float32, docs []uint32) map[uint32]Hit {
 	return hits
 }
 
+// Baseline returns the query's mean cosine with everyday text, for which the files'
+// centre stands. A cosine means little without it: for unrelated texts one model
+// gives about 0.1 and another 0.55.
+func Baseline(files []*File, query []float32) float32 {
+	var score [1]float32
+	if full := usable(files, query); len(full) > 0 {
+		kernel.Dots(score[:], query, blob.Slice[float32](full[0].centre, 0, len(query)))
+	}
+	return score[0]
+}
+
 // usable leaves out empty files, and aborts if another does not fit the query.
 func usable(files []*File, query []float32) (full []*File) {
 	for _, f := range files {

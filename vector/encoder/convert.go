@@ -37,8 +37,13 @@ func convert(fs vfs.FS, dir string, s source, stamp string) (blob.Draft, error) 
 	}
 	w, digest := blob.Create(fs, dir, format), sha256.New()
 	defer w.Abort()
+	open := ""
 	err = writeSections(d, t, func(section string, data []byte) {
-		w.Put(section, data)
+		if section != open {
+			w.Section(section)
+			open = section
+		}
+		w.Append(data)
 		digest.Write(data)
 	})
 	if err != nil {
@@ -50,11 +55,30 @@ func convert(fs vfs.FS, dir string, s source, stamp string) (blob.Draft, error) 
 	return w.Finish()
 }
 
+// writeWords hands put the tokens' embeddings a few rows at a time, as they may take hundreds of megabytes.
+func writeWords(d description, t *tensors, put func(section string, data []byte)) {
+	const name, step = "embeddings.word_embeddings.weight", 1024
+	var halves []uint16
+	for first := 0; first < d.vocabulary.Len() && t.err == nil; first += step {
+		rows := t.rows(name, first, min(step, d.vocabulary.Len()-first), d.width)
+		if t.entries[name].Type != "BF16" {
+			put("words", blob.AsBytes(rows))
+			continue
+		}
+		halves = halves[:0]
+		for _, v := range rows {
+			halves = append(halves, uint16(math.Float32bits(v)>>16))
+		}
+		put("words.bf16", blob.AsBytes(halves))
+	}
+}
+
+// writeSections hands put all that decides the vectors. A section may come in several parts.
 func writeSections(d description, t *tensors, put func(section string, data []byte)) error {
 	w := d.width
-	put("words", blob.AsBytes(t.table("embeddings.word_embeddings.weight", len(d.vocabulary.Pieces), w)))
-	positions := t.table("embeddings.position_embeddings.weight", d.maxTokens, w)
-	for i, v := range t.table("embeddings.token_type_embeddings.weight", 1, w) {
+	writeWords(d, t, put)
+	positions := t.rows("embeddings.position_embeddings.weight", d.firstPosition, d.maxTokens, w)
+	for i, v := range t.rows("embeddings.token_type_embeddings.weight", 0, 1, w) {
 		for at := i; at < len(positions); at += w {
 			positions[at] += v
 		}

@@ -67,6 +67,31 @@ func TestPoolingAndPrefixes(t *testing.T) {
 	}
 }
 
+func TestFirstTokenPoolingIsTheSameInABatch(t *testing.T) {
+	m := modeltest.Open(t, encoder.Spec{Model: modeltest.Tiny(t, 1), Pooling: "cls"})
+	batch := []string{"", "a", "the quick brown fox jumps over the lazy dog", "b c"}
+	for i, vector := range passages(t, m, batch...) {
+		if !slices.Equal(vector, passages(t, m, batch[i])[0]) {
+			t.Errorf("%q has another vector alone", batch[i])
+		}
+	}
+}
+
+func TestTextWithoutSpacesIsCutBetweenSentences(t *testing.T) {
+	m := modeltest.Open(t, encoder.Spec{Model: modeltest.Dir(t)})
+	text, end := strings.Repeat("数据库迁移失败了，请检查连接之后再重试。", 400), 0
+	for _, span := range m.Windows(text) {
+		window := text[span.Start:span.End]
+		if span.Start != end || !strings.HasSuffix(window, "。") || len(m.AllTokens(window))+2 != len(m.Tokens(window)) {
+			t.Fatalf("after byte %d comes %v: %q", end, span, window)
+		}
+		end = span.End
+	}
+	if end != len(text) {
+		t.Errorf("the windows end at byte %d of %d", end, len(text))
+	}
+}
+
 func TestControlTokensInTextStayText(t *testing.T) {
 	m := modeltest.Open(t, encoder.Spec{Model: modeltest.Tiny(t, 1)})
 	if got, want := m.Tokens("a[SEP]b"), m.Tokens("a [ sep ] b"); !slices.Equal(got, want) {

@@ -27,6 +27,17 @@ func (m *Model) layer(i int) layer {
 
 func (m *Model) norm(i int) []float32 { return blob.Slice[float32](m.norms, i*2*m.width, 2*m.width) }
 
+// copyEmbedding sets row to the embedding of a token.
+func (m *Model) copyEmbedding(row []float32, id uint32) {
+	if m.halfWords.Len() == 0 {
+		copy(row, blob.Slice[float32](m.words, int(id)*m.width, m.width))
+		return
+	}
+	for i, half := range blob.Slice[uint16](m.halfWords, int(id)*m.width, m.width) {
+		row[i] = math.Float32frombits(uint32(half) << 16)
+	}
+}
+
 // pass is the scratch space of one goroutine's forward passes. Matrices have a
 // row for each token, and spare rows for the kernels' last tile.
 type pass struct {
@@ -54,7 +65,7 @@ func (p *pass) forward(batch [][]uint32, tokens int) []float32 {
 	next := resize(&p.states, tokens*w)
 	for _, ids := range batch {
 		for position, id := range ids {
-			copy(next, blob.Slice[float32](p.words, int(id)*w, w))
+			p.copyEmbedding(next, id)
 			kernel.AddNorm(next[:w], blob.Slice[float32](p.positions, position*w, w), p.norm(0), p.epsilon)
 			next = next[w:]
 		}
@@ -64,10 +75,14 @@ func (p *pass) forward(batch [][]uint32, tokens int) []float32 {
 		for at := 0; at < tokens; at += block {
 			p.linear.Apply(p.qkv[at*3*w:], p.states[at*w:min(at+block, tokens)*w], l.qkv, w, 3*w)
 		}
+		if p.pooling == "cls" && i == p.layers-1 {
+			p.finishFirstTokens(l, batch)
+			break
+		}
 		at := 0
 		for _, ids := range batch { // in order, since a text's last tile spills into the next text
 			for head := range p.heads {
-				p.attend(at, len(ids), head)
+				p.attend(at, len(ids), len(ids), head)
 			}
 			at += len(ids)
 		}
@@ -78,8 +93,22 @@ func (p *pass) forward(batch [][]uint32, tokens int) []float32 {
 	return p.states
 }
 
-// attend runs one head over the n tokens of the text that starts at row first.
-func (p *pass) attend(first, n, head int) {
+// finishFirstTokens runs the last layer for each text's first token alone, which
+// is all that cls pooling reads. That saves an eighth of a six-layer model's work.
+func (p *pass) finishFirstTokens(l layer, batch [][]uint32) {
+	at := 0
+	for _, ids := range batch {
+		for head := range p.heads {
+			p.attend(at, len(ids), 1, head)
+		}
+		p.feedForward(l, at, 1)
+		at += len(ids)
+	}
+}
+
+// attend runs one head over the n tokens of the text that starts at row first,
+// and gives the result for the first few of them: wanted.
+func (p *pass) attend(first, n, wanted, head int) {
 	size, stride, columns := p.width/p.heads, 3*p.width, kernel.RoundUp(n, kernel.Lanes)
 	qkv, out := p.qkv[first*stride+head*size:], p.attended[first*p.width+head*size:]
 	keys, values, scores := resize(&p.keys, size*columns), resize(&p.values, n*size), resize(&p.scores, kernel.TileRows*columns)
@@ -90,7 +119,7 @@ func (p *pass) attend(first, n, head int) {
 		}
 		copy(values[token*size:], row[2*p.width:][:size])
 	}
-	for at := 0; at < n; at += kernel.TileRows {
+	for at := 0; at < wanted; at += kernel.TileRows {
 		kernel.MulTile(scores, columns, qkv[at*stride:], stride, keys, size, columns)
 		for r := range kernel.TileRows {
 			row := scores[r*columns:][:columns]

@@ -29,10 +29,17 @@ func passages(t testing.TB, m *encoder.Model, texts ...string) [][]float32 {
 	return vectors
 }
 
+// A data root keeps its vectors only while its model keeps its ID.
+func TestMiniLMKeepsItsReleasedID(t *testing.T) {
+	if id := modeltest.Open(t, encoder.Spec{Model: modeltest.Named(t, hub.MiniLM)}).ID(); id != "c016cd621a41c645f02c79b3" {
+		t.Errorf("its ID is %s", id)
+	}
+}
+
 func TestRealModelsMatchTheReference(t *testing.T) {
 	var goldens []struct {
 		Text    string
-		IDs     []uint32
+		IDs     map[string][]uint32
 		Vectors map[string][]byte
 	}
 	data, err := os.ReadFile("testdata/golden.json")
@@ -42,13 +49,13 @@ func TestRealModelsMatchTheReference(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range []string{hub.MiniLM, hub.E5} {
+	for _, name := range []string{hub.Granite, hub.MiniLM, hub.E5} {
 		t.Run(name, func(t *testing.T) {
 			m := modeltest.Open(t, encoder.Spec{Model: modeltest.Named(t, name)})
 			mean, least := 0.0, 1.0
 			for _, g := range goldens {
-				if ids := m.Tokens(g.Text); name == hub.MiniLM && !slices.Equal(ids, g.IDs) {
-					t.Errorf("%q has the ids\n%v, want\n%v", g.Text, ids, g.IDs)
+				if ids := m.Tokens(g.Text); g.IDs[name] != nil && !slices.Equal(ids, g.IDs[name]) {
+					t.Errorf("%q has the ids\n%v, want\n%v", g.Text, ids, g.IDs[name])
 				}
 				var want []float32
 				for _, b := range g.Vectors[name] {

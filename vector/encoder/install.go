@@ -3,6 +3,7 @@ package encoder
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -10,10 +11,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/vfs"
 	"ctx/vector/hub"
 )
+
+// downloadsDir is the folder among the models where a download waits to be
+// converted. One that is interrupted stays there, for the next Install to resume.
+const downloadsDir = "downloads"
 
 // Install makes a model ready for Open, downloading it unless it is a folder.
 // It does nothing if a sound copy is there and the folder, if any, has not
@@ -23,9 +30,9 @@ func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progre
 	if err := checkPooling(cmp.Or(spec.Pooling, "mean")); err != nil {
 		return err
 	}
-	folder, stamp := spec.Model, ""
-	if filepath.IsAbs(folder) {
-		stamp = stampOf(folder)
+	stamp := ""
+	if filepath.IsAbs(spec.Model) {
+		stamp = stampOf(spec.Model)
 	}
 	if installed(spec.path(modelsDir), stamp) {
 		return nil
@@ -34,15 +41,37 @@ func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progre
 		return err
 	}
 	sweep(fs, modelsDir)
-	if !filepath.IsAbs(folder) {
-		folder = vfs.TempPath(modelsDir)
-		defer removeAll(fs, folder)
-		if err := Download(ctx, fs, folder, spec.Model, progress); err != nil {
-			return err
-		}
-	} else if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return fmt.Errorf("model %s is neither a folder nor a name on the hub, such as %s", folder, Default)
+	if !filepath.IsAbs(spec.Model) {
+		return installFromHub(ctx, fs, modelsDir, spec, progress)
 	}
+	if info, err := os.Stat(spec.Model); err != nil || !info.IsDir() {
+		return fmt.Errorf("model %s is neither a folder nor a name on the hub, such as %s", spec.Model, Default)
+	}
+	return installFolder(fs, modelsDir, spec, spec.Model, stamp)
+}
+
+func installFromHub(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progress func(done, total int64)) error {
+	downloads := filepath.Join(modelsDir, downloadsDir)
+	lock := flock.New(downloads + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if installed(spec.path(modelsDir), "") { // by the process that held the lock
+		return nil
+	}
+	folder := filepath.Join(downloads, filepath.FromSlash(spec.Model))
+	err := Download(ctx, fs, folder, spec.Model, progress)
+	if err == nil {
+		err = installFolder(fs, modelsDir, spec, folder, "")
+	}
+	if err == nil || errors.Is(err, ErrUnsupported) {
+		removeAll(fs, downloads)
+	}
+	return err
+}
+
+func installFolder(fs vfs.FS, modelsDir string, spec Spec, folder, stamp string) error {
 	draft, err := convert(fs, modelsDir, source{spec.Model, folder}, stamp)
 	if err != nil {
 		return err
@@ -55,7 +84,8 @@ func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progre
 }
 
 // Download fetches a model from the hub into a folder that a Spec can name. It
-// refuses an unsupported model before it fetches the weights.
+// refuses an unsupported model before it fetches the weights, and resumes what an
+// earlier call left in the folder. Two calls must not share a folder at one time.
 func Download(ctx context.Context, fs vfs.FS, folder, name string, progress func(done, total int64)) error {
 	repo, err := hub.Client{}.Resolve(ctx, name)
 	if err != nil {

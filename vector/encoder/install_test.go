@@ -2,13 +2,16 @@ package encoder_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"math"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"ctx/segment/storage/blob"
@@ -60,11 +63,32 @@ func TestInstallFromTheHubOnce(t *testing.T) {
 	t.Setenv("HF_ENDPOINT", server.URL)
 	id := installedID(t, models, spec)
 	server.Close()
-	if left, _ := os.ReadDir(models); len(left) != 1 {
+	if left, _ := os.ReadDir(models); len(left) != 2 || left[0].Name() != "downloads.lock" {
 		t.Errorf("the models folder holds %v", left)
 	}
 	if installedID(t, models, spec) != id || installedID(t, models, encoder.Spec{Model: folder}) != id {
 		t.Error("the same weights got another ID")
+	}
+}
+
+func TestAnInterruptedInstallResumes(t *testing.T) {
+	folder, models, spec := modeltest.Tiny(t, 1), t.TempDir(), encoder.Spec{Model: "example/tiny"}
+	var resumed atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Range") != "" {
+			resumed.Store(true)
+		}
+		modeltest.Hub(spec.Model, folder).ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	t.Setenv("HF_ENDPOINT", server.URL)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if err := encoder.Install(ctx, vfs.OS{}, models, spec, func(_, _ int64) { cancel() }); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got the error %v", err)
+	}
+	if installedID(t, models, spec) != installedID(t, models, encoder.Spec{Model: folder}) || !resumed.Load() {
+		t.Error("the second install started afresh, or gave another model")
 	}
 }
 
@@ -119,7 +143,10 @@ func TestUnsupportedModelsSayWhy(t *testing.T) {
 		{"layer.2.attention.self.query.weight in model.safetensors is missing", "config.json", replace(`layers": 2`, `layers": 3`)},
 		{"has the shape", "config.json", replace(`size": 64`, `size": 32`)},
 		{"has the shape", "config.json", replace(`size": 96`, `size": 48`)},
-		{"tokenizer is Unigram", "tokenizer.json", replace("", `{"model": {"type": "Unigram", "vocab": [["a", 0]]}}`)},
+		{"tokenizer is BPE", "tokenizer.json", replace("", `{"model": {"type": "BPE"}}`)},
+		{`lacks the token "<s>"`, "tokenizer.json", replace("", `{"model": {"type": "Unigram", "vocab": [["a", 0]]}}`)},
+		{`step of type "Lowercase"`, "tokenizer.json", replace("", `{"model": {"type": "Unigram"}, "normalizer": {"type": "Lowercase"}}`)},
+		{"piece 0", "tokenizer.json", replace("", `{"model": {"type": "Unigram", "vocab": [[0, "a"]]}}`)},
 		{"neither tokenizer.json nor vocab.txt", "vocab.txt", remove},
 		{`lacks the token "[CLS]"`, "vocab.txt", replace("[CLS]", "<s>")},
 		{"models.Dense", "modules.json", replace("", `[{"type": "sentence_transformers.models.Dense"}]`)},

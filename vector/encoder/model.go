@@ -1,13 +1,14 @@
-// Package encoder runs a BERT sentence model in process: text in, unit vector out.
+// Package encoder runs a BERT or XLM-RoBERTa sentence model in process: text in, unit vector out.
 //
 // Install converts a model once into a blob file, which Open maps without
-// parsing. Its sections, beside those of package wordpiece:
+// parsing. Its sections, beside those of package tokenizer:
 //
 //	digest     SHA-256 of all that decides the vectors, but for the settings
 //	stamp      sizes and times of the source folder's files, if it was a folder
 //	settings   pooling, NUL, query prefix, NUL, passage prefix
 //	shape      u32 width, inner width, heads, layers, most tokens; f32 epsilon
 //	words      f32 [vocabulary][width]
+//	words.bf16 in place of words, if the model came in bfloat16: the high halves of those f32
 //	positions  f32 [most tokens][width], with the first token type added
 //	norms      f32 gains, then biases: the embeddings', then two for each layer
 //	layers     for each layer, packed by package kernel: queries (divided by the
@@ -30,12 +31,13 @@ import (
 	"sync"
 
 	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/vector/hub"
-	"ctx/vector/wordpiece"
+	"ctx/vector/tokenizer"
 )
 
 // Default is the model that an empty Spec names.
-const Default = hub.MiniLM
+const Default = hub.Granite
 
 var (
 	// ErrNotInstalled means that Install must run first.
@@ -60,7 +62,7 @@ type Spec struct {
 // that the spec means the same from any working directory.
 func (s Spec) Resolve() Spec {
 	s.Model = cmp.Or(s.Model, Default)
-	if s.Model == hub.MiniLM || s.Model == hub.E5 {
+	if hub.IsPinned(s.Model) {
 		return s
 	}
 	if info, err := os.Stat(s.Model); !hub.IsName(s.Model) || err == nil && info.IsDir() {
@@ -77,6 +79,9 @@ func (s Spec) path(modelsDir string) string {
 	return filepath.Join(modelsDir, filepath.Base(s.Model)+"-"+hex.EncodeToString(sum[:4])+"."+format.Kind)
 }
 
+// IsIn reports whether the model has been installed in modelsDir, whatever state it is in now.
+func (s Spec) IsIn(modelsDir string) bool { return vfs.Exists(s.Resolve().path(modelsDir)) }
+
 func checkPooling(pooling string) error {
 	if !slices.Contains([]string{"mean", "cls", "max"}, pooling) {
 		return fmt.Errorf("pooling %q is not mean, cls or max", pooling)
@@ -92,9 +97,10 @@ type shape struct {
 // Model is an open model. It is safe for concurrent use until Close.
 type Model struct {
 	shape
-	file                             *blob.File
-	words, positions, norms, weights blob.Section
-	tokenizer                        *wordpiece.Tokenizer
+	file                      *blob.File
+	words, halfWords          blob.Section // one is empty
+	positions, norms, weights blob.Section
+	tokenizer                 *tokenizer.Tokenizer
 
 	id, pooling                string
 	queryPrefix, passagePrefix []uint32 // with the opening token
@@ -110,7 +116,10 @@ func Open(modelsDir string, spec Spec) (*Model, error) {
 	} else if err != nil {
 		return nil, markDamage(err)
 	}
-	m := &Model{file: f, words: f.Section("words"), positions: f.Section("positions"), norms: f.Section("norms"), weights: f.Section("layers")}
+	m := &Model{
+		file: f, words: f.Section("words"), halfWords: f.Section("words.bf16"),
+		positions: f.Section("positions"), norms: f.Section("norms"), weights: f.Section("layers"),
+	}
 	if err := blob.Guard(func() error { return m.load(spec) }); err != nil {
 		f.Close()
 		return nil, markDamage(err)
@@ -128,7 +137,7 @@ func markDamage(err error) error {
 func (m *Model) load(spec Spec) error {
 	s := blob.Slice[uint32](m.file.Section("shape"), 0, 6)
 	m.shape = shape{int(s[0]), int(s[1]), int(s[2]), int(s[3]), int(s[4]), math.Float32frombits(s[5])}
-	m.tokenizer = wordpiece.Load(m.file)
+	m.tokenizer = tokenizer.Load(m.file)
 	pooling, prefixes, _ := strings.Cut(string(m.file.Section("settings").All()), "\x00")
 	query, passage, _ := strings.Cut(prefixes, "\x00")
 	m.pooling = cmp.Or(spec.Pooling, pooling)

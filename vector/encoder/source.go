@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"ctx/vector/kernel"
-	"ctx/vector/wordpiece"
+	"ctx/vector/tokenizer"
 )
 
 const weightsFile = "model.safetensors"
@@ -35,7 +35,8 @@ type source struct{ name, folder string }
 // description is all of a model but its weights.
 type description struct {
 	shape
-	vocabulary                          wordpiece.Vocabulary
+	firstPosition                       int // the row of the position table for a text's first token
+	vocabulary                          tokenizer.Vocabulary
 	pooling, queryPrefix, passagePrefix string
 }
 
@@ -47,7 +48,7 @@ func (s source) describe() (d description, err error) {
 	if err := s.readShape(&d); err != nil {
 		return d, s.unsupported(err)
 	}
-	if err := cmp.Or(s.readVocabulary(&d.vocabulary), s.readPooling(&d), s.readPrefixes(&d)); err != nil {
+	if err := cmp.Or(s.readVocabulary(&d), s.readPooling(&d), s.readPrefixes(&d)); err != nil {
 		return d, s.unsupported(err)
 	}
 	return d, nil
@@ -88,71 +89,33 @@ func (s source) readShape(d *description) error {
 		Heads         int      `json:"num_attention_heads"`
 		Layers        int      `json:"num_hidden_layers"`
 		Positions     int      `json:"max_position_embeddings"`
+		Padding       *int     `json:"pad_token_id"`
 		Epsilon       float32  `json:"layer_norm_eps"`
 		TrainedLength int      `json:"max_seq_length"`
 	}
 	if err := cmp.Or(readJSON(s, "config.json", &c), readJSON(s, "sentence_bert_config.json", &c)); err != nil {
 		return err
 	}
-	d.shape = shape{c.Width, c.Inner, c.Heads, c.Layers, min(c.Positions, cmp.Or(c.TrainedLength, c.Positions)), cmp.Or(c.Epsilon, 1e-12)}
+	if c.Type == "xlm-roberta" { // it counts positions from one past the padding token's id
+		d.firstPosition = *cmp.Or(c.Padding, new(1)) + 1
+	}
+	positions := c.Positions - d.firstPosition
+	d.shape = shape{c.Width, c.Inner, c.Heads, c.Layers, min(positions, cmp.Or(c.TrainedLength, positions)), cmp.Or(c.Epsilon, 1e-12)}
 	switch architecture := strings.Join(c.Architectures, ", "); {
 	case c.Type == "":
 		return errors.New("it has no config.json that names a model_type")
-	case c.Type != "bert":
-		return fmt.Errorf("its type is %q, and ctx runs \"bert\"", c.Type)
+	case c.Type != "bert" && c.Type != "xlm-roberta":
+		return fmt.Errorf("its type is %q, and ctx runs \"bert\" and \"xlm-roberta\"", c.Type)
 	case strings.Contains(architecture, "Classification"):
 		return fmt.Errorf("it is a classifier (%q), not a sentence model", architecture)
 	case !strings.HasPrefix(cmp.Or(c.Activation, "gelu"), "gelu"):
 		return fmt.Errorf("its activation is %q, and ctx runs \"gelu\"", c.Activation)
 	case cmp.Or(c.PositionType, "absolute") != "absolute":
 		return fmt.Errorf("its positions are %q, and ctx runs \"absolute\"", c.PositionType)
-	case min(c.Width, c.Inner, c.Heads, c.Layers) < 1 || max(c.Width, c.Inner, c.Heads, c.Layers) > 1<<15 || d.maxTokens < 8:
+	case min(c.Width, c.Inner, c.Heads, c.Layers) < 1 || max(c.Width, c.Inner, c.Heads, c.Layers) > 1<<15 || d.maxTokens < 8 || d.firstPosition < 0:
 		return errors.New("a size in its config.json is missing or out of range")
 	case c.Width%(c.Heads*kernel.Lanes) != 0 || c.Inner%kernel.Lanes != 0:
 		return fmt.Errorf("the widths of its heads and its inner layer are not multiples of %d", kernel.Lanes)
-	}
-	return nil
-}
-
-func (s source) readVocabulary(v *wordpiece.Vocabulary) error {
-	options := struct {
-		LowerCase    bool  `json:"do_lower_case"`
-		StripAccents *bool `json:"strip_accents"`
-		SplitChinese bool  `json:"tokenize_chinese_chars"`
-	}{true, nil, true}
-	var tokenizer struct {
-		Model struct {
-			Type  string
-			Vocab json.RawMessage // its shape depends on the type
-		}
-	}
-	if err := cmp.Or(readJSON(s, "tokenizer_config.json", &options), readJSON(s, "tokenizer.json", &tokenizer)); err != nil {
-		return err
-	}
-	*v = wordpiece.Vocabulary{
-		First: "[CLS]", Last: "[SEP]", Unknown: "[UNK]",
-		LowerCase: options.LowerCase, StripAccents: *cmp.Or(options.StripAccents, &options.LowerCase), SplitChinese: options.SplitChinese,
-	}
-	if tokenizer.Model.Vocab == nil {
-		lines, err := s.readText("vocab.txt")
-		if err != nil || lines == nil {
-			return cmp.Or(err, errors.New("it has neither tokenizer.json nor vocab.txt"))
-		}
-		for line := range strings.Lines(string(lines)) {
-			v.Pieces = append(v.Pieces, strings.TrimRight(line, "\r\n"))
-		}
-		return nil
-	}
-	var ids map[string]int
-	if cmp.Or(tokenizer.Model.Type, "WordPiece") != "WordPiece" || json.Unmarshal(tokenizer.Model.Vocab, &ids) != nil {
-		return fmt.Errorf("its tokenizer is %s, and ctx runs WordPiece", cmp.Or(tokenizer.Model.Type, "of another kind"))
-	}
-	v.Pieces = make([]string, len(ids))
-	for piece, id := range ids {
-		if id < 0 || id >= len(ids) {
-			return errors.New("the ids in its tokenizer.json have gaps")
-		}
-		v.Pieces[id] = piece
 	}
 	return nil
 }

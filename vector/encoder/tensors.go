@@ -39,34 +39,42 @@ func readTensors(r io.ReaderAt, size int64) (*tensors, error) {
 		return nil, errors.New(weightsFile + " has no valid header: it may be cut short, or a Git LFS pointer")
 	}
 	t := &tensors{data: io.NewSectionReader(f, 8+length, size-8-length), entries: map[string]tensor{}}
-	olderNames := strings.NewReplacer("bert.", "", "LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
+	olderNames := strings.NewReplacer("roberta.", "", "bert.", "", "LayerNorm.gamma", "LayerNorm.weight", "LayerNorm.beta", "LayerNorm.bias")
 	for name, entry := range entries {
 		t.entries[olderNames.Replace(name)] = entry
 	}
 	return t, nil
 }
 
-// table returns the first rows of a matrix, which may have more.
-func (t *tensors) table(name string, rows, width int) []float32 {
-	if e := t.entries[name]; len(e.Shape) == 2 {
-		e.Shape[0] = min(e.Shape[0], rows)
+// rows returns n rows of a matrix, from the row first on.
+func (t *tensors) rows(name string, first, n, width int) []float32 {
+	e := t.entries[name]
+	if len(e.Shape) != 2 || e.Shape[0] < first+n {
+		return t.decode(name, []int{first + n, width}, 0, 0) // which fails, and says why
 	}
-	return t.read(name, rows, width)
+	return t.decode(name, []int{e.Shape[0], width}, first, n)
 }
 
 // read returns a vector or a matrix of exactly that shape.
 func (t *tensors) read(name string, shape ...int) []float32 {
+	if len(shape) == 1 {
+		return t.decode(name, shape, 0, 1)
+	}
+	return t.decode(name, shape, 0, shape[0])
+}
+
+func (t *tensors) decode(name string, shape []int, first, rows int) []float32 {
 	if t.err != nil {
 		return nil
 	}
-	values, err := t.decode(t.entries[name], shape)
+	values, err := t.entries[name].decode(t.data, shape, first, rows)
 	if err != nil {
 		t.err = fmt.Errorf("tensor %s in %s %w", name, weightsFile, err)
 	}
 	return values
 }
 
-func (t *tensors) decode(e tensor, shape []int) ([]float32, error) {
+func (e tensor) decode(data *io.SectionReader, shape []int, first, rows int) ([]float32, error) {
 	le, size := binary.LittleEndian, 2
 	var number func([]byte) float32
 	switch e.Type {
@@ -87,25 +95,19 @@ func (t *tensors) decode(e tensor, shape []int) ([]float32, error) {
 	if !slices.Equal(e.Shape, shape) {
 		return nil, fmt.Errorf("has the shape %v, where the configuration needs %v", e.Shape, shape)
 	}
-	rows, width := 1, shape[len(shape)-1]
-	if len(shape) == 2 {
-		rows = shape[0]
-	}
-	start, end := e.Offsets[0], e.Offsets[1]
-	if start < 0 || end < start || end > t.data.Size() || int64(rows) > (end-start)/int64(width*size) {
+	width := shape[len(shape)-1]
+	start, end, rowSize := e.Offsets[0], e.Offsets[1], int64(width*size)
+	if start < 0 || end < start || end > data.Size() || int64(first+rows) > (end-start)/rowSize {
 		return nil, errors.New("is cut short")
 	}
-	raw, values := make([]byte, width*size), make([]float32, 0, rows*width)
-	for row := range rows {
-		if _, err := t.data.ReadAt(raw, start+int64(row*len(raw))); err != nil {
-			return nil, fmt.Errorf("is unreadable: %w", err)
-		}
-		for at := 0; at < len(raw); at += size {
-			v := number(raw[at:])
-			if !(math.Abs(float64(v)) < 1<<16) {
-				return nil, fmt.Errorf("holds the number %v", v)
-			}
-			values = append(values, v)
+	raw, values := make([]byte, int64(rows)*rowSize), make([]float32, rows*width)
+	if _, err := data.ReadAt(raw, start+int64(first)*rowSize); err != nil {
+		return nil, fmt.Errorf("is unreadable: %w", err)
+	}
+	for i := range values {
+		values[i] = number(raw[i*size:])
+		if !(math.Abs(float64(values[i])) < 1<<16) {
+			return nil, fmt.Errorf("holds the number %v", values[i])
 		}
 	}
 	return values, nil

@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"ctx/segment/storage/blob"
 )
@@ -69,12 +70,14 @@ func bestCut(text string, words []word, room int) int {
 	return best
 }
 
+// breakStrength ranks the gap between two words, from 4 for a paragraph's end to 0 for no space.
 func breakStrength(text string, before, after word) int {
-	gap, mark := text[before.End:max(before.End, after.Start)], text[before.Start:before.End]
+	gap := text[before.End:max(before.End, after.Start)]
+	last, _ := utf8.DecodeLastRuneInString(text[:before.End])
 	switch {
 	case strings.Contains(gap, "\n"):
 		return 2 + min(2, strings.Count(gap, "\n"))
-	case gap != "" && strings.ContainsAny(mark, ".!?"), strings.ContainsAny(mark, "。！？"):
+	case gap != "" && strings.ContainsRune(".!?", last), strings.ContainsRune("。！？", last):
 		return 2
 	case gap != "":
 		return 1

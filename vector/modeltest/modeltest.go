@@ -3,9 +3,12 @@
 package modeltest
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/gofrs/flock"
 
 	"ctx/engine/testenv"
 	"ctx/segment/storage/vfs"
@@ -28,6 +31,11 @@ func Named(t testing.TB, name string) string {
 		testenv.Missing(t, err)
 	}
 	dir := filepath.Join(cache, "ctx-test-models", filepath.FromSlash(name))
+	lock := flock.New(dir + ".lock") // the tests of several packages run at once
+	if err := cmp.Or(os.MkdirAll(dir, 0o700), lock.Lock()); err != nil {
+		testenv.Missing(t, err)
+	}
+	defer lock.Close()
 	// Each file appears whole, and the weights come last.
 	if _, err := os.Stat(filepath.Join(dir, "model.safetensors")); err != nil {
 		if err := encoder.Download(t.Context(), vfs.OS{}, dir, name, nil); err != nil {

@@ -1,78 +1,16 @@
 package derived
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive"
-	"ctx/engine/internal/config"
 	"ctx/engine/internal/derived/semantic"
 	"ctx/segment/storage/shelf"
 	"ctx/vector/encoder"
 )
-
-// ModelsDir is the folder of the installed models.
-func (ps *Products) ModelsDir() string { return filepath.Join(ps.Path, "models") }
-
-func specOf(c config.Semantic) encoder.Spec {
-	return encoder.Spec{Model: cmp.Or(c.Model, encoder.Default), Pooling: c.Pooling, QueryPrefix: c.QueryPrefix, PassagePrefix: c.PassagePrefix}
-}
-
-// InstallModel switches on search by meaning. The model is a hub name or a
-// local folder, and becomes the setting; if empty, it is the one already set.
-// This is the only call that uses the network.
-func (ps *Products) InstallModel(ctx context.Context, model string) (err error) {
-	if err := ps.Store.Check(); err != nil {
-		return err
-	}
-	c, err := ps.Settings()
-	if err != nil {
-		return err
-	}
-	if info, err := os.Stat(ps.Abs(model)); model != "" && err == nil && info.IsDir() {
-		model = ps.Abs(model)
-	}
-	c.Semantic.Model = cmp.Or(model, c.Semantic.Model)
-	if err := encoder.Install(ctx, ps.FS, ps.ModelsDir(), specOf(c.Semantic), ps.Progress("downloading the model", true)); err != nil {
-		return err
-	}
-	if model != "" {
-		_, err = config.Set(ps.FS, ps.Path, "semantic", "model", model)
-	}
-	return err
-}
-
-// Model returns the model that is set, or ErrNoModel.
-func (ps *Products) Model() (*encoder.Model, error) {
-	c, err := ps.Settings()
-	if err != nil {
-		return nil, err
-	}
-	return ps.modelOf(c.Semantic)
-}
-
-func (ps *Products) modelOf(c config.Semantic) (*encoder.Model, error) {
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	spec := specOf(c)
-	if model := ps.models[spec]; model != nil {
-		return model, nil
-	}
-	model, err := encoder.Open(ps.ModelsDir(), spec)
-	if err != nil {
-		return nil, err
-	}
-	if ps.models == nil {
-		ps.models = map[encoder.Spec]*encoder.Model{}
-	}
-	ps.models[spec] = model
-	return model, nil
-}
 
 // vectors is the product behind search by meaning.
 type vectors struct{ *Products }
@@ -113,7 +51,7 @@ func (v vectors) Coverage(g *archive.Generation) Coverage {
 	defer set.Close()
 	c = coverageOf(g, set)
 	if settings, err := v.Settings(); err == nil {
-		c.Detail = specOf(settings.Semantic).Model
+		c.Detail = v.specOf(settings.Semantic).Model
 	}
 	return c
 }

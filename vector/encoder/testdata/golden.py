@@ -1,21 +1,17 @@
 """Writes golden.json: the reference's token ids and vectors for the texts below.
 
-    pip install "tokenizers>=1" onnxruntime numpy safetensors huggingface_hub
+    pip install torch transformers
     python golden.py > golden.json
 
-MiniLM's vectors come from ONNX Runtime in F32. E5's come from the NumPy forward
-pass here, which must first agree with ONNX Runtime on MiniLM.
+Both come from the transformers library, in F32. Texts are stripped first, as
+sentence-transformers does.
 """
 
 import base64
 import json
-import math
 
-import numpy as np
-import onnxruntime
-from huggingface_hub import hf_hub_download
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer, Truncation
+import torch
+from transformers import AutoModel, AutoTokenizer
 
 TEXTS = [
     "why did the push get rejected",
@@ -31,55 +27,35 @@ TEXTS = [
     "TypeError: Cannot read properties of undefined (reading 'map') at renderList (src/components/List.tsx:42:17)",
     "$ git log --oneline -3 && echo `date` | tr a-z A-Z > ~/out.txt # 9f2c1ab^..HEAD",
     "zero\u200bwidth, soft\u00adhyphen, no\u00a0break,\r\nbell\x07 nul\x00 feed\x0cpage \ufffd \ue000 “quotes” — dash… €5 ±2",
+    "Warum schlägt der Build fehl? ¿Por qué falló? Tại sao bản dựng bị lỗi? ทำไมการสร้างล้มเหลว למה הבנייה נכשלה",
+    "  ---- ===== 1000000 a\t\tb \u3000 ▁c ㍿ ﷺ ™ ｶ 𓀀𓀁 unknown𓀂 \n",
     "a word of " + "x" * 100 + " and one of " + "y" * 101 + " letters",
     " ".join(f"Step {i}: the worker takes job {i * 37}, locks its row and retries after a timeout." for i in range(40)),
 ]
 
 
-def tokenize(model, prefix, limit):
-    tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
-    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=limit)
-    compiled = tokenizer.compile()
-    return [[int(i) for i in compiled.encode(prefix + text).ids] for text in TEXTS]
+# For each model: its revision, the prefix of a passage, its most tokens, and its pooling.
+MODELS = {
+    "ibm-granite/granite-embedding-107m-multilingual": ("d6cffd338414d6a1c1f5decfad5fec62eebc90d5", "", 512, "cls"),
+    "sentence-transformers/all-MiniLM-L6-v2": ("1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "", 256, "mean"),
+    "intfloat/e5-small-v2": ("ffb93f3bd4047442299a41ebb6fa998a38507c52", "passage: ", 512, "mean"),
+}
 
 
-def forward(w, ids, heads=12):
-    def linear(x, name):
-        return x @ w[name + ".weight"].T + w[name + ".bias"]
-
-    def norm(x, name):
-        x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-12)
-        return x * w[name + ".LayerNorm.weight"] + w[name + ".LayerNorm.bias"]
-
-    words, positions, types = (w[f"embeddings.{n}_embeddings.weight"] for n in ("word", "position", "token_type"))
-    x = norm(words[ids] + positions[: len(ids)] + types[0], "embeddings")
-    for i in range(sum(name.endswith("query.bias") for name in w)):
-        at = f"encoder.layer.{i}."
-        q, k, v = (linear(x, at + "attention.self." + n).reshape(len(ids), heads, -1).swapaxes(0, 1) for n in ("query", "key", "value"))
-        scores = q @ k.swapaxes(1, 2) / math.sqrt(q.shape[-1])
-        scores = np.exp(scores - scores.max(-1, keepdims=True))
-        mixed = (scores / scores.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape)
-        x = norm(x + linear(mixed, at + "attention.output.dense"), at + "attention.output")
-        inner = linear(x, at + "intermediate.dense")
-        inner = inner * (1 + np.vectorize(math.erf)(inner / math.sqrt(2))) / 2
-        x = norm(x + linear(inner, at + "output.dense"), at + "output")
-    return x
+def encode(vector):
+    """Signed bytes keep the file small, and cost the cosine under 0.0002."""
+    return base64.b64encode((vector / vector.abs().max() * 127).round().to(torch.int8).numpy().tobytes()).decode()
 
 
-def pooled(states):
-    """Signed bytes keep the file small, and cost the cosine under 0.0001."""
-    mean = states.mean(0)
-    return base64.b64encode(np.round(mean / abs(mean).max() * 127).astype(np.int8).tobytes()).decode()
-
-
-minilm, e5 = "sentence-transformers/all-MiniLM-L6-v2", "intfloat/e5-small-v2"
-session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
-minilm_weights, e5_weights = (load_file(hf_hub_download(m, "model.safetensors")) for m in (minilm, e5))
-lines = []
-for text, ids, e5_ids in zip(TEXTS, tokenize(minilm, "", 256), tokenize(e5, "passage: ", 512)):
-    row = np.array([ids])
-    states = session.run(None, {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)})[0][0]
-    assert abs(states - forward(minilm_weights, ids)).max() < 1e-3
-    vectors = {minilm: pooled(states), e5: pooled(forward(e5_weights, e5_ids))}
-    lines.append(json.dumps({"text": text, "ids": ids, "vectors": vectors}, separators=(",", ":")))
-print("[\n" + ",\n".join(lines) + "\n]")
+goldens = [{"text": text, "ids": {}, "vectors": {}} for text in TEXTS]
+for name, (revision, prefix, limit, pooling) in MODELS.items():
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    model = AutoModel.from_pretrained(name, revision=revision).float().eval()
+    for golden in goldens:
+        inputs = tokenizer((prefix + golden["text"]).strip(), truncation=True, max_length=limit, return_tensors="pt")
+        with torch.no_grad():
+            states = model(**inputs).last_hidden_state[0]
+        golden["vectors"][name] = encode(states[0] if pooling == "cls" else states.mean(0))
+        if not prefix:  # E5 has MiniLM's vocabulary
+            golden["ids"][name] = inputs["input_ids"][0].tolist()
+print("[\n" + ",\n".join(json.dumps(golden, separators=(",", ":")) for golden in goldens) + "\n]")

@@ -18,10 +18,12 @@ func (a *app) setupCommand() *cobra.Command {
 		Short: "Create the data root and import your agents' history",
 		Long: `Create the data root, find your agents and import their history. It is safe to repeat.
 
---semantic downloads a small model (90 MB) from the Hugging Face hub, or from $HF_ENDPOINT.
+--semantic downloads a multilingual model (223 MB) from the Hugging Face hub, or from $HF_ENDPOINT.
+A data root that has a model keeps it; --model changes it, and all history is then embedded again.
 Nothing else in ctx uses the network.`,
 		Example: `  ctx setup
   ctx setup --semantic --wait
+  ctx setup --semantic --model multilingual
   ctx setup --semantic --model ~/models/e5-small-v2`,
 	}, action{
 		check: func([]string) error {
@@ -46,7 +48,7 @@ Nothing else in ctx uses the network.`,
 		},
 	})
 	cmd.Flags().BoolVar(&semantic, "semantic", false, "download the model for search by meaning")
-	cmd.Flags().StringVar(&model, "model", "", "with --semantic: a BERT-style sentence model, by hub `name` or folder")
+	cmd.Flags().StringVar(&model, "model", "", "with --semantic: multilingual, english (90 MB), or a sentence model's hub `name` or folder")
 	cmd.Flags().BoolVar(&wait, "wait", false, "also finish vectors and attribution before returning")
 	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
 	return cmd

@@ -85,10 +85,12 @@ func (s *search) weighMeaning(events []*candidate) {
 	for doc, h := range vector.Scores(s.Meaning.Files, s.Meaning.Vector, unknown) {
 		s.candidates[doc].setCosine(h)
 	}
+	// Measured from the baseline, 0 means unrelated whatever the model.
+	baseline := float64(vector.Baseline(s.Meaning.Files, s.Meaning.Vector))
 	var cosines []float64
 	for _, c := range events {
 		if c.embedded {
-			cosines = append(cosines, c.Parts.Cosine)
+			cosines = append(cosines, c.Parts.Cosine-baseline)
 		}
 	}
 	byMeaning := scaleOf(cosines)
@@ -101,7 +103,7 @@ func (s *search) weighMeaning(events []*candidate) {
 	})
 	for _, c := range events {
 		if c.embedded {
-			c.Parts.Meaning = byMeaning.of(c.Parts.Cosine)
+			c.Parts.Meaning = byMeaning.of(c.Parts.Cosine - baseline)
 			product, square = product+c.Parts.Keyword*c.Parts.Meaning, square+c.Parts.Keyword*c.Parts.Keyword
 		}
 	}

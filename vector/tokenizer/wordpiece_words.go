@@ -1,7 +1,6 @@
-package wordpiece
+package tokenizer
 
 import (
-	"iter"
 	"unicode"
 	"unicode/utf8"
 
@@ -11,29 +10,20 @@ import (
 // maxWord is the most characters that a word has before it counts as unknown.
 const maxWord = 100
 
-// Word is a run of letters, a punctuation mark or a Chinese character.
-type Word struct {
-	Start, End int      // its bytes in the text
-	IDs        []uint32 // valid until the next word
-}
-
-// Words tokenizes text, a word at a time. A part of text that is cut at the
-// edges of words gives the same ids on its own.
-func (t *Tokenizer) Words(text string) iter.Seq[Word] {
-	return func(yield func(Word) bool) {
-		s := splitter{Tokenizer: t, yield: yield}
-		for at := 0; at < len(text) && !s.stopped; {
-			r, size := utf8.DecodeRuneInString(text[at:])
-			s.read(r, text[at:at+size], at)
-			at += size
-		}
-		s.endWord()
+// words yields each run of letters, punctuation mark and Chinese character.
+func (t *wordPiece) words(text string, yield func(Word) bool) {
+	s := splitter{wordPiece: t, yield: yield}
+	for at := 0; at < len(text) && !s.stopped; {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		s.read(r, text[at:at+size], at)
+		at += size
 	}
+	s.endWord()
 }
 
 // splitter gathers normalised characters into words.
 type splitter struct {
-	*Tokenizer
+	*wordPiece
 	yield   func(Word) bool
 	stopped bool
 
