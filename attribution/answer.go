@@ -3,27 +3,31 @@ package attribution
 import (
 	"cmp"
 	"slices"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
-// Outcome says how far the evidence goes.
+// Outcome says how strong the evidence is.
 type Outcome string
 
 // The outcomes.
 const (
 	Proven      Outcome = "proven"
-	Possible    Outcome = "possible"    // one session fits, but a link in the evidence cannot be checked
-	Conflicting Outcome = "conflicting" // several fit, and none is credited
+	Possible    Outcome = "possible"    // one session fits, but part of the evidence cannot be checked
+	Conflicting Outcome = "conflicting" // several sessions fit equally, and none is credited
 	None        Outcome = "none"
 )
 
-// Credit is a session's part in a match.
+// Credit names a session, the tool calls that are the evidence for it, and how many lines it wrote.
 type Credit struct {
 	Session   uint64
 	Citations []Citation
 	Lines     int
 }
 
-func credit(credits []Credit, c Citation, lines int) []Credit {
+// addCredit adds a call and some lines to the credit of that call's session.
+func addCredit(credits []Credit, c Citation, lines int) []Credit {
 	i := slices.IndexFunc(credits, func(known Credit) bool { return known.Session == c.Session })
 	if i < 0 {
 		i, credits = len(credits), append(credits, Credit{Session: c.Session})
@@ -35,7 +39,8 @@ func credit(credits []Credit, c Citation, lines int) []Credit {
 	return credits
 }
 
-// Rewrite is a session's commit that another replaced. Its id is as Git printed it, if it did.
+// Rewrite is a session's commit that was later amended, rebased, cherry-picked or squashed. Commit
+// is its id as Git printed it, or empty if Git did not.
 type Rewrite struct {
 	Commit string
 	By     []Credit
@@ -47,7 +52,7 @@ type Match struct {
 	Text        []string // those lines
 	Commit      string   // empty for lines not yet committed
 	Subject     string
-	Time        int64 // when it was authored, in Unix seconds
+	Time        int64 // when the commit was authored, in Unix seconds
 	Outcome     Outcome
 	Reason      string
 	WrittenBy   []Credit
@@ -66,8 +71,9 @@ type Answer struct {
 	Pull    *Pull
 }
 
-// sum sets the answer's outcome to the best of its matches', unless one is in conflict.
-func (a *Answer) sum() *Answer {
+// withOutcome sets the answer's outcome: Conflicting if any match is, and otherwise the best among
+// the matches.
+func (a *Answer) withOutcome() *Answer {
 	order := []Outcome{None, Possible, Proven, Conflicting}
 	a.Outcome = cmp.Or(a.Outcome, None)
 	for _, m := range a.Matches {
@@ -78,18 +84,19 @@ func (a *Answer) sum() *Answer {
 	return a
 }
 
-// written fills in who wrote some lines of an origin.
-func (m *Match) written(verdicts []verdict, o *origin) {
+// addWriters adds the verdicts on some lines, all of one origin, to a match, and updates its
+// outcome.
+func (m *Match) addWriters(verdicts []verdict, o *git.Origin) {
 	var reasons [tooCommon + 1]int
 	sure := false
 	for _, v := range verdicts {
 		if e := v.writer; e != nil {
-			m.WrittenBy = credit(m.WrittenBy, e.Citation, 1)
-			sure = sure || !e.guessed && (!e.is(whole) || e.is(informed) || o.parent == "")
+			m.WrittenBy = addCredit(m.WrittenBy, e.Citation, 1)
+			sure = sure || !e.renameGuessed && (!e.Is(facts.WholeFile) || e.Is(facts.OldTextKnown) || o.Parent == "")
 		}
 		for _, e := range v.rivals {
 			if len(m.Candidates) < mostCandidates && !slices.ContainsFunc(m.Candidates, func(c Credit) bool { return c.Session == e.Session }) {
-				m.Candidates = credit(m.Candidates, e.Citation, 0)
+				m.Candidates = addCredit(m.Candidates, e.Citation, 0)
 			}
 		}
 		reasons[v.reason]++
@@ -106,7 +113,7 @@ func (m *Match) written(verdicts []verdict, o *origin) {
 	}
 }
 
-func (m *Match) made(c *commit, how *making) {
-	m.Commit, m.Subject, m.Time = c.id, c.subject, c.authored
-	m.CommittedBy, m.Rewrites = how.by, how.from
+func (m *Match) setCommit(c *git.Commit, made *commitVerdict) {
+	m.Commit, m.Subject, m.Time = c.ID, c.Subject, c.Authored
+	m.CommittedBy, m.Rewrites = made.by, made.rewrites
 }

@@ -5,88 +5,92 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
 // mostFiles is how many of a commit's files are searched for their writers.
 const mostFiles = 2000
 
-// Commit answers for a commit, given by its id or by any name that Git knows.
+// Commit says who made a commit and who wrote its lines. It takes an id, or any name that Git knows.
 func (q *Query) Commit(name string) (*Answer, error) {
-	if c := q.repo.commit(name); c != nil {
+	if c := q.repo.Commit(name); c != nil {
 		return q.answerFor(c)
 	}
 	id := strings.ToLower(name)
 	switch {
-	case isID(id):
-	case q.absent != nil:
-		return nil, fmt.Errorf("commit %q %w: %w", name, ErrUnknown, q.absent)
+	case facts.IsID(id):
+	case q.noRepo != nil:
+		return nil, fmt.Errorf("commit %q %w: %w", name, ErrUnknown, q.noRepo)
 	default:
-		return nil, fmt.Errorf("commit %q %w here; give a name that Git knows for one commit, or at least %d digits of its id", name, ErrUnknown, shortID)
+		return nil, fmt.Errorf("commit %q %w here; give a name that Git knows for one commit, or at least %d digits of its id", name, ErrUnknown, facts.ShortID)
 	}
-	m := q.goneCommit(id)
-	return (&Answer{Matches: []Match{m}}).sum(), nil
+	m := q.missingCommit(id)
+	return (&Answer{Matches: []Match{m}}).withOutcome(), nil
 }
 
-// goneCommit answers for a commit that local Git lacks.
-func (q *Query) goneCommit(id string) Match {
-	facts := slices.DeleteFunc(q.announced(id), func(f *fact) bool { return !f.is(alone | asked) })
-	how := decide(facts, Possible, "Git printed this id for the session's own command, but there is no such commit here to confirm it")
-	if how.outcome == None {
-		how.reason = "there is no such commit here, and no session's command printed its id"
+// missingCommit answers for a commit that local Git lacks.
+func (q *Query) missingCommit(id string) Match {
+	found := slices.DeleteFunc(q.factsPrinting(id), func(f *facts.Fact) bool { return !f.Is(facts.OnlyGitPrinted | facts.SubjectAsGiven) })
+	made := verdictFrom(found, Possible, "Git printed this id for the session's own command, but there is no such commit here to confirm it")
+	if made.outcome == None {
+		made.reason = "there is no such commit here, and no session's command printed its id"
 	}
-	return Match{Commit: id, Outcome: how.outcome, Reason: how.reason, CommittedBy: how.by}
+	return Match{Commit: id, Outcome: made.outcome, Reason: made.reason, CommittedBy: made.by}
 }
 
-func (q *Query) answerFor(commits ...*commit) (*Answer, error) {
+func (q *Query) answerFor(commits ...*git.Commit) (*Answer, error) {
 	a := new(Answer)
 	for _, c := range commits {
-		how := q.makingOf(c)
+		made := q.judgeCommit(c)
 		m, complete, err := q.writersOf(c)
 		if err != nil {
 			return nil, err
 		}
-		if q.repo.isCut(c.id) {
-			a.Reason = cutShort
+		if q.repo.LacksParent(c.ID) {
+			a.Reason = shallowClone
 		} else if !complete {
 			a.Reason = fmt.Sprintf("only the first %d files of a commit were searched for their writers", mostFiles)
 		}
-		m.made(c, how)
+		m.setCommit(c, made)
 		switch {
-		case how.outcome != None:
-			m.Outcome, m.Reason = how.outcome, how.reason
+		case made.outcome != None:
+			m.Outcome, m.Reason = made.outcome, made.reason
 		case len(m.WrittenBy) > 0:
-			m.Reason = how.reason + "; edits of sessions put some of its lines there"
+			m.Reason = made.reason + "; edits of sessions put some of its lines there"
 		default:
-			m.Outcome, m.Reason = cmp.Or(m.Outcome, None), how.reason+", and no session is known to have written its lines"
+			m.Outcome, m.Reason = cmp.Or(m.Outcome, None), made.reason+", and no session is known to have written its lines"
 		}
 		a.Matches = append(a.Matches, m)
 	}
-	return a.sum(), nil
+	return a.withOutcome(), nil
 }
 
 // writersOf finds who wrote the lines that a commit adds.
-func (q *Query) writersOf(c *commit) (m Match, complete bool, err error) {
-	if q.repo.isCut(c.id) { // every line would seem to be new
+func (q *Query) writersOf(c *git.Commit) (m Match, complete bool, err error) {
+	if q.repo.LacksParent(c.ID) { // every line would seem to be new
 		return m, true, nil
 	}
-	changes, err := q.repo.changes(c)
+	changes, err := q.repo.Changes(c)
 	for _, change := range changes[:min(len(changes), mostFiles)] {
-		content, ok := q.repo.file(c.id, change.path)
-		if !ok || len(change.added) == 0 {
+		content, blob := q.repo.File(c.ID, change.Path)
+		if blob == "" || len(change.Added) == 0 {
 			continue
 		}
-		v := newVersion(change.path, c.id, content)
-		for _, run := range change.added {
-			v.assign(run[0], run[1], &change.origin)
+		v := newVersion(change.Path, c.ID, content)
+		for _, run := range change.Added {
+			v.assign(run[0], run[1], &change.Origin)
 		}
-		m.written(q.newTrial(v).judge(), &change.origin)
+		m.addWriters(q.newJudge(v).verdicts(), &change.Origin)
 		q.repo.forgetFiles()
 	}
 	slices.SortStableFunc(m.WrittenBy, func(a, b Credit) int { return b.Lines - a.Lines })
 	return m, len(changes) <= mostFiles, err
 }
 
-func (q *Query) wroteIn(session uint64, c *commit) bool {
+// wroteLinesOf reports whether a session wrote any line that a commit adds.
+func (q *Query) wroteLinesOf(session uint64, c *git.Commit) bool {
 	m, _, err := q.writersOf(c)
 	return err == nil && slices.ContainsFunc(m.WrittenBy, func(by Credit) bool { return by.Session == session })
 }

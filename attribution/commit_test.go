@@ -14,8 +14,8 @@ func TestCommittedBy(t *testing.T) {
 			w.run(3, "cat log.txt", printed)
 			w.run(4, "git commit -m 'Add coupons'; cat log.txt", "nothing to commit\n"+printed)
 			w.run(5, "echo git commit", printed)
-			w.wantMaker("HEAD", "1", Proven)
-			w.wantMaker("HEAD~", "", None)
+			w.wantCommitter("HEAD", "1", Proven)
+			w.wantCommitter("HEAD~", "", None)
 		},
 		"quiet": func(w *world) {
 			w.commit("Add coupons")
@@ -24,29 +24,29 @@ func TestCommittedBy(t *testing.T) {
 			w.record(3, Activity{Commands: []Command{{Script: "git commit -qm 'Add coupons'"}}, Failed: true, Exited: true})
 			w.run(4, "cd /other && git commit -qm 'Add coupons'", "")
 			w.run(5, "git commit -m 'Add coupons' --dry-run", "")
-			w.wantMaker("HEAD", "1", Proven)
+			w.wantCommitter("HEAD", "1", Proven)
 		},
 		"quiet, with the message in a file": func(w *world) {
 			w.commit("Add coupons")
 			w.run(1, "git commit -qF message", "")
-			w.wantMaker("HEAD", "1", Possible)
+			w.wantCommitter("HEAD", "1", Possible)
 		},
 		"amended, so that the first is gone": func(w *world) {
 			w.run(1, "git commit -m Add", "[main 1234567] Add\n")
-			w.wantMaker("1234567"+strings.Repeat("0", 33), "1", Possible)
+			w.wantCommitter("1234567"+strings.Repeat("0", 33), "1", Possible)
 			w.commit("Add")
 			w.git("commit", "--amend", "-m", "Add more")
 			w.run(2, "git commit -q --amend --no-edit", "")
-			w.wantMaker("HEAD", "2", Possible)
+			w.wantCommitter("HEAD", "2", Possible)
 		},
 		"claimed twice, and rebased": func(w *world) {
 			w.git("checkout", "-qb", "topic")
 			printed := w.commit("Add")
 			w.run(1, "git commit -m Add", printed)
 			w.run(2, "git commit -m Add", printed)
-			w.wantMaker("HEAD", "", Conflicting)
+			w.wantCommitter("HEAD", "", Conflicting)
 			w.git("rebase", "--force-rebase", "main")
-			if m := w.wantMaker("HEAD", "", Proven); len(m.Rewrites) > 0 {
+			if m := w.wantCommitter("HEAD", "", Proven); len(m.Rewrites) > 0 {
 				w.Errorf("it rewrites %+v", m.Rewrites)
 			}
 		},
@@ -54,11 +54,11 @@ func TestCommittedBy(t *testing.T) {
 			w.git("checkout", "-qb", "topic")
 			w.run(1, "git commit -m Add", w.commit("Add"))
 			w.git("rebase", "--force-rebase", "main")
-			if m := w.wantMaker("HEAD", "", Proven); len(m.Rewrites) != 1 || names(m.Rewrites[0].By) != "1" {
+			if m := w.wantCommitter("HEAD", "", Proven); len(m.Rewrites) != 1 || names(m.Rewrites[0].By) != "1" {
 				w.Errorf("it rewrites %+v", m.Rewrites)
 			}
 			w.run(2, "git rebase -f main", w.git("rebase", "--force-rebase", "main"))
-			w.wantMaker("HEAD", "2", Possible)
+			w.wantCommitter("HEAD", "2", Possible)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -89,7 +89,7 @@ func TestPullRequestSquashedAndItsBranchDeleted(t *testing.T) {
 	w.git("gc", "-q", "--prune=all")
 
 	w.wantWriters("a.go", "1111")
-	if m := w.wantMaker("HEAD", "", Proven); len(m.Rewrites) != 1 {
+	if m := w.wantCommitter("HEAD", "", Proven); len(m.Rewrites) != 1 {
 		t.Errorf("the squash rewrites %+v", m.Rewrites)
 	}
 	for _, name := range []string{url + "/files", "#42"} {

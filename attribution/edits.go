@@ -5,68 +5,75 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
 // An edit is a fact about the file in question.
 type edit struct {
-	*fact
-	// objection says why it earns nothing, whatever it holds.
+	*facts.Fact
+	// objection, if not 0, says why the edit cannot earn credit for any line.
 	objection reason
-	// guessed is set if it was made under another name, and no record shows the rename.
-	guessed bool
-	gone    map[line]int64 // when a later edit took each of its lines out again
-	discard *fact          // the step with which its session threw it away
+	// renameGuessed is set if the edit was made under another file name, and no record shows the
+	// rename.
+	renameGuessed bool
+	removedAt     map[facts.Line]int64 // when a later edit took each of its lines out again
+	discard       *facts.Fact          // the command with which its session threw it away, if any
 }
 
 // editsOf returns the edits of a file under all its names, oldest first.
 func (q *Query) editsOf(t *text) []*edit {
 	names, origins := t.names(), t.distinctOrigins()
 	// If no line is left from the file's first commit, as after a reformatting, git blame shows no older name.
-	if t.entire && len(origins) > 0 && !slices.ContainsFunc(origins, func(o *origin) bool { return o.parent == "" }) {
-		names = append(names, q.repo.formerNames(origins[0].parentPath)...)
+	if t.wholeFile && len(origins) > 0 && !slices.ContainsFunc(origins, func(o *git.Origin) bool { return o.Parent == "" }) {
+		names = append(names, q.repo.FormerNames(origins[0].ParentPath)...)
 	}
-	s := search{Query: q, listed: map[string]bool{}}
+	s := editSearch{Query: q, listed: map[string]bool{}}
 	for _, name := range names {
-		s.named(name)
+		s.addByName(name)
 	}
 	if !slices.ContainsFunc(s.edits, func(e *edit) bool { return e.objection == 0 }) {
-		s.renamed(t)
+		s.addBeforeRename(t)
 	}
-	slices.SortStableFunc(s.edits, func(a, b *edit) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.Call, b.Call)) })
+	slices.SortStableFunc(s.edits, func(a, b *edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Call, b.Call)) })
 	return s.edits
 }
 
-type search struct {
+// An editSearch collects the edits of one file.
+type editSearch struct {
 	*Query
 	edits  []*edit
-	listed map[string]bool // the recorded paths whose edits are all listed
+	listed map[string]bool // the recorded paths whose edits have all been added
 }
 
-func (s *search) take(f *fact, ours bool) *edit {
-	e := &edit{fact: f}
+// add adds an edit, with an objection if it cannot earn credit. ours says that it was made in this
+// repository.
+func (s *editSearch) add(f *facts.Fact, ours bool) *edit {
+	e := &edit{Fact: f}
 	switch {
 	case !ours:
 		e.objection = elsewhere
-	case f.is(failed):
+	case f.Is(facts.Failed):
 		e.objection = editFailed
-	case f.is(unsure) || f.start == 0:
+	case f.Is(facts.Unconfirmed) || f.Start == 0:
 		e.objection = unconfirmed
-	case !s.earns(f):
+	case !s.isOwnCall(f):
 		e.objection = inherited
 	}
 	s.edits = append(s.edits, e)
 	return e
 }
 
-// named takes the edits of the repository's file of that name, in any checkout.
-func (s *search) named(name string) {
+// addByName adds the edits of the repository's file of that name, made in any checkout.
+func (s *editSearch) addByName(name string) {
 	var taken []string
-	for _, f := range s.find(fileKey(name)) {
-		if f.kind == edited && strings.HasSuffix(f.path, "/"+name) && !s.listed[f.path] {
-			ours := s.isOurs(f, name)
-			s.take(f, ours)
-			if ours { // otherwise it may still be ours by a longer name
-				taken = append(taken, f.path)
+	for _, f := range s.find(facts.FileKey(name)) {
+		if f.Kind == facts.Edited && strings.HasSuffix(f.Path, "/"+name) && !s.listed[f.Path] {
+			ours := s.isOurFile(f, name)
+			s.add(f, ours)
+			if ours { // otherwise it may yet match a longer name of the file
+				taken = append(taken, f.Path)
 			}
 		}
 	}
@@ -74,62 +81,67 @@ func (s *search) named(name string) {
 		s.listed[file] = true
 	}
 	for moving := name; moving != "."; moving = path.Dir(moving) {
-		for _, f := range s.find(fileKey(moving)) {
-			if f.kind == moved && s.isOurs(f, moving) {
-				s.before(f.name+name[len(moving):], f.end, false)
+		for _, f := range s.find(facts.FileKey(moving)) {
+			if f.Kind == facts.Moved && s.isOurFile(f, moving) {
+				s.addBeforeMove(f.Name+name[len(moving):], f.End, false)
 			}
 		}
 	}
 }
 
-// before takes the edits of a recorded path up to the time when the file was moved from there.
-func (s *search) before(file string, until int64, guessed bool) {
+// addBeforeMove adds the edits of a recorded path up to the time when the file was moved from
+// there.
+func (s *editSearch) addBeforeMove(file string, until int64, guessed bool) {
 	if s.listed[file] {
 		return
 	}
 	s.listed[file] = true
-	for _, f := range s.find(fileKey(file)) {
+	for _, f := range s.find(facts.FileKey(file)) {
 		switch {
-		case f.path != file || f.start > until:
-		case f.kind == edited:
-			s.take(f, true).guessed = guessed
-		case f.kind == moved:
-			s.before(f.name, f.end, guessed)
+		case f.Path != file || f.Start > until:
+		case f.Kind == facts.Edited:
+			s.add(f, true).renameGuessed = guessed
+		case f.Kind == facts.Moved:
+			s.addBeforeMove(f.Name, f.End, guessed)
 		}
 	}
 }
 
-// renamed finds a file that a person renamed before its first commit: most of
-// what a session wrote is here, and the name that it wrote to is gone.
-func (s *search) renamed(t *text) {
+// addBeforeRename looks for a file that a person renamed before its first commit. It is recognised
+// when most of what a session wrote under another name is here, and that name is gone.
+func (s *editSearch) addBeforeRename(t *text) {
 	for _, r := range t.rows {
-		if r.origin == nil || r.origin.parent != "" || r.line.len() < provingWeight {
+		if r.origin == nil || r.origin.Parent != "" || r.line.Len() < provingWeight {
 			continue
 		}
-		for _, f := range s.find(textKey(r.line)) {
-			if f.kind == edited && !s.listed[f.path] && t.holdsMostOf(f) && s.isVacated(f, r.origin) {
-				s.before(f.path, r.origin.deadline(), true)
+		for _, f := range s.find(facts.TextKey(r.line)) {
+			if f.Kind == facts.Edited && !s.listed[f.Path] && t.hasMostOf(f) && s.isPathGone(f, r.origin) {
+				s.addBeforeMove(f.Path, r.origin.Deadline(), true)
 			}
 		}
 	}
 }
 
-func (t *text) holdsMostOf(f *fact) bool {
+// hasMostOf reports whether the text and an edit share three quarters of their lines, and at least
+// three.
+func (t *text) hasMostOf(f *facts.Fact) bool {
 	held := 0
-	for i := range f.lines.len() {
-		held += min(1, t.counts[f.lines.at(i).text()])
+	for i := range f.Lines.Len() {
+		held += min(1, t.counts[f.Lines.At(i).Text()])
 	}
-	return held >= 3 && 4*held >= 3*max(f.lines.len(), len(t.rows))
+	return held >= 3 && 4*held >= 3*max(f.Lines.Len(), len(t.rows))
 }
 
-func (s *search) isVacated(f *fact, o *origin) bool {
-	for top := path.Dir(f.path); path.Dir(top) != top; top = path.Dir(top) {
-		if name, _ := under(f.path, top); s.holds(top) && s.isOurs(f, name) {
-			if s.repo.has(name) || o.commit == nil {
-				return !s.repo.has(name)
+// isPathGone reports whether an edit's file was in this repository, but is neither in the working
+// tree nor in an origin's commit.
+func (s *editSearch) isPathGone(f *facts.Fact, o *git.Origin) bool {
+	for top := path.Dir(f.Path); path.Dir(top) != top; top = path.Dir(top) {
+		if name, _ := under(f.Path, top); s.wasInRepository(top) && s.isOurFile(f, name) {
+			if s.repo.Has(name) || o.Commit == nil {
+				return !s.repo.Has(name)
 			}
-			_, exists := s.repo.file(o.commit.id, name)
-			return !exists
+			_, blob := s.repo.File(o.Commit.ID, name)
+			return blob == ""
 		}
 	}
 	return false

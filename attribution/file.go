@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
 // mostCandidates is how many of the sessions in a conflict are listed.
@@ -17,8 +20,8 @@ const mostCandidates = 3
 // mostLines bounds the memory for a file of short lines.
 const mostLines = 1_000_000
 
-// File answers for the lines from and to, counted from 1, of a file in the
-// query's folder. A bound of 0 is the file's own.
+// File says who wrote the lines from and to of a file, counted from 1. A bound of 0 means the start
+// or the end of the file.
 func (q *Query) File(file string, from, to int) (*Answer, error) {
 	switch info, err := os.Stat(file); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -27,15 +30,15 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", file)
-	case info.Size() > largestObject:
-		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, largestObject>>20)
-	case errors.Is(q.absent, errNoRepository):
-		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.absent.Error()}, nil
-	case q.absent != nil:
-		return nil, q.absent
+	case info.Size() > git.MaxFileSize:
+		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, git.MaxFileSize>>20)
+	case errors.Is(q.noRepo, git.ErrNoRepository):
+		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.noRepo.Error()}, nil
+	case q.noRepo != nil:
+		return nil, q.noRepo
 	}
 	resolved, err := filepath.EvalSymlinks(file)
-	name, relErr := filepath.Rel(q.repo.top, resolved)
+	name, relErr := filepath.Rel(q.repo.Top, resolved)
 	if err = errors.Join(err, relErr); err != nil {
 		return nil, err
 	}
@@ -60,21 +63,21 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 		to = len(v.texts)
 	}
 	from = max(from, 1) - 1
-	v.entire, v.links = true, q.repo.linksTo(v.path)
-	t, err := q.follow(v, from, to)
+	v.wholeFile, v.links = true, q.repo.LinksTo(v.path)
+	j, err := q.findOrigins(v, from, to)
 	if err != nil {
 		return nil, err
 	}
-	return (&Answer{Path: v.path, Content: text, Matches: q.ranges(v, t.judge(), from, to)}).sum(), nil
+	return (&Answer{Path: v.path, Content: text, Matches: q.ranges(v, j.verdicts(), from, to)}).withOutcome(), nil
 }
 
-// follow gives a version its origins. Git takes most of a query's time to find
+// findOrigins gives a version its origins. Git takes most of a query's time to find
 // them, so all that can be done sooner is done while it works.
-func (q *Query) follow(v *version, from, to int) (*trial, error) {
-	found, wait := q.repo.blame(v.path, len(v.texts))
-	t := q.newTrial(v)
-	t.gather()
-	suspects, contested := t.suspects()
+func (q *Query) findOrigins(v *version, from, to int) (*judge, error) {
+	found, wait := q.repo.Blame(v.path, len(v.texts))
+	j := q.newJudge(v)
+	j.loadEdits()
+	suspects, contested := j.suspects()
 	likely := slices.Concat(suspects[from:to]...)
 	slices.SortFunc(likely, func(a, b *edit) int { return cmp.Compare(a.Call, b.Call) }) // neighbours are stored together
 	for {
@@ -83,46 +86,46 @@ func (q *Query) follow(v *version, from, to int) (*trial, error) {
 			likely = likely[1:]
 		}
 		s := <-found
-		if s.origin == nil {
+		if s.Origin == nil {
 			break
 		}
-		v.assign(s.first, s.count, s.origin)
-		if slices.Contains(contested[min(s.first-1, len(contested)):min(s.first-1+s.count, len(contested))], true) {
-			q.repo.linesBefore(s.origin)
+		v.assign(s.First, s.Count, s.Origin)
+		if slices.Contains(contested[min(s.First-1, len(contested)):min(s.First-1+s.Count, len(contested))], true) {
+			q.repo.linesBefore(s.Origin)
 		}
-		if o := s.origin; o.commit != nil {
-			o.cut = o.parent == "" && q.repo.isCut(o.commit.id)
-			q.makingOf(o.commit)
+		if o := s.Origin; o.Commit != nil {
+			o.Shallow = o.Parent == "" && q.repo.LacksParent(o.Commit.ID)
+			q.judgeCommit(o.Commit)
 		}
 	}
 	if err := wait(); err != nil {
-		if _, tracked := q.repo.file("HEAD", v.path); tracked || q.repo.err != nil {
+		if _, blob := q.repo.File("HEAD", v.path); blob != "" || q.repo.Err() != nil {
 			return nil, err
 		}
-		v.assign(1, len(v.texts), &origin{path: v.path})
+		v.assign(1, len(v.texts), &git.Origin{Path: v.path})
 	}
-	return t, nil
+	return j, nil
 }
 
 // suspects guesses each line's writers before its origin is known: the edits with the longest run through it.
 // A line is contested if it is in a run that is worth asking Git about.
-func (t *trial) suspects() (suspects [][]*edit, contested []bool) {
-	suspects, contested = make([][]*edit, len(t.texts)), make([]bool, len(t.texts))
-	lengths := make([]int, len(t.texts))
-	for _, e := range t.edits {
+func (j *judge) suspects() (suspects [][]*edit, contested []bool) {
+	suspects, contested = make([][]*edit, len(j.texts)), make([]bool, len(j.texts))
+	lengths := make([]int, len(j.texts))
+	for _, e := range j.edits {
 		if e.objection != 0 {
 			continue
 		}
-		for _, r := range t.runs(e.lines) {
+		for _, r := range j.runs(e.Lines) {
 			for _, p := range r.pairs {
-				row := &t.rows[p.row]
-				if p.line&carried != 0 || row.weight < provingWeight && !r.complete {
+				row := &j.rows[p.row]
+				if p.line&facts.Unchanged != 0 || row.weight < provingWeight && !r.wholeHunk {
 					continue
 				}
 				n := row.number
 				contested[n] = true
 				switch {
-				case len(r.pairs) < 2 && !r.complete:
+				case len(r.pairs) < 2 && !r.wholeHunk:
 				case len(r.pairs) > lengths[n]:
 					suspects[n], lengths[n] = []*edit{e}, len(r.pairs)
 				case len(r.pairs) == lengths[n] && len(suspects[n]) < mostCandidates:
@@ -134,6 +137,7 @@ func (t *trial) suspects() (suspects [][]*edit, contested []bool) {
 	return suspects, contested
 }
 
+// ranges groups consecutive lines with the same origin and verdict into matches.
 func (q *Query) ranges(v *version, verdicts []verdict, from, to int) (matches []Match) {
 	for end := from; from < to; from = end {
 		o := v.origins[from]
@@ -141,23 +145,23 @@ func (q *Query) ranges(v *version, verdicts []verdict, from, to int) (matches []
 			end++
 		}
 		m := Match{From: from + 1, To: end, Text: v.texts[from:end]}
-		m.written(verdicts[from:end], o)
+		m.addWriters(verdicts[from:end], o)
 		switch {
-		case o == nil || o.commit == nil:
-		case o.cut: // Git blames it for all older lines too
-			m.made(o.commit, new(making))
+		case o == nil || o.Commit == nil:
+		case o.Shallow: // Git blames it for all older lines too
+			m.setCommit(o.Commit, new(commitVerdict))
 			if m.Outcome == None {
-				m.Reason = cutShort
+				m.Reason = shallowClone
 			}
 		default:
-			m.made(o.commit, q.makingOf(o.commit))
+			m.setCommit(o.Commit, q.judgeCommit(o.Commit))
 		}
 		matches = append(matches, m)
 	}
 	return matches
 }
 
-const cutShort = "this clone's history is cut short here; `git fetch --unshallow` completes it"
+const shallowClone = "this clone's history is cut short here; `git fetch --unshallow` completes it"
 
 // sameAs reports whether two lines belong in one range. Those without a writer do, whatever the reasons.
 func (v verdict) sameAs(other verdict) bool {

@@ -4,21 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"sort"
+	"slices"
 
+	"ctx/attribution/internal/facts"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 )
-
-// The index is a shelf of blobs of kind "fact", each for a run of records:
-//
-//	facts    the stored facts, one after another
-//	ends     u32 for each fact: where it ends in facts
-//	keys     u64, sorted; a fact has one to five
-//	owners   u32 for each key: the number of its fact
-//
-// The version also changes with the way that facts are drawn from activity.
-var format = blob.Format{Kind: "fact", Version: 2}
 
 // tiers also bounds memory: no file is built from much more than twice Sealed.
 var tiers = shelf.Tiers{Fanout: 4, Floor: 64 << 10, Sealed: 4 << 20}
@@ -60,7 +51,7 @@ func (s Store) Open(records string) (*Index, error) {
 			return nil
 		}
 		for _, name := range m.Files {
-			f, err := blob.Open(s.Path(name), format)
+			f, err := blob.Open(s.Path(name), facts.Format)
 			if err != nil {
 				x.Close()
 				if errors.Is(err, blob.ErrVersion) {
@@ -89,27 +80,10 @@ func (x *Index) Close() {
 	x.files = nil
 }
 
-func readFact(file *blob.File, n int) *fact {
-	ends, start := file.Section("ends"), 0
-	if n > 0 {
-		start = int(blob.At[uint32](ends, n-1))
-	}
-	f, ok := decodeFact(file.Section("facts").Bytes(start, int(blob.At[uint32](ends, n))-start))
-	if !ok {
-		file.Fail("a fact is malformed")
-	}
-	return f
-}
-
 // find returns the facts with that key, oldest record first.
-func (x *Index) find(k key) (facts []*fact) {
+func (x *Index) find(k facts.Key) (found []*facts.Fact) {
 	for _, file := range x.files {
-		keys := file.Section("keys")
-		count := keys.Len() / 8
-		i := sort.Search(count, func(i int) bool { return blob.At[key](keys, i) >= k })
-		for ; i < count && blob.At[key](keys, i) == k; i++ {
-			facts = append(facts, readFact(file, int(blob.At[uint32](file.Section("owners"), i))))
-		}
+		found = slices.AppendSeq(found, facts.Find(file, k))
 	}
-	return facts
+	return found
 }

@@ -1,284 +1,306 @@
 package attribution
 
-import "slices"
+import (
+	"slices"
 
-// Weights are bytes of telling words; see weigh.
-const (
-	slightWeight  = 3  // enough where something else shows that the edit is in the commit
-	provingWeight = 16 // enough if a fair share of the edit is there
-	ampleWeight   = 80 // enough alone
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
-// passage is more telling rows than people repeat by chance.
-const passage = 4
+// This file decides whether the rows that match an edit are evidence that the edit
+// wrote them, or could as well have been typed by somebody else.
 
-// A landing is an edit, held against one origin.
-type landing struct {
+// chanceRows is the most distinctive rows in a run that somebody might repeat by chance.
+const chanceRows = 4
+
+// An overlap is the rows of one origin that match one edit.
+type overlap struct {
 	*edit
-	origin *origin
-	// spent says that the file held the edit before the origin. An edit lands
-	// once, so like text that comes later is somebody else's.
-	spent     bool
-	standing  []line // the lines of some length that the edit still had to its name
-	showings  []*showing
-	promising bool // it could prove something if all its rows were telling
-	shown     int  // the weight of all its rows
+	origin      *git.Origin
+	pieces      []*piece
+	totalWeight int  // the weight of all its rows
+	mayProve    bool // it could be proof, if all its rows turn out to be new in the origin
+
+	// The rest is set by compareWithParent.
+
+	// remaining has the lines that the edit added and that no later edit had removed,
+	// leaving out short ones.
+	remaining []facts.Line
+	// committedEarlier says that the file already had the edit before the origin. An edit
+	// is committed only once, so the same text in a later commit is somebody else's.
+	committedEarlier bool
 }
 
-// A showing is what one run shows of a landing.
-type showing struct {
-	*landing
-	pairs    []pair
-	complete bool // the run is a whole hunk
-	frame    int  // if so, the weight of the lines that it found around it
-	placed   bool // that, or being all of the file, ties it to one place
+// A piece is the part of an overlap that lies in one run.
+type piece struct {
+	pairs         []pair
+	wholeHunk     bool // the run is a whole hunk
+	contextWeight int  // if so, the weight of the hunk's unchanged lines
+	anchored      bool // it fits only here: it has enough unchanged lines, or is the whole file
 
-	weight  int // of the telling rows
-	telling int
-	revived int // rows that a later edit took out, and that are back
-	kept    int // the weight of rows that the origin only reformatted or moved
+	// The rest is set by measure.
+
+	newWeight         int // of the rows that are new in the origin
+	newRows           int // the number of those rows
+	restoredRows      int // rows that a later edit took out, and that are back
+	reformattedWeight int // the weight of the rows that the origin only reformatted or moved
 }
 
-// hear records the claims of all edits.
-func (t *trial) hear() {
-	for _, e := range t.edits {
-		if e.objection != 0 || e.is(opaque) {
-			t.explain(e)
+// claimWholeLines lets each edit claim the rows that it can be shown to have written.
+func (j *judge) claimWholeLines() {
+	for _, e := range j.edits {
+		if e.objection != 0 || e.Is(facts.TextUnknown) {
+			j.noteObjection(e)
 			continue
 		}
-		for _, l := range t.landings(e) {
-			// Most are a few common lines, for which Git need not be asked.
-			if l.promising || t.isMaker(e, l.origin) {
-				t.claim(l)
+		for _, ov := range j.overlaps(e) {
+			// Most overlaps are a few common lines, which are not worth reading older versions for.
+			if ov.mayProve || j.sessionCommitted(e, ov.origin) {
+				j.claim(ov)
 			}
 		}
 	}
 }
 
-// landings sorts the rows that an edit could have written by origin and by run.
-func (t *trial) landings(e *edit) (landings []*landing) {
-	for _, r := range t.runs(e.lines) {
-		frame := 0
+// overlaps groups the rows that an edit could have written by origin, and within that by run.
+func (j *judge) overlaps(e *edit) (overlaps []*overlap) {
+	for _, r := range j.runs(e.Lines) {
+		context := 0
 		for _, p := range r.pairs {
-			if p.line&carried != 0 && r.complete {
-				frame += t.rows[p.row].weight
+			if p.line&facts.Unchanged != 0 && r.wholeHunk {
+				context += j.rows[p.row].weight
 			}
 		}
-		placed := r.complete && (frame >= 2*slightWeight || e.is(whole) && len(r.pairs) == len(t.rows))
-		var showings []*showing
+		anchored := r.wholeHunk && (context >= 2*slightWeight || e.Is(facts.WholeFile) && len(r.pairs) == len(j.rows))
+		pieces := map[*git.Origin]*piece{}
 		for _, p := range r.pairs {
-			row := &t.rows[p.row]
+			row := &j.rows[p.row]
 			o := row.origin
-			if why := t.bars(e, row, p.line); why != 0 || o == nil {
-				t.reasons[p.row] = max(t.reasons[p.row], why)
+			if why := j.whyNotWriter(e, row, p.line); why != 0 || o == nil {
+				j.reasons[p.row] = max(j.reasons[p.row], why)
 				continue
 			}
-			at := slices.IndexFunc(showings, func(s *showing) bool { return s.origin == o })
-			if at < 0 {
-				i := slices.IndexFunc(landings, func(l *landing) bool { return l.origin == o })
-				if i < 0 {
-					i, landings = len(landings), append(landings, &landing{edit: e, origin: o})
-				}
-				at, showings = len(showings), append(showings, &showing{landing: landings[i], complete: r.complete, frame: frame, placed: placed})
-				landings[i].showings = append(landings[i].showings, showings[at])
+			i := slices.IndexFunc(overlaps, func(ov *overlap) bool { return ov.origin == o })
+			if i < 0 {
+				i = len(overlaps)
+				overlaps = append(overlaps, &overlap{edit: e, origin: o})
 			}
-			s := showings[at]
-			s.pairs, t.reasons[p.row] = append(s.pairs, p), tooCommon
-			s.shown += row.weight
-			s.promising = s.promising || placed || s.shown >= provingWeight || s.shown >= slightWeight && r.complete
+			pc := pieces[o]
+			if pc == nil {
+				pc = &piece{wholeHunk: r.wholeHunk, contextWeight: context, anchored: anchored}
+				pieces[o] = pc
+				overlaps[i].pieces = append(overlaps[i].pieces, pc)
+			}
+			pc.pairs = append(pc.pairs, p)
+			j.reasons[p.row] = tooCommon // unless the piece turns out to be proof
+			ov := overlaps[i]
+			ov.totalWeight += row.weight
+			ov.mayProve = ov.mayProve || anchored || ov.totalWeight >= provingWeight || ov.totalWeight >= slightWeight && r.wholeHunk
 		}
 	}
-	return landings
+	return overlaps
 }
 
-func (t *trial) claim(l *landing) {
-	t.settle(l)
-	for _, s := range l.showings {
-		t.weigh(l, s)
+// claim adds a claim to the rows of each piece that has enough evidence.
+func (j *judge) claim(ov *overlap) {
+	j.compareWithParent(ov)
+	for _, pc := range ov.pieces {
+		j.measure(ov, pc)
 	}
-	proven := slices.ContainsFunc(l.showings, func(s *showing) bool { return t.proves(l, s) })
-	for _, s := range l.showings {
+	proven := slices.ContainsFunc(ov.pieces, func(pc *piece) bool { return j.proves(ov, pc) })
+	for _, pc := range ov.pieces {
 		switch {
-		// One run that proves an edit vouches for its shorter ones, unless the edit is spent.
-		case proven && s.weight >= slightWeight && (!l.spent || t.proves(l, s)) && t.isTimely(l, s):
-		case t.isExact(l, s):
-		// A commit that reformats a line does not make it its own, but in a file the line keeps its writer.
-		case t.entire && s.kept >= provingWeight:
-		// A passage that was put aside and brought back is the edit's, unless another wrote it anew.
-		case s.revived >= 2*passage, s.revived > 1 && t.isMaker(l.edit, l.origin):
+		// Once one piece proves that the origin has the edit, its shorter pieces count too.
+		// If the edit was committed earlier, each piece must be proof by itself.
+		case proven && pc.newWeight >= slightWeight && (!ov.committedEarlier || j.proves(ov, pc)) && j.isLargeOrTimely(ov, pc):
+		case j.isExactHunk(ov, pc):
+		// A reformatted line keeps its writer when a file is blamed. When the reformatting
+		// commit is blamed, that writer had no part in it.
+		case j.wholeFile && pc.reformattedWeight >= provingWeight:
+		// Lines that were removed and brought back, as by git stash, are still the edit's.
+		case pc.restoredRows >= 2*chanceRows, pc.restoredRows > 1 && j.sessionCommitted(ov.edit, ov.origin):
 		default:
 			continue
 		}
-		for _, p := range s.pairs {
-			if t.predates(&t.rows[p.row], l.edit) {
-				t.reasons[p.row] = tooLate
+		for _, p := range pc.pairs {
+			if j.isOlderThanEdit(&j.rows[p.row], ov.edit) {
+				j.reasons[p.row] = tooLate
 			} else {
-				t.claims[p.row] = append(t.claims[p.row], claim{l.edit, s.weight + s.kept + 1})
+				j.claims[p.row] = append(j.claims[p.row], claim{ov.edit, pc.newWeight + pc.reformattedWeight + 1})
 			}
 		}
 	}
 }
 
-// isTimely holds an edit that is small enough for a person to repeat against the file's history.
-func (t *trial) isTimely(l *landing, s *showing) bool {
-	telling := 0
-	for _, other := range l.showings {
-		telling += other.telling
+// isLargeOrTimely reports whether an edit has more new rows than a person would repeat by chance,
+// or else passes isTimely for each row of the piece.
+func (j *judge) isLargeOrTimely(ov *overlap, pc *piece) bool {
+	newRows := 0
+	for _, other := range ov.pieces {
+		newRows += other.newRows
 	}
-	return telling > 2 || !slices.ContainsFunc(s.pairs, func(p pair) bool { return !t.isDue(l.edit, &t.rows[p.row]) })
+	return newRows > 2 || !slices.ContainsFunc(pc.pairs, func(p pair) bool { return !j.isTimely(ov.edit, &j.rows[p.row]) })
 }
 
-// isExact reports whether an origin made the very change of a hunk, in its one
-// place, and is the first that could. That proves even a line such as "return true".
-func (t *trial) isExact(l *landing, s *showing) bool {
-	if !s.placed || l.origin.cut || !t.isFresh(l.edit, l.origin) || slices.ContainsFunc(l.showings, func(other *showing) bool {
-		return other != s && other.placed && other.pairs[0].line == s.pairs[0].line && other.frame == s.frame
+// isExactHunk reports whether the origin made exactly the change of a hunk, in the only place where
+// the hunk fits, and is the first commit after the edit. That is proof even for a line as common as
+// "return true".
+func (j *judge) isExactHunk(ov *overlap, pc *piece) bool {
+	if !pc.anchored || ov.origin.Shallow || !j.isFirstChance(ov.edit, ov.origin) || slices.ContainsFunc(ov.pieces, func(other *piece) bool {
+		return other != pc && other.anchored && other.pairs[0].line == pc.pairs[0].line && other.contextWeight == pc.contextWeight
 	}) {
 		return false
 	}
-	worded := false
-	for _, p := range s.pairs {
-		r := &t.rows[p.row]
-		if l.undone(p.line, l.origin) || t.counts[r.line] <= t.repo.linesBefore(l.origin)[r.line] || !t.isAdded(r) {
+	substantial := false
+	for _, p := range pc.pairs {
+		r := &j.rows[p.row]
+		if ov.wasUndone(p.line, ov.origin) || j.counts[r.line] <= j.repo.linesBefore(ov.origin)[r.line] || !j.isAdded(r) {
 			return false
 		}
-		worded = worded || r.weight > 0 || r.line.len() >= someLength
+		substantial = substantial || r.weight > 0 || r.line.Len() >= substantialLength
 	}
-	return worded
+	return substantial
 }
 
-// settle works out what stood of an edit at an origin, and whether it was spent.
-func (t *trial) settle(l *landing) {
-	o := l.origin
-	before, there := t.repo.linesBefore(o), 0
-	for i := range l.lines.len() {
-		if written := l.lines.at(i); written&carried == 0 && written.len() >= someLength && !l.undone(written, o) {
-			l.standing, there = append(l.standing, written.text()), there+min(1, before[written.text()])
+// compareWithParent sets an overlap's remaining and committedEarlier. An edit was committed earlier
+// if the file had over a third of its remaining lines before the origin.
+func (j *judge) compareWithParent(ov *overlap) {
+	o := ov.origin
+	before, present := j.repo.linesBefore(o), 0
+	for i := range ov.Lines.Len() {
+		if written := ov.Lines.At(i); written&facts.Unchanged == 0 && written.Len() >= substantialLength && !ov.wasUndone(written, o) {
+			ov.remaining, present = append(ov.remaining, written.Text()), present+min(1, before[written.Text()])
 		}
 	}
-	if 3*there <= len(l.standing) || t.isFresh(l.edit, o) {
+	if 3*present <= len(ov.remaining) || j.isFirstChance(ov.edit, o) {
 		return
 	}
-	// A new edit may be full of the file's idioms, but then it makes them more frequent.
-	for _, written := range l.standing {
-		if before[written] > 0 && t.counts[written] > before[written] && t.countAfter(o, written) > before[written] {
-			there--
+	// A new edit may repeat lines that the file already had, but then the origin adds more of them.
+	for _, written := range ov.remaining {
+		if before[written] > 0 && j.counts[written] > before[written] && j.countAfter(o, written) > before[written] {
+			present--
 		}
 	}
-	l.spent = 3*there > len(l.standing)
+	ov.committedEarlier = 3*present > len(ov.remaining)
 }
 
-// weigh counts the rows of a showing whose text can only have come from the edit.
-func (t *trial) weigh(l *landing, s *showing) {
-	o := l.origin
-	before := t.repo.linesBefore(o)
-	for _, p := range s.pairs {
-		row := &t.rows[p.row]
-		novel := before[row.line] == 0 && !row.twin
-		switch source := p.line.text(); {
+// measure sorts a piece's rows into new, restored and reformatted ones, and adds them up.
+func (j *judge) measure(ov *overlap, pc *piece) {
+	o := ov.origin
+	before := j.repo.linesBefore(o)
+	for _, p := range pc.pairs {
+		row := &j.rows[p.row]
+		novel := before[row.line] == 0 && !row.duplicated
+		switch source := p.line.Text(); {
 		case row.weight == 0:
-		case l.undone(source, o):
+		case ov.wasUndone(source, o):
 			if novel {
-				s.revived++
+				pc.restoredRows++
 			}
-		case l.spent && before[source] == 1 && t.isSoleHeir(row, source):
-			s.kept += row.weight
-		case novel, s.frame >= provingWeight && t.isFresh(l.edit, o) && t.isAdded(row):
-			s.weight, s.telling = s.weight+row.weight, s.telling+1
+		case ov.committedEarlier && before[source] == 1 && j.isMovedNotCopied(row, source):
+			pc.reformattedWeight += row.weight
+		case novel, pc.contextWeight >= provingWeight && j.isFirstChance(ov.edit, o) && j.isAdded(row):
+			pc.newWeight, pc.newRows = pc.newWeight+row.weight, pc.newRows+1
 		}
 	}
 }
 
-// isSoleHeir reports whether a row is all that its origin left of a line, and not a copy of it.
-func (t *trial) isSoleHeir(r *row, was line) bool {
+// isMovedNotCopied reports whether a row is all that is left of the line was, rather than a second
+// copy of it.
+func (j *judge) isMovedNotCopied(r *row, was facts.Line) bool {
 	left := 0 // if the row is a part of the line, wrapped anew
 	if r.line == was {
 		left = 1
 	}
-	return t.counts[was] == left && t.countAfter(r.origin, was) == left
+	return j.counts[was] == left && j.countAfter(r.origin, was) == left
 }
 
-func (t *trial) countAfter(o *origin, l line) int {
-	if o.commit == nil {
-		return t.counts[l]
+// countAfter returns how often a line occurs in the file as an origin left it.
+func (j *judge) countAfter(o *git.Origin, l facts.Line) int {
+	if o.Commit == nil {
+		return j.counts[l]
 	}
-	return t.repo.linesAt(o.commit.id, o.path)[l]
+	return j.repo.linesAt(o.Commit.ID, o.Path)[l]
 }
 
 // isAdded reports whether a row's origin made its text more frequent in the file.
-func (t *trial) isAdded(r *row) bool {
-	return t.countAfter(r.origin, r.line) > t.repo.linesBefore(r.origin)[r.line]
+func (j *judge) isAdded(r *row) bool {
+	return j.countAfter(r.origin, r.line) > j.repo.linesBefore(r.origin)[r.line]
 }
 
-// bars says why an edit cannot have written a row that it holds, or returns 0.
-func (t *trial) bars(e *edit, r *row, l line) reason {
+// whyNotWriter says why an edit cannot have written a row that matches its line l, or returns 0.
+func (j *judge) whyNotWriter(e *edit, r *row, l facts.Line) reason {
 	switch o := r.origin; {
 	case o == nil:
 		return 0
-	case l&carried != 0:
-		return onlyCarried
-	case e.start >= o.deadline() && !t.madeBy(o, func(c Citation) bool { return c == e.Citation }):
+	case l&facts.Unchanged != 0:
+		return notChanged
+	case e.Start >= o.Deadline() && !j.committedByCall(o, func(c Citation) bool { return c == e.Citation }):
 		return tooLate
-	case e.is(whole) && !e.is(informed) && o.cut:
-		return onlyCarried // nothing tells what the file held
-	case e.is(whole) && o.commit != nil && e.start/1000 > o.commit.authored && o.commit.authored != o.commit.committed && !e.is(informed) &&
-		!t.isMaker(e, o) && o.parent != "":
-		return onlyCarried // the commit may have had the line before it was rebased
+	case e.Is(facts.WholeFile) && !e.Is(facts.OldTextKnown) && o.Shallow:
+		return notChanged // nothing tells what the file held
+	case e.Is(facts.WholeFile) && o.Commit != nil && e.Start/1000 > o.Commit.Authored && o.Commit.Authored != o.Commit.Committed && !e.Is(facts.OldTextKnown) &&
+		!j.sessionCommitted(e, o) && o.Parent != "":
+		return notChanged // the commit may have had the line before it was rebased
 	}
 	return 0
 }
 
-func (t *trial) madeBy(o *origin, is func(Citation) bool) bool {
-	if o.commit == nil || t.makings[o.commit.id] == nil {
+// committedByCall reports whether a call that passes the test made an origin's commit, or one that
+// it replaced.
+func (j *judge) committedByCall(o *git.Origin, is func(Citation) bool) bool {
+	if o.Commit == nil || j.commitVerdicts[o.Commit.ID] == nil {
 		return false
 	}
-	m := t.makings[o.commit.id]
-	credits := m.by
-	for _, r := range m.from {
+	v := j.commitVerdicts[o.Commit.ID]
+	credits := v.by
+	for _, r := range v.rewrites {
 		credits = append(slices.Clip(credits), r.By...)
 	}
 	return slices.ContainsFunc(credits, func(c Credit) bool { return slices.ContainsFunc(c.Citations, is) })
 }
 
-func (t *trial) isMaker(e *edit, o *origin) bool {
-	return t.madeBy(o, func(c Citation) bool { return c.Session == e.Session })
+// sessionCommitted reports whether an edit's own session made an origin's commit.
+func (j *judge) sessionCommitted(e *edit, o *git.Origin) bool {
+	return j.committedByCall(o, func(c Citation) bool { return c.Session == e.Session })
 }
 
-func (t *trial) proves(l *landing, s *showing) bool {
+// proves reports whether a piece shows that the edit went into the origin.
+func (j *judge) proves(ov *overlap, pc *piece) bool {
 	switch {
-	case s.weight < slightWeight:
+	case pc.newWeight < slightWeight:
 		return false
-	case l.spent: // unless it was committed in parts
-		return s.weight >= ampleWeight && s.telling > passage && 2*s.telling > len(s.pairs)
-	case s.weight >= ampleWeight && s.telling > 2, s.frame >= slightWeight, t.isMaker(l.edit, l.origin):
+	case ov.committedEarlier: // only a large piece shows that the edit was committed in parts
+		return pc.newWeight >= ampleWeight && pc.newRows > chanceRows && 2*pc.newRows > len(pc.pairs)
+	case pc.newWeight >= ampleWeight && pc.newRows > 2, pc.contextWeight >= slightWeight, j.sessionCommitted(ov.edit, ov.origin):
 		return true
 	}
 	// A person who throws an edit away and writes their own may well repeat one of its lines.
 	kept, weight := 0, 0
-	for _, other := range l.showings {
-		kept, weight = kept+other.telling, weight+other.weight
+	for _, other := range ov.pieces {
+		kept, weight = kept+other.newRows, weight+other.newWeight
 	}
-	if kept < len(l.standing) {
-		kept = max(kept, t.survivors(l))
+	if kept < len(ov.remaining) {
+		kept = max(kept, j.survivors(ov))
 	}
 	if weight >= provingWeight {
-		return 2*kept > len(l.standing)
+		return 2*kept > len(ov.remaining)
 	}
-	return kept >= len(l.standing) && s.complete && (t.replaces(l.edit, l.origin) || s.weight >= 2*slightWeight)
+	return kept >= len(ov.remaining) && pc.wholeHunk && (j.replaces(ov.edit, ov.origin) || pc.newWeight >= 2*slightWeight)
 }
 
-// survivors counts the standing lines that are in the file as the origin left it.
-func (t *trial) survivors(l *landing) (n int) {
-	for _, written := range l.standing {
-		n += min(1, t.countAfter(l.origin, written))
+// survivors counts the remaining lines that are in the file as the origin left it.
+func (j *judge) survivors(ov *overlap) (n int) {
+	for _, written := range ov.remaining {
+		n += min(1, j.countAfter(ov.origin, written))
 	}
 	return n
 }
 
 // replaces reports whether a line that the edit removed was there before an origin, and is gone.
-func (t *trial) replaces(e *edit, o *origin) bool {
-	for i := range e.removed.len() {
-		if l := e.removed.at(i); t.counts[l] < t.repo.linesBefore(o)[l] || t.counts[l] == 0 && t.known[l] {
+func (j *judge) replaces(e *edit, o *git.Origin) bool {
+	for i := range e.Removed.Len() {
+		if l := e.Removed.At(i); j.counts[l] < j.repo.linesBefore(o)[l] || j.counts[l] == 0 && j.editLines[l] {
 			return true
 		}
 	}

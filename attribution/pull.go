@@ -2,10 +2,10 @@ package attribution
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
 )
 
 // Pull is what sessions did to a pull request.
@@ -17,36 +17,28 @@ type Pull struct {
 
 // NamesPull reports whether name is the URL or the number of a pull request.
 func NamesPull(name string) bool {
-	_, number := splitPull(name)
+	_, number := facts.SplitPull(name)
 	return number > 0
 }
 
-func splitPull(name string) (url string, number uint64) {
-	url, number, isURL := splitPullURL(name)
-	if !isURL {
-		number, _ = strconv.ParseUint(strings.Trim(name, "#\r\n"), 10, 64) // 0 if it is none
-	}
-	return url, number
-}
-
-// Pull answers for a pull request, given by its URL or by its number in this repository.
+// Pull says who created and merged a pull request. It takes a URL, or a number in this repository.
 func (q *Query) Pull(name string) (*Answer, error) {
-	url, number := splitPull(name)
+	url, number := facts.SplitPull(name)
 	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
-	facts := slices.DeleteFunc(q.find(numberKey(number)), func(f *fact) bool { return !q.concerns(f, pull) })
+	found := slices.DeleteFunc(q.find(facts.PullKey(number)), func(f *facts.Fact) bool { return !q.isAboutPull(f, pull) })
 	here := url == "" || q.isOurRemote(pull.Repository)
-	for _, f := range facts {
-		if f.name != "" && f.name != cmp.Or(pull.Repository, f.name) {
+	for _, f := range found {
+		if f.Name != "" && f.Name != cmp.Or(pull.Repository, f.Name) {
 			return &Answer{Outcome: None, Reason: "several repositories have a pull request of that number; give its URL"}, nil
 		}
-		pull.Repository, here = cmp.Or(f.name, pull.Repository), here || q.within(f.folder)
-		if f.kind == opened {
-			pull.CreatedBy = credit(pull.CreatedBy, f.Citation, 0)
+		pull.Repository, here = cmp.Or(f.Name, pull.Repository), here || q.wasInside(f.Folder)
+		if f.Kind == facts.OpenedPull {
+			pull.CreatedBy = addCredit(pull.CreatedBy, f.Citation, 0)
 		} else {
-			pull.MergedBy = credit(pull.MergedBy, f.Citation, 0)
+			pull.MergedBy = addCredit(pull.MergedBy, f.Citation, 0)
 		}
 	}
-	a, err := q.pullCommits(facts, number, here && q.repo != nil)
+	a, err := q.pullCommits(found, number, here && q.repo != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +46,7 @@ func (q *Query) Pull(name string) (*Answer, error) {
 	switch {
 	case len(pull.CreatedBy) > 1:
 		a.Outcome, a.Reason, pull.CreatedBy = Conflicting, "the records of several sessions claim to have created it", nil
-	case len(facts) > 0:
+	case len(found) > 0:
 		a.Outcome = Proven
 	default:
 		a.Reason = "no session's command created or merged this pull request"
@@ -62,86 +54,72 @@ func (q *Query) Pull(name string) (*Answer, error) {
 	return a, nil
 }
 
-func (q *Query) concerns(f *fact, pull *Pull) bool {
+// isAboutPull reports whether a fact records the opening or merging of this pull request.
+func (q *Query) isAboutPull(f *facts.Fact, pull *Pull) bool {
 	switch {
-	case f.kind != opened && f.kind != merged, f.number != pull.Number, !q.earns(f):
+	case f.Kind != facts.OpenedPull && f.Kind != facts.MergedPull, f.Number != pull.Number, !q.isOwnCall(f):
 		return false
 	case pull.Repository == "":
-		return q.repo == nil || q.isOurRemote(f.name) || q.within(f.folder)
-	case f.name != "":
-		return f.name == pull.Repository
+		return q.repo == nil || q.isOurRemote(f.Name) || q.wasInside(f.Folder)
+	case f.Name != "":
+		return f.Name == pull.Repository
 	}
-	return q.within(f.folder) && q.isOurRemote(pull.Repository) ||
-		slices.ContainsFunc(q.factsIn(f.folder), func(seen *fact) bool { return seen.kind == sawRemote && seen.name == pull.Repository }) ||
-		slices.ContainsFunc(q.find(numberKey(f.number)), func(o *fact) bool {
-			return o.kind == opened && o.name == pull.Repository && o.folder == f.folder
+	return q.wasInside(f.Folder) && q.isOurRemote(pull.Repository) ||
+		slices.ContainsFunc(q.factsIn(f.Folder), func(seen *facts.Fact) bool { return seen.Kind == facts.SawRemote && seen.Name == pull.Repository }) ||
+		slices.ContainsFunc(q.find(facts.PullKey(f.Number)), func(o *facts.Fact) bool {
+			return o.Kind == facts.OpenedPull && o.Name == pull.Repository && o.Folder == f.Folder
 		})
 }
 
 // pullCommits answers for the commits that the creator made on the request's
-// branch, and for those that local Git shows to have landed it.
-func (q *Query) pullCommits(facts []*fact, number uint64, here bool) (*Answer, error) {
-	var commits []*commit
+// branch, and for those that local Git shows to have merged it.
+func (q *Query) pullCommits(found []*facts.Fact, number uint64, here bool) (*Answer, error) {
+	var commits []*git.Commit
 	var gone []Match
-	for _, f := range facts {
+	for _, f := range found {
 		for _, made := range q.commitsFor(f) {
-			if c := q.repo.commit(made.name); c != nil {
+			if c := q.repo.Commit(made.Name); c != nil {
 				commits = append(commits, c)
 			} else {
-				gone = append(gone, q.goneCommit(made.name))
+				gone = append(gone, q.missingCommit(made.Name))
 			}
 		}
 	}
 	if here {
-		commits = append(commits, q.repo.landings(number)...)
+		commits = append(commits, q.repo.PullRequestCommits(number)...)
 	}
 	seen := map[string]bool{}
-	a, err := q.answerFor(slices.DeleteFunc(commits, func(c *commit) bool {
-		defer func() { seen[c.id] = true }()
-		return seen[c.id]
+	a, err := q.answerFor(slices.DeleteFunc(commits, func(c *git.Commit) bool {
+		defer func() { seen[c.ID] = true }()
+		return seen[c.ID]
 	})...)
 	if err != nil {
 		return nil, err
 	}
 	a.Matches = append(gone, a.Matches...)
-	return a.sum(), nil
+	return a.withOutcome(), nil
 }
 
 // commitsFor returns the commits that a session announced on the branch from which it opened a pull request.
-func (q *Query) commitsFor(pull *fact) []*fact {
-	if pull.kind != opened {
+func (q *Query) commitsFor(pull *facts.Fact) []*facts.Fact {
+	if pull.Kind != facts.OpenedPull {
 		return nil
 	}
-	made := slices.DeleteFunc(q.find(sessionKey(pull.Session)), func(f *fact) bool {
-		return f.kind != committed || f.Session != pull.Session || f.name == "" || !q.earns(f) || f.folder != pull.folder && !q.within(f.folder)
+	made := slices.DeleteFunc(q.find(facts.SessionKey(pull.Session)), func(f *facts.Fact) bool {
+		return f.Kind != facts.Committed || f.Session != pull.Session || f.Name == "" || !q.isOwnCall(f) || f.Folder != pull.Folder && !q.wasInside(f.Folder)
 	})
 	// The branch that an agent records may be the one where the session began.
-	branch := pull.branch
+	branch := pull.Branch
 	if isTrunk(branch) {
 		for _, f := range made {
-			if f.start <= pull.start && f.folder == pull.folder {
-				branch = f.branch
+			if f.Start <= pull.Start && f.Folder == pull.Folder {
+				branch = f.Branch
 			}
 		}
 	}
-	return slices.DeleteFunc(made, func(f *fact) bool { return f.branch != branch || isTrunk(branch) })
+	return slices.DeleteFunc(made, func(f *facts.Fact) bool { return f.Branch != branch || isTrunk(branch) })
 }
 
 func isTrunk(branch string) bool {
 	return slices.Contains([]string{"", "main", "master", "trunk", "develop", "HEAD", "detached"}, branch)
-}
-
-// landings returns the squash of a pull request, or its merge and the commits that came with it.
-func (r *repository) landings(number uint64) (commits []*commit) {
-	squash, merge := fmt.Sprintf("(#%d)", number), fmt.Sprintf("Merge pull request #%d ", number)
-	for _, c := range r.list("--all", "--reverse", "--fixed-strings", "--grep="+squash, "--grep="+merge) {
-		if !strings.HasSuffix(c.subject, squash) && !strings.HasPrefix(c.subject, merge) {
-			continue
-		}
-		if len(c.parents) == 2 {
-			commits = append(commits, r.list("--reverse", "--max-count=250", c.parents[0]+".."+c.parents[1])...)
-		}
-		commits = append(commits, c)
-	}
-	return commits
 }

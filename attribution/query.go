@@ -5,89 +5,97 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
+	"ctx/attribution/internal/shell"
 )
 
-// Records answers for the records that facts cite, as they stand now.
+// Records tells the present state of the records that facts cite.
 type Records interface {
-	// Current reports whether they are neither superseded nor forgotten.
+	// Current reports whether the cited records are neither superseded nor forgotten.
 	Current(Citation) bool
-	// Own reports whether the call is its session's own, and not inherited from another.
+	// Own reports whether the call is its session's own, and not copied from the session that it forked from.
 	Own(Citation) bool
 }
 
 // ErrUnknown marks a question about lines or a commit that do not exist.
 var ErrUnknown = errors.New("not found")
 
-// Query answers questions about one repository, on one goroutine, inside a blob.Guard.
+// Query answers questions about one repository. Use it on one goroutine, inside a blob.Guard.
 type Query struct {
 	// Expect, if set, is told of calls that the answer may well cite, while there is time to spare.
 	Expect func(Citation)
 
 	index   *Index
 	records Records
-	repo    *repository // nil if there is none at hand
-	absent  error       // why not
+	repo    *repository // nil if the folder is not in a repository that can be read
+	noRepo  error       // why there is none
 
-	tops      []string // the repository's local checkouts
-	listed    bool     // tops has the other worktrees too
-	held      map[string]bool
-	remotes   map[string]bool
-	places    map[place]bool
-	found     map[key][]*fact
-	makings   map[string]*making
-	earning   map[Citation]bool
-	originals map[int64][]*commit // by the second of their making
+	tops         []string // the top folders of the repository's local checkouts
+	hasWorktrees bool     // whether tops includes the other worktrees yet
+
+	// Answers that are worked out once.
+	folders        map[string]bool             // of wasInRepository
+	remotes        map[string]bool             // of isOurRemote
+	places         map[place]bool              // of isOurFile
+	found          map[facts.Key][]*facts.Fact // of find
+	commitVerdicts map[string]*commitVerdict   // of judgeCommit, by commit id
+	ownCalls       map[Citation]bool           // of isOwnCall
+	commitsAt      map[int64][]*git.Commit     // all commits of one second, those in the reflog too
 }
 
-// Query starts to ask about the repository around a local folder. Where there
-// is none, commits and pull requests are answered from the facts alone.
+// Query starts a query about the repository that contains dir. If there is none, commits and pull
+// requests are answered from the facts alone.
 func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 	q := &Query{
-		index: x, records: records, held: map[string]bool{}, remotes: map[string]bool{},
-		places: map[place]bool{}, found: map[key][]*fact{}, makings: map[string]*making{},
-		earning: map[Citation]bool{}, originals: map[int64][]*commit{},
+		index: x, records: records, folders: map[string]bool{}, remotes: map[string]bool{},
+		places: map[place]bool{}, found: map[facts.Key][]*facts.Fact{}, commitVerdicts: map[string]*commitVerdict{},
+		ownCalls: map[Citation]bool{}, commitsAt: map[int64][]*git.Commit{},
 	}
-	q.repo, q.absent = openRepository(ctx, dir, x.store.Remote)
+	q.repo, q.noRepo = openRepository(ctx, dir, x.store.Remote)
 	if q.repo == nil {
 		return q
 	}
-	q.tops = []string{resolve("", q.repo.top)}
+	q.tops = []string{shell.Resolve("", q.repo.Top)}
 	if q.repo.source != "" {
 		q.tops = append(q.tops, q.repo.source)
 	}
 	// Sessions record the path that their user typed, which may lead through a link.
 	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved == q.repo.top {
-			q.tops = append(q.tops, resolve("", dir))
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved == q.repo.Top {
+			q.tops = append(q.tops, shell.Resolve("", dir))
 		}
 	}
 	return q
 }
 
-// Close ends the query. An error means that Git failed along the way, and that the answers are void.
+// Close ends the query. An error means that Git failed along the way, and that the answers must not be used.
 func (q *Query) Close() error {
 	if q.repo == nil {
 		return nil
 	}
-	return q.repo.close()
+	return q.repo.Close()
 }
 
-// find returns the facts with a key, less those of records that no longer stand. The list is the caller's.
-func (q *Query) find(k key) []*fact {
-	facts, asked := q.found[k]
+// find returns the facts with a key whose records are still current. The caller may change the
+// list.
+func (q *Query) find(k facts.Key) []*facts.Fact {
+	found, asked := q.found[k]
 	if !asked {
-		facts = slices.DeleteFunc(q.index.find(k), func(f *fact) bool { return !q.records.Current(f.Citation) })
-		q.found[k] = facts
+		found = slices.DeleteFunc(q.index.find(k), func(f *facts.Fact) bool { return !q.records.Current(f.Citation) })
+		q.found[k] = found
 	}
-	return slices.Clone(facts)
+	return slices.Clone(found)
 }
 
-// earns reports whether a fact can earn its session credit.
-func (q *Query) earns(f *fact) bool {
-	earns, asked := q.earning[f.Citation]
+// isOwnCall reports whether a fact's session made the call itself. An inherited call earns no
+// credit.
+func (q *Query) isOwnCall(f *facts.Fact) bool {
+	own, asked := q.ownCalls[f.Citation]
 	if !asked {
-		earns = q.records.Own(f.Citation)
-		q.earning[f.Citation] = earns
+		own = q.records.Own(f.Citation)
+		q.ownCalls[f.Citation] = own
 	}
-	return earns
+	return own
 }

@@ -1,76 +1,82 @@
 package attribution
 
-// This file replays a file's edits in order, to learn which lines still stood to whose name.
+import (
+	"ctx/attribution/internal/facts"
+	"ctx/attribution/internal/git"
+)
 
-// someLength is the least length of a line that is counted when an edit is taken as a whole.
-const someLength = 10
+// This file replays a file's edits in order, to learn which of each edit's lines were later removed.
+
+// substantialLength is the length below which a line is left out when an edit's lines are counted.
+const substantialLength = 10
 
 // noteRemovals tells each edit when its lines were next taken out of the same file.
 func (q *Query) noteRemovals(edits []*edit) {
 	files := map[string]*replay{}
 	for _, e := range edits {
-		if e.objection != 0 || e.is(opaque) {
+		if e.objection != 0 || e.Is(facts.TextUnknown) {
 			continue
 		}
-		if files[e.path] == nil {
-			files[e.path] = &replay{map[line][]*edit{}, map[line]uint64{}}
+		if files[e.Path] == nil {
+			files[e.Path] = &replay{map[facts.Line][]*edit{}, map[facts.Line]uint64{}}
 		}
-		files[e.path].apply(e)
+		files[e.Path].apply(e)
 		e.discard = q.discardOf(e)
 	}
 }
 
 // A replay is one recorded file, part of the way through its edits.
 type replay struct {
-	written map[line][]*edit
-	lifted  map[line]uint64 // lines that no edit had written, and the session that took each out
+	written  map[facts.Line][]*edit // the lines in the file now, and the edits that added each
+	takenOut map[facts.Line]uint64  // lines that no edit had written, and the session that took each out
 }
 
 func (r *replay) apply(e *edit) {
-	r.putBack(e)
-	for i := range e.removed.len() {
-		l := e.removed.at(i)
+	r.markRestored(e)
+	for i := range e.Removed.Len() {
+		l := e.Removed.At(i)
 		if len(r.written[l]) == 0 {
-			r.lifted[l] = e.Session
+			r.takenOut[l] = e.Session
 		}
-		r.remove(l, e.start)
+		r.remove(l, e.Start)
 	}
-	if e.is(whole) {
-		kept := make(map[line]bool, e.lines.len())
-		for i := range e.lines.len() {
-			kept[e.lines.at(i).text()] = true
+	if e.Is(facts.WholeFile) {
+		kept := make(map[facts.Line]bool, e.Lines.Len())
+		for i := range e.Lines.Len() {
+			kept[e.Lines.At(i).Text()] = true
 		}
 		for l := range r.written {
 			if !kept[l] {
-				r.remove(l, e.start)
+				r.remove(l, e.Start)
 			}
 		}
 	}
-	for i := range e.lines.len() {
-		if l := e.lines.at(i); l&carried == 0 {
-			r.written[l.text()] = append(r.written[l.text()], e)
+	for i := range e.Lines.Len() {
+		if l := e.Lines.At(i); l&facts.Unchanged == 0 {
+			r.written[l.Text()] = append(r.written[l.Text()], e)
 		}
 	}
 }
 
-func (r *replay) remove(l line, when int64) {
+func (r *replay) remove(l facts.Line, when int64) {
 	for _, earlier := range r.written[l] {
-		if earlier.gone == nil {
-			earlier.gone = map[line]int64{}
+		if earlier.removedAt == nil {
+			earlier.removedAt = map[facts.Line]int64{}
 		}
-		earlier.gone[l] = when
+		earlier.removedAt[l] = when
 	}
 	delete(r.written, l)
 }
 
-// putBack marks as carried what an edit only restores or moves: somebody else's
-// lines, which its session had taken out. A few such lines among new ones are idioms.
-func (r *replay) putBack(e *edit) {
+// markRestored handles an edit that mostly puts back somebody else's lines, which its session had
+// taken out, as in a move. It marks those lines as unchanged. If only a few of its lines are like
+// that, they are just common ones.
+func (r *replay) markRestored(e *edit) {
 	added, back := 0, 0
-	for i := range e.lines.len() {
-		if l := e.lines.at(i); l&carried == 0 && l.len() >= someLength {
+	for i := range e.Lines.Len() {
+		if l := e.Lines.At(i); l&facts.Unchanged == 0 && l.Len() >= substantialLength {
 			added++
-			if r.lifted[l.text()] == e.Session {
+			if r.takenOut[l.Text()] == e.Session {
 				back++
 			}
 		}
@@ -78,37 +84,38 @@ func (r *replay) putBack(e *edit) {
 	if 4*back <= 3*added {
 		return
 	}
-	var marked lines
-	for i := range e.lines.len() {
-		l := e.lines.at(i)
-		if r.lifted[l.text()] == e.Session {
-			l |= carried
+	var marked facts.Lines
+	for i := range e.Lines.Len() {
+		l := e.Lines.At(i)
+		if r.takenOut[l.Text()] == e.Session {
+			l |= facts.Unchanged
 		}
-		marked = marked.with(l)
+		marked = marked.With(l)
 	}
-	e.lines, e.swaps = marked, nil
+	e.Lines, e.Replacements = marked, nil
 }
 
-// discardOf returns the step with which an edit's session threw it away before committing anything.
-func (q *Query) discardOf(e *edit) *fact {
-	for _, f := range q.find(sessionKey(e.Session)) {
-		if f.start <= e.start {
+// discardOf returns the command with which an edit's session threw it away before committing anything.
+func (q *Query) discardOf(e *edit) *facts.Fact {
+	for _, f := range q.find(facts.SessionKey(e.Session)) {
+		if f.Start <= e.Start {
 			continue
 		}
-		if f.kind == committed {
+		if f.Kind == facts.Committed {
 			break
 		}
-		if _, covers := under(e.path, f.path); covers && f.kind == discarded {
+		if _, covers := under(e.Path, f.Path); covers && f.Kind == facts.Discarded {
 			return f
 		}
 	}
 	return nil
 }
 
-// undone reports whether a line had been taken out again before an origin was
-// first committed. A rebase moves its deadline past the edits of later commits.
-func (e *edit) undone(l line, o *origin) bool {
-	before := func(when int64) bool { return when != 0 && (o.commit == nil || when/1000 < o.commit.authored) }
-	// Git restores no file that it does not have yet.
-	return before(e.gone[l.text()]) || e.discard != nil && (e.discard.is(whole) || o.parent != "") && before(e.discard.start)
+// wasUndone reports whether an edit's line had been removed again, or the edit discarded, before an
+// origin was committed. It goes by the author time, since a rebase moves the commit time past the
+// edits of later commits.
+func (e *edit) wasUndone(l facts.Line, o *git.Origin) bool {
+	before := func(when int64) bool { return when != 0 && (o.Commit == nil || when/1000 < o.Commit.Authored) }
+	// git restore and its like leave an untracked file alone; only rm discards that.
+	return before(e.removedAt[l.Text()]) || e.discard != nil && (e.discard.Is(facts.WholeFile) || o.Parent != "") && before(e.discard.Start)
 }

@@ -66,7 +66,7 @@ func TestSmallEditsAgainstHistory(t *testing.T) {
 			w.change("80", "8080")
 			w.wantWriters("a.go", "...")
 		},
-		"a person's older commit, picked after a like edit": func(w *world) {
+		"a person's older commit, picked after a similar edit": func(w *world) {
 			w.git("checkout", "-qb", "topic")
 			w.change(settings, coupon+settings)
 			w.git("checkout", "-q", "main")
@@ -75,7 +75,7 @@ func TestSmallEditsAgainstHistory(t *testing.T) {
 			w.git("cherry-pick", "topic")
 			w.wantWriters("a.go", ".......", tooLate)
 		},
-		"like text in the next commit, and both rebased": func(w *world) {
+		"the same text in the next commit, and both rebased": func(w *world) {
 			w.git("checkout", "-qb", "topic")
 			w.change(settings, coupon+voucher+settings)
 			w.edit(1, "port: 80\n", "port: 80\n"+coupon+voucher)
@@ -127,7 +127,7 @@ func TestSmallEditsAgainstHistory(t *testing.T) {
 			w.run(1, "git commit -m Add", w.commit("Add"))
 			w.clone("--depth=1")
 			w.wantWriters("a.go", "1111...")
-			if m := w.blame("a.go").Matches[1]; len(m.CommittedBy) > 0 || m.Reason != cutShort {
+			if m := w.blame("a.go").Matches[1]; len(m.CommittedBy) > 0 || m.Reason != shallowClone {
 				w.Errorf("older lines: %+v", m)
 			}
 		},
@@ -137,7 +137,7 @@ func TestSmallEditsAgainstHistory(t *testing.T) {
 			w.commit("Add")
 			w.run(1, "sh -c 'git commit -qam Add'", "")
 			w.wantWriters("a.go", "1111...")
-			w.wantMaker("HEAD", "1", Proven)
+			w.wantCommitter("HEAD", "1", Proven)
 		},
 		"the same folder when it pushed elsewhere": func(w *world) {
 			w.git("remote", "add", "origin", "https://example.com/a/shop")

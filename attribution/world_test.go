@@ -90,7 +90,7 @@ func (w *world) publish(add func(*Writer)) {
 // record adds a call that ran during the latest Git command.
 func (w *world) record(session uint64, a Activity) {
 	w.calls++
-	a.Citation, a.Start, a.End = Citation{session, w.calls, w.calls}, w.now*1000-500, w.now*1000+500
+	a.Citation, a.Start, a.End = Citation{Session: session, Call: w.calls, Result: w.calls}, w.now*1000-500, w.now*1000+500
 	if a.Folder == "" {
 		a.Folder = w.folder
 	}
@@ -160,7 +160,7 @@ func (w *world) wantWriters(file, want string, reason ...reason) {
 	}
 }
 
-func (w *world) wantMaker(name, want string, outcome Outcome) Match {
+func (w *world) wantCommitter(name, want string, outcome Outcome) Match {
 	w.Helper()
 	m := w.ask(func(q *Query) (*Answer, error) { return q.Commit(name) }).Matches[0]
 	if names(m.CommittedBy) != want || m.Outcome != outcome {

@@ -6,65 +6,41 @@ import (
 	"encoding/json"
 	"slices"
 
+	"ctx/attribution/internal/facts"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 )
 
-// A batch is the facts of one file, being gathered.
-type batch struct {
-	facts   []byte
-	ends    []uint32
-	entries []entry
-}
-
-type entry struct {
-	key   key
-	owner uint32
-}
-
-func (b *batch) add(f *fact) {
-	for _, k := range slices.Compact(f.keys()) {
-		b.entries = append(b.entries, entry{k, uint32(len(b.ends))})
-	}
-	b.facts = f.append(b.facts)
-	b.ends = append(b.ends, uint32(len(b.facts)))
-}
-
-func (b *batch) write(s Store) (blob.Draft, error) {
-	slices.SortFunc(b.entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.owner, b.owner)) })
-	keys, owners := make([]key, len(b.entries)), make([]uint32, len(b.entries))
-	for i, e := range b.entries {
-		keys[i], owners[i] = e.key, e.owner
-	}
-	w := blob.Create(s.FS, s.Dir, format)
-	w.Put("facts", b.facts)
-	w.Put("ends", blob.AsBytes(b.ends))
-	w.Put("keys", blob.AsBytes(keys))
-	w.Put("owners", blob.AsBytes(owners))
-	return w.Finish()
-}
-
-// Writer gathers the facts of the records that follow an index.
+// Writer gathers the facts of the records that an index does not cover yet.
 type Writer struct {
 	index *Index
-	facts []*fact
+	facts []*facts.Fact
 	size  int
 }
 
 // Writer starts the next generation. The index stays open until it is published.
 func (x *Index) Writer() *Writer { return &Writer{index: x} }
 
-func (w *Writer) add(f *fact) {
-	w.facts = append(w.facts, f)
-	w.size += 200 + len(f.lines) + len(f.removed)
+// Add records what a tool call did. It keeps no reference to a.
+func (w *Writer) Add(a *Activity) { w.add(facts.OfActivity(a, w.index.store.Conventions)) }
+
+// AddCheckout records where a session started.
+func (w *Writer) AddCheckout(c Checkout) { w.add(facts.OfCheckout(c, w.index.store.Conventions)) }
+
+func (w *Writer) add(found []*facts.Fact) {
+	const overhead = 200 // about what a fact takes besides its lines
+	w.facts = append(w.facts, found...)
+	for _, f := range found {
+		w.size += overhead + len(f.Lines) + len(f.Removed)
+	}
 }
 
 // Full reports whether it is time to publish.
 func (w *Writer) Full() bool { return int64(w.size) >= tiers.Sealed }
 
-// Publish adds the facts to the store, which then has that coverage. Small
-// files before them are merged in, less the facts whose records are no longer
-// current. It runs inside a blob.Guard.
+// Publish adds the facts to the store, which then has that coverage. Small files
+// at the end of the index are merged with them, dropping the facts whose records
+// are no longer current. It runs inside a blob.Guard.
 func (w *Writer) Publish(ctx context.Context, covered Coverage, current func(Citation) bool) error {
 	s, before := w.index.store, w.index.manifest
 	next := shelf.Manifest{Generation: before.Generation + 1, Files: before.Files}
@@ -75,7 +51,7 @@ func (w *Writer) Publish(ctx context.Context, covered Coverage, current func(Cit
 	var drafts []blob.Draft
 	if len(w.facts) > 0 {
 		kept := w.unmerged()
-		draft, err := w.gather(w.index.files[kept:], current).write(s)
+		draft, err := w.gather(w.index.files[kept:], current).Write(s.FS, s.Dir)
 		if err != nil {
 			return err
 		}
@@ -107,17 +83,17 @@ func (w *Writer) unmerged() int {
 	return len(sizes)
 }
 
-func (w *Writer) gather(files []*blob.File, current func(Citation) bool) *batch {
-	b := new(batch)
+func (w *Writer) gather(files []*blob.File, current func(Citation) bool) *facts.Batch {
+	b := new(facts.Batch)
 	for _, file := range files {
-		for n := range file.Section("ends").Len() / 4 {
-			if f := readFact(file, n); current(f.Citation) {
-				b.add(f)
+		for f := range facts.All(file) {
+			if current(f.Citation) {
+				b.Add(f)
 			}
 		}
 	}
 	for _, f := range w.facts {
-		b.add(f)
+		b.Add(f)
 	}
 	return b
 }

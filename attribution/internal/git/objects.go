@@ -1,4 +1,4 @@
-package attribution
+package git
 
 import (
 	"bufio"
@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func (r *repository) startReader() {
+func (r *Repository) startReader() {
 	if r.reader != nil {
 		return
 	}
@@ -22,10 +22,10 @@ func (r *repository) startReader() {
 	}
 }
 
-// objects calls take for each name, in order, with the object of that name and
-// type, or with an empty id. All are asked for at once, so Git works meanwhile.
-// Names go to its standard input, where they cannot be taken for options.
-func (r *repository) objects(names []string, objectType string, take func(i int, id, content string)) {
+// objects calls take for each name, in order, with the object of that name and type, or with an
+// empty id if there is none. All names are sent at once, so that Git works while take does. They go
+// to its standard input, where they cannot be mistaken for options.
+func (r *Repository) objects(names []string, objectType string, take func(i int, id, content string)) {
 	var request strings.Builder
 	for _, name := range names {
 		if strings.ContainsAny(name, "\n\x00") {
@@ -46,7 +46,7 @@ func (r *repository) objects(names []string, objectType string, take func(i int,
 	}
 }
 
-func (r *repository) nextObject(objectType string) (id, content string, ok bool) {
+func (r *Repository) nextObject(objectType string) (id, content string, ok bool) {
 	if r.err != nil {
 		return "", "", false
 	}
@@ -62,7 +62,7 @@ func (r *repository) nextObject(objectType string) (id, content string, ok bool)
 	if err != nil {
 		return "", "", false
 	}
-	if size > largestObject {
+	if size > MaxFileSize {
 		_, r.err = r.answers.Discard(size + 1)
 		return "", "", false
 	}
@@ -76,28 +76,29 @@ func (r *repository) nextObject(objectType string) (id, content string, ok bool)
 	return fields[0], strings.TrimSuffix(data.String(), "\n"), r.err == nil && fields[1] == objectType
 }
 
-func (r *repository) file(commit, path string) (content string, ok bool) {
-	r.objects([]string{commit + ":" + path}, "blob", func(_ int, id, found string) { content, ok = found, id != "" })
-	return content, ok
+// File returns the content of a file in a commit, and the id of its blob, which is empty if there
+// is no such file.
+func (r *Repository) File(commit, path string) (content, blob string) {
+	r.objects([]string{commit + ":" + path}, "blob", func(_ int, id, found string) { content, blob = found, id })
+	return content, blob
 }
 
-// A commit's times are Unix seconds.
-type commit struct {
-	id, subject         string
-	parents             []string
-	authored, committed int64
+// Commit is a commit. Its times are Unix seconds. One that comes from Blame has no Parents, and
+// only the first line of its Subject.
+type Commit struct {
+	ID, Subject         string
+	Parents             []string
+	Authored, Committed int64
 }
 
-// commit returns the commit with that name, or nil.
-func (r *repository) commit(name string) *commit {
-	if r == nil {
-		return nil
-	}
-	r.loadCommits(name)
+// Commit returns the commit with that name, or nil.
+func (r *Repository) Commit(name string) *Commit {
+	r.LoadCommits(name)
 	return r.commits[name]
 }
 
-func (r *repository) loadCommits(names ...string) {
+// LoadCommits reads several commits in one exchange with Git, so that Commit finds them cached.
+func (r *Repository) LoadCommits(names ...string) {
 	const peel = "^{commit}"
 	var wanted []string
 	for _, name := range names {
@@ -112,21 +113,24 @@ func (r *repository) loadCommits(names ...string) {
 	})
 }
 
-func parseCommit(id, content string) *commit {
+func parseCommit(id, content string) *Commit {
 	header, message, _ := strings.Cut(content, "\n\n")
 	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n\n")
-	c := &commit{id: id, subject: strings.ReplaceAll(subject, "\n", " ")}
+	c := &Commit{ID: id, Subject: strings.ReplaceAll(subject, "\n", " ")}
 	for field := range strings.SplitSeq(header, "\n") {
 		name, value, _ := strings.Cut(field, " ")
 		seconds, _, _ := strings.Cut(strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:]), " ")
 		switch name {
 		case "parent":
-			c.parents = append(c.parents, value)
+			c.Parents = append(c.Parents, value)
 		case "author":
-			c.authored, _ = strconv.ParseInt(seconds, 10, 64)
+			c.Authored, _ = strconv.ParseInt(seconds, 10, 64)
 		case "committer":
-			c.committed, _ = strconv.ParseInt(seconds, 10, 64)
+			c.Committed, _ = strconv.ParseInt(seconds, 10, 64)
 		}
 	}
 	return c
 }
+
+// Err returns the first failure to read an object.
+func (r *Repository) Err() error { return r.err }

@@ -20,7 +20,7 @@ func TestWrittenBy(t *testing.T) {
 			w.save("a.go", coupon+"\n"+voucher)
 			w.commit("Add both")
 			w.wantWriters("a.go", "1111.....")
-			if m := w.wantMaker("HEAD", "", Proven); names(m.WrittenBy) != "1" || m.WrittenBy[0].Citations[0].Call != 1 {
+			if m := w.wantCommitter("HEAD", "", Proven); names(m.WrittenBy) != "1" || m.WrittenBy[0].Citations[0].Call != 1 {
 				w.Errorf("written by %+v", m.WrittenBy)
 			}
 		},
@@ -30,8 +30,8 @@ func TestWrittenBy(t *testing.T) {
 			w.save("a.go", coupon+voucher)
 			w.commit("Bot")
 			w.edit(1, voucher, voucher+"const maximumVoucher = 5000\n")
-			w.wantWriters("a.go", "1111....1", onlyCarried)
-			w.wantMaker("HEAD", "", None)
+			w.wantWriters("a.go", "1111....1", notChanged)
+			w.wantCommitter("HEAD", "", None)
 		},
 		"a whole file that carries a person's uncommitted lines": func(w *world) {
 			w.save("a.go", voucher)
@@ -92,7 +92,7 @@ func TestWrittenBy(t *testing.T) {
 			w.wantWriters("b.go", "1111")
 			w.wantWriters("new/c.go", "2222")
 		},
-		"an edit lands once": func(w *world) {
+		"an edit is committed only once": func(w *world) {
 			w.write(1, "a.go", coupon+voucher+"var limit = maximumDiscount(customer)\n")
 			w.commit("Add")
 			w.save("a.go", coupon+voucher)
@@ -141,7 +141,7 @@ func TestWrittenBy(t *testing.T) {
 			w.dead[1] = true
 			w.wantWriters("a.go", "....", inherited)
 		},
-		"a like path in another repository": func(w *world) {
+		"a similar path in another repository": func(w *world) {
 			w.folder = "/home/dev/other"
 			w.write(1, "a.go", coupon)
 			w.run(1, "git log --oneline", "1234567 Start\n")
@@ -231,7 +231,7 @@ func TestGitRunsNoConfiguredProgram(t *testing.T) {
 	if len(w.blame("-a.go").Matches[0].WrittenBy) != 1 {
 		t.Error("no writer")
 	}
-	w.wantMaker("HEAD", "", Proven)
+	w.wantCommitter("HEAD", "", Proven)
 	if _, err := os.Stat(mark); err == nil {
 		t.Error("a configured program ran")
 	}

@@ -1,13 +1,10 @@
-// Package attribution tells which session wrote a line, made a commit or opened
-// a pull request, from what the sessions' tools did and from local Git.
+// Package facts reduces a tool call to the little that attribution needs of it,
+// and stores that.
 //
-// A Writer turns activity into facts, each made from one tool call alone and
-// citing it, and publishes them in a Store. A Query weighs the facts when it is
-// asked, because only then is it known which repository is meant and which
-// records still count. Where evidence is in doubt it names nobody and says why.
-//
-// Commands are parsed and never run, and recorded paths are compared and never opened.
-package attribution
+// A [Fact] is one thing that one call did or showed: an edit, a commit, a remote that
+// Git listed. It holds hashes of lines ([Line]), never their text. Facts are extracted
+// from each call alone ([OfActivity]), with no knowledge of other calls or of Git.
+package facts
 
 // Citation names the records behind a fact, by the caller's numbers.
 type Citation struct {
@@ -15,7 +12,7 @@ type Citation struct {
 	Call, Result uint32
 }
 
-// Activity is one finished tool call.
+// Activity is one tool call, with its result.
 type Activity struct {
 	Citation
 	Start, End int64 // Unix milliseconds
@@ -26,16 +23,16 @@ type Activity struct {
 	Output     string // without terminal escapes
 	Commit     string // the id of a commit that the result reports in a field of its own
 	Failed     bool
-	Exited     bool // a command that failed had started, and was not refused
-	// Earlier returns what the session had been shown of a file before this
-	// call. It is asked when a whole file is written, and may be nil.
+	Exited     bool // the command failed after it had started, rather than being refused
+	// Earlier returns as much of a file as the session had seen before this call. It is called only
+	// when a whole file is written, and may be nil.
 	Earlier func(file string) string
 }
 
 // Command is a shell script, run in Dir or else in the activity's folder.
 type Command struct{ Script, Dir string }
 
-// Edit is a change to a file. Lines in both Old and New are only carried along.
+// Edit is a change to a file. Lines that are in both Old and New count as unchanged.
 type Edit struct {
 	Path, MovedTo string
 	Old, New      string
@@ -50,10 +47,11 @@ type Checkout struct {
 	Folder, Remote, Commit string
 }
 
-// Conventions are the caller's readers of notations that it shares with this package.
+// Conventions holds the parsers that the caller supplies, so that both sides read URLs and patches
+// alike.
 type Conventions struct {
 	// Remote reduces every spelling of a repository's URL to one, without credentials.
 	Remote func(url string) string
-	// Patch returns the edits of a patch that a command is given.
+	// Patch returns the edits in a patch that is passed to a command such as `git apply`.
 	Patch func(patch string) []Edit
 }

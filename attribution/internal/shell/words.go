@@ -1,14 +1,15 @@
-package attribution
+package shell
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
 // word returns a word's value, with unknown for each part that is not literal.
-func (sh *shell) word(w *syntax.Word) string {
+func (sh *walker) word(w *syntax.Word) string {
 	if w == nil {
 		return ""
 	}
@@ -19,19 +20,19 @@ func (sh *shell) word(w *syntax.Word) string {
 	return text
 }
 
-func (sh *shell) variable(name string) string {
+func (sh *walker) variable(name string) string {
 	if name == "PWD" {
-		return cmp.Or(sh.folder, unknown)
+		return cmp.Or(sh.folder, Unknown)
 	}
-	return cmp.Or(sh.variables[name], unknown)
+	return cmp.Or(sh.variables[name], Unknown)
 }
 
-// parts joins the parts of a word in which a backslash quotes the bytes in quotable, or if that is empty any byte.
-func (sh *shell) parts(parts []syntax.WordPart, quotable string) string {
+// parts joins the parts of a word. A backslash quotes the bytes in quotable, or any byte if that is empty.
+func (sh *walker) parts(parts []syntax.WordPart, quotable string) string {
 	var text strings.Builder
 	for _, part := range parts {
-		if text.Len() > largestScript { // variables can double a value again and again
-			return unknown
+		if text.Len() > maxScriptSize { // variables can double a value again and again
+			return Unknown
 		}
 		switch p := part.(type) {
 		case *syntax.Lit:
@@ -48,13 +49,13 @@ func (sh *shell) parts(parts []syntax.WordPart, quotable string) string {
 			if p.Param != nil && int(p.End().Offset()-p.Pos().Offset()) <= len("${}")+len(p.Param.Value) {
 				text.WriteString(sh.variable(p.Param.Value))
 			} else {
-				text.WriteString(unknown)
+				text.WriteString(Unknown)
 			}
 		case *syntax.CmdSubst: // as in -m "$(cat <<'EOF' … EOF)"
-			inner := shell{variables: map[string]string{}}
-			text.WriteString(strings.TrimRight(inner.group(p.Stmts, flow{}), "\n"))
+			inner := walker{variables: map[string]string{}}
+			text.WriteString(strings.TrimRight(inner.group(p.Stmts, certainty{}), "\n"))
 		default:
-			text.WriteString(unknown)
+			text.WriteString(Unknown)
 		}
 	}
 	return text.String()
@@ -75,11 +76,11 @@ func unquote(text, quotable string) string {
 }
 
 // input returns what a statement reads, given what is piped to it.
-func (sh *shell) input(s *syntax.Stmt, piped string) string {
+func (sh *walker) input(s *syntax.Stmt, piped string) string {
 	for _, r := range s.Redirs {
 		switch {
 		case r.Op == syntax.RdrIn:
-			piped = unknown
+			piped = Unknown
 		case r.Op == syntax.WordHdoc:
 			piped = sh.word(r.Word) + "\n"
 		case r.Hdoc == nil:
@@ -119,7 +120,7 @@ func printf(words []string) string {
 	}
 	var text strings.Builder
 	format, values := expandEscapes(words[0]), words[1:]
-	for used := true; used && text.Len() < largestScript; used = used && len(values) > 0 {
+	for used := true; used && text.Len() < maxScriptSize; used = used && len(values) > 0 {
 		used = false
 		for i := 0; i < len(format); i++ {
 			if format[i] != '%' || i+1 == len(format) {
@@ -131,7 +132,7 @@ func printf(words []string) string {
 				text.WriteByte('%')
 			} else if len(values) > 0 {
 				if format[i] != 's' && format[i] != 'd' {
-					text.WriteString(unknown)
+					text.WriteString(Unknown)
 				}
 				text.WriteString(values[0])
 				values, used = values[1:], true
@@ -141,7 +142,13 @@ func printf(words []string) string {
 	return text.String()
 }
 
-// unknown stands in a word for a part whose value only running the script would tell.
-const unknown = "\x00"
+// Unknown stands in a word for a part whose value only running the script would tell.
+const Unknown = "\x00"
 
-func known(word string) bool { return !strings.Contains(word, unknown) }
+// Known reports whether all of a word is known without running the script.
+func Known(word string) bool { return !strings.Contains(word, Unknown) }
+
+// ContainsAny reports whether text contains any of the parts.
+func ContainsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
