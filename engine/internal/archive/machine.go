@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"ctx/engine/internal/project"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -45,7 +46,7 @@ func (id *Identity) renew(replaced Identity) {
 
 // identify gives a manifest that is about to be published a machine, if it has none or the root is a copy.
 func (s *Store) identify(id *Identity) {
-	seal := vfs.Identity(filepath.Join(s.root, markName))
+	seal := vfs.Identity(filepath.Join(s.root, rootfiles.Mark))
 	if id.Machine.IsZero() || id.Seal != 0 && id.Seal != seal {
 		id.renew(Identity{})
 	}

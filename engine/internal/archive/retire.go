@@ -8,12 +8,14 @@ import (
 	"strconv"
 
 	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/rootfiles"
 )
 
 // Retire moves the work.sqlite family, which another program left in the root,
 // to retired/ once every pack passes its checksums. It may be someone's only
 // copy, so it is never opened and never takes the place of another file.
 func (s *Store) Retire(ctx context.Context) error {
+	const database = rootfiles.OldDatabase
 	in := func(dir string) func(name string) bool {
 		return func(name string) bool {
 			_, err := os.Lstat(filepath.Join(dir, name))
@@ -22,7 +24,7 @@ func (s *Store) Retire(ctx context.Context) error {
 	}
 	family := func() []string {
 		// The database goes last: should this be cut short, no side file is left to harm a new one.
-		names := []string{"work.sqlite-wal", "work.sqlite-shm", "work.sqlite-journal", "work.sqlite"}
+		names := []string{database + "-wal", database + "-shm", database + "-journal", database}
 		return slices.DeleteFunc(names, func(name string) bool { return !in(s.root)(name) })
 	}
 	if len(family()) == 0 {
@@ -36,9 +38,9 @@ func (s *Store) Retire(ctx context.Context) error {
 		return err
 	}
 	return s.shelf.Locked(ctx, func() error {
-		names, dir := family(), filepath.Join(s.root, "retired")
-		for n := 2; len(names) > 0 && (in(dir)("work.sqlite") || slices.ContainsFunc(names, in(dir))); n++ {
-			dir = filepath.Join(s.root, "retired", strconv.Itoa(n))
+		names, dir := family(), filepath.Join(s.root, rootfiles.Retired)
+		for n := 2; len(names) > 0 && (in(dir)(database) || slices.ContainsFunc(names, in(dir))); n++ {
+			dir = filepath.Join(s.root, rootfiles.Retired, strconv.Itoa(n))
 		}
 		if err := s.shelf.FS.MkdirAll(dir); err != nil {
 			return err

@@ -15,6 +15,7 @@ import (
 
 	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
@@ -28,18 +29,12 @@ var (
 	ErrLost = errors.New("its history is missing")
 )
 
-// SnapshotsFolder is where a root keeps copies of Core.
-const SnapshotsFolder = "snapshots"
-
-// markName is a file outside search/, written after the first generation. It
-// tells a lost Core from one that was never made.
-const (
-	markName = "core.mark"
-	markText = "This folder is a ctx data root. Its history is in search/lexical.\n"
-)
+// markText is the content of rootfiles.Mark, a file outside search/ that is written after
+// the first generation. It tells a lost store from one that was never made.
+const markText = "This folder is a ctx data root. Its history is in search/lexical.\n"
 
 func (s *Store) marked() bool {
-	_, err := os.Lstat(filepath.Join(s.root, markName))
+	_, err := os.Lstat(filepath.Join(s.root, rootfiles.Mark))
 	return err == nil
 }
 
@@ -47,7 +42,7 @@ func (s *Store) mark() error {
 	if s.marked() {
 		return nil
 	}
-	return vfs.WriteFile(s.shelf.FS, filepath.Join(s.root, markName), strings.NewReader(markText))
+	return vfs.WriteFile(s.shelf.FS, filepath.Join(s.root, rootfiles.Mark), strings.NewReader(markText))
 }
 
 // whyEmpty explains a root that has no manifest.
@@ -61,8 +56,8 @@ func (s *Store) whyEmpty() error {
 		}
 		return fmt.Errorf("%s was a ctx data root, but %w", s.root, ErrLost)
 	case slices.ContainsFunc(lexical, isStranger),
-		slices.ContainsFunc(namesIn(filepath.Dir(s.shelf.Dir)), func(name string) bool { return name != "lexical" && isStranger(name) }),
-		slices.Contains(namesIn(s.root), "usage.sqlite"):
+		slices.ContainsFunc(namesIn(filepath.Dir(s.shelf.Dir)), func(name string) bool { return name != rootfiles.Lexical && isStranger(name) }),
+		slices.Contains(namesIn(s.root), rootfiles.Usage):
 		return fmt.Errorf("%s was left untouched: %w", s.root, ErrForeign)
 	default:
 		return fmt.Errorf("%w in %s", ErrNoStore, s.root)
@@ -113,7 +108,7 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 func (s *Store) makeFolders() error {
 	// A folder that has other uses keeps its mode; what ctx puts in it is private anyway.
 	dedicated := !slices.ContainsFunc(namesIn(s.root), func(name string) bool {
-		return name != "config.toml" && !strings.HasPrefix(name, "work.sqlite") && !strings.HasPrefix(name, "snapshots")
+		return name != rootfiles.Config && !strings.HasPrefix(name, rootfiles.OldDatabase) && !strings.HasPrefix(name, rootfiles.Snapshots)
 	})
 	err := s.shelf.FS.MkdirAll(s.shelf.Dir)
 	if err == nil && dedicated {
@@ -127,6 +122,6 @@ func (s *Store) makeFolders() error {
 
 // hasSnapshots tells a lost Core even if the mark went with it.
 func (s *Store) hasSnapshots() bool {
-	dir := filepath.Join(s.root, SnapshotsFolder)
+	dir := filepath.Join(s.root, rootfiles.Snapshots)
 	return slices.ContainsFunc(namesIn(dir), func(name string) bool { return HoldsPacks(filepath.Join(dir, name)) })
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/internal/secret/known"
 	"ctx/segment/storage/blob"
 )
@@ -94,7 +95,7 @@ func (s *Store) relearn(next *Manifest, theirs *known.Set, values schema.Secrets
 // snapshots. Those of forgotten sessions cannot be learnt from the packs again.
 func (s *Store) salvageKnown() *known.Set {
 	all, _ := known.Load(s.root)
-	snapshots := filepath.Join(s.root, SnapshotsFolder)
+	snapshots := filepath.Join(s.root, rootfiles.Snapshots)
 	for _, name := range namesIn(snapshots) {
 		set, _ := known.Load(filepath.Join(snapshots, name))
 		all = all.Unite(set)
@@ -105,11 +106,7 @@ func (s *Store) salvageKnown() *known.Set {
 // known returns the set that came with a copy, which may be another data root.
 // If that is damaged, the values that its packs name are still learnt from them.
 func (c *Copy) known() *known.Set {
-	dir := c.Dir()
-	if root := filepath.Dir(filepath.Dir(dir)); Open(nil, root).Dir() == dir {
-		dir = root
-	}
-	set, _ := known.Load(dir)
+	set, _ := known.Load(rootfiles.SideFilesDir(c.Dir()))
 	return set
 }
 

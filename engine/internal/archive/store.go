@@ -25,6 +25,7 @@ import (
 	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/project"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
@@ -60,7 +61,7 @@ type Store struct {
 // Open returns the store in root. It touches nothing: each use finds out
 // afresh whether there is one.
 func Open(fs vfs.FS, root string) *Store {
-	return &Store{root: root, shelf: shelf.Shelf{FS: fs, Dir: filepath.Join(root, "search", "lexical")}}
+	return &Store{root: root, shelf: shelf.Shelf{FS: fs, Dir: rootfiles.StoreDir(root)}}
 }
 
 // Dir is the folder that holds Core's files.

@@ -18,6 +18,7 @@ import (
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
@@ -144,7 +145,7 @@ func (bk *Copies) backUpTo(ctx context.Context, out string) (string, error) {
 func (bk *Copies) backupPath(out string) (string, error) {
 	info, err := os.Stat(out)
 	switch top, _, _ := strings.Cut(bk.SnapshotManager().Inside(filepath.Join(out, "backup")), string(filepath.Separator)); {
-	case top == "search":
+	case top == rootfiles.Search:
 		return "", fault.New(fault.ErrInvalid, "%s is inside the store itself; name another place, or none", out)
 	case errors.Is(err, fs.ErrNotExist):
 		return out, bk.FS.MkdirAll(filepath.Dir(out))

@@ -14,6 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"ctx/engine/internal/rootfiles"
 )
 
 // ErrInvalid marks a config.toml that cannot be used.
@@ -60,7 +62,7 @@ type Usage struct {
 }
 
 // Path returns where a root's settings are.
-func Path(root string) string { return filepath.Join(root, "config.toml") }
+func Path(root string) string { return filepath.Join(root, rootfiles.Config) }
 
 // Load returns a root's settings, or the defaults if it has none.
 func Load(root string) (Config, error) {

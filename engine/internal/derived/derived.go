@@ -10,6 +10,7 @@ import (
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/remedy"
 	"ctx/vector/encoder"
 )
@@ -32,9 +33,9 @@ func (ps *Products) Close() {
 
 // The products that are derived from Core.
 const (
-	Lexical     = "lexical"
-	Semantic    = "semantic"
-	Attribution = "attribution"
+	Lexical     = rootfiles.Lexical
+	Semantic    = rootfiles.Semantic
+	Attribution = rootfiles.Attribution
 )
 
 // Product is something derived from Core that may trail it.

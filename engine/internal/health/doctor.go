@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/pack"
@@ -12,6 +11,7 @@ import (
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/health/doctor"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/remedy"
 )
 
@@ -66,7 +66,7 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 		for _, p := range ob.Products.All() {
 			c := p.Coverage(g)
 			if c.Problem == "" {
-				c.Problem = fault.Text(exam.Files(filepath.Join(ob.Path, "search", p.Name())))
+				c.Problem = fault.Text(exam.Files(rootfiles.IndexDir(ob.Path, p.Name())))
 			}
 			switch {
 			case errors.Is(c.Cause(), config.ErrInvalid): // the settings have their own check

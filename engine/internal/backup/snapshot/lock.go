@@ -8,11 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
 
-func (mg Manager) lockPath() string { return filepath.Join(mg.Root, "snapshots.lock") }
+func (mg Manager) lockPath() string { return filepath.Join(mg.Root, rootfiles.SnapshotsLock) }
 
 // Locked runs change while no other process makes, changes or removes a copy.
 // It first removes those that a crash left unfinished.
@@ -63,7 +64,7 @@ func (mg Manager) RemoveUnfinished() (inUse []string, err error) {
 
 // unfinishedPath is a file that names the folder in which Export is at work, so
 // that it can be removed if the process is killed.
-func (mg Manager) unfinishedPath() string { return filepath.Join(mg.Root, "backup.unfinished") }
+func (mg Manager) unfinishedPath() string { return filepath.Join(mg.Root, rootfiles.BackupUnfinished) }
 
 func (mg Manager) removeUnfinishedExport() error {
 	note, err := os.ReadFile(mg.unfinishedPath())

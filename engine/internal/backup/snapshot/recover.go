@@ -11,6 +11,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/redact"
 	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/vfs"
 )
 
@@ -33,7 +34,7 @@ func (mg Manager) Find(name, path string) (Entry, bool) {
 	if len(inside) > 0 {
 		inside = slices.Insert(inside, 0, mg.fullest(inside))
 	}
-	for _, dir := range append([]string{path, archive.Open(mg.FS, path).Dir()}, Paths(inside)...) {
+	for _, dir := range append([]string{path, rootfiles.StoreDir(path)}, Paths(inside)...) {
 		info, err := os.Stat(dir)
 		if err != nil || !info.IsDir() {
 			continue
@@ -68,10 +69,7 @@ func (mg Manager) fullest(entries []Entry) Entry {
 
 // Ledger returns the ledger that a copy carries. A data root's is outside its store.
 func Ledger(e Entry) (*ledger.Ledger, error) {
-	if root := filepath.Dir(filepath.Dir(e.Path)); archive.Open(nil, root).Dir() == e.Path {
-		return ledger.Load(root)
-	}
-	return ledger.Load(e.Path)
+	return ledger.Load(rootfiles.SideFilesDir(e.Path))
 }
 
 // Ledger returns every entry that can still be read in the root and its copies.
@@ -112,7 +110,7 @@ func (mg Manager) Erase(ctx context.Context, x *redact.Redactor) error {
 
 // exportsPath is the list of the backups written where the user chose, a path a
 // line. Those inside the root are relative to it.
-func (mg Manager) exportsPath() string { return filepath.Join(mg.Root, "backups.txt") }
+func (mg Manager) exportsPath() string { return filepath.Join(mg.Root, rootfiles.BackupList) }
 
 func (mg Manager) exports() []string {
 	list, _ := os.ReadFile(mg.exportsPath()) // as a rule there is none

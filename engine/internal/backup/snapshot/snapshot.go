@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/vfs"
 )
 
@@ -36,9 +37,8 @@ const (
 )
 
 const (
-	timeLayout       = "20060102T150405.000Z"
-	backupSuffix     = "." + string(Backup)
-	preRestorePrefix = "core." + string(PreRestore) + "-"
+	timeLayout   = "20060102T150405.000Z"
+	backupSuffix = "." + string(Backup)
 )
 
 // Entry is one copy, as its name describes it.
@@ -59,7 +59,7 @@ type Manager struct {
 }
 
 // Dir is the folder of the snapshots.
-func (mg Manager) Dir() string { return filepath.Join(mg.Root, archive.SnapshotsFolder) }
+func (mg Manager) Dir() string { return filepath.Join(mg.Root, rootfiles.Snapshots) }
 
 // List returns the root's copies, newest first.
 func (mg Manager) List() ([]Entry, error) {
@@ -90,7 +90,7 @@ func ListIn(dir string) (all []Entry, err error) {
 
 func parse(dir, name string) (Entry, bool) {
 	e := Entry{Name: name, Path: filepath.Join(dir, name), Kind: Rolling}
-	if digits, ok := strings.CutPrefix(name, preRestorePrefix); ok {
+	if digits, ok := strings.CutPrefix(name, rootfiles.PreRestorePrefix); ok {
 		seconds, err := strconv.ParseInt(digits, 10, 64)
 		e.Kind, e.Taken = PreRestore, time.Unix(seconds, 0).UTC()
 		return e, err == nil
@@ -112,7 +112,7 @@ func NewPath(dir string, kind Kind) string {
 		case Backup:
 			name += backupSuffix
 		case PreRestore:
-			name = preRestorePrefix + strconv.FormatInt(at.Unix(), 10)
+			name = rootfiles.PreRestorePrefix + strconv.FormatInt(at.Unix(), 10)
 		}
 		if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
 			return filepath.Join(dir, name)

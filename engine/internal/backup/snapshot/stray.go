@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/vfs"
 )
 
@@ -30,7 +31,7 @@ func (mg Manager) strays(known []Entry) (found []Entry) {
 			path = filepath.Join(top, below)
 			if info, err := entry.Info(); err == nil && below != "." && archive.HoldsPacks(path) {
 				name, _ := filepath.Rel(mg.Root, path)
-				found = append(found, Entry{Name: strings.TrimPrefix(name, archive.SnapshotsFolder+string(filepath.Separator)), Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
+				found = append(found, Entry{Name: strings.TrimPrefix(name, rootfiles.Snapshots+string(filepath.Separator)), Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
 			}
 			return nil
 		})

@@ -9,6 +9,7 @@ import (
 	"ctx/attribution"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/project"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/internal/tool"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -21,7 +22,7 @@ var ErrDamaged = errors.New("the attribution index is damaged")
 // Store returns the attribution index of a data root.
 func Store(fs vfs.FS, root string) attribution.Store {
 	return attribution.Store{
-		Shelf: shelf.Shelf{FS: fs, Dir: filepath.Join(root, "search", "attribution")},
+		Shelf: shelf.Shelf{FS: fs, Dir: rootfiles.IndexDir(root, rootfiles.Attribution)},
 		Conventions: attribution.Conventions{
 			Remote: project.Remote,
 			Patch:  func(patch string) []attribution.Edit { return editsOf(tool.ParsePatch(patch)) },

@@ -18,6 +18,7 @@ import (
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -30,7 +31,7 @@ var ErrDamaged = errors.New("the vectors cannot be used")
 
 // Shelf returns where a root keeps its vectors.
 func Shelf(fs vfs.FS, root string) shelf.Shelf {
-	return shelf.Shelf{FS: fs, Dir: filepath.Join(root, "search", "semantic")}
+	return shelf.Shelf{FS: fs, Dir: rootfiles.IndexDir(root, rootfiles.Semantic)}
 }
 
 // binding is the manifest's JSON. Its attachment is the covered records, as a roaring bitmap.

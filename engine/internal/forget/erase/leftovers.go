@@ -10,6 +10,7 @@ import (
 
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/fault"
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
@@ -19,7 +20,7 @@ import (
 // leftovers: no query reads them, but the bytes are still on the disk.
 
 // leftoversPath is a file that lists the leftovers, one a line, for as long as there are any.
-func (er *Eraser) leftoversPath() string { return filepath.Join(er.Path, "forget.pending") }
+func (er *Eraser) leftoversPath() string { return filepath.Join(er.Path, rootfiles.ForgetPending) }
 
 // eraseLeftovers ends a forget. It waits a little for readers to let go, and
 // notes what they do not. The caller holds the lock on the copies.
@@ -72,7 +73,7 @@ func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string,
 	}
 	dirs := append(snapshot.Paths(copies), er.Store.Dir())
 	for _, p := range er.Products.All() {
-		dirs = append(dirs, filepath.Join(er.Path, "search", p.Name()))
+		dirs = append(dirs, rootfiles.IndexDir(er.Path, p.Name()))
 	}
 	inUse, err = er.SnapshotManager().RemoveUnfinished()
 	for _, dir := range dirs {

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"ctx/engine/internal/project"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
@@ -115,7 +116,7 @@ func (l *Ledger) Portable() *Ledger {
 }
 
 // Path returns where the ledger of a data root or a backup is.
-func Path(dir string) string { return filepath.Join(dir, "forget.ledger") }
+func Path(dir string) string { return filepath.Join(dir, rootfiles.Ledger) }
 
 // Load returns the ledger in dir, which is empty if there is none.
 func Load(dir string) (*Ledger, error) {

@@ -17,6 +17,7 @@ import (
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agenthome"
 	"ctx/engine/record"
@@ -77,7 +78,7 @@ func (x Exam) Permissions() Check {
 		return Pass(name, "inherited from the folder above")
 	}
 	var open []string
-	for _, part := range []string{"search", archive.SnapshotsFolder, "logs"} {
+	for _, part := range []string{rootfiles.Search, rootfiles.Snapshots, rootfiles.Logs} {
 		_ = filepath.WalkDir(filepath.Join(x.Root, part), func(path string, _ fs.DirEntry, _ error) error {
 			open = appendIfOpen(open, path)
 			return nil

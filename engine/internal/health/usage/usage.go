@@ -15,15 +15,17 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"ctx/engine/internal/rootfiles"
 )
 
 // maxLog bounds usage.log, at some 8,000 commands with no writer among them.
 const maxLog = 256 << 10
 
 // Path returns where a root's totals are.
-func Path(root string) string { return filepath.Join(root, "usage.sqlite") }
+func Path(root string) string { return filepath.Join(root, rootfiles.Usage) }
 
-func logPath(root string) string { return filepath.Join(root, "usage.log") }
+func logPath(root string) string { return filepath.Join(root, rootfiles.UsageLog) }
 
 // foldingPath is the log while it is being folded, so that new lines go to a new one.
 func foldingPath(root string) string { return logPath(root) + ".folding" }

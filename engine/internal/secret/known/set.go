@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
@@ -169,7 +170,7 @@ func (s *Set) Unite(other *Set) *Set {
 }
 
 // Path returns where the set of a data root or a backup is.
-func Path(dir string) string { return filepath.Join(dir, "secrets.known") }
+func Path(dir string) string { return filepath.Join(dir, rootfiles.KnownSecrets) }
 
 // Load returns the set in dir, which is empty if there is none.
 func Load(dir string) (*Set, error) {

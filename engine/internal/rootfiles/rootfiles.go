@@ -1,0 +1,63 @@
+// Package rootfiles spells the names of the files and folders in a data root. No other package does.
+package rootfiles
+
+import "path/filepath"
+
+// The folders.
+const (
+	Search    = "search"    // has a folder for each index
+	Snapshots = "snapshots" // copies of the store
+	Models    = "models"
+	Logs      = "logs"
+	Retired   = "retired" // where OldDatabase is moved to
+
+	// PreRestorePrefix and a Unix time name a store that a restore replaced.
+	PreRestorePrefix = "core.pre-restore-"
+)
+
+// The folders in Search, each named after its index.
+const (
+	Lexical     = "lexical" // the store itself: manifests, packs, and the keyword index
+	Semantic    = "semantic"
+	Attribution = "attribution"
+)
+
+// The files that a snapshot or a backup has too, beside its packs.
+const (
+	Config       = "config.toml"
+	Usage        = "usage.sqlite"
+	Ledger       = "forget.ledger"
+	KnownSecrets = "secrets.known"
+)
+
+// The other files.
+const (
+	Mark             = "core.mark"         // says that the root has held a store
+	UsageLog         = "usage.log"         // uses that Usage does not count yet
+	ForgetPending    = "forget.pending"    // files that a forget could not remove yet
+	SnapshotsLock    = "snapshots.lock"    // held while any copy is made, changed or removed
+	BackupList       = "backups.txt"       // where backups were written
+	BackupUnfinished = "backup.unfinished" // where one is being written
+	OldDatabase      = "work.sqlite"       // another program's, which is never opened
+
+	DaemonLock  = "daemon.lock"
+	DaemonState = "daemon.state"
+	DaemonStop  = "daemon.stop"
+	DaemonPause = "daemon.relief" // held by a command that builds indexes in the daemon's place
+	DaemonLog   = "daemon.log"    // in Logs
+)
+
+// IndexDir returns the folder of one of a root's indexes.
+func IndexDir(root, index string) string { return filepath.Join(root, Search, index) }
+
+// StoreDir returns the folder of a root's store.
+func StoreDir(root string) string { return IndexDir(root, Lexical) }
+
+// SideFilesDir returns the folder that has the Ledger and KnownSecrets for a folder of
+// packs. A backup has them beside its packs, and a data root at its top.
+func SideFilesDir(packsDir string) string {
+	if root := filepath.Dir(filepath.Dir(packsDir)); StoreDir(root) == packsDir {
+		return root
+	}
+	return packsDir
+}
