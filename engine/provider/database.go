@@ -21,8 +21,9 @@ import (
 
 const sqliteMagic = "SQLite format 3\x00"
 
-// Database returns a Reader for a SQLite database that has the given tables. Its
-// agent may be writing to it: read sees one consistent state, WAL included.
+// Database returns a Reader for a SQLite database that has the given tables;
+// "a|b" is a table with either name. Its agent may be writing to it: read sees one
+// consistent state, WAL included.
 //
 // The exported fields of State last from one read to the next, as for a Log, but
 // only from a read in which no query failed. A [Tail] there finds the new rows.
@@ -207,8 +208,11 @@ func ReadDatabase(path string, read func(*DB)) {
 }
 
 func (db *DB) missing(tables []string) string {
-	if i := slices.IndexFunc(tables, func(table string) bool { return !db.Has(table, "") }); i >= 0 {
-		return tables[i]
+	for _, table := range tables {
+		names := strings.Split(table, "|")
+		if !slices.ContainsFunc(names, func(name string) bool { return db.Has(name, "") }) {
+			return names[0]
+		}
 	}
 	return ""
 }

@@ -48,6 +48,7 @@ const (
 	CursorIDEProvider = "cursor-ide"
 	KiroProvider      = "kiro-cli"
 	AmazonQProvider   = "amazon-q"
+	VSCodeProvider    = "vscode-copilot"
 )
 
 // TwinProvider returns the provider that reads another store of the same chats,
@@ -81,6 +82,9 @@ func (s *Session) OtherNames() []Name {
 func (s *Session) Chat() ID {
 	if twin := TwinProvider(s.Provider); twin != "" {
 		return NewID("", "chat", min(s.Provider, twin), s.Native)
+	}
+	if s.Provider == VSCodeProvider { // the editor and Copilot each keep the chat
+		return NewID("", "chat", s.Provider, s.Native)
 	}
 	if s.Provider == AiderProvider {
 		// Aider gives no ids. Ours are the time of the start, a separator and a hash.

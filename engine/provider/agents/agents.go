@@ -22,8 +22,10 @@ import (
 	"ctx/engine/provider/agents/claude"
 	"ctx/engine/provider/agents/cline"
 	"ctx/engine/provider/agents/codex"
+	"ctx/engine/provider/agents/copilot"
 	"ctx/engine/provider/agents/cursor"
 	"ctx/engine/provider/agents/gemini"
+	"ctx/engine/provider/agents/kiro"
 	"ctx/engine/provider/agents/opencode"
 	"ctx/engine/provider/agents/pi"
 	"ctx/engine/provider/agents/vscode"
@@ -46,7 +48,7 @@ func All() []*provider.Provider {
 			opencode.MiMo(),
 			gemini.Provider(),
 			pi.Provider(),
-			copilot(),
+			copilot.Provider(),
 			gemini.Qwen(),
 			cline.Provider(),
 			crush(),
@@ -63,8 +65,8 @@ func All() []*provider.Provider {
 			goose(),
 			zed(),
 			warp.Provider(),
-			kiro(),
-			amazonQ(),
+			kiro.Provider(),
+			kiro.AmazonQ(),
 			aider.Provider(),
 			amp(),
 			gemini.Tabnine(),
@@ -90,6 +92,7 @@ func All() []*provider.Provider {
 			rovodev(),
 			lingma(),
 			shelley(),
+			devin(),
 			interchange.Provider(),
 		}
 	})

@@ -177,7 +177,7 @@ type storeRank int
 
 const (
 	rankOwn          storeRank = iota // the kept session's own events
-	rankKiroDatabase                  // what Kiro kept before it wrote logs
+	rankLesserFile                    // Kiro's database beside its log, or Copilot's transcript beside VS Code's chat
 	rankOtherSession                  // such as Cursor's transcript, beside its database
 	rankCursorText                    // what Cursor wrote before JSON lines
 )
@@ -192,7 +192,7 @@ type layer struct {
 
 // readLayers sorts the members' events by the store that they came from, the best first.
 func readLayers(h *history.Reader, kept *member, others []*member) []layer {
-	layers := []layer{{rank: rankOwn}, {rank: rankKiroDatabase}, {rank: rankOtherSession}, {rank: rankCursorText}}
+	layers := []layer{{rank: rankOwn}, {rank: rankLesserFile}, {rank: rankOtherSession}, {rank: rankCursorText}}
 	ranks := map[record.ID]storeRank{}
 	rankOf := func(source record.ID) storeRank {
 		if _, known := ranks[source]; !known {
@@ -233,7 +233,9 @@ func rankOfSource(c *record.Cursor) storeRank {
 	switch {
 	case c == nil:
 	case c.Provider == record.KiroProvider && filepath.Ext(c.Path) == ".sqlite3":
-		return rankKiroDatabase
+		return rankLesserFile
+	case c.Provider == record.VSCodeProvider && filepath.Base(filepath.Dir(c.Path)) == "transcripts":
+		return rankLesserFile
 	case c.Provider == record.CursorProvider && filepath.Ext(c.Path) == ".txt":
 		return rankCursorText
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/internal/tool"
@@ -41,7 +42,8 @@ func Provider() *provider.Provider {
 			Sniff: func(head string) bool {
 				return gjson.Get(head, "role").Str == "user" && gjson.Get(head, "message.content").IsArray()
 			},
-			Reader: provider.Log((*transcriptLog).read),
+			Version: 1,
+			Reader:  provider.Log((*transcriptLog).read),
 		}, {
 			Files: []string{"agent-transcripts/*.txt"},
 			Superseded: func(path string) bool {
@@ -51,8 +53,9 @@ func Provider() *provider.Provider {
 			Version: 1,
 			Reader:  provider.Text(readText),
 		}, {
-			Files:  []string{"chats/*/*/store.db"},
-			Reader: provider.Database([]string{"meta", "blobs"}, readStore),
+			Files:   []string{"chats/*/*/store.db"},
+			Version: 1,
+			Reader:  provider.Database([]string{"meta", "blobs"}, readStore),
 		}},
 	}
 }
@@ -64,6 +67,9 @@ type transcriptLog struct {
 	Cwd   string `json:"cwd,omitempty"`
 
 	project string // the name of the project's folder
+	// These two are set where a chat store has the transcript read, to add its results.
+	path    string                    // of the transcript
+	results map[string][]storedResult // by callID, in order
 }
 
 func (c *transcriptLog) read(o *provider.Output, line provider.JSON) {
@@ -85,23 +91,23 @@ func (c *transcriptLog) read(o *provider.Output, line provider.JSON) {
 }
 
 func (c *transcriptLog) enter(o *provider.Output, line provider.JSON) {
-	project, _, _ := strings.Cut(filepath.ToSlash(o.Path), "/agent-transcripts/")
+	path := cmp.Or(c.path, o.Path)
+	project, _, _ := strings.Cut(filepath.ToSlash(path), "/agent-transcripts/")
 	c.project = filepath.Base(project)
 	if c.Cwd == "" {
 		c.Cwd = cmp.Or(provider.ReadJSON(project+"/.workspace-trusted").Get("workspacePath").Str(), folderOfSlug(c.project))
 	}
 	s := record.Session{Cwd: c.Cwd}
-	s.Started = cmp.Or(line.Get("timestamp").Time(), promptTime(line.Get("message.content.0.text").Str()), disk.ChangedAt(o.Path))
-	if folder := filepath.Dir(o.Path); filepath.Base(folder) == "subagents" {
+	s.Started = cmp.Or(line.Get("timestamp").Time(), promptTime(line.Get("message.content.0.text").Str()), disk.ChangedAt(path))
+	if folder := filepath.Dir(path); filepath.Base(folder) == "subagents" {
 		s.Parent, s.Relation = disk.FolderName(folder), record.Subagent
 	}
 	o.Session(s)
 }
 
 func (c *transcriptLog) message(o *provider.Output, role string, at int64, content provider.JSON) {
-	if role != "tool" { // as only a chat store has those
-		c.Lines++
-	}
+	c.Lines++
+	var calls []string
 	seen := emit.ContentKeys{}
 	c.Time = cmp.Or(at, c.Time)
 	for _, item := range content.Items() {
@@ -113,9 +119,45 @@ func (c *transcriptLog) message(o *provider.Output, role string, at int64, conte
 				c.findFolder(o, &e)
 			}
 			e.Time, e.Cwd = c.Time, c.Cwd
+			if e.Type == record.ToolCall && e.CallID == "" {
+				e.CallID = callID(&e)
+			}
+			if e.Type == record.ToolCall {
+				calls = append(calls, e.CallID)
+			}
 			c.add(o, seen, e)
 		}
 	}
+	for _, call := range calls {
+		c.addResult(o, call)
+	}
+}
+
+// callID stands in for the id that a transcript's calls lack. It is made from
+// what the call says, so that a chat store can name the same call.
+func callID(call *record.Event) string {
+	arguments := jsontext.Value(call.Arguments)
+	_ = arguments.Canonicalize() // what is not JSON counts as it is
+	return provider.Hash(call.Tool + string(arguments))
+}
+
+// addResult adds the next result that a chat store has for a call.
+func (c *transcriptLog) addResult(o *provider.Output, call string) {
+	if len(c.results[call]) == 0 {
+		return
+	}
+	result := c.results[call][0]
+	c.results[call] = c.results[call][1:]
+	result.CallID, result.Time, result.Cwd = call, c.Time, c.Cwd
+	o.Event(result.key, result.Event)
+}
+
+func keyOf(line int, seen emit.ContentKeys, e *record.Event) string {
+	sum := provider.Hash(e.Text + e.Tool)
+	if e.Type == record.ToolOutput {
+		sum = provider.Hash(e.CallID + e.Text)
+	}
+	return seen.Key(strconv.Itoa(line) + "/" + e.Type.String() + "/" + sum)
 }
 
 // add keys an event by its line and its text, so that it is the same in a
@@ -136,11 +178,7 @@ func (c *transcriptLog) add(o *provider.Output, seen emit.ContentKeys, e record.
 		}
 		context = strings.TrimSpace(before + after)
 	}
-	sum := provider.Hash(e.Text + e.Tool)
-	if e.Type == record.ToolOutput {
-		sum = provider.Hash(e.CallID + e.Text)
-	}
-	key := seen.Key(strconv.Itoa(c.Lines) + "/" + e.Type.String() + "/" + sum)
+	key := keyOf(c.Lines, seen, &e)
 	if context != "" {
 		o.Event(key+"/context", emit.Attached(e, context))
 	}
@@ -154,9 +192,7 @@ func readBlock(o *provider.Output, base record.Event, b provider.JSON) (events [
 		return append(events, provider.Said(base, record.Assistant, record.Reasoning, b.Get("text").Str()))
 	case "redacted-reasoning":
 	case "tool-call":
-		return append(events, provider.Call(base, b.Get("toolName").Str(), b.Get("toolCallId").Str(), cmp.Or(b.Get("args"), b.Get("input")).Verbatim()))
-	case "tool-result":
-		return append(events, provider.Result(base, b.Get("toolCallId").Str(), b.Get("result").Verbatim(), 0))
+		return append(events, storedCall(base, b))
 	default:
 		for _, e := range o.Blocks("", base, b) {
 			events = append(events, e)

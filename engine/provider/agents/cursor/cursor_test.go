@@ -36,7 +36,7 @@ func TestCursorTextTranscript(t *testing.T) {
 	}
 }
 
-func TestCursorStoreGivesWayToATranscript(t *testing.T) {
+func TestAStoreAndATranscriptAreOneSession(t *testing.T) {
 	home := t.TempDir()
 	exec := providertest.LiveDatabase(t, home, ".cursor/chats/0f/s/store.db", `CREATE TABLE meta (key, value); CREATE TABLE blobs (id, data)`)
 	exec(`INSERT INTO meta VALUES ('0', hex('{"agentId":"s","name":"Kettle","latestRootBlobId":"ff"}'))`)
@@ -54,7 +54,27 @@ func TestCursorStoreGivesWayToATranscript(t *testing.T) {
 	if len(a.Events) != 2 {
 		t.Error(a.Listing("cursor"))
 	}
-	if fresh := providertest.New(t).Import(Provider(), home); fresh.Sent != 1 {
+	if fresh := providertest.New(t).Import(Provider(), home); len(fresh.Events) != 2 {
 		t.Error(fresh.Listing("cursor"))
+	}
+}
+
+func TestAStoreGivesATranscriptItsResults(t *testing.T) {
+	home := t.TempDir()
+	exec := providertest.LiveDatabase(t, home, ".cursor/chats/0f/s/store.db", `CREATE TABLE meta (key, value); CREATE TABLE blobs (id, data)`)
+	exec(`INSERT INTO meta VALUES ('0', hex('{"agentId":"s","latestRootBlobId":"ff"}'))`)
+	field := providertest.ProtoField
+	exec(`INSERT INTO blobs VALUES ('ff', ?), ('01', ?), ('02', ?), ('03', ?)`, []byte(field(1, "\x01")+field(1, "\x02")+field(1, "\x03")),
+		`{"role":"user","content":"A summary of the turns before"}`,
+		`{"role":"assistant","content":[{"type":"tool-call","toolCallId":"c","toolName":"Shell","args":{"cwd":"/w", "command":"descale"}}]}`,
+		`{"role":"tool","content":[{"type":"tool-result","toolCallId":"c","result":"Exit code: 3\nno vinegar"}]}`)
+	providertest.Write(t, home, ".cursor/projects/w/agent-transcripts/s/s.jsonl", `{"role":"user","message":{"content":"Hello"}}
+{"role":"user","message":{"content":"Fix it"}}
+{"role":"assistant","message":{"content":[{"type":"tool_use","name":"Shell","input":{"command":"descale","cwd":"/w"}}]}}
+{"role":"assistant","message":{"content":"Buy some."}}
+`)
+	a := providertest.New(t).Import(Provider(), home)
+	if result := a.One("no vinegar"); len(a.Events) != 5 || a.Events[3].Key != result.Key || result.CallID != a.One("descale").CallID || result.ExitCode != 3 || a.Changed > 0 {
+		t.Error(a.Listing("cursor"))
 	}
 }

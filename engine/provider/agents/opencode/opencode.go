@@ -46,8 +46,9 @@ func family(name, title, program, homeVariable string) *provider.Provider {
 			return places
 		},
 		Formats: []provider.Format{{
-			Files:  []string{name + ".db", name + "-*.db"},
-			Reader: provider.Database([]string{"session", "message", "part"}, (*database).read),
+			Files:   []string{name + ".db", name + "-*.db"},
+			Version: 1,
+			Reader:  provider.Database([]string{"session|session_v2", "message|session_message", "part|session_message"}, (*database).read),
 		}, {
 			Files:  []string{"storage/session/*/ses_*.json"},
 			Beside: func(path string) []string { return []string{messageFolder(path)} },
@@ -70,6 +71,10 @@ func readExport(o *provider.Output, export provider.JSON) {
 	r.enter(o, sessionOf(export.Get("info")))
 	for i, message := range export.Get("messages").Items() {
 		o.Position = uint64(i)
+		if !message.Get("info").Exists() { // as from version 2 on
+			r.entry(o, message.Get("id").Str(), message.Get("type").Str(), message, 0)
+			continue
+		}
 		r.message(o, message.Get("info.id").Str(), message.Get("info"), 0)
 		for _, part := range message.Get("parts").Items() {
 			r.part(o, part.Get("id").Str(), part)
@@ -78,9 +83,19 @@ func readExport(o *provider.Output, export provider.JSON) {
 }
 
 func sessionOf(info provider.JSON) record.Session {
-	return record.Session{
+	s := record.Session{
 		Native: info.Get("id").Str(), Parent: info.Get("parentID").Str(), Title: info.Get("title").Str(),
-		Cwd: info.Get("directory").Str(), Version: info.Get("version").Str(), Started: info.Get("time.created").Time(),
+		Cwd:     cmp.Or(info.Get("directory"), info.Get("location.directory")).Str(),
+		Version: info.Get("version").Str(), Started: info.Get("time.created").Time(),
+	}
+	markFork(&s, info.Get("fork.sessionID").Str())
+	return s
+}
+
+// markFork makes a session a fork of origin, if it has one and is no sub-agent.
+func markFork(s *record.Session, origin string) {
+	if origin != "" && s.Parent == "" {
+		s.Parent, s.Relation = origin, record.Fork
 	}
 }
 

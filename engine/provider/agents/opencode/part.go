@@ -2,6 +2,8 @@ package opencode
 
 import (
 	"cmp"
+	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,6 +113,23 @@ func unquotePrompt(text string) string {
 	return strings.ReplaceAll(inside, `\"`, `"`)
 }
 
+// readSaved gives a result its whole output, where version 2 shows a part and then
+// "[showing lines 1-9 of 99; full output saved to PATH]".
+func readSaved(e *record.Event, database string) {
+	const label = "; full output saved to "
+	at := strings.LastIndex(e.Text, label)
+	if at < 0 {
+		return
+	}
+	saved, _, _ := strings.Cut(e.Text[at+len(label):], "]\n")
+	saved = strings.ReplaceAll(strings.TrimSuffix(saved, "]"), `\`, "/")
+	folder := "tool-output"
+	if project := path.Base(path.Dir(saved)); project != folder && filepath.IsLocal(project) {
+		folder = "shell/" + project
+	}
+	provider.ReadSpilled(e, disk.NextTo(database, folder), saved)
+}
+
 // omitFile notes a file part's content as left out.
 func omitFile(omitted []record.Omission, file provider.JSON) []record.Omission {
 	return emit.OmitMedia(omitted, file.Get("mime").Str(), len(cmp.Or(file.Get("url"), file.Get("uri"), file.Get("data")).Raw()))
@@ -138,8 +157,10 @@ func (r *reader) tool(o *provider.Output, key string, part provider.JSON) {
 	if e.Text == "" {
 		e.Text = metadata.Get("output").Str()
 	}
-	if path := metadata.Get("outputPath").Str(); path != "" {
-		provider.ReadSpilled(&e, disk.NextTo(o.Path, "tool-output"), path)
+	if saved := metadata.Get("outputPath").Str(); saved != "" {
+		provider.ReadSpilled(&e, disk.NextTo(o.Path, "tool-output"), saved)
+	} else if metadata.Get("truncated").Bool() {
+		readSaved(&e, o.Path)
 	}
 	e.Tool, e.Text = name, provider.Join(e.Text, cmp.Or(state.Get("error").Str(), state.Get("error.message").Str()))
 	emit.TakeExit(&e, metadata.Get("exit"))
@@ -151,39 +172,4 @@ func (r *reader) tool(o *provider.Output, key string, part provider.JSON) {
 	}
 	e.Result = metadata.Without("output", "preview", "display", "exit", "description", "diff", "filediff", "files", "diagnostics", "todos")
 	r.add(o, key+"/result", e)
-}
-
-// entry reads a row of session_message, where newer versions keep a message
-// together with its parts.
-func (r *reader) entry(o *provider.Output, id, kind string, data provider.JSON, created int64) {
-	r.message(o, id, data, created)
-	r.unfinished = r.unfinished && (kind == "assistant" || kind == "shell") || data.Get("status").Str() == "running"
-	e := provider.Said(r.base, record.User, record.Message, data.Get("text").Str())
-	switch kind {
-	case "user":
-		for _, file := range data.Get("files").Items() {
-			e.Omitted = omitFile(e.Omitted, file)
-		}
-		r.add(o, id, e)
-	case "synthetic", "system":
-		e.Flags |= record.Injected
-		r.add(o, id, e)
-	case "assistant":
-		for i, part := range data.Get("content").Items() {
-			r.part(o, provider.Part(id, i), part)
-		}
-	case "shell":
-		e.Flags |= record.ByUser
-		r.add(o, id, provider.Call(e, "bash", id, emit.CommandArguments(data.Get("command").Str())))
-		e = provider.Result(e, id, cmp.Or(data.Get("output").Str(), data.Get("output.output").Str()), 0)
-		emit.TakeExit(&e, data.Get("exit"))
-		if !r.unfinished {
-			r.add(o, id+"/result", e)
-		}
-	case "compaction":
-		r.add(o, id, provider.Said(e, record.Assistant, record.Summary, data.Get("summary").Str()))
-	case "agent-switched", "model-switched", "location-switched", "skill":
-	default:
-		o.Unknown("message", kind, data.Raw())
-	}
 }

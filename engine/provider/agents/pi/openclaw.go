@@ -27,7 +27,12 @@ func OpenClaw() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			// Both hold Pi's lines, whose ids keep a session that is in both from doubling.
-			Files: []string{"agents/*/sessions/*.jsonl", "sessions/*.jsonl.reset.*", "sessions/*.jsonl.deleted.*"},
+			Files: []string{
+				"agents/*/sessions/*.jsonl",
+				// The archives of sessions that were reset, deleted, or moved into the database.
+				"sessions/*.jsonl.reset.*", "sessions/*.jsonl.deleted.*",
+				"session-sqlite-import-archive/*.jsonl", "session-sqlite-import-archive/*.jsonl.*",
+			},
 			Sniff: sniff,
 			Quiet: true,
 			Reader: provider.Log(func(p *transcript, o *provider.Output, line provider.JSON) {

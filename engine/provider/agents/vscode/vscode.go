@@ -5,14 +5,18 @@ package vscode
 // that newer versions keep instead, against VS Code's source.
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/copilot"
 	"ctx/engine/provider/agents/internal/locate"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
@@ -21,14 +25,17 @@ import (
 // Provider describes VS Code's Copilot chat.
 func Provider() *provider.Provider {
 	return &provider.Provider{
-		Name: "vscode-copilot", Title: "GitHub Copilot in VS Code", Aliases: []string{"vscode"},
+		Name: record.VSCodeProvider, Title: "GitHub Copilot in VS Code", Aliases: []string{"vscode"},
 		Places: func(env provider.Env) (places []string) {
 			for _, user := range locate.EditorUserFolders(env) {
 				places = append(places, provider.Under(user, "workspaceStorage"), provider.Under(user, "globalStorage/emptyWindowChatSessions"))
 			}
 			return places
 		},
-		Narrow: []provider.Narrowing{{Root: "workspaceStorage", To: "*/chatSessions"}},
+		Narrow: []provider.Narrowing{
+			{Root: "workspaceStorage", To: "*/chatSessions"},
+			{Root: "workspaceStorage", To: "*/GitHub.copilot-chat/transcripts"},
+		},
 		Formats: []provider.Format{{
 			Files: []string{"chatSessions/*.json", "emptyWindowChatSessions/*.json"},
 			Sniff: func(head string) bool {
@@ -42,8 +49,30 @@ func Provider() *provider.Provider {
 				return gjson.Get(head, "kind").Raw == "0" && gjson.Get(head, "v.requests").Exists()
 			},
 			Reader: provider.Text(readLog),
-		}},
+		}, transcriptFormat()},
 	}
+}
+
+// transcriptFormat is Copilot's own log of a chat. Newer versions and remote servers
+// have nothing else. The editor's record of the chat holds more, where there is one.
+func transcriptFormat() provider.Format {
+	workspaceOf := func(log string) string { return filepath.Join(log, "../../..") }
+	format := copilot.EditorFormat(func(log string) string { return locate.WorkspaceFolder(workspaceOf(log)) })
+	format.Superseded = func(log string) bool {
+		chat := filepath.Join(workspaceOf(log), "chatSessions", strings.TrimSuffix(filepath.Base(log), ".jsonl"))
+		return hasRequests(chat+".jsonl") || hasRequests(chat+".json")
+	}
+	return format
+}
+
+// hasRequests reports whether the editor has saved a chat, and more than its empty start.
+func hasRequests(chat string) bool {
+	const emptyChatSize = 4 << 10
+	info, err := os.Stat(chat)
+	if err != nil {
+		return false
+	}
+	return info.Size() > emptyChatSize || bytes.Contains(provider.ReadTail(chat, emptyChatSize), []byte(`"requestId"`))
 }
 
 // readChat reads a chat, and the requests that a rewind took out of it.

@@ -48,3 +48,19 @@ func TestOnlyChatsAreLookedAtInAnEditorsStorage(t *testing.T) {
 		t.Error("the wrong folders are ignored")
 	}
 }
+
+func TestCopilotsOwnTranscript(t *testing.T) {
+	for _, user := range []string{".vscode-server/data/User", ".windsurf-server/data/User"} {
+		workspace := user + "/workspaceStorage/ab/"
+		a := providertest.Load(t, Provider(), map[string]string{
+			workspace + "workspace.json": `{"folder":"file:///w"}`,
+			workspace + "GitHub.copilot-chat/transcripts/s.jsonl": `{"type":"session.start","id":"0","data":{"sessionId":"s","vscodeVersion":"1.137.0"}}
+{"type":"user.message","id":"1","data":{"content":"Why so slow?"}}
+{"type":"assistant.message","id":"2","data":{"content":"Limescale.","toolRequests":[]}}
+`,
+		})
+		if e := a.One("Why so slow?"); e.Native != "s" || e.Cwd != "/w" || len(a.Events) != 2 {
+			t.Error(a.Listing("vscode-copilot"))
+		}
+	}
+}

@@ -62,8 +62,11 @@ func InProjects(env provider.Env, file string) (places []string) {
 // EditorUserFolders returns the folders, one for each profile, in which VS Code
 // and its forks keep what is the user's.
 func EditorUserFolders(env provider.Env) []string {
-	folders := []string{env.InHome(".vscode-server/data/User"), env.InHome(".cursor-server/data/User")}
-	for _, editor := range [...]string{"Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"} {
+	var folders []string
+	for _, server := range [...]string{".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server", ".devin-server"} {
+		folders = append(folders, env.InHome(server+"/data/User"))
+	}
+	for _, editor := range [...]string{"Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf", "Devin"} { // Devin is Windsurf's new name
 		folders = append(folders, env.Config(editor+"/User")...)
 	}
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return folder == "" })

@@ -1,4 +1,5 @@
-package agents
+// Package copilot reads the event logs of GitHub Copilot: its CLI's, and those that it keeps in VS Code.
+package copilot
 
 // Copilot CLI was checked against a recording of 1.0 and the event schema of its SDK.
 
@@ -17,7 +18,8 @@ import (
 	"ctx/engine/record"
 )
 
-func copilot() *provider.Provider {
+// Provider describes Copilot CLI.
+func Provider() *provider.Provider {
 	return &provider.Provider{
 		Name: "copilot-cli", Title: "GitHub Copilot CLI", Aliases: []string{"github-copilot", "copilot"},
 		SessionEnv: []string{"COPILOT_AGENT_SESSION_ID"},
@@ -28,16 +30,35 @@ func copilot() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"session-state/*/events.jsonl", "session-state/*.jsonl"},
-			Sniff:  func(head string) bool { return gjson.Get(head, "type").Str == "session.start" },
+			Sniff:  func(head string) bool { return isEventLog(head) && !isFromEditor(head) },
 			Copies: true,
-			Reader: provider.Log((*copilotLog).read),
+			Reader: provider.Log((*eventLog).read),
 		}},
 	}
 }
 
-// copilotLog reads lines of {type, id, timestamp, data}. Those of sub-agents lie
+func isEventLog(head string) bool { return gjson.Get(head, "type").Str == "session.start" }
+
+func isFromEditor(head string) bool { return gjson.Get(head, "data.vscodeVersion").Exists() }
+
+// EditorFormat is the log that Copilot keeps of a chat in VS Code. FolderOf gives
+// the working folder of a log that names none.
+func EditorFormat(folderOf func(log string) string) provider.Format {
+	return provider.Format{
+		Files: []string{"GitHub.copilot-chat/transcripts/*.jsonl"},
+		Sniff: func(head string) bool { return isEventLog(head) && isFromEditor(head) },
+		Reader: provider.Log(func(c *eventLog, o *provider.Output, line provider.JSON) {
+			if c.Main == "" {
+				c.Cwd = folderOf(o.Path)
+			}
+			c.read(o, line)
+		}),
+	}
+}
+
+// eventLog reads lines of {type, id, timestamp, data}. Those of sub-agents lie
 // among their parent's.
-type copilotLog struct {
+type eventLog struct {
 	Main   string `json:"main,omitempty"` // the session that the file is for
 	Cwd    string `json:"cwd,omitempty"`
 	Branch string `json:"branch,omitempty"`
@@ -46,7 +67,7 @@ type copilotLog struct {
 	Reasoned  string   `json:"reasoned,omitempty"` // a hash of the latest reasoning, which may come twice
 }
 
-func (c *copilotLog) read(o *provider.Output, line provider.JSON) {
+func (c *eventLog) read(o *provider.Output, line provider.JSON) {
 	kind, data := line.Get("type").Str(), line.Get("data")
 	if c.Main == "" {
 		c.Main = cmp.Or(data.Get("sessionId").Str(), o.Native())
@@ -100,14 +121,14 @@ func (c *copilotLog) read(o *provider.Output, line provider.JSON) {
 }
 
 // describe takes in what a run says of its session as it starts, moves or ends.
-func (c *copilotLog) describe(o *provider.Output, data provider.JSON) {
+func (c *eventLog) describe(o *provider.Output, data provider.JSON) {
 	context := cmp.Or(data.Get("context"), data)
 	if cwd := context.Get("cwd").Str(); cwd != "" {
 		c.Cwd, c.Branch = cwd, context.Get("branch").Str()
 	}
 	s := record.Session{
 		Native: c.Main, Cwd: c.Cwd, Branch: c.Branch, Commit: context.Get("headCommit").Str(), Started: data.Get("startTime").Time(),
-		Version: data.Get("copilotVersion").Str(), Model: data.Get("selectedModel").Str(), Title: copilotTitle(o.Path),
+		Version: data.Get("copilotVersion").Str(), Model: data.Get("selectedModel").Str(), Title: titleOf(o.Path),
 	}
 	if repository := context.Get("repository").Str(); repository != "" && context.Get("hostType").Str() != "ado" {
 		s.Remote = "https://" + cmp.Or(context.Get("repositoryHost").Str(), "github.com") + "/" + repository
@@ -115,20 +136,20 @@ func (c *copilotLog) describe(o *provider.Output, data provider.JSON) {
 	o.Session(s)
 }
 
-// copilotTitle returns the session's name, from its side file.
-func copilotTitle(transcript string) string {
+// titleOf returns the session's name, from its side file.
+func titleOf(transcript string) string {
 	var workspace struct{ Name, Summary string }
 	disk.ReadYAML(disk.NextTo(transcript, "workspace.yaml"), &workspace)
 	return cmp.Or(workspace.Name, workspace.Summary)
 }
 
-func (c *copilotLog) subagent(native string, time int64) record.Session {
+func (c *eventLog) subagent(native string, time int64) record.Session {
 	return record.Session{Native: native, Parent: c.Main, Relation: record.Subagent, Cwd: c.Cwd, Branch: c.Branch, Started: time}
 }
 
 // enter makes the line's session current, and returns the key of the line and
 // what its events have in common.
-func (c *copilotLog) enter(o *provider.Output, line provider.JSON) (key string, base record.Event) {
+func (c *eventLog) enter(o *provider.Output, line provider.JSON) (key string, base record.Event) {
 	base = record.Event{Time: line.Get("timestamp").Time(), Cwd: c.Cwd, Branch: c.Branch}
 	s := record.Session{Native: c.Main}
 	if agent := cmp.Or(line.Get("agentId"), line.Get("data.parentToolCallId")).Str(); agent != "" {
@@ -143,7 +164,7 @@ func (c *copilotLog) enter(o *provider.Output, line provider.JSON) (key string, 
 	return key, base
 }
 
-func (c *copilotLog) prompt(o *provider.Output, line provider.JSON) {
+func (c *eventLog) prompt(o *provider.Output, line provider.JSON) {
 	key, base := c.enter(o, line)
 	data := line.Get("data")
 	e := provider.Said(base, record.User, record.Message, data.Get("content").Str())
@@ -157,7 +178,7 @@ func (c *copilotLog) prompt(o *provider.Output, line provider.JSON) {
 	o.Prompt(key, e, "reminder", "system_reminder", "system_notification")
 }
 
-func (c *copilotLog) answer(o *provider.Output, line provider.JSON) {
+func (c *eventLog) answer(o *provider.Output, line provider.JSON) {
 	key, base := c.enter(o, line)
 	data := line.Get("data")
 	text, reasoning := data.Get("content").Str(), data.Get("reasoningText").Str()
@@ -179,7 +200,7 @@ func (c *copilotLog) answer(o *provider.Output, line provider.JSON) {
 }
 
 // start adds a call that no message has asked for.
-func (c *copilotLog) start(o *provider.Output, line provider.JSON) {
+func (c *eventLog) start(o *provider.Output, line provider.JSON) {
 	data := line.Get("data")
 	id := data.Get("toolCallId").Str()
 	if i := slices.Index(c.Requested, id); i >= 0 {
@@ -193,7 +214,7 @@ func (c *copilotLog) start(o *provider.Output, line provider.JSON) {
 	o.Event(key, provider.Call(base, data.Get("toolName").Str(), id, data.Get("arguments").Verbatim()))
 }
 
-func (c *copilotLog) result(o *provider.Output, line provider.JSON) {
+func (c *eventLog) result(o *provider.Output, line provider.JSON) {
 	key, base := c.enter(o, line)
 	data := line.Get("data")
 	if data.Get("isUserRequested").Bool() {

@@ -1,4 +1,4 @@
-package agents
+package copilot
 
 import (
 	"testing"
@@ -25,7 +25,7 @@ const copilotSample = `{"type":"session.start","id":"0","data":{"sessionId":"s",
 `
 
 func TestCopilotGolden(t *testing.T) {
-	a := providertest.Load(t, Named("copilot-cli"), map[string]string{
+	a := providertest.Load(t, Provider(), map[string]string{
 		".copilot/session-state/s/events.jsonl":   copilotSample,
 		".copilot/session-state/s/workspace.yaml": "id: s\nname: Kettle\n",
 	})
@@ -37,7 +37,7 @@ func TestCopilotGolden(t *testing.T) {
 
 func TestCopilotTitleInAnyYAMLForm(t *testing.T) {
 	for _, name := range []string{`'fix: the kettle'`, `"fix: the kettle"`, ">-\n  fix:\n  the kettle"} {
-		a := providertest.Load(t, Named("copilot-cli"), map[string]string{
+		a := providertest.Load(t, Provider(), map[string]string{
 			".copilot/session-state/s/events.jsonl":   copilotSample,
 			".copilot/session-state/s/workspace.yaml": "id: s\nname: " + name + "\ncreated_at: 2026-01-02T07:18:35.149Z\n",
 		})
