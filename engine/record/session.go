@@ -120,6 +120,3 @@ func (s *Session) Clone() *Session {
 	clone.fields(&codec{decoding: true, in: string(encoder.out)})
 	return clone
 }
-
-// NotesProvider is the Provider of the sessions that hold notes.
-const NotesProvider = "notes"

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
@@ -156,9 +155,3 @@ func (w *Writer) storeRaws() {
 		}
 	}
 }
-
-// RedactNote takes forgotten text out of a note's whole text, before it is cut.
-func (w *Writer) RedactNote(text string) string { return w.ledger.RedactNote(text) }
-
-// Sections returns the ledger's search of notes that arrive already cut, or nil if there is nothing to seek.
-func (w *Writer) Sections() *ledger.Sections { return w.ledger.NewSections() }

@@ -127,7 +127,7 @@ func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 
 // excludes reports whether a session's place is kept out. Notes pass, as the user adds them on purpose.
 func (w *Writer) excludes(s *record.Session, place record.Place) bool {
-	if len(w.exclusions.Excluded) == 0 || s.Provider == record.NotesProvider {
+	if len(w.exclusions.Excluded) == 0 || s.IsNote() {
 		return false
 	}
 	if w.exclusion == nil {

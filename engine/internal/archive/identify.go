@@ -54,7 +54,7 @@ func (s *Store) PlaceSessions(ctx context.Context) error {
 		trail := project.NewTrail(w.disk, session.Places)
 		trail.Start(session.Cwd)
 		trail.Declare(session.Cwd, session.Remote, session.Commit)
-		if session.Provider != record.NotesProvider {
+		if !session.IsNote() {
 			for _, doc := range g.Timeline(session.ID().Key()) {
 				_, event := g.Event(doc)
 				located := *event

@@ -130,7 +130,7 @@ func (t *theirSession) describe(revision uint32, s *record.Session) {
 	if revision > t.revision {
 		t.record, t.revision = s.Clone(), revision
 	}
-	if s.Provider == record.NotesProvider {
+	if s.IsNote() {
 		t.digests = append(t.digests, s.Digest)
 	}
 }
@@ -219,7 +219,7 @@ func (a *merger) takeSession(t *theirSession) error {
 	var err error
 	switch {
 	case name == nil:
-	case name.Provider == record.NotesProvider:
+	case name.IsNote():
 		err = a.takeNote(t, name)
 	default:
 		err = a.takeEvents(t, name)

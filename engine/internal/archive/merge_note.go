@@ -17,7 +17,7 @@ func (a *merger) takeNote(t *theirSession, name *record.Session) error {
 	if !replaces {
 		name = ours
 	}
-	note := a.Session(name)
+	note := a.Note(name)
 	if replaces {
 		taken := map[uint64]bool{}
 		for _, revisions := range t.inOrder("") {
@@ -31,7 +31,7 @@ func (a *merger) takeNote(t *theirSession, name *record.Session) error {
 				if err := a.commit(); err != nil {
 					return err
 				}
-				note = a.Session(name)
+				note = a.Note(name)
 			}
 		}
 		if t.record != nil {
@@ -67,19 +67,19 @@ func (a *merger) isLaterNote(t *theirSession, ours *record.Session) bool {
 }
 
 // finishNote retires the chunks that only our form had.
-func (a *merger) finishNote(note *Session, theirs *record.Session, taken map[uint64]bool) {
-	for doc := range roaring.Values(a.base.EventsOf(note.id.Key())) {
+func (a *merger) finishNote(note Note, theirs *record.Session, taken map[uint64]bool) {
+	for doc := range roaring.Values(a.base.EventsOf(note.open.id.Key())) {
 		if !taken[a.base.Key(doc)] {
 			note.RetireChunk(doc, theirs.Updated)
 		}
 	}
 	note.Events, note.Outline, note.Stamp = theirs.Events, theirs.Outline, 0
-	note.Digest, note.storedDigest = theirs.Digest, theirs.Digest // this is no edit of ours
+	note.Digest, note.open.storedDigest = theirs.Digest, theirs.Digest // this is no edit of ours
 	note.Updated = max(note.Updated, theirs.Updated)
 	note.Edition.Written = max(note.Edition.Written, theirs.Edition.Written)
 }
 
-func uniteLabels(note *Session, more record.Labels) record.Labels {
+func uniteLabels(note Note, more record.Labels) record.Labels {
 	var labels []record.Label
 	for _, label := range (note.Labels + more).All() {
 		if note.Events > 0 && !slices.Contains(labels, label) {

@@ -76,9 +76,9 @@ func (p *passage) continuesSource() bool { return p.endedAt > 0 && !p.Source.IsZ
 
 // enter returns the session's part in the open Reading, or nil if there is none.
 // Notes have none: they are replaced whole, and their sections numbered by their writer.
-func (s *Session) enter(provider string) *passage {
+func (s *Session) enter(name *record.Session) *passage {
 	w := s.writer
-	if s.passage == nil && w.reading != nil && provider != record.NotesProvider {
+	if s.passage == nil && w.reading != nil && !name.IsNote() {
 		s.passage = &passage{Reading: *w.reading, before: s.Session}
 		w.unarranged = append(w.unarranged, s)
 	}
@@ -90,7 +90,7 @@ func (s *Session) enter(provider string) *passage {
 func (s *Session) Pass(id record.ID) {
 	base := s.writer.base
 	doc, ok := base.Find(id.Key())
-	if p := s.enter(s.Provider); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
+	if p := s.enter(&s.Session); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
 		p.numbers = append(p.numbers, base.Arrival(doc))
 	}
 }

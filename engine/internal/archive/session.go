@@ -2,7 +2,6 @@ package archive
 
 import (
 	"cmp"
-	"time"
 
 	"ctx/engine/internal/archive/order"
 	"ctx/engine/internal/archive/schema"
@@ -37,7 +36,7 @@ type Session struct {
 // Session opens the session that news names, and takes the news in.
 func (w *Writer) Session(news *record.Session) *Session {
 	s := w.open(news)
-	if p := s.enter(news.Provider); p != nil {
+	if p := s.enter(news); p != nil {
 		update(&p.news, news)
 	}
 	update(&s.Session, news)
@@ -52,7 +51,7 @@ func (w *Writer) open(name *record.Session) *Session {
 	if s == nil {
 		s = &Session{id: id, writer: w}
 		if before := w.base.Session(id.Key()); before != nil {
-			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.Provider == record.NotesProvider // retired chunks are not counted
+			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.IsNote() // retired chunks are not counted
 			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
 		}
 		s.trail = project.NewTrail(w.disk, s.Places)
@@ -78,7 +77,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	if s.checkAliases(id, e) {
 		return
 	}
-	p := s.enter(s.Provider)
+	p := s.enter(&s.Session)
 	if p != nil {
 		e.Written = p.written()
 	}
@@ -158,7 +157,5 @@ func (s *Session) finish() {
 	if s.requestChanged {
 		s.findRequest()
 	}
-	if s.Digest != s.storedDigest { // a note was edited here, after all that this store has seen
-		s.Edition.Written = max(time.Now().UnixMicro(), s.Edition.Written+1)
-	}
+	s.dateEdit()
 }

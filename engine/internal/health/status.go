@@ -72,7 +72,7 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 			return err
 		}
 		count := func(is func(schema.Class) bool) uint64 { return g.Where(is).GetCardinality() }
-		gone, notes := ob.goneAndKept(g).ToArray(), g.OfProvider(record.NotesProvider).GetCardinality()
+		gone, notes := ob.goneAndKept(g).ToArray(), g.Notes.All().GetCardinality()
 		status = Status{
 			DataRoot: ob.Path, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: record.TimeOf(g.Published),
 			Sessions: count(schema.Class.IsSession) - notes, Notes: notes, Events: g.Events().GetCardinality(),

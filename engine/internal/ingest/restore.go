@@ -23,7 +23,7 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 	if w.note != nil && nameOf(w.note.session) != nameOf(s) {
 		w.restoreNote()
 	}
-	if w.note == nil && e != nil && s.Provider == record.NotesProvider {
+	if w.note == nil && e != nil && s.IsNote() {
 		if sections := w.batch.Sections(); sections != nil {
 			w.note = &heldNote{session: s.Clone(), sections: sections}
 		}
@@ -62,7 +62,7 @@ func (w *worker) restore(s *record.Session, id record.ID, e *record.Event) {
 		w.sent++
 		e.Via = record.ViaExport
 	}
-	if s.Provider == record.NotesProvider {
+	if s.IsNote() {
 		// Another version of a note has other chunks, which must not be mixed with these.
 		if kept := base.Session(s.ID().Key()); kept != nil && kept.Source != w.task.id {
 			return

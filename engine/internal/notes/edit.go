@@ -35,7 +35,7 @@ func newSection(e *record.Event) *section {
 func (s *section) unchanged() bool { return s.pair != nil && s.pair.sum == s.sum }
 
 // oldSections returns the chunks that Core has of a note, in order and as they were stored.
-func oldSections(g *archive.Generation, note *archive.Session) (old []*section) {
+func oldSections(g *archive.Generation, note archive.Note) (old []*section) {
 	for _, doc := range g.Timeline(note.ID().Key()) {
 		r := g.Record(doc)
 		if e, ok := r.Body.(*record.Event); ok {
@@ -48,7 +48,7 @@ func oldSections(g *archive.Generation, note *archive.Session) (old []*section) 
 	return old
 }
 
-func (b *batch) newSections(note *archive.Session, chunks []chunk.Chunk) []*section {
+func (b *batch) newSections(note archive.Note, chunks []chunk.Chunk) []*section {
 	sections := make([]*section, len(chunks))
 	for i, c := range chunks {
 		e := &record.Event{
@@ -125,7 +125,7 @@ func pairBy(old, edited []*section, key func(*section) uint64) {
 }
 
 // number gives each new section the id and number of its pair, or unused ones.
-func number(note *archive.Session, old, edited []*section) {
+func number(note archive.Note, old, edited []*section) {
 	var last uint64
 	used := make(map[record.ID]bool, len(old)) // a note from an export has its ids under other numbers
 	for _, s := range old {
@@ -144,7 +144,7 @@ func number(note *archive.Session, old, edited []*section) {
 }
 
 // arrange gives a note the outline of those sections that are stored so far.
-func arrange(note *archive.Session, sections []*section) {
+func arrange(note archive.Note, sections []*section) {
 	var slots []record.Slot
 	for _, s := range sections {
 		if !s.stored {
@@ -161,8 +161,8 @@ func arrange(note *archive.Session, sections []*section) {
 
 // edit makes chunks the content of a note, and stores those that it lacks. A
 // large note takes several batches, so edit returns it as the last of them has it.
-func (b *batch) edit(name *record.Session, chunks []chunk.Chunk) (*archive.Session, error) {
-	note := b.Session(name)
+func (b *batch) edit(name *record.Session, chunks []chunk.Chunk) (archive.Note, error) {
+	note := b.Note(name)
 	old, edited := oldSections(b.Base(), note), b.newSections(note, chunks)
 	align(old, edited)
 	number(note, old, edited)
@@ -181,11 +181,11 @@ func (b *batch) edit(name *record.Session, chunks []chunk.Chunk) (*archive.Sessi
 			arrange(note, edited)
 			written := note.Outline
 			if err := b.Commit(b.ctx); err != nil {
-				return nil, err
+				return archive.Note{}, err
 			}
-			note = b.Session(name)
+			note = b.Note(name)
 			if note.Digest != 0 || note.Outline != written { // another writer has changed it
-				return nil, archive.ErrConflict
+				return archive.Note{}, archive.ErrConflict
 			}
 		}
 		note.PutChunk(s.id, s.event)
@@ -200,7 +200,7 @@ func (b *batch) edit(name *record.Session, chunks []chunk.Chunk) (*archive.Sessi
 }
 
 // retire takes all its chunks from a note.
-func (b *batch) retire(note *archive.Session) {
+func (b *batch) retire(note archive.Note) {
 	for _, doc := range b.Base().Timeline(note.ID().Key()) {
 		note.RetireChunk(doc, b.now)
 	}

@@ -92,7 +92,7 @@ func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 		info, err := os.Stat(f.path)
 		for doc := range roaring.Values(roaring.And(g.Notes.OfFiles(f.path), ours)) {
 			r.again = true
-			if err == nil && g.Notes.Stamp(doc) == stampOf(info, changedAt(f.path, info)) && (!chosen || labelled.Contains(doc)) {
+			if err == nil && g.Notes.HasStamp(doc, stampOf(info, changedAt(f.path, info))) && (!chosen || labelled.Contains(doc)) {
 				if chosen {
 					r.report.Files, r.report.Unchanged, r.report.Sections = r.report.Files+1, r.report.Unchanged+1, r.report.Sections+g.EventCount(doc)
 				}
@@ -157,10 +157,10 @@ func (r *run) update(b *batch, t task) error {
 			change.Unchanged = 1
 		}
 	case !t.known, reason == Unreadable && !errors.Is(cause, fs.ErrNotExist) && !errors.Is(cause, syscall.ENOTDIR): // its last good text stays
-	case reason == "" && b.Session(t.note).Digest == digestOf(text):
-		b.Session(t.note).Stamp = stamp
+	case reason == "" && b.Note(t.note).Digest == digestOf(text):
+		b.Note(t.note).Stamp = stamp
 	default:
-		b.retire(b.Session(t.note))
+		b.retire(b.Note(t.note))
 		change.Gone = 1
 	}
 	r.count(t, change, reason, cause)

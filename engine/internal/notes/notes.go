@@ -161,11 +161,11 @@ func (b *batch) anew(name *record.Session) *record.Session {
 }
 
 // keep makes text the content of a note. Chunks that it already has are not stored again.
-func (b *batch) keep(name *record.Session, label record.Label, text string, stamp uint64) (*archive.Session, error) {
+func (b *batch) keep(name *record.Session, label record.Label, text string, stamp uint64) (archive.Note, error) {
 	name.Started = b.now
-	note, digest := b.Session(name), digestOf(text)
-	if note.Forgotten { // since it was named
-		return nil, archive.ErrConflict
+	note, digest := b.Note(name), digestOf(text)
+	if note.Forgotten() { // since it was named
+		return archive.Note{}, archive.ErrConflict
 	}
 	note.Claim()
 	addLabel(note, label)
@@ -182,13 +182,13 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 	}
 	note, err := b.edit(name, chunks)
 	if err != nil {
-		return nil, err
+		return archive.Note{}, err
 	}
 	note.Stamp, note.Digest = stamp, digest
 	return note, nil
 }
 
-func addLabel(note *archive.Session, label record.Label) {
+func addLabel(note archive.Note, label record.Label) {
 	if labels := note.Labels.All(); !slices.Contains(labels, label) {
 		note.Labels, note.Title = record.JoinLabels(append(labels, label)), label.Name
 	}

@@ -18,7 +18,7 @@ import (
 // Of returns the notes of the project at dir, or all notes if dir is empty.
 // Outside a repository, a folder also sees those of the folders above it.
 func Of(g *archive.Generation, disk *project.Disk, dir string) *roaring.Bitmap {
-	all := g.OfProvider(record.NotesProvider)
+	all := g.Notes.All()
 	if dir == "" {
 		return all
 	}
@@ -123,7 +123,7 @@ func Remove(ctx context.Context, store *archive.Store, dir, label string) (remov
 			g, b := w.Base(), &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
 			notes := roaring.And(g.Notes.WithLabel(label), Of(g, store.Disk(), dir))
 			for doc := range roaring.Values(notes) {
-				note := w.Session(g.Session(g.Key(doc)))
+				note := w.Note(g.Session(g.Key(doc)))
 				labels := slices.DeleteFunc(note.Labels.All(), func(l record.Label) bool { return l.Name == label })
 				note.Labels = record.JoinLabels(labels)
 				if len(labels) > 0 {

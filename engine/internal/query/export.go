@@ -16,7 +16,6 @@ import (
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/interchange"
 	"ctx/engine/internal/query/rank"
-	"ctx/engine/record"
 )
 
 // ExportRequest says what to export. The zero value is all history and notes.
@@ -105,7 +104,7 @@ func (rd *Reader) export(ctx context.Context, req ExportRequest, fresh ingest.Fr
 				events = slices.DeleteFunc(events, func(doc uint32) bool { return !wanted(doc) })
 			}
 			// A note without chunks was removed.
-			if len(events) == 0 && (wanted != nil || g.Session(key).Provider == record.NotesProvider) {
+			if len(events) == 0 && (wanted != nil || g.Session(key).IsNote()) {
 				continue
 			}
 			if err := session(g, key); err != nil {

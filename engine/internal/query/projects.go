@@ -66,7 +66,7 @@ func projectView(g *archive.Generation, p *project.Project) Project {
 		}
 	}
 	view.Folders = project.FoldersOf(visited)
-	view.Notes = all.AndCardinality(g.OfProvider(record.NotesProvider))
+	view.Notes = all.AndCardinality(g.Notes.All())
 	view.Sessions = all.GetCardinality() - view.Notes
 	var latest int64
 	for doc := range roaring.Values(all) {

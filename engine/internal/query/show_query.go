@@ -91,7 +91,7 @@ func exchangesOf(g *archive.Generation, session uint64, hits []rank.Hit) (matchi
 	timeline := g.Timeline(session)
 	opens := func(i int) bool {
 		class := g.Class(timeline[i])
-		return i == 0 || class.IsRequest() || class.Type() == record.Note
+		return i == 0 || class.IsRequest() || class.IsChunk()
 	}
 	byStart := map[int]*exchange{}
 	for _, hit := range hits {

@@ -14,14 +14,14 @@ import (
 // reordered returns the keys of the sessions whose events did not arrive in their
 // order. They are few, so one look-up spares one for each session that is shown.
 func (h *Reader) reordered() map[uint64]bool {
-	if keys := h.outlined.Load(); keys != nil {
+	if keys := h.reorderedKeys.Load(); keys != nil {
 		return *keys
 	}
 	keys := map[uint64]bool{}
 	for doc := range roaring.Values(h.WithTags(schema.TagOutlined)) {
 		keys[h.SessionKey(doc)] = true
 	}
-	h.outlined.Store(&keys)
+	h.reorderedKeys.Store(&keys)
 	return keys
 }
 
@@ -45,7 +45,7 @@ func (h *Reader) Timeline(session uint64) []uint32 {
 
 // isStoredInOrder holds unless an event was revised or came late, or they are a note's.
 func (h *Reader) isStoredInOrder(session uint64, events *roaring.Bitmap) bool {
-	return events.IsEmpty() || !events.Intersects(h.dead) && h.Class(events.Minimum()).Type() != record.Note && !h.reordered()[session]
+	return events.IsEmpty() || !events.Intersects(h.dead) && !h.Class(events.Minimum()).IsChunk() && !h.reordered()[session]
 }
 
 func (h *Reader) sortBySequence(events *roaring.Bitmap) []uint32 {
@@ -134,7 +134,7 @@ func (h *Reader) layout(note uint64) record.Layout {
 		return cached.(record.Layout)
 	}
 	var layout record.Layout
-	if doc, ok := h.Find(note); ok && h.Index.Value(schema.ColHasOutline, doc) != 0 {
+	if doc, ok := h.Find(note); ok && h.withOutline().Contains(doc) {
 		layout = h.Session(note).Outline.Layout()
 	}
 	h.layouts.Store(note, layout)
@@ -176,4 +176,14 @@ func (h *Reader) RequestAt(doc uint32) string {
 		}
 	}
 	return ""
+}
+
+// withOutline returns the sessions and notes that have an outline, which spares reading the records of the others.
+func (h *Reader) withOutline() *roaring.Bitmap {
+	docs := h.outlined.Load()
+	if docs == nil {
+		docs = h.Index.Tagged(schema.TagOutlined, schema.TagNoteOutlined)
+		h.outlined.Store(docs)
+	}
+	return docs
 }

@@ -39,8 +39,9 @@ type Reader struct {
 	dead      *roaring.Bitmap // the records that a later revision supersedes
 	readAhead atomic.Bool
 
-	layouts  sync.Map                        // a record.Layout by its session's key
-	outlined atomic.Pointer[map[uint64]bool] // see reordered
+	layouts       sync.Map                        // a record.Layout by its session's key
+	reorderedKeys atomic.Pointer[map[uint64]bool] // see reordered
+	outlined      atomic.Pointer[roaring.Bitmap]  // see withOutline
 }
 
 // NewReader returns a reader of packs and their index. The caller keeps them open while it is in use.
@@ -62,7 +63,7 @@ func (h *Reader) Event(doc uint32) (record.ID, *record.Event) {
 	if !ok {
 		blob.Abort(ErrIndex)
 	}
-	if e.Type == record.Note {
+	if e.IsChunk() {
 		h.Notes.placeChunk(doc, e)
 	} else {
 		e.Sequence = h.Sequence(doc)

@@ -10,7 +10,6 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive/schema"
-	"ctx/engine/record"
 )
 
 // Class returns a record's class.
@@ -35,7 +34,7 @@ func (h *Reader) Time(doc uint32) int64 { return int64(h.Index.Value(schema.ColT
 
 // Sequence returns an event's place in its session.
 func (h *Reader) Sequence(doc uint32) uint64 {
-	if h.Class(doc).Type() == record.Note {
+	if h.Class(doc).IsChunk() {
 		return h.outlinedPlace(doc)
 	}
 	if reordered := h.reordered(); len(reordered) > 0 && reordered[h.SessionKey(doc)] {

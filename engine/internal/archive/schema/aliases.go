@@ -7,15 +7,6 @@ import (
 	"ctx/segment"
 )
 
-// More tags of a session. They start with a sign, which no other tag does.
-const (
-	TagAlias    = "=i" // one of its other ids, in hex
-	TagChat     = "=c" // it has a Chat, which is in ColOrigin
-	TagUnjoined = "=u" // it has a Chat, and has gained events since it was joined
-	TagMixed    = "=m" // it has events from several sources
-	TagRepeat   = "=r" // an event that a join retired: its session's key
-)
-
 // describeAliases adds to a session's document what finds it under its other names.
 func describeAliases(d *segment.Doc, s *record.Session) {
 	chat := s.Chat()

@@ -15,6 +15,7 @@ const (
 	classCut                              // a session that has had events forgotten
 )
 
+// ClassOf returns the class of a record. That of an erased one is 0.
 func ClassOf(body record.Body) Class {
 	if body == nil {
 		return 0
@@ -66,7 +67,10 @@ func (c Class) Has(flags record.Flags) bool { return record.Flags(c >> 18).Has(f
 // IsEvent reports an event, other than a chunk that its note no longer has.
 func (c Class) IsEvent() bool { return c.Kind() == record.KindEvent && !c.Has(record.Retired) }
 
-// IsSession reports a session that has events.
+// IsChunk reports a piece of a note.
+func (c Class) IsChunk() bool { return c.Type().IsChunk() }
+
+// IsSession reports a session or a note that has events.
 func (c Class) IsSession() bool { return c.Kind() == record.KindSession && c&classEmpty == 0 }
 
 // IsSource reports the cursor of a source.

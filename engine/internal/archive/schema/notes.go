@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"math"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -10,51 +11,51 @@ import (
 	"ctx/segment/analysis"
 )
 
-const (
-	TagHome     = "H" // a note: its project's folder
-	TagLabel    = "L" // a note: one of its labels
-	TagName     = "N" // a note: a label, NUL, the file's name under it in lower case
-	TagPath     = "P" // a note: its file
-	TagChunkAt  = "A" // a chunk: its project's folder
-	TagDefines  = "D" // a chunk: a name that it declares
-	TagDeclarer = "M" // a chunk: the module or type of such a name
-)
-
-// Notes have no use for these columns as history does.
-const (
-	ColHeadingWords = ColCall   // a chunk: how many of its first words are its heading
-	ColNoteStamp    = ColOrigin // a note: its stamp
-	ColHasOutline   = ColCall   // a note or session: 1 if it has an outline, which spares reading the others
-)
-
+// describeNote gives a note no text: thousands of files may share a label, and none is about it.
 func describeNote(d *segment.Doc, s *record.Session) {
-	d.Text = d.Text[:0] // thousands of files may share a label, and none is about it
-	d.Values[ColNoteStamp] = s.Stamp
-	d.Values[ColHasOutline] = uint64(min(len(s.Outline), 1))
-	d.Tags = append(d.Tags, TagHome+s.Cwd)
+	describeOwner(d, s)
+	if s.Events == 0 {
+		return
+	}
+	d.Tags = append(d.Tags, TagNoteFolder+s.Cwd)
+	if s.Stamp != 0 {
+		d.Tags = append(d.Tags, KeyTag(TagNoteStamp, s.Stamp))
+	}
+	if s.Outline != "" {
+		d.Tags = append(d.Tags, TagNoteOutlined)
+	}
 	if s.Path != "" {
-		d.Tags = append(d.Tags, TagPath+s.Path)
+		d.Tags = append(d.Tags, TagNotePath+s.Path)
 	}
 	for _, label := range s.Labels.All() {
-		d.Tags = append(d.Tags, TagLabel+label.Name)
+		d.Tags = append(d.Tags, TagNoteLabel+label.Name)
 		if label.File != "" {
-			d.Tags = append(d.Tags, TagName+label.Name+"\x00"+strings.ToLower(label.File))
+			d.Tags = append(d.Tags, TagNoteName+label.Name+"\x00"+strings.ToLower(label.File))
 		}
 	}
 }
 
 func describeChunk(d *segment.Doc, e *record.Event) {
-	d.Values[ColOrigin] = xxhash.Sum64String(e.Text) // so identical text counts as a copy, and shows once
-	heading := d.Text[:len(d.Text)-len(e.Text)]
-	for start, _, next := analysis.NextWord(heading, 0); start < len(heading); start, _, next = analysis.NextWord(heading, next) {
-		d.Values[ColHeadingWords]++
+	describeMember(d, e)
+	if e.Flags.Has(record.Retired) {
+		return
 	}
-	d.Tags = append(d.Tags, TagChunkAt+e.Cwd)
+	d.Values[ColOrigin] = xxhash.Sum64String(e.Text) // so identical text counts as a copy, and shows once
+	d.Values[ColHeadingWords] = min(countWords(d.Text[:len(d.Text)-len(e.Text)]), math.MaxUint16)
+	d.Tags = append(d.Tags, TagChunk, TagChunkFolder+e.Cwd)
 	for name := range strings.FieldsSeq(e.Defines) {
 		d.Tags = append(d.Tags, DefinitionTags(name)...)
 	}
 }
 
+func countWords(text []byte) (words uint64) {
+	for start, _, next := analysis.NextWord(text, 0); start < len(text); start, _, next = analysis.NextWord(text, next) {
+		words++
+	}
+	return words
+}
+
+// DefinitionTags returns the tags of a chunk that declares a name such as sync.WaitGroup.
 func DefinitionTags(name string) []string {
 	tags := strings.Split(name, ".")
 	for i, part := range tags {

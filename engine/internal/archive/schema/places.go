@@ -9,18 +9,6 @@ import (
 	"ctx/segment"
 )
 
-const (
-	TagSite        = "w" // a session: a site where it has events
-	TagKnownSite   = "v" // a session: a site that it only tells of
-	TagManySites   = "x" // a session that has events at several sites; it has no value
-	TagUnplaced    = "y" // a session whose places are still to be recorded; likewise
-	TagOpenCommit  = "g" // a session: a sighting at a site whose repository is not certain
-	TagKnownCommit = "h" // a session: any other sighting
-	TagFolder      = "F" // an event: its project.FolderOf
-	TagMachine     = "o" // a cursor: the machine that has its source
-	TagLink        = "l" // a link; it has no value
-)
-
 func describePlaces(d *segment.Doc, s *record.Session) {
 	if s.Places == "" {
 		d.Tags = append(d.Tags, TagUnplaced)
@@ -43,6 +31,7 @@ func describePlaces(d *segment.Doc, s *record.Session) {
 	}
 }
 
+// SightingTag returns the tag of the sessions whose transcripts show a commit at a site.
 func SightingTag(s project.Sighting) string {
 	if s.IsOpen() {
 		return TagOpenCommit + s.String()

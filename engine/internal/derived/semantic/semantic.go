@@ -120,7 +120,7 @@ func (s *Set) publish(on shelf.Shelf, from, to int, drafts ...blob.Draft) error 
 // embeds reports whether records of a class get vectors. Tool traffic is nine
 // tenths of the text and is found better by its exact words.
 func embeds(c schema.Class) bool {
-	return c.IsEvent() && (c.IsSaid() || c.Type() == record.Summary || c.Type() == record.Note)
+	return c.IsEvent() && (c.IsSaid() || c.Type() == record.Summary || c.IsChunk())
 }
 
 // Pending returns the records of g that still lack vectors, and how many should have them.

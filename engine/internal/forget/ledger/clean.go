@@ -41,7 +41,7 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 		}
 		b.Places = record.JoinPlaces(places)
 		// An agent may cut its title from the first request, in the middle of the text.
-		if lead, _, marked := strings.Cut(b.Request, Mark); marked && b.Provider != record.NotesProvider {
+		if lead, _, marked := strings.Cut(b.Request, Mark); marked && !b.IsNote() {
 			if rest, ok := strings.CutPrefix(b.Title, lead); ok && rest != "" && !strings.HasPrefix(rest, Mark) {
 				set(&b.Title, "")
 			}

@@ -185,7 +185,7 @@ func (l *Ledger) Takes(s *record.Session) bool {
 
 // TakesByFolder reports whether a folder entry keeps a session out. It passes notes, which are added on purpose.
 func (l *Ledger) TakesByFolder(s *record.Session) bool {
-	if len(l.folders) == 0 || s.Provider == record.NotesProvider || s.Started == 0 {
+	if len(l.folders) == 0 || s.IsNote() || s.Started == 0 {
 		return false
 	}
 	for folder, below := project.WithoutClaudeWorktree(s.Cwd), ""; folder != below; folder, below = path.Dir(folder), folder {

@@ -57,12 +57,12 @@ func (s *Sections) Learn(r record.Record) (ofNote bool) {
 	}
 	switch body := r.Body.(type) {
 	case *record.Event:
-		if body.Type == record.Note {
+		if body.IsChunk() {
 			s.take(r.ID, body)
 			return true
 		}
 	case *record.Session:
-		if body.Provider == record.NotesProvider {
+		if body.IsNote() {
 			s.replay(r.ID, body.Outline.Layout())
 			return true
 		}
@@ -221,7 +221,7 @@ func holds(text, name string) bool {
 // Clean takes what was learnt out of a chunk, in place, and reports whether there
 // was any. It must come before Ledger.Clean, which changes the text that it knows.
 func (s *Sections) Clean(id record.ID, chunk *record.Event) (changed bool) {
-	if s == nil || chunk.Type != record.Note {
+	if s == nil || !chunk.IsChunk() {
 		return false
 	}
 	found := s.pieces[chunkText{id, xxhash.Sum64String(chunk.Text)}]

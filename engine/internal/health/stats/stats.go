@@ -40,7 +40,7 @@ func Of(g *archive.Generation) History {
 	for _, p := range agents.All() {
 		byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
 	}
-	byAgent.take(g, record.NotesProvider, roaring.And(sessions, g.OfProvider(record.NotesProvider)))
+	byAgent.take(g, record.NotesProvider, roaring.And(sessions, g.Notes.All()))
 	conversations := sessions.GetCardinality() - byAgent[record.NotesProvider].Sessions
 	for _, p := range g.Places.Atlas().Projects {
 		if there := g.Places.RanAt(p.Sites); !there.Sessions.IsEmpty() {

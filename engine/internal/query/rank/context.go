@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"ctx/engine/internal/archive/history"
-	"ctx/engine/record"
 )
 
 const (
@@ -68,7 +67,7 @@ func (s *search) borrow(events []*candidate) {
 	}
 	for _, c := range events {
 		c.Parts.Context = contextShare * best[c.Session]
-		if c.class.Type() == record.Note { // chunks borrow nothing from each other
+		if c.class.IsChunk() { // chunks borrow nothing from each other
 			c.Parts.Context = contextShare * c.Score
 		}
 		c.Score += c.Parts.Neighbour + c.Parts.Context

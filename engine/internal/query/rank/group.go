@@ -82,7 +82,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 	if total > 0 {
 		hit.Parts.Session += sessionWords * best.Score * missing / total
 	}
-	if best.class.Type() == record.Note { // chunks borrow nothing from each other
+	if best.class.IsChunk() { // chunks borrow nothing from each other
 		hit.Parts.Session = 0
 	}
 	if hit.Parts.Exact { // the session that quotes a string most often is not where it came from
@@ -96,7 +96,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 func (s *search) spreadNotes(hits []Hit) []Hit {
 	byScore := func(a, b Hit) int { return s.compare(a.Doc, b.Doc, a.Score, b.Score) }
 	slices.SortFunc(hits, byScore)
-	isNote := func(h Hit) bool { return s.candidates[h.Doc].class.Type() == record.Note }
+	isNote := func(h Hit) bool { return s.candidates[h.Doc].class.IsChunk() }
 	if !slices.ContainsFunc(hits, func(h Hit) bool { return !isNote(h) }) {
 		return hits
 	}

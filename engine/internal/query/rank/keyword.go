@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"ctx/engine/record"
 	"ctx/segment"
 	"ctx/segment/analysis"
 )
@@ -69,7 +68,7 @@ func (q *Query) isExact(ev segment.Evidence) bool {
 // Those in the heading of a note's chunk count most.
 func (s *search) lead(c *candidate, places [][]uint32) (sum float64) {
 	var heading uint32
-	if c.class.Type() == record.Note {
+	if c.class.IsChunk() {
 		heading = s.g.Notes.HeadingWords(c.Doc)
 	}
 	for i, at := range places {

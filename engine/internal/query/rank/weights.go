@@ -33,7 +33,7 @@ func kindWeight(c schema.Class) float64 {
 		return 0.3
 	case c.IsSaid(), c.IsSession():
 		return 1
-	case c.Type() == record.Summary, c.Type() == record.Reasoning, c.Type() == record.Note:
+	case c.Type() == record.Summary, c.Type() == record.Reasoning, c.IsChunk():
 		return 0.8
 	default:
 		return 0.55
