@@ -56,10 +56,10 @@ func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (plan
 
 // Restore replaces Core with a plan's backup, less what has been forgotten here
 // or there. It returns where the store that it replaced is kept, if there was
-// one. Vectors and attribution start again from nothing: see Complete.
+// one. It builds vectors and attribution again for a short while, and leaves the rest to the daemon.
 func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, err error) {
 	defer e.exit(&keptAt, &err)
-	return e.copies.Restore(ctx, plan)
+	return e.upkeep.Restore(ctx, plan)
 }
 
 // PlanMerge finds a backup, such as another machine's, and what merging it would erase. It changes nothing.
@@ -69,12 +69,14 @@ func (e *Engine) PlanMerge(ctx context.Context, ref string) (plan MergePlan, err
 }
 
 // Merge erases what a plan lists, and adds its backup's history to Core. Nothing is doubled.
-func (e *Engine) Merge(ctx context.Context, plan MergePlan) (report MergeReport, err error) {
+// It is followed up as Update is.
+func (e *Engine) Merge(ctx context.Context, plan MergePlan, then FollowUp) (report MergeReport, err error) {
 	defer e.exit(&report, &err)
-	return e.copies.Merge(ctx, plan)
+	return e.upkeep.Merge(ctx, plan, then)
 }
 
-// ImportBackup is PlanMerge and Merge for a backup that erases nothing here. For any other it fails with ErrWouldErase.
+// ImportBackup merges a backup that erases nothing here, with no plan and no follow-up.
+// For any other it fails with ErrWouldErase.
 func (e *Engine) ImportBackup(ctx context.Context, ref string) (report MergeReport, err error) {
 	defer e.exit(&report, &err)
 	return e.copies.ImportBackup(ctx, ref)

@@ -12,9 +12,9 @@ import (
 type DaemonStatus = upkeep.DaemonStatus
 
 // Daemon observes the root's daemon. It needs no write access, nor a sound store.
-func (e *Engine) Daemon() (status DaemonStatus) {
-	defer e.exit(&status)
-	return e.upkeep.Daemon()
+func (e *Engine) Daemon(ctx context.Context) (status DaemonStatus, err error) {
+	defer e.exit(&status, &err)
+	return e.upkeep.Daemon(), ctx.Err()
 }
 
 // StartDaemon returns once a daemon runs, and reports whether it had to start one.
@@ -27,16 +27,6 @@ func (e *Engine) StartDaemon(ctx context.Context) (started bool, err error) {
 func (e *Engine) StopDaemon(ctx context.Context) (pid int, err error) {
 	defer e.exit(&err)
 	return e.upkeep.StopDaemon(ctx)
-}
-
-// WantsDaemon reports that a daemon should be started without being asked for.
-func (e *Engine) WantsDaemon() bool {
-	return e.upkeep.WantsDaemon()
-}
-
-// DaemonCommand returns the command line that runs this root's daemon, or nil.
-func (e *Engine) DaemonCommand() []string {
-	return e.upkeep.DaemonCommand()
 }
 
 // InstallService has the system run the daemon from now on and at each login.
@@ -68,11 +58,18 @@ func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) (err error) {
 	return own.upkeep.RunDaemon(ctx, echo)
 }
 
-// YieldAsDaemon lowers this process's priority to that of a daemon.
-func YieldAsDaemon() { daemon.Yield(daemon.Low) }
+// RunBuilder brings one derived product up to date for a daemon, which runs long
+// builds in a process of their own, so that they can have a lower priority.
+func (e *Engine) RunBuilder(ctx context.Context, product string) (err error) {
+	defer e.exit(&err)
+	return e.upkeep.Build(ctx, product)
+}
 
-// YieldAsBuilder lowers this process's priority to the lowest, for a call of Build.
-func YieldAsBuilder() { daemon.Yield(daemon.Lowest) }
+// YieldAsDaemon lowers this process's priority to that of a daemon.
+func YieldAsDaemon() { daemon.SetPriority(daemon.Low) }
+
+// YieldAsBuilder lowers this process's priority to the lowest, for a call of RunBuilder.
+func YieldAsBuilder() { daemon.SetPriority(daemon.Lowest) }
 
 // Become replaces this process with a command line, as a daemon does after ErrReplaced.
 func Become(command []string) error { return daemon.Become(command) }

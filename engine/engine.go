@@ -44,11 +44,13 @@ type Options struct {
 	Dir string
 	// Progress is told how long work goes, from any goroutine.
 	Progress func(Progress)
+	// Warn is told of a failure that does not fail the call, such as a snapshot that could not be taken.
+	Warn func(error)
 	// FS carries every write. The default is the real filesystem.
 	FS vfs.FS
-	// DaemonCommand is a command line that takes --data-root and calls RunDaemon,
-	// as `ctx daemon run` does. Without one, the engine starts no daemon.
-	DaemonCommand []string
+	// DaemonCommand returns the command line of a process that calls RunDaemon on a data root,
+	// or RunBuilder if build names a product. Without it, the engine starts no daemon.
+	DaemonCommand func(dataRoot, build string) []string
 	// Version is the program's. A daemon gives way to a newer one.
 	Version string
 }
@@ -82,12 +84,15 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.reader = &query.Reader{Root: r, Masker: e.masker, Products: products, Importer: e.importer, Notebook: e.notebook}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
-	e.upkeep = &upkeep.Upkeep{Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Copies: e.copies}
+	e.upkeep = &upkeep.Upkeep{
+		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
+		Forgetter: e.forgetter, Copies: e.copies, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
+	}
 	e.observer = &health.Observer{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Upkeep: e.upkeep}
 	return e
 }
 
-// Open returns the engine of a data root. It touches no storage: only Init
+// Open returns the engine of a data root. It touches no storage: only Init or Setup
 // creates a root, and until then other calls fail with ErrNoStore.
 func Open(opts Options) (*Engine, error) {
 	if opts.Getenv == nil {
@@ -95,6 +100,9 @@ func Open(opts Options) (*Engine, error) {
 	}
 	if opts.Progress == nil {
 		opts.Progress = func(Progress) {}
+	}
+	if opts.Warn == nil {
+		opts.Warn = func(error) {}
 	}
 	if opts.FS == nil {
 		opts.FS = vfs.OS{}
@@ -112,7 +120,7 @@ func Open(opts Options) (*Engine, error) {
 	}
 	r := &root.Root{
 		Dir: opts.Dir, Env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}, FS: opts.FS,
-		Version: opts.Version, DaemonProgram: opts.DaemonCommand, OnProgress: opts.Progress,
+		Version: opts.Version, OnProgress: opts.Progress,
 	}
 	r.Path = r.Abs(cmp.Or(path, "~/.ctx"))
 	r.Store = archive.Open(opts.FS, r.Path)
@@ -132,8 +140,5 @@ func (e *Engine) Root() string { return e.root.Path }
 // Init creates the data root, unless it exists. It reports whether it did.
 func (e *Engine) Init(ctx context.Context) (made bool, err error) {
 	defer e.exit(&err)
-	if _, err := e.root.Settings(); err != nil {
-		return false, err
-	}
-	return e.root.Store.Init(ctx)
+	return e.upkeep.Init(ctx)
 }

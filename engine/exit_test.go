@@ -58,9 +58,9 @@ func exitOf(method *ast.FuncDecl) string {
 
 func TestEveryCallLeavesByTheExit(t *testing.T) {
 	// These give back only what the caller passed to Open, and it must be exact.
-	ownOptions := []string{"Root", "DaemonCommand"}
+	ownOptions := []string{"Root"}
 	// These also write to a stream or call a function, and mask what they hand over themselves.
-	streaming := []string{"Export", "ExportViews", "RunDaemon"}
+	streaming := []string{"Export", "ExportViews", "ShowSessionPages", "RunDaemon"}
 	methods := engineMethods(t)
 	if len(methods) < 40 {
 		t.Fatalf("found only %d methods", len(methods))

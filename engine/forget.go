@@ -50,7 +50,7 @@ func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan Forget
 // back. If it is interrupted, the next import or snapshot finishes it.
 func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) (err error) {
 	defer e.exit(&err)
-	return e.forgetter.Forget(ctx, plan)
+	return e.upkeep.Forget(ctx, plan)
 }
 
 // Secrets lists the credentials that the store holds, or those in an event that

@@ -2,12 +2,12 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/health"
 	"ctx/engine/internal/health/doctor"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/upkeep"
 )
 
 // Status is the state of a data root.
@@ -71,14 +71,8 @@ func (e *Engine) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error)
 	return e.observer.Doctor(ctx, deep)
 }
 
-// CountUse notes one use of a command, such as "search", unless counting is
-// turned off. It takes microseconds and cannot fail.
-func (e *Engine) CountUse(command string, failure error, took time.Duration) {
-	e.upkeep.CountUse(command, failure, took)
-}
+// Use is one run of a command.
+type Use = upkeep.Use
 
-// FoldUsage moves the latest counts into usage.sqlite.
-func (e *Engine) FoldUsage() (err error) {
-	defer e.exit(&err)
-	return e.upkeep.FoldUsage()
-}
+// CountUse notes a use for Stats, unless counting is turned off. It cannot fail.
+func (e *Engine) CountUse(ctx context.Context, use Use) { e.upkeep.CountUse(ctx, use) }

@@ -30,27 +30,20 @@ func (e *Engine) Rebuild(ctx context.Context, only string) (err error) {
 	return e.upkeep.Rebuild(ctx, only)
 }
 
-// Build brings one derived product up to date. The daemon runs its command with
-// --build PRODUCT to have this done in a process of lower priority.
-func (e *Engine) Build(ctx context.Context, product string) (err error) {
-	defer e.exit(&err)
-	return e.upkeep.Build(ctx, product)
-}
-
 // Wait returns once all that the sources hold now is in Core and in everything
-// derived, and a daemon has done its merges and its snapshot.
+// derived, and any merges and snapshot that were due are done.
 func (e *Engine) Wait(ctx context.Context) (err error) {
 	defer e.exit(&err)
 	return e.upkeep.Wait(ctx)
 }
 
-// Mode returns the index mode, config.Auto or config.Manual.
+// Mode returns the index mode, "auto" or "manual".
 func (e *Engine) Mode(ctx context.Context) (mode string, err error) {
 	defer e.exit(&mode, &err)
 	return e.upkeep.Mode(ctx)
 }
 
-// SetMode changes the index mode.
+// SetMode changes the index mode. In manual mode no daemon runs once it returns.
 func (e *Engine) SetMode(ctx context.Context, mode string) (err error) {
 	defer e.exit(&err)
 	return e.upkeep.SetMode(ctx, mode)

@@ -1,6 +1,10 @@
 package engine
 
-import "ctx/engine/internal/integration"
+import (
+	"context"
+
+	"ctx/engine/internal/integration"
+)
 
 // IntegrationRequest installs, removes or checks ctx's MCP server and skill in the agents' own settings.
 type IntegrationRequest = integration.Request
@@ -21,4 +25,6 @@ const (
 )
 
 // Integrate carries out a request. It needs no data root.
-func Integrate(req IntegrationRequest) ([]IntegrationResult, error) { return integration.Run(req) }
+func Integrate(ctx context.Context, req IntegrationRequest) ([]IntegrationResult, error) {
+	return integration.Run(ctx, req)
+}

@@ -264,7 +264,7 @@ func (w *world) merge(r, from *modelRoot) {
 	plan, err := r.PlanMerge(w.Context(), from.Root())
 	r.Check(err)
 	w.erase(r, plan.Erases, from.forgotten)
-	_, err = r.Merge(w.Context(), plan)
+	_, err = r.Merge(w.Context(), plan, engine.FollowUp{})
 	r.Check(err)
 	r.held.take(slices.Collect(maps.Values(from.held))...)
 }

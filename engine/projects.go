@@ -23,11 +23,11 @@ func (e *Engine) Projects(ctx context.Context) (list ProjectList, err error) {
 // machine. A remote may stand in its place. It returns the project as it then is.
 func (e *Engine) LinkProject(ctx context.Context, folder, to string) (linked Project, err error) {
 	defer e.exit(&linked, &err)
-	return e.reader.LinkProject(ctx, folder, to)
+	return e.upkeep.LinkProject(ctx, folder, to)
 }
 
 // UnlinkProject takes back LinkProject, so that evidence alone decides again.
 func (e *Engine) UnlinkProject(ctx context.Context, folder string) (err error) {
 	defer e.exit(&err)
-	return e.reader.UnlinkProject(ctx, folder)
+	return e.upkeep.UnlinkProject(ctx, folder)
 }

@@ -254,7 +254,7 @@ func TestAMergeOrARestoreListsWhatItWouldErase(t *testing.T) {
 		}
 	}
 	expect(t, "before", sessionsIn(desktop, ""), "shared thesis")
-	_, err = desktop.Merge(t.Context(), merge)
+	_, err = desktop.Merge(t.Context(), merge, engine.FollowUp{})
 	desktop.Check(err)
 	expect(t, "after", sessionsIn(desktop, ""), "thesis")
 }

@@ -65,6 +65,19 @@ func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
 	return e.ShowSessionContext(context.Background(), req)
 }
 
+// Page is a part of a transcript that is handed over a part at a time.
+type Page = query.Page
+
+// ShowSessionPages hands over all that a request asks for, in the memory of one
+// page. A request with a budget has only one. An error from each ends the call.
+func (e *Engine) ShowSessionPages(ctx context.Context, req ShowRequest, each func(Page) error) (err error) {
+	defer e.exit(&err)
+	return e.reader.ShowSessionPages(ctx, req, func(page Page) error {
+		e.exit(&page)
+		return each(page)
+	})
+}
+
 // ShowEvent returns an event with the neighbours that the request asks for.
 func (e *Engine) ShowEvent(ctx context.Context, req ShowRequest) (t Transcript, err error) {
 	defer e.exit(&t, &err)

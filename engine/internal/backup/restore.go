@@ -56,6 +56,9 @@ func (bk *Copies) refuseDaemon() error {
 // PlanRestore verifies every byte of a backup, and changes nothing. Core may be
 // damaged or lost. With create, there need not be a data root yet.
 func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (plan RestorePlan, err error) {
+	if err := ctx.Err(); err != nil {
+		return plan, err
+	}
 	if _, err := bk.Store.Manifest(); errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNewer) || errors.Is(err, archive.ErrNoStore) && !create {
 		return RestorePlan{}, err
 	}

@@ -84,6 +84,9 @@ func backupOf(entry snapshot.Entry, c *archive.Copy) Backup {
 
 // Backups lists the root's copies of Core, newest first. It works when Core is damaged or lost.
 func (bk *Copies) Backups(ctx context.Context) (all []Backup, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	if err := bk.Store.Check(); errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNoStore) {
 		return nil, err
 	}

@@ -16,16 +16,16 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// patience is how long a daemon may take to start or to stop. It finishes a merge first.
-const patience = 30 * time.Second
+// startStopTimeout is how long a daemon may take to start or to stop. It finishes a merge first.
+const startStopTimeout = 30 * time.Second
 
 const probeEvery = 5 * time.Millisecond
 
-// GivesWay reports that a daemon of that version, on that store, should take the owner's place.
-func (o Owner) GivesWay(version, store string) bool {
+// ShouldBeReplaced reports that a daemon of that version, on that store, should take the owner's place.
+func (o Owner) ShouldBeReplaced(version, store string) bool {
 	canonical := func(v string) string { return "v" + strings.TrimPrefix(v, "v") }
 	newer := semver.IsValid(canonical(o.Version)) && semver.Compare(canonical(version), canonical(o.Version)) > 0
-	return o.Store != FileID{} && (newer || o.Drifted(store)) // without a Store it is no daemon of ours
+	return o.Store != FileID{} && (newer || o.StoreReplaced(store)) // without a Store it is no daemon of ours
 }
 
 // Spawn runs a command that becomes root's daemon, and does not wait for it.
@@ -52,7 +52,7 @@ func Spawn(root string, command []string) (ended <-chan error, err error) {
 // that was to become it ends first.
 func Await(ctx context.Context, root string, ended <-chan error, good func(Owner) bool) error {
 	var failure error
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(startStopTimeout); ; {
 		if owner, alive := Probe(root); alive && good(owner) {
 			return nil
 		}
@@ -81,7 +81,7 @@ func AwaitDone(ctx context.Context, root string, doing ...string) error {
 		owner, alive := Probe(root)
 		state := ReadState(root, owner)
 		// One that says nothing for long cannot write, or is of another version.
-		starting := len(state.Places) == 0 && time.Since(time.Unix(owner.StartedAt, 0)) < patience
+		starting := len(state.Places) == 0 && time.Since(time.Unix(owner.StartedAt, 0)) < startStopTimeout
 		if !alive || !starting && !slices.ContainsFunc(doing, state.Busy) {
 			return nil
 		}
@@ -105,13 +105,13 @@ func stop(ctx context.Context, root string, owner Owner) error {
 	if err := os.WriteFile(stopPath(root), []byte(owner.stopRequest()), 0o600); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(patience); sleep(ctx, probeEvery); {
+	for deadline := time.Now().Add(startStopTimeout); sleep(ctx, probeEvery); {
 		if now, alive := Probe(root); !alive || now != owner {
 			takeStopRequest(root, owner)
 			return nil
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("pid %d still holds %s after %v; it is safe to kill", owner.PID, LockPath(root), patience)
+			return fmt.Errorf("pid %d still holds %s after %v; it is safe to kill", owner.PID, LockPath(root), startStopTimeout)
 		}
 	}
 	return ctx.Err()

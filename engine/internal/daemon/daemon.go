@@ -64,8 +64,8 @@ type Config struct {
 	Skip func(place, folder string) bool
 	// Import reads the sources at the paths that changed, or all if there are none.
 	Import func(ctx context.Context, changed []string) error
-	Chores []Chore
-	// Inputs are folders besides Store whose change makes the chores due.
+	Tasks  []Task
+	// Inputs are folders besides Store whose change makes the tasks due.
 	Inputs []string
 	// Rest gives back memory. No work is under way while it runs.
 	Rest func()
@@ -76,16 +76,16 @@ type Config struct {
 
 type daemon struct {
 	Config
-	me      Owner
-	lock    lock
-	program os.FileInfo
-	log     *slog.Logger
-	board   *board
-	watcher *watcher
-	backlog backlog
-	due     []signal // of the chores that follow publications
-	checks  signal   // asks serve to call check
-	end     context.CancelCauseFunc
+	me       Owner
+	lock     lock
+	program  os.FileInfo
+	log      *slog.Logger
+	reporter *reporter
+	watcher  *watcher
+	backlog  backlog
+	due      []signal // of the tasks that follow publications
+	checks   signal   // asks serve to call check
+	end      context.CancelCauseFunc
 }
 
 // Run owns a root and keeps it up to date until ctx ends or it has a reason to
@@ -101,7 +101,7 @@ func Run(ctx context.Context, c Config) error {
 	if d.me.Store, err = identify(store); err != nil {
 		return err
 	}
-	if owner, alive := Probe(c.Root); alive && owner.GivesWay(c.Version, c.Store) {
+	if owner, alive := Probe(c.Root); alive && owner.ShouldBeReplaced(c.Version, c.Store) {
 		if err := stop(ctx, c.Root, owner); err != nil {
 			return err
 		}
@@ -136,31 +136,31 @@ func Run(ctx context.Context, c Config) error {
 // hold up nothing else, and returns why it ended.
 func (d *daemon) serve(ctx context.Context) error {
 	ctx, d.end = context.WithCancelCause(ctx)
-	d.board = newBoard(d.Root, d.me.PID, d.log, d.Rest)
-	defer d.board.close()
+	d.reporter = newReporter(d.Root, d.me.PID, d.log, d.Rest)
+	defer d.reporter.close()
 	d.backlog.due, d.checks = newSignal(), newSignal()
-	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.board.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
+	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.reporter.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
 	d.watcher.open()
 
-	var lanes sync.WaitGroup
-	defer lanes.Wait()
-	chores := append(slices.Clone(d.Chores),
-		Chore{Doing: "looking for places", Why: "Core may remember a new one", Run: d.watchPlaces},
-		Chore{Doing: "looking for agents", Why: "some list their own places", Every: time.Minute, Run: d.watchPlaces})
-	for _, chore := range chores {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	tasks := append(slices.Clone(d.Tasks),
+		Task{Doing: "looking for places", Why: "Core may remember a new one", Run: d.watchPlaces},
+		Task{Doing: "looking for agents", Why: "some list their own places", Every: time.Minute, Run: d.watchPlaces})
+	for _, task := range tasks {
 		due := newSignal()
-		if chore.Every == 0 {
+		if task.Every == 0 {
 			d.due = append(d.due, due)
 		}
-		lanes.Go(func() { d.repeat(ctx, chore, due) })
+		workers.Go(func() { d.repeat(ctx, task, due) })
 	}
-	lanes.Go(func() { d.watcher.run(ctx) })
+	workers.Go(func() { d.watcher.run(ctx) })
 	d.watcher.watch(append([]string{LockPath(d.Root), stopPath(d.Root), d.Settings, d.Store}, d.Inputs...))
 	if d.program != nil {
 		d.watcher.watch([]string{d.Program})
 	}
 	d.backlog.addAll("the daemon has started")
-	lanes.Go(func() { d.importChanges(ctx) })
+	workers.Go(func() { d.importChanges(ctx) })
 
 	watchdog, rescan := time.NewTicker(cmp.Or(d.watchdog, watchdogEvery)), time.NewTicker(rescanEvery)
 	defer watchdog.Stop()
@@ -174,7 +174,7 @@ func (d *daemon) serve(ctx context.Context) error {
 		case <-rescan.C:
 			d.backlog.addAll("a periodic check")
 		case <-watchdog.C:
-			if d.board.failed(importing) {
+			if d.reporter.failed(importing) {
 				d.backlog.addAll("the last import failed")
 			}
 		}
@@ -198,7 +198,7 @@ func (d *daemon) check() {
 	}
 }
 
-func (d *daemon) ownsStore() bool { return d.lock.isNamed() && !d.me.Drifted(d.Store) }
+func (d *daemon) ownsStore() bool { return d.lock.isNamed() && !d.me.StoreReplaced(d.Store) }
 
 // changed is told of each path that the watcher sees change.
 func (d *daemon) changed(path string) {
@@ -210,17 +210,17 @@ func (d *daemon) changed(path string) {
 	case path == d.Settings:
 		d.check()
 		d.backlog.addAll("the settings have changed")
-		d.wakeChores()
+		d.wakeTasks()
 	case project.Within(path, d.Store), slices.ContainsFunc(d.Inputs, func(dir string) bool { return project.Within(path, dir) }):
 		if !strings.HasPrefix(filepath.Base(path), vfs.TempPrefix) {
-			d.wakeChores()
+			d.wakeTasks()
 		}
 	default:
 		d.backlog.add(path)
 	}
 }
 
-func (d *daemon) wakeChores() {
+func (d *daemon) wakeTasks() {
 	for _, due := range d.due {
 		due.raise()
 	}
@@ -229,6 +229,6 @@ func (d *daemon) wakeChores() {
 func (d *daemon) watchPlaces(context.Context) error {
 	places := d.Places()
 	d.watcher.watch(places)
-	d.board.setPlaces(places)
+	d.reporter.setPlaces(places)
 	return nil
 }

@@ -178,10 +178,10 @@ func TestManyAppendsAreBatchedAndIdleCostsNothing(t *testing.T) {
 	})
 }
 
-func TestLongChoreShowsAndHoldsUpNothing(t *testing.T) {
+func TestLongTaskShowsAndHoldsUpNothing(t *testing.T) {
 	w := newWorld(t)
 	var runs atomic.Int32
-	w.Chores = []Chore{
+	w.Tasks = []Task{
 		{Doing: "embedding", Why: "it is due", Run: func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }},
 		{Doing: "merging", Run: func(context.Context) error { runs.Add(1); return errors.New("no room") }},
 	}
@@ -190,7 +190,7 @@ func TestLongChoreShowsAndHoldsUpNothing(t *testing.T) {
 	eventually(t, "the state", func() bool { return w.state().Busy("embedding") && len(w.state().Problems) == 1 })
 	before := runs.Load()
 	appendTo(t, filepath.Join(w.Store, "manifest-2"))
-	eventually(t, "a chore after a publication", func() bool { return runs.Load() > before })
+	eventually(t, "a task after a publication", func() bool { return runs.Load() > before })
 	_, err := Stop(t.Context(), w.Root)
 	must(t, errors.Join(err, w.end()))
 	if n := w.logged("ERROR"); n != 1 {
@@ -307,11 +307,11 @@ func TestServiceFilesKeepPathsAsText(t *testing.T) {
 	}
 }
 
-func TestRelievedWorkPausesAndResumes(t *testing.T) {
+func TestPauseBuildsdWorkPausesAndResumes(t *testing.T) {
 	w := newWorld(t)
 	var attempts, running atomic.Int32
-	w.Chores = []Chore{{Doing: "embedding", Run: func(ctx context.Context) error {
-		return UnlessRelieved(ctx, w.Root, func(ctx context.Context) error {
+	w.Tasks = []Task{{Doing: "embedding", Run: func(ctx context.Context) error {
+		return RunUnlessPaused(ctx, w.Root, func(ctx context.Context) error {
 			attempts.Add(1)
 			running.Add(1)
 			defer running.Add(-1)
@@ -321,9 +321,9 @@ func TestRelievedWorkPausesAndResumes(t *testing.T) {
 	}}}
 	w.start()
 	eventually(t, "the work", func() bool { return running.Load() == 1 })
-	done := Relieve(w.Root)
+	done := PauseBuilds(w.Root)
 	eventually(t, "the pause", func() bool { return running.Load() == 0 })
-	time.Sleep(2 * reliefEvery)
+	time.Sleep(2 * pausePollEvery)
 	if attempts.Load() != 1 {
 		t.Error("it went on while relieved")
 	}

@@ -38,8 +38,8 @@ func identifyPath(path string) (FileID, error) {
 	return identify(f)
 }
 
-// Drifted reports that dir is no longer the store that the daemon opened.
-func (o Owner) Drifted(dir string) bool {
+// StoreReplaced reports that dir is no longer the store that the daemon opened.
+func (o Owner) StoreReplaced(dir string) bool {
 	now, err := identifyPath(dir)
 	return errors.Is(err, os.ErrNotExist) || err == nil && now != o.Store
 }

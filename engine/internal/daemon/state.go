@@ -16,7 +16,7 @@ import (
 // State is what daemon.state holds, as JSON.
 type State struct {
 	PID int `json:"pid"`
-	// Work leaves out what has only just begun, other than a chore's first run.
+	// Work leaves out what has only just begun, other than a task's first run.
 	Work     []Activity `json:"work,omitempty"`
 	Problems []Problem  `json:"problems,omitempty"`
 	// Polled is why some places are polled and not watched, if they are.
@@ -70,8 +70,8 @@ const (
 	restAfter = 3 * time.Second
 )
 
-// board keeps daemon.state and the log in step with the work.
-type board struct {
+// reporter keeps daemon.state and the log in step with the work.
+type reporter struct {
 	path       string
 	log        *slog.Logger
 	show, rest *time.Timer
@@ -83,59 +83,59 @@ type board struct {
 	closed  bool
 }
 
-func newBoard(root string, pid int, log *slog.Logger, rest func()) *board {
-	b := &board{path: statePath(root), log: log, state: State{PID: pid}, done: map[string]bool{}}
-	b.show = time.AfterFunc(showAfter, func() { b.change(func() {}) })
-	b.rest = time.AfterFunc(restAfter, func() {
-		b.change(func() {
-			if len(b.state.Work) == 0 {
+func newReporter(root string, pid int, log *slog.Logger, rest func()) *reporter {
+	r := &reporter{path: statePath(root), log: log, state: State{PID: pid}, done: map[string]bool{}}
+	r.show = time.AfterFunc(showAfter, func() { r.change(func() {}) })
+	r.rest = time.AfterFunc(restAfter, func() {
+		r.change(func() {
+			if len(r.state.Work) == 0 {
 				rest()
 			}
 		})
 	})
-	return b
+	return r
 }
 
-func (b *board) change(edit func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
+func (r *reporter) change(edit func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.closed {
 		return
 	}
 	edit()
-	shown := b.state
+	shown := r.state
 	shown.Work = slices.DeleteFunc(slices.Clone(shown.Work), func(a Activity) bool {
-		return time.Since(a.Since) < showAfter && (b.done[a.Doing] || a.Doing == importing)
+		return time.Since(a.Since) < showAfter && (r.done[a.Doing] || a.Doing == importing)
 	})
-	if len(shown.Work) < len(b.state.Work) {
-		b.show.Reset(showAfter / 2)
+	if len(shown.Work) < len(r.state.Work) {
+		r.show.Reset(showAfter / 2)
 	}
-	if !b.done[importing] {
+	if !r.done[importing] {
 		shown.Places = nil
 	}
 	text, _ := json.Marshal(shown) // plain data cannot fail
-	if bytes.Equal(text, b.written) {
+	if bytes.Equal(text, r.written) {
 		return
 	}
 	// It means nothing after a crash, so it is not synced.
-	rename := func() error { return os.Rename(b.path+".new", b.path) } // a search may be reading the old one
-	if os.WriteFile(b.path+".new", text, 0o600) == nil && vfs.Patiently(rename) == nil {
-		b.written = text
+	rename := func() error { return os.Rename(r.path+".new", r.path) } // a search may be reading the old one
+	if os.WriteFile(r.path+".new", text, 0o600) == nil && vfs.Patiently(rename) == nil {
+		r.written = text
 	} else {
-		_ = os.Remove(b.path) // silence is better than old news, as on a full disk
-		b.written = nil
+		_ = os.Remove(r.path) // silence is better than old news, as on a full disk
+		r.written = nil
 	}
 }
 
-func (b *board) begin(a Activity) { b.change(func() { b.state.Work = append(b.state.Work, a) }) }
+func (r *reporter) begin(a Activity) { r.change(func() { r.state.Work = append(r.state.Work, a) }) }
 
 // finish logs a problem once, however often it recurs.
-func (b *board) finish(doing string, took time.Duration, err error) {
-	b.change(func() {
-		s := &b.state
+func (r *reporter) finish(doing string, took time.Duration, err error) {
+	r.change(func() {
+		s := &r.state
 		s.Work = slices.DeleteFunc(s.Work, func(a Activity) bool { return a.Doing == doing })
-		b.done[doing] = true
-		b.rest.Reset(restAfter)
+		r.done[doing] = true
+		r.rest.Reset(restAfter)
 		var before Problem
 		if i := s.problem(doing); i >= 0 {
 			before = s.Problems[i]
@@ -145,36 +145,36 @@ func (b *board) finish(doing string, took time.Duration, err error) {
 		case err != nil:
 			s.Problems = append(s.Problems, Problem{doing, err.Error()})
 			if before.Cause != err.Error() {
-				b.log.Error(doing+" failed", "cause", err)
+				r.log.Error(doing+" failed", "cause", err)
 			}
 		case before.Cause != "" || took > time.Second:
-			b.log.Info(doing+" done", "took", took.Round(time.Millisecond))
+			r.log.Info(doing+" done", "took", took.Round(time.Millisecond))
 		}
 	})
 }
 
-func (b *board) failed(doing string) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.state.problem(doing) >= 0
+func (r *reporter) failed(doing string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state.problem(doing) >= 0
 }
 
-func (b *board) setPlaces(places []string) { b.change(func() { b.state.Places = places }) }
+func (r *reporter) setPlaces(places []string) { r.change(func() { r.state.Places = places }) }
 
-func (b *board) setPolled(why error) {
-	b.change(func() {
-		if b.state.Polled == "" {
-			b.state.Polled = why.Error()
-			b.log.Info("polling for changes", "why", why)
+func (r *reporter) setPolled(why error) {
+	r.change(func() {
+		if r.state.Polled == "" {
+			r.state.Polled = why.Error()
+			r.log.Info("polling for changes", "why", why)
 		}
 	})
 }
 
-func (b *board) close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.closed = true
-	if text, _ := os.ReadFile(b.path); bytes.Equal(text, b.written) { // else the root has been made anew
-		_ = os.Remove(b.path) // a leftover names a dead pid
+func (r *reporter) close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.closed = true
+	if text, _ := os.ReadFile(r.path); bytes.Equal(text, r.written) { // else the root has been made anew
+		_ = os.Remove(r.path) // a leftover names a dead pid
 	}
 }

@@ -41,8 +41,8 @@ func detach(cmd *exec.Cmd) {
 	}
 }
 
-// Yield lowers the priority of this whole process, for good.
-func Yield(to Priority) {
+// SetPriority lowers the priority of this whole process, for good.
+func SetPriority(to Priority) {
 	nice := int(to)
 	_ = unix.Setpriority(unix.PRIO_PROCESS, 0, nice)
 	// Linux gives each thread its own, and first shares the processor out among sessions.

@@ -34,8 +34,8 @@ func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }
 
-// Yield lowers the priority of this whole process, for good.
-func Yield(to Priority) {
+// SetPriority lowers the priority of this whole process, for good.
+func SetPriority(to Priority) {
 	class := uint32(windows.BELOW_NORMAL_PRIORITY_CLASS)
 	if to == Lowest {
 		class = windows.IDLE_PRIORITY_CLASS

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/pack"
@@ -11,8 +12,10 @@ import (
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/health/doctor"
+	"ctx/engine/internal/root"
 	"ctx/engine/internal/rootfiles"
 	"ctx/engine/remedy"
+	"ctx/segment/storage/blob"
 )
 
 // Diagnosis is the outcome of Doctor's checks.
@@ -39,9 +42,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 		checks = append(checks, doctor.Advise("forget", err.Error(), remedy.CloseProgram.Remedy()))
 	}
 	if checks[0].Status != doctor.Failed && absent == nil {
-		checks = append(checks, ob.checkQuery(ctx))
-		checks = append(checks, ob.checkDerived(exam)...)
-		checks = append(checks, exam.Sources())
+		checks = append(checks, ob.checkIndexes(ctx, exam)...)
 	}
 	d = Diagnosis{DataRoot: ob.Path, Healthy: true, Checks: append(checks, exam.Deletion()...)}
 	for _, c := range d.Checks {
@@ -50,8 +51,18 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 	return d, ctx.Err()
 }
 
-func (ob *Observer) checkQuery(ctx context.Context) doctor.Check {
-	switch err := ob.Reader.Probe(ctx); {
+// checkIndexes runs the checks that need the keyword index.
+func (ob *Observer) checkIndexes(ctx context.Context, exam doctor.Exam) []doctor.Check {
+	err := ob.Reader.Probe(ctx)
+	if root.IsIndexOutdated(err) {
+		return []doctor.Check{doctor.Advise("query", "another version of ctx built the search index", remedy.UpdateIndex.Remedy())}
+	}
+	return slices.Concat([]doctor.Check{ob.checkQuery(err)}, ob.checkDerived(exam), []doctor.Check{exam.Sources()})
+}
+
+// checkQuery judges how a trial search ended.
+func (ob *Observer) checkQuery(err error) doctor.Check {
+	switch {
 	case errors.Is(err, config.ErrInvalid):
 		return doctor.Advise("query", "no search can run until the settings are correct", remedy.CorrectFile.On(config.Path(ob.Path)))
 	case err != nil:
@@ -70,6 +81,8 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 			}
 			switch {
 			case errors.Is(c.Cause(), config.ErrInvalid): // the settings have their own check
+			case errors.Is(c.Cause(), blob.ErrVersion):
+				checks = append(checks, doctor.Advise(c.Name, "another version of ctx built it", c.Remedy()))
 			case c.Problem != "":
 				checks = append(checks, doctor.Fail(c.Name, c.Problem, c.Remedy()))
 			case c.Enabled:

@@ -5,6 +5,7 @@ package integration
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -78,13 +79,16 @@ func (r Request) Validate() error {
 }
 
 // Run does a request. Trouble with one agent's file is in its result, and does not stop the others.
-func Run(req Request) ([]Result, error) {
+func Run(ctx context.Context, req Request) ([]Result, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
 	}
 	results := []Result{}
 	for _, a := range agentsIn(home) {
+		if err := ctx.Err(); err != nil {
+			return results, err
+		}
 		named := slices.Contains(req.Agents, a.name) || slices.Contains(req.Agents, "all")
 		if !named && (len(req.Agents) > 0 || req.Verb != Status && !a.isPresent()) {
 			continue

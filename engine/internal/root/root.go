@@ -21,9 +21,8 @@ type Root struct {
 	FS    vfs.FS
 	Store *archive.Store
 
-	Version       string   // of the program
-	DaemonProgram []string // a command line that runs a daemon; empty for none
-	OnProgress    func(Progress)
+	Version    string // of the program
+	OnProgress func(Progress)
 }
 
 // Progress is the state of one stage of long work.

@@ -7,19 +7,25 @@ import (
 	"io/fs"
 
 	"ctx/engine/internal/archive"
+	"ctx/engine/remedy"
 	"ctx/segment/storage/blob"
 )
+
+// IsIndexOutdated reports the error of a keyword index that another version of ctx built.
+func IsIndexOutdated(err error) bool {
+	return errors.Is(err, archive.ErrIndex) && errors.Is(err, blob.ErrVersion)
+}
 
 // WithCurrentIndex runs work. If another version of ctx built the keyword index,
 // which is no damage, it rebuilds the index and runs work again.
 func (rt *Root) WithCurrentIndex(ctx context.Context, work func() error) error {
 	err := work()
-	if !errors.Is(err, archive.ErrIndex) || !errors.Is(err, blob.ErrVersion) {
+	if !IsIndexOutdated(err) {
 		return err
 	}
 	// A root that was copied by hand may lack its lock file, which the rebuild makes.
 	if refusal := rt.Store.Probe(); refusal != nil && !errors.Is(refusal, fs.ErrNotExist) {
-		return err
+		return remedy.UpdateIndex.For(err)
 	}
 	if err := rt.RebuildLexical(ctx); err != nil {
 		return err

@@ -1,10 +1,10 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"ctx/engine/internal/archive"
@@ -26,11 +26,13 @@ type DaemonStatus struct {
 	Problems  []daemon.Problem  `json:"problems,omitempty"`
 	Polled    string            `json:"polled,omitempty"` // why it polls for changes, if it does
 	Log       string            `json:"log"`
+	// AutoStart reports that a search or an import starts a daemon if none runs.
+	AutoStart bool `json:"-"`
 }
 
 // Daemon observes the root's daemon. It needs no write access, nor a sound store.
 func (up *Upkeep) Daemon() (status DaemonStatus) {
-	status = DaemonStatus{Log: daemon.LogPath(up.Path)}
+	status = DaemonStatus{Log: daemon.LogPath(up.Path), AutoStart: up.wantsDaemon()}
 	if owner, alive := daemon.Probe(up.Path); alive {
 		state := daemon.ReadState(up.Path, owner)
 		status.Running, status.PID, status.StartedAt, status.Version = true, owner.PID, time.Unix(owner.StartedAt, 0).UTC(), owner.Version
@@ -43,13 +45,13 @@ func (up *Upkeep) Daemon() (status DaemonStatus) {
 // too. It returns when ctx ends, the daemon is stopped, the mode turns manual,
 // or with ErrReplaced when the program of Options.DaemonCommand changes.
 func (up *Upkeep) RunDaemon(ctx context.Context, echo io.Writer) (err error) {
-	if err := up.daemonAllowed(); err != nil {
+	if err := cmp.Or(ctx.Err(), up.daemonAllowed()); err != nil {
 		return err
 	}
-	c := up.upkeep()
+	c := up.daemonConfig()
 	c.Echo = echo
-	if len(up.DaemonProgram) > 0 {
-		c.Program = up.DaemonProgram[0]
+	if up.DaemonCommand != nil {
+		c.Program = up.DaemonCommand(up.Path, "")[0]
 	}
 	return daemon.Run(ctx, c)
 }
@@ -62,45 +64,45 @@ func (up *Upkeep) daemonAllowed() error {
 	return err
 }
 
-// DaemonCommand returns the command line that runs this root's daemon, or nil.
-func (up *Upkeep) DaemonCommand() []string {
-	if len(up.DaemonProgram) == 0 {
-		return nil
-	}
-	return append(slices.Clone(up.DaemonProgram), "--data-root", up.Path)
-}
-
 // serves reports that a live owner need not be replaced.
 func (up *Upkeep) serves(owner daemon.Owner) bool {
-	return !owner.GivesWay(up.Version, up.Store.Dir())
+	return !owner.ShouldBeReplaced(up.Version, up.Store.Dir())
 }
 
 // StartDaemon returns once a daemon runs, and reports whether it had to start one.
 func (up *Upkeep) StartDaemon(ctx context.Context) (started bool, err error) {
-	if err := up.daemonAllowed(); err != nil {
+	if err := cmp.Or(ctx.Err(), up.daemonAllowed()); err != nil {
 		return false, err
 	}
 	if owner, alive := daemon.Probe(up.Path); alive && up.serves(owner) {
 		return false, nil
 	}
-	if up.DaemonCommand() == nil {
+	if up.DaemonCommand == nil {
 		return false, errNoCommand
 	}
-	ended, err := daemon.Spawn(up.Path, up.DaemonCommand())
+	ended, err := up.spawnDaemon()
 	if err != nil {
 		return false, err
 	}
 	return true, daemon.Await(ctx, up.Path, ended, up.serves)
 }
 
-// WantsDaemon reports that a daemon should be started without being asked for.
-func (up *Upkeep) WantsDaemon() bool {
+// wantsDaemon reports that a daemon should be started without being asked for.
+func (up *Upkeep) wantsDaemon() bool {
 	off := up.Env.Getenv("CTX_NO_DAEMON")
-	return len(up.DaemonProgram) > 0 && (off == "" || off == "0") && up.daemonAllowed() == nil
+	return up.DaemonCommand != nil && (off == "" || off == "0") && up.daemonAllowed() == nil
+}
+
+// spawnDaemon starts a daemon and does not wait for it.
+func (up *Upkeep) spawnDaemon() (ended <-chan error, err error) {
+	return daemon.Spawn(up.Path, up.DaemonCommand(up.Path, ""))
 }
 
 // StopDaemon returns once the daemon has ended, with its pid, or 0 if none ran.
 func (up *Upkeep) StopDaemon(ctx context.Context) (pid int, err error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
 	if err := up.Store.Check(); errors.Is(err, archive.ErrForeign) {
 		return 0, err
 	}
@@ -109,7 +111,7 @@ func (up *Upkeep) StopDaemon(ctx context.Context) (pid int, err error) {
 }
 
 // Wait returns once all that the sources hold now is in Core and in everything
-// derived, and a daemon has done its merges and its snapshot.
+// derived, and any merges and snapshot that were due are done.
 func (up *Upkeep) Wait(ctx context.Context) (err error) {
 	if _, err := up.Importer.ImportAll(ctx, ingest.Request{}, false); err != nil {
 		return err
@@ -117,5 +119,9 @@ func (up *Upkeep) Wait(ctx context.Context) (err error) {
 	if err := up.Complete(ctx); err != nil {
 		return err
 	}
-	return daemon.AwaitDone(ctx, up.Path, merging, snapshotting)
+	if err := daemon.AwaitDone(ctx, up.Path, merging, snapshotting); err != nil {
+		return err
+	}
+	up.snapshotWithoutDaemon(ctx)
+	return nil
 }

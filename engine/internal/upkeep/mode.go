@@ -17,11 +17,16 @@ func (up *Upkeep) Mode(ctx context.Context) (mode string, err error) {
 	return c.Index.Mode, err
 }
 
-// SetMode changes the index mode.
+// SetMode changes the index mode. In manual mode no daemon runs once it returns.
 func (up *Upkeep) SetMode(ctx context.Context, mode string) (err error) {
 	if err := cmp.Or(fault.OneOf("mode", mode, config.Auto, config.Manual), ctx.Err(), up.Store.Check()); err != nil {
 		return err
 	}
-	_, err = config.Set(up.FS, up.Path, "index", "mode", mode)
+	if _, err := config.Set(up.FS, up.Path, "index", "mode", mode); err != nil {
+		return err
+	}
+	if mode == config.Manual {
+		_, err = up.StopDaemon(ctx) // it would stop by itself, but a moment later
+	}
 	return err
 }

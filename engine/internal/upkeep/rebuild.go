@@ -3,8 +3,6 @@ package upkeep
 import (
 	"context"
 
-	"ctx/engine/internal/archive/pack"
-	"ctx/engine/internal/backup"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/fault"
@@ -15,7 +13,7 @@ func (up *Upkeep) Complete(ctx context.Context) (err error) {
 	if err := up.Eraser.Resume(ctx); err != nil {
 		return err
 	}
-	defer daemon.Relieve(up.Path)()
+	defer daemon.PauseBuilds(up.Path)()
 	for _, p := range up.Products.All() {
 		if err := p.CatchUp(ctx); err != nil {
 			return err
@@ -43,7 +41,7 @@ func (up *Upkeep) Rebuild(ctx context.Context, only string) (err error) {
 			return err
 		}
 	}
-	defer daemon.Relieve(up.Path)()
+	defer daemon.PauseBuilds(up.Path)()
 	if only == "" || only == derived.Lexical {
 		if err := up.RebuildLexical(ctx); err != nil {
 			return err
@@ -66,8 +64,8 @@ func (up *Upkeep) Rebuild(ctx context.Context, only string) (err error) {
 	return nil
 }
 
-// Build brings one derived product up to date. The daemon runs its command with
-// --build PRODUCT to have this done in a process of lower priority.
+// Build brings one derived product up to date. The daemon has this done
+// in a process of lower priority.
 func (up *Upkeep) Build(ctx context.Context, product string) (err error) {
 	for _, p := range up.Products.All() {
 		if p.Name() == product {
@@ -85,19 +83,7 @@ func (up *Upkeep) AfterWrite(ctx context.Context) {
 	if _, err := up.Products.Model(); err != nil {
 		return
 	}
-	if _, alive := daemon.Probe(up.Path); !alive && up.WantsDaemon() {
-		_, _ = daemon.Spawn(up.Path, up.DaemonCommand())
+	if _, alive := daemon.Probe(up.Path); !alive && up.wantsDaemon() {
+		_, _ = up.spawnDaemon()
 	}
-}
-
-// Repair mends Core, then rebuilds what is derived if that is damaged too.
-func (up *Upkeep) Repair(ctx context.Context) (backup.RepairReport, error) {
-	report, err := up.Copies.Mend(ctx)
-	if err != nil {
-		return report, err
-	}
-	if len(up.Store.Verify(ctx, pack.Deep)) > 0 || up.Reader.Probe(ctx) != nil {
-		return report, up.Rebuild(ctx, "")
-	}
-	return report, up.Eraser.Resume(ctx)
 }

@@ -70,10 +70,10 @@ func (up *Upkeep) Refresh(ctx context.Context, mode string) (ingest.Freshness, e
 	}
 	report, err := up.Importer.ImportChanged(ctx, changed, until)
 	// A daemon can repair the index, and nothing else that fails here.
-	if !alive && (err == nil || errors.Is(err, archive.ErrIndex)) && up.WantsDaemon() {
-		_, _ = daemon.Spawn(up.Path, up.DaemonCommand()) // in a sandbox it cannot start, and the next search catches up as this one did
+	if !alive && (err == nil || errors.Is(err, archive.ErrIndex)) && up.wantsDaemon() {
+		_, _ = up.spawnDaemon() // in a sandbox it cannot start, and the next search catches up as this one did
 	}
-	if !alive && err == nil && f.Refresh == ingest.RefreshWait && !up.WantsDaemon() {
+	if !alive && err == nil && f.Refresh == ingest.RefreshWait && !up.wantsDaemon() {
 		_ = up.Copies.SnapshotIfDue(ctx) // the answer does not depend on it, and Doctor reports one that is overdue
 	}
 	switch {

@@ -15,17 +15,17 @@ func (up *Upkeep) service() (daemon.Service, error) {
 // It returns the file that it wrote.
 func (up *Upkeep) InstallService(ctx context.Context) (path string, err error) {
 	service, err := up.service()
-	if err = cmp.Or(up.daemonAllowed(), err); err != nil {
+	if err = cmp.Or(ctx.Err(), up.daemonAllowed(), err); err != nil {
 		return "", err
 	}
-	if up.DaemonCommand() == nil {
+	if up.DaemonCommand == nil {
 		return "", errNoCommand
 	}
 	stopped, err := up.StopDaemon(ctx) // the service's own would be refused
 	if err != nil {
 		return "", err
 	}
-	if err = service.Install(ctx, up.DaemonCommand()); err != nil && stopped != 0 {
+	if err = service.Install(ctx, up.DaemonCommand(up.Path, "")); err != nil && stopped != 0 {
 		_, _ = up.StartDaemon(ctx) // leave things as they were
 	}
 	return service.Path, err
@@ -34,7 +34,7 @@ func (up *Upkeep) InstallService(ctx context.Context) (path string, err error) {
 // UninstallService undoes InstallService. It returns the file that it removed, if any.
 func (up *Upkeep) UninstallService(ctx context.Context) (path string, err error) {
 	service, err := up.service()
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return "", err
 	}
 	if removed, err := service.Uninstall(ctx); !removed {

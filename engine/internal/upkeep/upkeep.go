@@ -5,6 +5,7 @@ package upkeep
 import (
 	"ctx/engine/internal/backup"
 	"ctx/engine/internal/derived"
+	"ctx/engine/internal/forget"
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
@@ -15,10 +16,14 @@ import (
 // Upkeep looks after one data root.
 type Upkeep struct {
 	*root.Root
-	mask.Masker // for the daemon's log
+	mask.Masker // for warnings and the daemon's log
 	Products    *derived.Products
 	Eraser      *erase.Eraser
 	Importer    *ingest.Importer
 	Reader      *query.Reader
+	Forgetter   *forget.Forgetter
 	Copies      *backup.Copies
+
+	DaemonCommand func(dataRoot, build string) []string // nil if no daemon can be started
+	OnWarning     func(error)
 }

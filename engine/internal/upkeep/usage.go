@@ -1,21 +1,33 @@
 package upkeep
 
 import (
+	"context"
 	"time"
 
 	"ctx/engine/internal/health/usage"
 )
 
-// CountUse notes one use of a command, such as "search", unless counting is
-// turned off. It takes microseconds and cannot fail.
-func (up *Upkeep) CountUse(command string, failure error, took time.Duration) {
-	if up.Counting() && (failure == nil || up.Store.Check() == nil) {
-		usage.Count(up.Path, command, failure != nil, took)
+// Use is one run of a command.
+type Use struct {
+	Command string // such as "search"
+	Failure error
+	Took    time.Duration
+	// Slow marks a command that can spare the milliseconds to move the latest counts into usage.sqlite.
+	Slow bool
+}
+
+// CountUse notes a use, unless counting is turned off. It cannot fail.
+func (up *Upkeep) CountUse(ctx context.Context, use Use) {
+	if up.Counting() && (use.Failure == nil || up.Store.Check() == nil) {
+		usage.Count(up.Path, use.Command, use.Failure != nil, use.Took)
+	}
+	if use.Slow && ctx.Err() == nil {
+		_ = up.foldUsage() // the next one tries again
 	}
 }
 
-// FoldUsage moves the latest counts into usage.sqlite.
-func (up *Upkeep) FoldUsage() (err error) {
+// foldUsage moves the latest counts into usage.sqlite.
+func (up *Upkeep) foldUsage() error {
 	if !up.Counting() || up.Store.Check() != nil {
 		return nil
 	}

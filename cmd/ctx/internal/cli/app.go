@@ -70,7 +70,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		if act.detached {
 			return act.run(cmd.Context(), nil)
 		}
-		e, err := engine.Open(engine.Options{DataRoot: a.dataRoot, Progress: a.progress.update, DaemonCommand: a.daemonCommandLine(), Version: version})
+		e, err := engine.Open(a.engineOptions())
 		if err != nil {
 			return err
 		}
@@ -90,6 +90,15 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+func (a *app) engineOptions() engine.Options {
+	opts := engine.Options{DataRoot: a.dataRoot, Progress: a.progress.update, Version: version}
+	opts.Warn = func(err error) { a.advise(func(p *render.Printer) { p.Warning(err) }) }
+	if a.program != "" {
+		opts.DaemonCommand = a.daemonCommandLine
+	}
+	return opts
 }
 
 func (a *app) checkGlobals(cmd *cobra.Command, formats []string) error {
@@ -166,16 +175,15 @@ func (a *app) advise(draw func(*render.Printer)) {
 }
 
 // fill imports history into a root that --init has just made, for a command that reads it.
-func (a *app) fill(ctx context.Context, e *engine.Engine) error {
+func (a *app) fill(ctx context.Context, e *engine.Engine) error { return a.fillNewRoot(ctx, e, false) }
+
+func (a *app) fillNewRoot(ctx context.Context, e *engine.Engine, complete bool) error {
 	if !a.madeRoot {
 		return nil
 	}
-	report, err := e.Import(ctx, engine.ImportRequest{})
+	report, err := e.Fill(ctx, complete)
 	if err == nil && report.Sources == 0 {
 		a.advise((*render.Printer).NoHistory)
-	}
-	if err == nil && !e.WantsDaemon() {
-		a.snapshotIfDue(ctx, e)
 	}
 	return err
 }

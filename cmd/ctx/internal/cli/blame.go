@@ -49,13 +49,8 @@ command made the commit. Where the evidence falls short, blame names nobody and 
 }
 
 func (a *app) blame(ctx context.Context, e *engine.Engine, req engine.BlameRequest) error {
-	if err := a.fill(ctx, e); err != nil {
+	if err := a.fillNewRoot(ctx, e, true); err != nil {
 		return err
-	}
-	if a.madeRoot {
-		if err := e.Complete(ctx); err != nil {
-			return err
-		}
 	}
 	blame, err := e.Blame(ctx, req)
 	if err != nil {

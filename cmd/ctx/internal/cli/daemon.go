@@ -13,11 +13,13 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-func (a *app) daemonCommandLine() []string {
-	if a.program == "" {
-		return nil
+// daemonCommandLine runs this program as a root's daemon, or to build one product for it.
+func (a *app) daemonCommandLine(dataRoot, build string) []string {
+	command := []string{a.program, "daemon", "run", "--data-root", dataRoot}
+	if build != "" {
+		command = append(command, "--build", build)
 	}
-	return []string{a.program, "daemon", "run"}
+	return command
 }
 
 func (a *app) daemonCommand() *cobra.Command {
@@ -61,7 +63,7 @@ func (a *app) runDaemon(ctx context.Context, e *engine.Engine) error {
 	}
 	err := e.RunDaemon(ctx, echo)
 	if errors.Is(err, engine.ErrReplaced) {
-		return engine.Become(e.DaemonCommand())
+		return engine.Become(a.daemonCommandLine(e.Root(), ""))
 	}
 	return err
 }
@@ -75,7 +77,7 @@ func (a *app) buildForDaemon(ctx context.Context, e *engine.Engine, product stri
 		_, _ = io.Copy(io.Discard, a.stdin)
 		cancel()
 	}()
-	return e.Build(ctx, product)
+	return e.RunBuilder(ctx, product)
 }
 
 func (a *app) startDaemon(ctx context.Context, e *engine.Engine) error {
@@ -85,8 +87,11 @@ func (a *app) startDaemon(ctx context.Context, e *engine.Engine) error {
 	return a.showDaemon(ctx, e)
 }
 
-func (a *app) showDaemon(_ context.Context, e *engine.Engine) error {
-	status := e.Daemon()
+func (a *app) showDaemon(ctx context.Context, e *engine.Engine) error {
+	status, err := e.Daemon(ctx)
+	if err != nil {
+		return err
+	}
 	return emit(a, status, func(p *render.Printer) { p.Daemon(status) })
 }
 
@@ -95,10 +100,14 @@ func (a *app) stopDaemon(ctx context.Context, e *engine.Engine) error {
 	if err != nil {
 		return err
 	}
+	status, err := e.Daemon(ctx)
+	if err != nil {
+		return err
+	}
 	return emit(a, struct {
 		Stopped bool `json:"stopped"`
 		PID     int  `json:"pid,omitzero"`
-	}{pid != 0, pid}, func(p *render.Printer) { p.DaemonStopped(pid, e.WantsDaemon()) })
+	}{pid != 0, pid}, func(p *render.Printer) { p.DaemonStopped(pid, status.AutoStart) })
 }
 
 // serviceChange is what install and uninstall print.

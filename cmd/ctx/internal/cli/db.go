@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,26 +10,6 @@ import (
 	"ctx/engine"
 	"ctx/engine/remedy"
 )
-
-// snapshotIfDue follows a command that wrote, where no daemon will see to it.
-func (a *app) snapshotIfDue(ctx context.Context, e *engine.Engine) {
-	if e.Daemon().Running {
-		return
-	}
-	if err := e.SnapshotIfDue(ctx); err != nil {
-		a.advise(func(p *render.Printer) {
-			p.Printf(render.Alert, "No snapshot was taken: %s\n", render.Explain(err).Message)
-		})
-	}
-}
-
-// completeBriefly makes again what a restore has dropped. Embedding
-// a large store would keep the user for an hour, so the rest is left to the daemon.
-func completeBriefly(ctx context.Context, e *engine.Engine) {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	_ = e.Complete(ctx) // Core is safe either way, and `ctx status` says what is left
-}
 
 func (a *app) dbCommand() *cobra.Command {
 	list := a.command(&cobra.Command{Use: "list", Short: "List the snapshots in the data root, newest first"}, action{
@@ -50,7 +29,6 @@ func (a *app) dbCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.snapshotIfDue(ctx, e)
 			return emit(a, report, func(p *render.Printer) { p.Repair(report) })
 		},
 	})
@@ -111,8 +89,6 @@ The store that it replaces is kept, and can itself be restored.`,
 			if err != nil {
 				return err
 			}
-			a.snapshotIfDue(ctx, e)
-			completeBriefly(ctx, e)
 			status, err := e.Status(ctx)
 			if err != nil {
 				return err
@@ -129,7 +105,7 @@ The store that it replaces is kept, and can itself be restored.`,
 }
 
 // importBackup is `import --from`.
-func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, yes bool, follow func() error) error {
+func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, yes bool, then engine.FollowUp) error {
 	plan, err := e.PlanMerge(ctx, from)
 	if err == nil && !plan.Erases.IsEmpty() {
 		err = a.confirm(yes, a.answersFor(plan.Erases), func(p *render.Printer) { p.Adopted(plan.Erases) })
@@ -137,10 +113,7 @@ func (a *app) importBackup(ctx context.Context, e *engine.Engine, from string, y
 	if err != nil {
 		return err
 	}
-	report, err := e.Merge(ctx, plan)
-	if err == nil {
-		err = follow()
-	}
+	report, err := e.Merge(ctx, plan, then)
 	if err == nil {
 		err = emit(a, report, func(p *render.Printer) { p.Merged(report) })
 	}

@@ -57,7 +57,6 @@ The agents' own files, and backups outside the data root, are not changed.`,
 			if err := e.Forget(ctx, plan); err != nil {
 				return err
 			}
-			_ = e.Build(ctx, engine.Attribution) // or else the daemon does, and blame says that it trails
 			return emit(a, plan, func(p *render.Printer) { p.Forgot(plan, isText, req.Workspace != "") })
 		},
 	})

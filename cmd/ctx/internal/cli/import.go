@@ -11,8 +11,7 @@ import (
 )
 
 func (a *app) setupCommand() *cobra.Command {
-	var semantic, wait, noDaemon bool
-	var model string
+	var req engine.SetupRequest
 	cmd := a.command(&cobra.Command{
 		Use:   "setup",
 		Short: "Create the data root and import your agents' history",
@@ -27,36 +26,30 @@ Nothing else in ctx uses the network.`,
   ctx setup --semantic --model ~/models/e5-small-v2`,
 	}, action{
 		check: func([]string) error {
-			if model != "" && !semantic {
+			if req.Model != "" && !req.Semantic {
 				return errors.New("--model needs --semantic")
 			}
-			a.init = true
 			return nil
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
-			report, err := e.Import(ctx, engine.ImportRequest{})
-			if err == nil && semantic {
-				err = e.InstallModel(ctx, model)
-			}
-			if err == nil {
-				err = a.followImport(ctx, e, wait, noDaemon)
-			}
+			report, err := e.Setup(ctx, req)
 			if err != nil {
 				return err
 			}
 			return a.reportImport(ctx, e, report)
 		},
 	})
-	cmd.Flags().BoolVar(&semantic, "semantic", false, "download the model for search by meaning")
-	cmd.Flags().StringVar(&model, "model", "", "with --semantic: multilingual, english (90 MB), or a sentence model's hub `name` or folder")
-	cmd.Flags().BoolVar(&wait, "wait", false, "also finish vectors and attribution before returning")
-	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
+	cmd.Flags().BoolVar(&req.Semantic, "semantic", false, "download the model for search by meaning")
+	cmd.Flags().StringVar(&req.Model, "model", "", "with --semantic: multilingual, english (90 MB), or a sentence model's hub `name` or folder")
+	cmd.Flags().BoolVar(&req.Complete, "wait", false, "also finish vectors and attribution before returning")
+	cmd.Flags().BoolVar(&req.NoDaemon, "no-daemon", false, "start no background process")
 	return cmd
 }
 
 func (a *app) importCommand() *cobra.Command {
 	var req engine.ImportRequest
-	var all, noDaemon, yes bool
+	var then engine.FollowUp
+	var yes bool
 	var from string
 	cmd := a.command(&cobra.Command{
 		Use:   "import",
@@ -73,12 +66,9 @@ func (a *app) importCommand() *cobra.Command {
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if from != "" {
-				return a.importBackup(ctx, e, from, yes, func() error { return a.followImport(ctx, e, all, noDaemon) })
+				return a.importBackup(ctx, e, from, yes, then)
 			}
-			report, err := e.Import(ctx, req)
-			if err == nil {
-				err = a.followImport(ctx, e, all, noDaemon)
-			}
+			report, err := e.Update(ctx, req, then)
 			if err != nil {
 				return err
 			}
@@ -89,21 +79,9 @@ func (a *app) importCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Path, "path", "", "read this file, or search this folder; it is remembered")
 	cmd.Flags().StringVar(&from, "from", "", "merge this `backup`, such as another machine's")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --from: do not ask before erasing what was forgotten there")
-	cmd.Flags().BoolVar(&all, "all", false, "also finish vectors and attribution")
-	cmd.Flags().BoolVar(&noDaemon, "no-daemon", false, "start no background process")
+	cmd.Flags().BoolVar(&then.Complete, "all", false, "also finish vectors and attribution")
+	cmd.Flags().BoolVar(&then.NoDaemon, "no-daemon", false, "start no background process")
 	return cmd
-}
-
-// followImport sees to what is derived: here if complete is set, and from then on by the daemon.
-func (a *app) followImport(ctx context.Context, e *engine.Engine, complete, noDaemon bool) (err error) {
-	if complete {
-		err = e.Complete(ctx)
-	}
-	if err == nil && !noDaemon && e.WantsDaemon() {
-		_, err = e.StartDaemon(ctx)
-	}
-	a.snapshotIfDue(ctx, e)
-	return err
 }
 
 func (a *app) reportImport(ctx context.Context, e *engine.Engine, report engine.ImportReport) error {

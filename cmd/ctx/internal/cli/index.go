@@ -12,7 +12,9 @@ import (
 
 func (a *app) indexCommand() *cobra.Command {
 	cmd := a.command(&cobra.Command{Use: "index", Short: "Show how complete the indexes are"}, action{
-		run: func(ctx context.Context, e *engine.Engine) error { return a.observe(ctx, e, (*render.Printer).Index) },
+		run: func(ctx context.Context, e *engine.Engine) error {
+			return a.printStatus(ctx, e, (*render.Printer).Index)
+		},
 	})
 	cmd.AddCommand(a.indexModeCommand(), a.indexWaitCommand(), a.indexRebuildCommand())
 	return cmd
@@ -33,8 +35,8 @@ func (a *app) indexModeCommand() *cobra.Command {
 		run: func(ctx context.Context, e *engine.Engine) (err error) {
 			if mode == "" {
 				mode, err = e.Mode(ctx)
-			} else if err = e.SetMode(ctx, mode); err == nil && mode == "manual" {
-				_, err = e.StopDaemon(ctx) // it would stop by itself, but a moment later
+			} else {
+				err = e.SetMode(ctx, mode)
 			}
 			if err != nil {
 				return err
@@ -56,8 +58,7 @@ func (a *app) indexWaitCommand() *cobra.Command {
 			if err := e.Wait(ctx); err != nil {
 				return err
 			}
-			a.snapshotIfDue(ctx, e)
-			return a.observe(ctx, e, (*render.Printer).Index)
+			return a.printStatus(ctx, e, (*render.Printer).Index)
 		},
 	})
 }
@@ -74,7 +75,7 @@ func (a *app) indexRebuildCommand() *cobra.Command {
 			if err := e.Rebuild(ctx, only); err != nil {
 				return err
 			}
-			return a.observe(ctx, e, (*render.Printer).Index)
+			return a.printStatus(ctx, e, (*render.Printer).Index)
 		},
 	})
 	cmd.Flags().StringVar(&only, "only", "", "lexical, semantic or attribution")

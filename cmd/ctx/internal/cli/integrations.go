@@ -17,12 +17,12 @@ import (
 
 func (a *app) integrationsCommand() *cobra.Command {
 	return group("integrations", "Connect your coding agents to ctx",
-		a.integrating(engine.IntegrationInstall, "Add the MCP server or the skill to your agents"),
-		a.integrating(engine.IntegrationStatus, "Show which agents have the MCP server and the skill"),
-		a.integrating(engine.IntegrationRemove, "Take the MCP server or the skill away again"))
+		a.integrationVerbCommand(engine.IntegrationInstall, "Add the MCP server or the skill to your agents"),
+		a.integrationVerbCommand(engine.IntegrationStatus, "Show which agents have the MCP server and the skill"),
+		a.integrationVerbCommand(engine.IntegrationRemove, "Take the MCP server or the skill away again"))
 }
 
-func (a *app) integrating(verb engine.IntegrationVerb, short string) *cobra.Command {
+func (a *app) integrationVerbCommand(verb engine.IntegrationVerb, short string) *cobra.Command {
 	req := engine.IntegrationRequest{Verb: verb}
 	cmd := a.command(&cobra.Command{
 		Use:       string(verb) + " [mcp|skills]",
@@ -36,11 +36,11 @@ func (a *app) integrating(verb engine.IntegrationVerb, short string) *cobra.Comm
 			req.Kinds = args
 			return req.Validate()
 		},
-		run: func(context.Context, *engine.Engine) (err error) {
+		run: func(ctx context.Context, _ *engine.Engine) (err error) {
 			if req.Command, err = a.serveCommandLine(); err != nil {
 				return err
 			}
-			results, err := engine.Integrate(req)
+			results, err := engine.Integrate(ctx, req)
 			if err != nil {
 				return err
 			}

@@ -17,8 +17,8 @@ func endingSignals() []os.Signal {
 	return slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}, signal.Ignored)
 }
 
-// dying is locked for good once a signal is ending the process.
-var dying sync.Mutex
+// exiting is locked for good once a signal is ending the process.
+var exiting sync.Mutex
 
 // cleanUpOnSignal has a signal remove the temporary files, which hold unmasked
 // history, before it ends the process. It does not wait for the work to notice:
@@ -28,7 +28,7 @@ func cleanUpOnSignal() {
 	signal.Notify(signals, endingSignals()...)
 	go func() {
 		received := <-signals
-		dying.Lock()
+		exiting.Lock()
 		vfs.Abandon()
 		// A shell ends its own script only if the command died of the signal.
 		signal.Reset(received)
@@ -42,6 +42,6 @@ func cleanUpOnSignal() {
 // awaitSignal never returns if a signal is ending the process. The command has
 // then failed only because its files were removed, which is nothing to report.
 func awaitSignal() {
-	dying.Lock()
-	defer dying.Unlock()
+	exiting.Lock()
+	defer exiting.Unlock()
 }

@@ -11,11 +11,11 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	return group("list", "List sessions or events, newest first",
-		listing(a, "sessions", (*engine.Engine).ListSessionsContext, (*render.Printer).Sessions),
-		listing(a, "events", (*engine.Engine).ListEvents, (*render.Printer).EventList))
+		listSubcommand(a, "sessions", (*engine.Engine).ListSessionsContext, (*render.Printer).Sessions),
+		listSubcommand(a, "events", (*engine.Engine).ListEvents, (*render.Printer).EventList))
 }
 
-func listing[List engine.SessionList | engine.EventList](a *app, what string,
+func listSubcommand[List engine.SessionList | engine.EventList](a *app, what string,
 	list func(*engine.Engine, context.Context, engine.ListRequest) (List, error), draw func(*render.Printer, engine.ListRequest, List),
 ) *cobra.Command {
 	var req engine.ListRequest

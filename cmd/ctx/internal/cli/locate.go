@@ -11,7 +11,7 @@ import (
 
 func (a *app) locateCommand() *cobra.Command {
 	var id, provider string
-	locating := func(cmd *cobra.Command, locate func(context.Context, *engine.Engine) (engine.Location, error)) *cobra.Command {
+	subcommand := func(cmd *cobra.Command, locate func(context.Context, *engine.Engine) (engine.Location, error)) *cobra.Command {
 		return a.command(cmd, action{
 			check: func(args []string) error {
 				if len(args) > 0 {
@@ -31,12 +31,12 @@ func (a *app) locateCommand() *cobra.Command {
 			},
 		})
 	}
-	session := locating(&cobra.Command{Use: "session ID", Short: "Say where a session came from, and how to resume it"},
+	session := subcommand(&cobra.Command{Use: "session ID", Short: "Say where a session came from, and how to resume it"},
 		func(ctx context.Context, e *engine.Engine) (engine.Location, error) {
 			return e.LocateSession(ctx, id, provider)
 		})
 	addNativeIDFlags(session, &provider, &id)
-	event := locating(&cobra.Command{Use: "event ID", Short: "Say where an event came from", Args: cobra.ExactArgs(1)},
+	event := subcommand(&cobra.Command{Use: "event ID", Short: "Say where an event came from", Args: cobra.ExactArgs(1)},
 		func(ctx context.Context, e *engine.Engine) (engine.Location, error) { return e.LocateEvent(ctx, id) })
 	return group("locate", "Say where a session or an event came from", session, event)
 }

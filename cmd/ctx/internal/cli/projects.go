@@ -53,7 +53,6 @@ need not exist any more. To join a repository that was renamed, give its old rem
 			if err != nil {
 				return err
 			}
-			a.snapshotIfDue(ctx, e)
 			list := engine.ProjectList{Projects: []engine.Project{linked}}
 			return emit(a, list, func(p *render.Printer) { p.Projects(list) })
 		},
@@ -71,7 +70,6 @@ func (a *app) unlinkCommand() *cobra.Command {
 			if err := e.UnlinkProject(ctx, folder); err != nil {
 				return err
 			}
-			a.snapshotIfDue(ctx, e)
 			return emit(a, struct {
 				Unlinked string `json:"unlinked"`
 			}{folder}, func(p *render.Printer) { p.Linef("Unlinked %s.", render.OneLine(folder)) })

@@ -18,12 +18,12 @@ type showOptions struct {
 	engine.ShowRequest
 	out    string
 	window int
-	fetch  func(*engine.Engine, context.Context, engine.ShowRequest) (engine.Transcript, error)
+	pages  func(*engine.Engine, context.Context, engine.ShowRequest, func(engine.Page) error) error
 }
 
 func (a *app) showCommand() *cobra.Command {
-	o := &showOptions{fetch: (*engine.Engine).ShowSessionContext}
-	session := a.showing(o, &cobra.Command{
+	o := &showOptions{pages: (*engine.Engine).ShowSessionPages}
+	session := a.showSubcommand(o, &cobra.Command{
 		Use:   "session ID",
 		Short: "Show a session",
 		Long: `Show a session: by default each request with the answer that closed it, within a budget.
@@ -37,8 +37,8 @@ With --out, --json or --max-chars 0 there is no budget, and the default mode is 
 	session.Flags().IntVar(&o.MaxEvents, "max-events", 0, "the most events")
 	addNativeIDFlags(session, &o.Provider, &o.ID)
 
-	o = &showOptions{fetch: (*engine.Engine).ShowEvent}
-	event := a.showing(o, &cobra.Command{Use: "event ID", Short: "Show an event, and those around it", Args: cobra.ExactArgs(1)})
+	o = &showOptions{pages: eventPage}
+	event := a.showSubcommand(o, &cobra.Command{Use: "event ID", Short: "Show an event, and those around it", Args: cobra.ExactArgs(1)})
 	event.Flags().IntVar(&o.window, "window", 0, "events to show on each side")
 	event.Flags().IntVar(&o.Before, "before", 0, "events to show before it")
 	event.Flags().IntVar(&o.After, "after", 0, "events to show after it")
@@ -59,7 +59,7 @@ func addNativeIDFlags(cmd *cobra.Command, provider, id *string) {
 	}
 }
 
-func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
+func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&o.Mode, "mode", "", "lite: requests and closing answers; full: all but injected text; log: every event")
 	flags.StringVar(&o.Query, "query", "", "show what matches this best")
@@ -87,11 +87,9 @@ func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
 			if err := a.beforeReading(ctx, e); err != nil {
 				return err
 			}
-			first, err := o.fetch(e, ctx, o.ShowRequest)
-			if err != nil {
-				return err
-			}
-			err = a.toFile(o.out, func(w io.Writer) error { return a.writeTranscript(ctx, w, e, o, first) })
+			err := a.toFile(o.out, func(w io.Writer) error {
+				return o.pages(e, ctx, o.ShowRequest, func(page engine.Page) error { return a.writePage(w, o.ShowRequest, page) })
+			})
 			if err == nil && !isStdout(o.out) {
 				a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", o.out) })
 			}
@@ -100,26 +98,19 @@ func (a *app) showing(o *showOptions, cmd *cobra.Command) *cobra.Command {
 	})
 }
 
-// writeTranscript writes the first page and, if all was asked for, the rest a page at a time.
-func (a *app) writeTranscript(ctx context.Context, w io.Writer, e *engine.Engine, o *showOptions, page engine.Transcript) error {
-	req, whole := o.ShowRequest, o.MaxChars == 0 && o.MaxEvents == 0 && !o.Tail
-	for first := true; ; first = false {
-		last := !whole || page.Later == 0
-		if err := a.writePage(w, o.ShowRequest, page, first, last); err != nil || last {
-			return err
-		}
-		req.From = page.Next
-		var err error
-		if page, err = o.fetch(e, ctx, req); err != nil {
-			return err
-		}
+// eventPage hands over an event and its neighbours as the only page.
+func eventPage(e *engine.Engine, ctx context.Context, req engine.ShowRequest, each func(engine.Page) error) error { //nolint:revive // it has the shape of a method
+	t, err := e.ShowEvent(ctx, req)
+	if err != nil {
+		return err
 	}
+	return each(engine.Page{Transcript: t, First: true, Last: true})
 }
 
-func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Transcript, first, last bool) error {
+func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Page) error {
 	switch a.format {
 	case "json":
-		return writeJSONPage(w, page, first, last)
+		return writeJSONPage(w, page)
 	case "jsonl":
 		for _, event := range page.Events {
 			if err := render.JSON(w, event); err != nil {
@@ -133,36 +124,36 @@ func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Transcr
 		heading, events = (*render.Printer).MarkdownHeading, (*render.Printer).MarkdownEvents
 	}
 	return a.write(w, func(p *render.Printer) {
-		if first {
+		if page.First {
 			heading(p, page.Session)
 		}
 		events(p, page.Events)
-		if last {
-			p.Onward(req, page)
+		if page.Last {
+			p.Onward(req, page.Transcript)
 		}
 	})
 }
 
 // writeJSONPage writes a page's share of one JSON transcript, so that a session
 // of any size needs the memory of a page.
-func writeJSONPage(w io.Writer, page engine.Transcript, first, last bool) error {
-	if first && last {
-		return render.JSON(w, page)
+func writeJSONPage(w io.Writer, page engine.Page) error {
+	if page.First && page.Last {
+		return render.JSON(w, page.Transcript)
 	}
 	var out bytes.Buffer
 	var err error
-	if first {
+	if page.First {
 		fmt.Fprintf(&out, `{"mode":%q,"session":`, page.Mode)
 		err = render.JSON(&out, page.Session)
 		out.WriteString(`,"events":[`)
 	}
 	for i, event := range page.Events {
-		if i > 0 || !first {
+		if i > 0 || !page.First {
 			out.WriteByte(',')
 		}
 		err = errors.Join(err, render.JSON(&out, event))
 	}
-	if last {
+	if page.Last {
 		out.WriteString("]}\n")
 	}
 	if err == nil {

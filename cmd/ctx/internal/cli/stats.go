@@ -35,9 +35,8 @@ func count(e *engine.Engine, cmd *cobra.Command, err error, took time.Duration) 
 	name := strings.TrimPrefix(cmd.CommandPath(), "ctx ")
 	switch family, _, _ := strings.Cut(name, " "); family {
 	case "search", "show", "recap", "list", "locate", "blame", "notes", "export":
-		e.CountUse(name, err, took)
+		e.CountUse(cmd.Context(), engine.Use{Command: name, Failure: err, Took: took})
 	case "setup", "import":
-		e.CountUse(name, err, took)
-		_ = e.FoldUsage() // the next writer tries again
+		e.CountUse(cmd.Context(), engine.Use{Command: name, Failure: err, Took: took, Slow: true})
 	}
 }

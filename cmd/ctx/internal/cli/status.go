@@ -9,8 +9,8 @@ import (
 	"ctx/engine"
 )
 
-// observe prints a part of the status.
-func (a *app) observe(ctx context.Context, e *engine.Engine, draw func(*render.Printer, engine.Status)) error {
+// printStatus prints a part of the status.
+func (a *app) printStatus(ctx context.Context, e *engine.Engine, draw func(*render.Printer, engine.Status)) error {
 	status, err := e.Status(ctx)
 	if err != nil {
 		return err
@@ -20,7 +20,9 @@ func (a *app) observe(ctx context.Context, e *engine.Engine, draw func(*render.P
 
 func (a *app) statusCommand() *cobra.Command {
 	return a.command(&cobra.Command{Use: "status", Short: "Show what ctx holds, and any source that it could not read"}, action{
-		run: func(ctx context.Context, e *engine.Engine) error { return a.observe(ctx, e, (*render.Printer).Status) },
+		run: func(ctx context.Context, e *engine.Engine) error {
+			return a.printStatus(ctx, e, (*render.Printer).Status)
+		},
 	})
 }
 

@@ -43,7 +43,7 @@ func (s *stream) Read(p []byte) (int, error) {
 		if len(line) > 0 {
 			s.take(line, size)
 		} else if err != nil {
-			for until := time.Now().Add(parting); s.owed.Load() > 0 && time.Now().Before(until); {
+			for until := time.Now().Add(gracePeriod); s.owed.Load() > 0 && time.Now().Before(until); {
 				time.Sleep(time.Millisecond)
 			}
 			s.ended.Store(true)

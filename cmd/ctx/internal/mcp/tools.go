@@ -23,13 +23,13 @@ func (s *server) addTools(protocol *sdk.Server) {
 		name:        "show_session",
 		description: "Read a session that search, recap or blame named. Give query to get only the relevant exchanges.",
 		unlisted:    "provider offset before after window revisions max_events",
-		quotes:      true, run: s.showing((*engine.Engine).ShowSessionContext),
+		quotes:      true, run: s.showTool((*engine.Engine).ShowSessionContext),
 	})
 	add(s, protocol, tool[showArgs]{
 		name:        "show_event",
 		description: "Read one event or note section in full, with its neighbours.",
 		unlisted:    "provider mode query tail from before after revisions max_events max_chars",
-		quotes:      true, run: s.showing((*engine.Engine).ShowEvent),
+		quotes:      true, run: s.showTool((*engine.Engine).ShowEvent),
 	})
 	add(s, protocol, tool[engine.RecapRequest]{
 		name:        "recap",
@@ -97,7 +97,7 @@ type showArgs struct {
 	Chars  int `json:"max_chars,omitempty"`
 }
 
-func (s *server) showing(fetch func(*engine.Engine, context.Context, engine.ShowRequest) (engine.Transcript, error)) func(context.Context, showArgs, *render.Printer) error {
+func (s *server) showTool(fetch func(*engine.Engine, context.Context, engine.ShowRequest) (engine.Transcript, error)) func(context.Context, showArgs, *render.Printer) error {
 	return func(ctx context.Context, args showArgs, p *render.Printer) error {
 		req := args.ShowRequest
 		req.Before, req.After = cmp.Or(req.Before, args.Window), cmp.Or(req.After, args.Window)

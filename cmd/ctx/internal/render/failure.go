@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strings"
 	"syscall"
 
 	"ctx/engine"
@@ -22,7 +23,8 @@ type Failure struct {
 // Explain describes an error from the engine.
 func Explain(err error) Failure {
 	message := err.Error()
-	if next, ok := remedy.Of(err); ok {
+	next, ok := remedy.Of(err)
+	if ok {
 		message += "; " + advice(next)
 	}
 	for _, kind := range []struct {
@@ -55,10 +57,16 @@ func Explain(err error) Failure {
 		if !errors.Is(err, kind.is) {
 			continue
 		}
-		if kind.advice == "" {
+		if kind.advice == "" || next.Action == remedy.UpdateIndex { // which is no damage
 			return Failure{kind.code, message}
 		}
 		return Failure{kind.code, message + "; " + kind.advice}
 	}
 	return Failure{"failed", message}
+}
+
+// Warning prints a failure that did not stop the command.
+func (p *Printer) Warning(err error) {
+	message := Explain(err).Message
+	p.Printf(Alert, "%s%s\n", strings.ToUpper(message[:1]), message[1:])
 }

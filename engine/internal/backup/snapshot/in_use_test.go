@@ -60,7 +60,7 @@ func runDaemon(t *testing.T, h *enginetest.Home) {
 		stop()
 		h.Check(<-ended)
 	})
-	for !h.Daemon().Running {
+	for status, _ := h.Daemon(t.Context()); !status.Running; status, _ = h.Daemon(t.Context()) {
 		time.Sleep(time.Millisecond)
 	}
 	h.Check(h.Engine.Wait(t.Context()))

@@ -21,7 +21,7 @@ type Eraser struct {
 
 // Erase adds to the ledger and applies all of it. The caller holds the lock on the copies.
 func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
-	defer daemon.Relieve(er.Path)()
+	defer daemon.PauseBuilds(er.Path)()
 	all, err := er.Store.BeginForget(ctx, more)
 	if err != nil {
 		return err

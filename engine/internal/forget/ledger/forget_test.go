@@ -101,7 +101,7 @@ func TestSessionTakesItsSubagentsRawLinesAndQuotes(t *testing.T) {
 	outside := everywhere(t, h)
 	plan, err := h.PlanForget(t.Context(), engine.ForgetRequest{Sessions: []string{"doomed"}})
 	h.Check(err)
-	if len(plan.Sessions) != 2 || len(plan.Backups) != 1 || plan.Copies != 2 {
+	if len(plan.Sessions) != 2 || len(plan.Backups) != 1 || plan.Copies != 3 {
 		t.Errorf("plan: %+v", plan)
 	}
 	h.Check(h.Forget(t.Context(), plan))

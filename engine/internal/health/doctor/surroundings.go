@@ -64,7 +64,7 @@ func (x Exam) Daemon(owner daemon.Owner, alive bool) Check {
 	switch {
 	case !alive:
 		return Pass(name, "not running")
-	case owner.Drifted(x.Store.Dir()):
+	case owner.StoreReplaced(x.Store.Dir()):
 		return Fail(name, fmt.Sprintf("inode drift: pid %d opened a store that has since been removed or replaced", owner.PID),
 			remedy.StopDaemon.Remedy(), remedy.ExamineAgain.Remedy())
 	}

@@ -20,18 +20,18 @@ import (
 	"ctx/vector/encoder"
 )
 
-// The chores that Wait waits for.
+// The tasks that Wait waits for.
 const (
 	merging      = "merging"
 	snapshotting = "taking a snapshot"
 )
 
-// upkeep is the work that the daemon schedules.
-func (up *Upkeep) upkeep() daemon.Config {
+// daemonConfig is the work that the daemon schedules.
+func (up *Upkeep) daemonConfig() daemon.Config {
 	const published = "Core has changed"
 	c := daemon.Config{
 		Root: up.Path, Store: up.Store.Dir(), Settings: config.Path(up.Path), Inputs: []string{up.Products.ModelsDir()}, Version: up.Version,
-		Places: up.places,
+		Places: up.watchedPlaces,
 		Mask:   up.Mask,
 		Skip: func(place, folder string) bool {
 			return slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool { return p.Skips(place, folder) })
@@ -54,25 +54,25 @@ func (up *Upkeep) upkeep() daemon.Config {
 			return err
 		})
 	}
-	c.Chores = []daemon.Chore{
+	c.Tasks = []daemon.Task{
 		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return up.Store.Compact(ctx, archive.Thorough) }},
 		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(up.Copies.SnapshotPolicy().Interval/4, time.Minute), time.Minute), Run: up.snapshotter()},
 		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return up.Store.MatchCommits(ctx) }},
-		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.FoldUsage() }},
+		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {
 		repairing := repairer(p.Name(), p.Clear)
-		c.Chores = append(c.Chores, daemon.Chore{Doing: "building the " + p.Name() + " index", Why: published, Run: func(ctx context.Context) error {
-			return daemon.UnlessRelieved(ctx, up.Path, func(ctx context.Context) error {
-				return repairing(ctx, func(ctx context.Context) error { return up.derive(ctx, p) })
+		c.Tasks = append(c.Tasks, daemon.Task{Doing: "building the " + p.Name() + " index", Why: published, Run: func(ctx context.Context) error {
+			return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
+				return repairing(ctx, func(ctx context.Context) error { return up.buildInBackground(ctx, p) })
 			})
 		}})
 	}
 	return c
 }
 
-// derive brings a product up to date, in another process if that is much work.
-func (up *Upkeep) derive(ctx context.Context, p derived.Product) error {
+// buildInBackground brings a product up to date, in another process if that is much work.
+func (up *Upkeep) buildInBackground(ctx context.Context, p derived.Product) error {
 	const quickRecords = 5000 // some 50 ms of any work but embedding
 	if p.Name() == derived.Semantic {
 		// Trouble with the settings or the store is no failure of a search by meaning that is off. The import reports it.
@@ -88,8 +88,8 @@ func (up *Upkeep) derive(ctx context.Context, p derived.Product) error {
 	if err != nil || c.Complete() {
 		return err
 	}
-	if c.Problem == "" && up.DaemonCommand() != nil && (p.Name() == derived.Semantic || c.Total-c.Covered > quickRecords) {
-		if err := daemon.RunHeavy(ctx, append(up.DaemonCommand(), "--build", p.Name())); err == nil || ctx.Err() != nil {
+	if c.Problem == "" && up.DaemonCommand != nil && (p.Name() == derived.Semantic || c.Total-c.Covered > quickRecords) {
+		if err := daemon.RunBuilder(ctx, up.DaemonCommand(up.Path, p.Name())); err == nil || ctx.Err() != nil {
 			return err
 		}
 		// Trying it here tells what kind of failure it is.
@@ -138,8 +138,8 @@ func isDamageIn(product string, err error) bool {
 	}
 }
 
-// places lists where history may appear.
-func (up *Upkeep) places() (places []string) {
+// watchedPlaces lists where history may appear.
+func (up *Upkeep) watchedPlaces() (places []string) {
 	for _, p := range agents.All() {
 		places = append(places, p.Roots(up.Env)...)
 	}

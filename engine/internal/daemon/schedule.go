@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// Chore is work that may trail the import.
-type Chore struct {
+// Task is work that may trail the import.
+type Task struct {
 	Doing string // such as "merging"
 	Why   string
 	// Every is how often it runs. If zero, it runs after each publication.
@@ -22,11 +22,11 @@ type Chore struct {
 const importing = "importing"
 
 const (
-	// settle lets a burst of writes become one batch.
-	settle = 25 * time.Millisecond
+	// gatherFor lets a burst of writes become one batch.
+	gatherFor = 25 * time.Millisecond
 	// maxBacklog is how many changed paths are worth more than one look at everything.
 	maxBacklog = 2000
-	// retryAfter is when a chore that failed is tried again, if nothing else makes it due.
+	// retryAfter is when a task that failed is tried again, if nothing else makes it due.
 	retryAfter = 5 * time.Minute
 )
 
@@ -100,15 +100,15 @@ func (b *backlog) take() (paths []string, why string) {
 // keeps busy agents to a small share of a core, and their lines to under a
 // second's wait.
 func (d *daemon) importChanges(ctx context.Context) {
-	for d.backlog.due.wait(ctx, nil) && sleep(ctx, settle) {
+	for d.backlog.due.wait(ctx, nil) && sleep(ctx, gatherFor) {
 		changed, why := d.backlog.take()
 		if why == "" {
 			continue
 		}
-		if d.board.failed(importing) { // its paths are still unread
+		if d.reporter.failed(importing) { // its paths are still unread
 			changed = nil
 		}
-		took := d.do(ctx, Chore{Doing: importing, Why: why, Run: func(ctx context.Context) error {
+		took := d.do(ctx, Task{Doing: importing, Why: why, Run: func(ctx context.Context) error {
 			if changed == nil {
 				_ = d.watchPlaces(ctx) // first, so that no change falls between the two
 			}
@@ -118,30 +118,30 @@ func (d *daemon) importChanges(ctx context.Context) {
 	}
 }
 
-func (d *daemon) repeat(ctx context.Context, chore Chore, due signal) {
+func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 	for {
-		took := d.do(ctx, chore)
+		took := d.do(ctx, task)
 		var timer <-chan time.Time
 		switch {
-		case chore.Every > 0:
-			timer = time.After(chore.Every)
-		case d.board.failed(chore.Doing):
+		case task.Every > 0:
+			timer = time.After(task.Every)
+		case d.reporter.failed(task.Doing):
 			timer = time.After(retryAfter)
 		}
-		if chore.Every == 0 && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
+		if task.Every == 0 && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
 			return
 		}
 	}
 }
 
-// do runs a chore once, unless the store is no longer the one that was opened.
-func (d *daemon) do(ctx context.Context, chore Chore) (took time.Duration) {
+// do runs a task once, unless the store is no longer the one that was opened.
+func (d *daemon) do(ctx context.Context, task Task) (took time.Duration) {
 	if !d.ownsStore() {
 		return 0
 	}
 	began := time.Now()
-	d.board.begin(Activity{Doing: chore.Doing, Why: chore.Why, Since: began})
-	err := chore.Run(ctx)
+	d.reporter.begin(Activity{Doing: task.Doing, Why: task.Why, Since: began})
+	err := task.Run(ctx)
 	if ctx.Err() != nil {
 		return 0
 	}
@@ -149,6 +149,6 @@ func (d *daemon) do(ctx context.Context, chore Chore) (took time.Duration) {
 		err = nil
 	}
 	took = time.Since(began)
-	d.board.finish(chore.Doing, took, err)
+	d.reporter.finish(task.Doing, took, err)
 	return took
 }
