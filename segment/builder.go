@@ -69,6 +69,9 @@ func (b *Builder) Add(doc Doc) {
 	for at := 0; at < len(text); {
 		var words []analysis.Span
 		words, at = analysis.Words(b.spans[:], text, at)
+		if analysis.LeavesUnread(text, words) {
+			b.tags.add(unreadTag, uint32(b.Len()))
+		}
 		v.stream = b.vocabulary.appendForms(v.stream, text, words)
 	}
 	words := len(v.stream) - first

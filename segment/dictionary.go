@@ -9,7 +9,7 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// A dictionary maps sorted keys to a count and a value. It has four sections:
+// A dictionary maps sorted keys to a count and a value. It has five sections:
 //
 //	NAME        groups of up to 32 keys, then 8 zero bytes. A group is:
 //	              the values longer than 32 bytes, one after another
@@ -23,11 +23,12 @@ import (
 //	            u32 end of its first key in the next section
 //	NAME keys   the groups' first keys
 //	NAME heads  for each group: u64 the first 8 bytes of that key, the first highest
+//	NAME sketch for each group: 64 bytes (trigrams.go); empty for the tags
 //
 // A look-up searches the heads, and the keys only among equal heads, then
 // reads one table. Values lie beside their table, so that the same page fault
 // usually brings both.
-type dictionary struct{ data, top, keys, heads blob.Section }
+type dictionary struct{ data, top, keys, heads, sketches blob.Section }
 
 const (
 	groupSize = 32
@@ -38,7 +39,7 @@ const (
 )
 
 func openDictionary(file *blob.File, name string) dictionary {
-	return dictionary{file.Section(name), file.Section(name + " top"), file.Section(name + " keys"), file.Section(name + " heads")}
+	return dictionary{file.Section(name), file.Section(name + " top"), file.Section(name + " keys"), file.Section(name + " heads"), file.Section(name + " sketch")}
 }
 
 // entry is what a dictionary holds for a key. A missing key has count 0.
@@ -209,12 +210,17 @@ type dictionaryWriter struct {
 	inGroup, spilled int
 	previous         []byte
 	table, top, keys []byte
-	heads            []byte
+	heads, sketches  []byte
+	sketch           *sketch // of the group; nil if the dictionary has none
 }
 
 func newDictionaryWriter(out *blob.Writer, name string) *dictionaryWriter {
 	out.Section(name)
-	return &dictionaryWriter{out: out, name: name}
+	w := &dictionaryWriter{out: out, name: name}
+	if name != "tags" { // nothing is sought inside a tag
+		w.sketch = new(sketch)
+	}
+	return w
 }
 
 func (w *dictionaryWriter) add(key []byte, count int, value []byte) {
@@ -222,6 +228,9 @@ func (w *dictionaryWriter) add(key []byte, count int, value []byte) {
 		w.keys, w.heads = append(w.keys, key...), le.AppendUint64(w.heads, orderedHead(key))
 	}
 	shared := commonPrefix(key, w.previous)
+	if w.sketch != nil {
+		w.sketch.add(key[max(0, shared-2):])
+	}
 	w.previous = append(w.previous[:shared], key[shared:]...)
 	w.table = append(appendUvarints(w.table, shared, len(key)-shared), key[shared:]...)
 	w.table = appendUvarints(w.table, count, len(value))
@@ -243,6 +252,10 @@ func (w *dictionaryWriter) endGroup() {
 	w.out.Append(w.table)
 	w.top = le.AppendUint64(w.top, uint64(at))
 	w.top = le.AppendUint32(le.AppendUint32(w.top, uint32(w.out.Len()-at)), uint32(len(w.keys)))
+	if w.sketch != nil {
+		w.sketches = w.sketch.append(w.sketches)
+		*w.sketch = sketch{}
+	}
 	w.inGroup, w.spilled, w.table, w.previous = 0, 0, w.table[:0], w.previous[:0]
 }
 
@@ -254,6 +267,7 @@ func (w *dictionaryWriter) finish() {
 	w.out.Put(w.name+" top", w.top)
 	w.out.Put(w.name+" keys", w.keys)
 	w.out.Put(w.name+" heads", w.heads)
+	w.out.Put(w.name+" sketch", w.sketches)
 }
 
 func appendUvarints(out []byte, values ...int) []byte {

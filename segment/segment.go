@@ -14,7 +14,7 @@
 //
 //	terms      dictionary (dictionary.go) of each term's postings (postings.go)
 //	tags       dictionary of each tag's documents (tags.go)
-//	words      dictionary of readable words, for suggestions (suggest.go)
+//	words      dictionary of readable words, for suggestions (suggest.go) and literals (holding.go)
 //	values N   column N: a value of the column's width for each document
 //	order N    if column N is sorted: its documents by value, with fences and hints (order.go)
 //	lengths    for each document, u8 code of its length in words (score.go)
@@ -35,7 +35,7 @@ import (
 
 // Format identifies segment files. Its version also covers the analyzer: any
 // change to the terms that a text gives needs a new one.
-var Format = blob.Format{Kind: "segm", Version: 6}
+var Format = blob.Format{Kind: "segm", Version: 7}
 
 var le = binary.LittleEndian
 

@@ -21,8 +21,12 @@ const (
 	minTwoEdits    = 8
 )
 
-func isSuggestible(word []byte) bool {
-	return len(word) >= minSuggestible && len(word) <= maxSuggestible &&
+func isSuggestible(word []byte) bool { return len(word) <= maxSuggestible && isListed(word) }
+
+// isListed reports a token that belongs in the words dictionary. Holding relies
+// on it to have every token that differs from its stem.
+func isListed(word []byte) bool {
+	return len(word) >= minSuggestible &&
 		!slices.ContainsFunc(word, func(c byte) bool { return (c < 'a' || c > 'z') && (c < 0x80 || c >= 0xe0) })
 }
 
@@ -102,6 +106,9 @@ type suggestion struct {
 type suggestions map[string]*suggestion
 
 func (all suggestions) add(s *Segment, word []byte, e entry, edits int) {
+	if len(word) > maxSuggestible {
+		return
+	}
 	spelt := readSpelling(s.words.value(e))
 	known := all[string(word)]
 	if known == nil {

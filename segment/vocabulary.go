@@ -102,7 +102,7 @@ func (v *vocabulary) tokenOf(folded, written []byte) token {
 func (v *vocabulary) writeWords(out *blob.Writer) {
 	dictionary := newDictionaryWriter(out, "words")
 	var value []byte
-	for _, id := range v.words.sorted(isSuggestible) {
+	for _, id := range v.words.sorted(isListed) {
 		if w := v.wordInfo[id]; w.count > 0 {
 			value = w.spelling.append(value[:0])
 			dictionary.add(v.words.key(id), int(w.count), value)

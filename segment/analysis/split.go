@@ -11,8 +11,8 @@ import (
 const (
 	// MaxTokens is the most tokens that one word gives.
 	MaxTokens = 31
-	maxToken  = 64 // bytes; longer tokens are cut, in text and queries alike
-	shortHash = 7  // the digits by which Git abbreviates
+	maxToken  = maxWord // bytes; longer tokens are cut, in text and queries alike
+	shortHash = 7       // the digits by which Git abbreviates
 )
 
 // Token is one way to find a word.

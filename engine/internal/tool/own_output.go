@@ -75,7 +75,7 @@ func ownLines(lines []string, opening bool) int {
 	case line == "{" || line == "[":
 		return prettyJSON(lines)
 	case isID(word) && (dotted || startsWithDate(afterWord)): // a session, or an event in a list
-		return 1 + leading(rest, isSessionField)
+		return 1 + leading(rest, isSessionField) + leading(rest, isGrepDetail)
 	case strings.HasPrefix(word, "#") && isNumber(word[1:]) && endsWithID(line): // an event of a transcript
 		return 1 + indentedText(rest)
 	case strings.HasPrefix(line, "## ") && endsWithID(line): // the same in Markdown
@@ -150,6 +150,16 @@ func isSessionField(line string) bool {
 		"agent's id: ", "folder: ", "event: ", "source: ", "resume: ")
 }
 
+// isGrepDetail knows the lines under a session in grep's output: an event, and its numbered lines.
+func isGrepDetail(line string) bool {
+	if id, ok := strings.CutPrefix(line, "  event "); ok {
+		return startsWithID(id)
+	}
+	numbered, ok := strings.CutPrefix(line, "    ")
+	rest := strings.TrimLeft(numbered, "0123456789")
+	return ok && len(rest) < len(numbered) && hasAnyPrefix(rest, ":", "-")
+}
+
 // isBlameHeading knows a range of lines, a commit and a pull request.
 func isBlameHeading(line string) bool {
 	subject, _, _ := strings.Cut(line, " · ")
@@ -163,7 +173,7 @@ func isBlameDetail(line string) bool {
 // isNotice knows the lines that repeat a query or only tell how to go on.
 func isNotice(line string) bool {
 	return line == "No results." || hasAnyPrefix(line, "No results with ", "Partial matches: ", `Searched for "`,
-		"More results: raise ", "More sessions: raise ", "More events: raise ", "Also matching: ", "Left out of these exchanges: ") ||
+		"More results: raise ", "More matches: raise ", "More sessions: raise ", "More events: raise ", "Also matching: ", "Left out of these exchanges: ") ||
 		strings.HasPrefix(line, `{"query":`) && strings.Contains(line, `"result_window":`)
 }
 

@@ -66,7 +66,7 @@ func IsOwn(name string) bool {
 		words = words[1:]
 	}
 	switch strings.Join(words, " ") {
-	case "ctx search", "ctx show session", "ctx show event", "ctx recap", "ctx blame", "ctx ctx search":
+	case "ctx search", "ctx grep", "ctx show session", "ctx show event", "ctx recap", "ctx blame", "ctx ctx search":
 		return true
 	}
 	return false
@@ -142,7 +142,7 @@ func isSilent(words []*syntax.Word) bool {
 
 func readsHistory(command string) bool {
 	switch command {
-	case "search", "show", "list", "recap", "blame", "locate", "export":
+	case "search", "grep", "show", "list", "recap", "blame", "locate", "export":
 		return true
 	}
 	return false

@@ -35,6 +35,7 @@ var plantedRuns = []string{
 	"search deploy", "search deploy --events --max-chars 300", "search deploy --explain --sort time", "search deploy --content-scope notes",
 	"search $BARE", "search $TOKEN deploy", "search zxqv", "search zxqvj --content-scope notes", "search --file key.pem",
 	"search deploy --source $BARE.none", "search deploy --workspace $BARE.none",
+	"grep . --limit 1000", "grep deploy -C 9", "grep -l deploy", "grep $BARE", "!grep ($BARE", "grep zxqv --source $BARE.none",
 	"show session bare", "show session bare --mode log", "show session bare --mode log --max-chars 400", "show session bare --format markdown",
 	"show session named --mode full --query $BARE", "show session named --mode log", "!show session $BARE",
 	"show event bare-1 --window 9", "show event bare-1 --offset 105", "show event named-4 --offset 40 --max-chars 100", "!show event $TOKEN",
@@ -55,6 +56,7 @@ var plantedRuns = []string{
 // plantedCalls has the arguments of every MCP tool.
 var plantedCalls = map[string][]string{
 	"search":       {`"query":"deploy"`, `"query":"deploy","events":true,"max_chars":300`, `"query":"$BARE"`, `"query":"zxqv"`, `"query":"x","provider":"$BARE"`},
+	"grep":         {`"pattern":".","limit":1000`, `"pattern":"deploy","context":9`, `"pattern":"($BARE"`},
 	"show_session": {`"id":"bare","mode":"log"`, `"id":"named","mode":"log"`, `"id":"bare","query":"$BARE"`, `"id":"$BARE"`},
 	"show_event":   {`"id":"bare-1","window":9`, `"id":"bare-1","offset":105`},
 	"recap":        {``, `"session":"bare"`},

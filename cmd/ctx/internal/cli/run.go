@@ -44,6 +44,7 @@ func (a *app) commands() []namedCommand {
 		{"setup", a.setupCommand},
 		{"import", a.importCommand},
 		{"search", a.searchCommand},
+		{"grep", a.grepCommand},
 		{"show", a.showCommand},
 		{"recap", a.recapCommand},
 		{"blame", a.blameCommand},

@@ -35,6 +35,8 @@ func TestHistoryTools(t *testing.T) {
 	event := regexp.MustCompile(`#1 .* · (\w+)`).FindStringSubmatch(page.text)[1]
 	c.call("show_event", `"window":1,"id":`+quote(event)).has("#1 ", "#2 ")
 	c.call("recap", `"workspace":"tides"`).has("goal:", "tail=true")
+	c.call("grep", `"pattern":"THE[ _]","ignore_case":true,"limit":1`).has("  event ", "More matches", "show_event(")
+	c.refuses("grep", `"pattern":"("`, "invalid pattern")
 	c.call("sources", "").has("Codex")
 	c.call("status", "").has("5 sessions")
 	c.refuses("show_session", `"id":"ffffffffffff"`, "no session")
@@ -68,11 +70,11 @@ func TestFilesDoNotDrownHistory(t *testing.T) {
 func TestWithoutADataRoot(t *testing.T) {
 	c := bare(t)
 	tools := must(c.session.ListTools(t.Context(), nil)).Tools
-	if size := len(must(json.Marshal(tools))); len(tools) != 9 || size > 6500 {
+	if size := len(must(json.Marshal(tools))); len(tools) != 10 || size > 6500 {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
 	for _, tool := range tools {
-		c.refuses(tool.Name, `"query":"a","id":"abc","content":"a","file":"a"`, "ctx setup")
+		c.refuses(tool.Name, `"query":"a","pattern":"a","id":"abc","content":"a","file":"a"`, "ctx setup")
 	}
 	if entries := must(os.ReadDir(c.home)); len(entries) != 1 {
 		t.Errorf("the server created something: %v", entries)

@@ -19,6 +19,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 			"refresh explain max_chars",
 		quotes: true, run: s.search,
 	})
+	add(s, protocol, s.grepTool())
 	add(s, protocol, tool[showArgs]{
 		name:        "show_session",
 		description: "Read a session that search, recap or blame named. Give query to get only the relevant exchanges.",

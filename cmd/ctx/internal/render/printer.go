@@ -19,10 +19,11 @@ type Style string
 
 // The styles.
 const (
-	Plain Style = ""
-	Bold  Style = "1"
-	Dim   Style = "2"
-	Alert Style = "33"
+	Plain   Style = ""
+	Bold    Style = "1"
+	Dim     Style = "2"
+	Alert   Style = "33"
+	Matched Style = "1;31"
 )
 
 // Printer collects text. Nothing that passes through it can steer a terminal.

@@ -45,3 +45,14 @@ func (h *Reader) Shows(word string) bool {
 	}
 	return false
 }
+
+// PartlyIndexed returns the events whose text, as it is shown, may have words that
+// the index lacks: what ctx itself printed, and with reveal the credentials.
+func (h *Reader) PartlyIndexed(reveal bool) *roaring.Bitmap {
+	masked := h.Index.Tagged(schema.TagMasked)
+	if !reveal { // a chunk is masked for the index under its heading, which may hide more of it
+		masked.And(h.Index.Tagged(schema.TagChunk))
+	}
+	masked.Or(h.Where(func(c schema.Class) bool { return c.IsEvent() && c.Has(record.Recalled) }))
+	return masked
+}

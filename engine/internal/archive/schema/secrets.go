@@ -49,6 +49,7 @@ func SideTexts(texts []string, body record.Body) []string {
 func (x *Indexer) hide(body record.Body) {
 	if x.Secrets.take(blob.AsString(x.doc.Text)) {
 		secret.MaskInPlace(x.doc.Text)
+		x.doc.Tags = append(x.doc.Tags, TagMasked)
 	}
 	x.sides = SideTexts(x.sides[:0], body)
 	for _, text := range x.sides {

@@ -11,6 +11,7 @@ import (
 // The tags of any record.
 const (
 	TagClass    = "c" // its Class
+	TagMasked   = "*" // a credential in its text was masked; it has no value
 	TagProvider = "p" // the provider of a session, note, cursor or root
 	TagMachine  = "o" // the machine that has a cursor's source
 	TagLink     = "l" // it is a link between projects
