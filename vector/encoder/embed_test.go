@@ -14,6 +14,7 @@ import (
 
 	"ctx/segment/storage/vfs"
 	"ctx/vector/encoder"
+	"ctx/vector/hub"
 	"ctx/vector/modeltest"
 )
 
@@ -134,9 +135,14 @@ func TestWindowsEndAtTheStrongestBreak(t *testing.T) {
 }
 
 // BenchmarkPassages embeds on one core, and with CTX_PEER_DATA the same texts
-// as bench/peers/embed_onnx.py.
+// as bench/peers/embed_onnx.py, which runs MiniLM.
 func BenchmarkPassages(b *testing.B) {
-	m, reference := modeltest.Open(b, encoder.Spec{Model: modeltest.Dir(b)}), modeltest.PeerVectors(b, "reference.f32")
+	b.Run("english", func(b *testing.B) { benchmarkPassages(b, hub.MiniLM, modeltest.PeerVectors(b, "reference.f32")) })
+	b.Run("multilingual", func(b *testing.B) { benchmarkPassages(b, hub.Granite, nil) })
+}
+
+func benchmarkPassages(b *testing.B, name string, reference [][]float32) {
+	m := modeltest.Open(b, encoder.Spec{Model: modeltest.Named(b, name)})
 	var batch []string
 	for line := range bytes.Lines(modeltest.PeerFile(b, "texts.jsonl")) {
 		var record struct{ Text string }
@@ -147,6 +153,8 @@ func BenchmarkPassages(b *testing.B) {
 		for i := range 16 {
 			batch = append(batch, strings.Repeat(fmt.Sprintf("Job %d timed out, so the worker retries it. ", i), i+1))
 		}
+	}
+	if len(reference) == 0 {
 		for _, text := range batch {
 			reference = append(reference, passages(b, m, text)...)
 		}

@@ -112,23 +112,35 @@ func (p *pass) attend(first, n, wanted, head int) {
 	size, stride, columns := p.width/p.heads, 3*p.width, kernel.RoundUp(n, kernel.Lanes)
 	qkv, out := p.qkv[first*stride+head*size:], p.attended[first*p.width+head*size:]
 	keys, values, scores := resize(&p.keys, size*columns), resize(&p.values, n*size), resize(&p.scores, kernel.TileRows*columns)
+	transpose(keys, columns, qkv[p.width:], stride, n, size)
 	for token := range n {
-		row := qkv[token*stride:]
-		for i, v := range row[p.width:][:size] {
-			keys[i*columns+token] = v
-		}
-		copy(values[token*size:], row[2*p.width:][:size])
+		copy(values[token*size:], qkv[token*stride+2*p.width:][:size])
 	}
 	for at := 0; at < wanted; at += kernel.TileRows {
 		kernel.MulTile(scores, columns, qkv[at*stride:], stride, keys, size, columns)
 		for r := range kernel.TileRows {
-			row := scores[r*columns:][:columns]
-			for i := n; i < columns; i++ {
-				row[i] = -math.MaxFloat32
+			padding := scores[r*columns+n : (r+1)*columns]
+			for i := range padding {
+				padding[i] = -math.MaxFloat32
 			}
-			kernel.Softmax(row)
+		}
+		for r := range kernel.TileRows {
+			kernel.Softmax(scores[r*columns:][:columns])
 		}
 		kernel.MulTile(out[at*p.width:], p.width, scores, columns, values, n, size)
+	}
+}
+
+// transpose makes columns of out from rows of in, each size long. It takes four
+// rows at a time, so both must have room for a multiple of four.
+func transpose(out []float32, outStride int, in []float32, inStride, rows, size int) {
+	for r := 0; r < rows; r += 4 {
+		a, b := in[r*inStride:][:size], in[(r+1)*inStride:][:size]
+		c, d := in[(r+2)*inStride:][:size], in[(r+3)*inStride:][:size]
+		for i := range size {
+			to := (*[4]float32)(out[i*outStride+r:])
+			to[0], to[1], to[2], to[3] = a[i], b[i], c[i], d[i]
+		}
 	}
 }
 

@@ -6,7 +6,7 @@
 // functions here do, and panic on a wrong shape. All are safe for concurrent use.
 //
 // No kernel is chosen until its tests have run. They cover all that the processor
-// offers; without the hardware, QEMU runs NEON and Bochs runs AVX-512.
+// offers; without the hardware, QEMU runs NEON.
 package kernel
 
 //go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel
@@ -29,6 +29,7 @@ type set struct {
 	dots     func(out, query, rows []float32)
 	sumCodes func(out []uint16, codes, tables []byte)
 	mulPanel func(out []float32, stride int, a []byte, ranges []float32, panel []byte, k int)
+	mulGroup func(out []float32, stride int, a []byte, ranges []float32, panels []byte, k int) // optional: mulPanel for groupPanels panels
 	mulTile  func(out []float32, outStride int, a []float32, aStride int, b []float32, k, n int)
 	quantize func(q []byte, x []float32) (step, low float32)
 	gelu     func(x []float32)

@@ -94,11 +94,29 @@ func TestMulPanelNeverOverflows(t *testing.T) {
 	})
 }
 
+func TestMulGroupEqualsItsPanels(t *testing.T) {
+	eachSet(t, func(t source, s set) {
+		if s.mulGroup == nil {
+			return
+		}
+		const n = groupPanels * Lanes
+		rows, k, stride := TileRows*t.size(0, 3), Lanes*t.size(1, 25), n+t.size(0, 5)
+		a, ranges := bytesBelow(t.Rand, rows*k, 256), floats(t.Rand, 2*rows, 0.01)
+		panels := Pack(floats(t.Rand, k*n, 0.1), floats(t.Rand, n, 1))
+		got, want := make([]float32, rows*stride+n), make([]float32, rows*stride+n)
+		s.mulGroup(got, stride, a, ranges, panels, k)
+		for at := 0; at < n; at += Lanes {
+			mulPanelPlain(want[at:], stride, a, ranges, panels[PackedSize(k, at):], k)
+		}
+		near(t, got, want, 1e-3)
+	})
+}
+
 func TestLinearIsCloseToFloat(t *testing.T) {
 	defer func(s set) { active = s }(active)
 	eachSet(t, func(t source, s set) {
 		active = s
-		rows, k, n := t.size(1, 13), Lanes*t.size(1, 5), Lanes*t.size(1, 3)
+		rows, k, n := t.size(1, 13), Lanes*t.size(1, 5), Lanes*t.size(1, 9)
 		weights, biases, in := floats(t.Rand, n*k, 1/math.Sqrt(float64(k))), floats(t.Rand, n, 1), floats(t.Rand, rows*k, 1)
 		clear(weights[:k])
 		clear(in[:k])
@@ -114,7 +132,7 @@ func TestLinearIsCloseToFloat(t *testing.T) {
 
 func TestMulTile(t *testing.T) {
 	eachSet(t, func(t source, s set) {
-		k, n, gap := t.size(1, 67), Lanes*t.size(1, 5), t.size(0, 3)
+		k, n, gap := t.size(1, 67), Lanes*t.size(1, 11), t.size(0, 3)
 		a, b := floats(t.Rand, TileRows*(k+gap), 1), floats(t.Rand, k*n, 1)
 		got := floats(t.Rand, TileRows*(n+gap), 1)
 		want := slices.Clone(got)

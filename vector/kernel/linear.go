@@ -17,8 +17,9 @@ import (
 // in the same half of their group of four. Pack scales the weights so that no
 // input can overflow such a sum.
 const (
-	panelTail = 3 * Lanes * 4
-	maxRun    = math.MaxInt16 / math.MaxUint8 // for the positive weights of a sum, and for the negative
+	groupPanels = 4
+	panelTail   = 3 * Lanes * 4
+	maxRun      = math.MaxInt16 / math.MaxUint8 // for the positive weights of a sum, and for the negative
 )
 
 func panelSize(k int) int { return k*Lanes + panelTail }
@@ -95,7 +96,11 @@ func (l *Linear) Apply(out, in []float32, layer []byte, k, n int) {
 	for r := range rows {
 		l.ranges[2*r], l.ranges[2*r+1] = active.quantize(l.bytes[r*k:][:k], in[r*k:][:k])
 	}
-	for at := 0; at < n; at += Lanes {
+	at := 0
+	for ; active.mulGroup != nil && at+groupPanels*Lanes <= n; at += groupPanels * Lanes {
+		active.mulGroup(out[at:], n, l.bytes, l.ranges[:2*padded], layer[PackedSize(k, at):], k)
+	}
+	for ; at < n; at += Lanes {
 		active.mulPanel(out[at:], n, l.bytes, l.ranges[:2*padded], layer[PackedSize(k, at):], k)
 	}
 }

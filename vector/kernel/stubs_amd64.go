@@ -3,22 +3,25 @@
 package kernel
 
 //go:noescape
-func dotsAVX2(out []float32, query []float32, rows []float32)
-
-//go:noescape
-func dotsAVX512(out []float32, query []float32, rows []float32)
-
-//go:noescape
 func sumCodesAVX2(out []uint16, codes []byte, tables []byte)
 
 //go:noescape
 func mulPanelAVX2(out []float32, stride int, a []byte, ranges []float32, panel []byte, k int)
 
 //go:noescape
-func mulPanelAVX512(out []float32, stride int, a []byte, ranges []float32, panel []byte, k int)
+func mulPanelAVXVNNI(out []float32, stride int, a []byte, ranges []float32, panel []byte, k int)
+
+//go:noescape
+func mulGroupAVX512(out []float32, stride int, a []byte, ranges []float32, panel []byte, k int)
 
 //go:noescape
 func mulTileAVX2(out []float32, outStride int, a []float32, aStride int, b []float32, k int, n int)
+
+//go:noescape
+func mulTileAVX512(out []float32, outStride int, a []float32, aStride int, b []float32, k int, n int)
+
+//go:noescape
+func dotsAVX2(out []float32, query []float32, rows []float32)
 
 //go:noescape
 func quantizeAVX2(q []byte, x []float32) (step float32, low float32)
@@ -31,3 +34,18 @@ func softmaxAVX2(x []float32)
 
 //go:noescape
 func addNormAVX2(x []float32, delta []float32, norm []float32, epsilon float32)
+
+//go:noescape
+func dotsAVX512(out []float32, query []float32, rows []float32)
+
+//go:noescape
+func quantizeAVX512(q []byte, x []float32) (step float32, low float32)
+
+//go:noescape
+func geluAVX512(x []float32)
+
+//go:noescape
+func softmaxAVX512(x []float32)
+
+//go:noescape
+func addNormAVX512(x []float32, delta []float32, norm []float32, epsilon float32)

@@ -8,17 +8,32 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
+// laneBytes is the size of kernel.Lanes numbers.
+const laneBytes = 64
+
+// unit is a processor's vector unit. Its methods write the kernels that differ only in the vectors' size.
+type unit struct {
+	name  string
+	vec   func() VecVirtual
+	bytes int // of a vector
+}
+
+var avx2, avx512 = unit{"AVX2", YMM, 32}, unit{"AVX512", ZMM, 64}
+
 func main() {
-	dots("dotsAVX2", YMM)
-	dots("dotsAVX512", ZMM)
 	sumCodes()
 	mulPanelAVX2()
-	mulPanelAVX512()
-	mulTile()
-	quantize()
-	gelu()
-	softmax()
-	addNorm()
+	mulPanelAVXVNNI()
+	mulGroupAVX512()
+	avx2.mulTile(16)
+	avx512.mulTile(64, 32, 16)
+	for _, u := range []unit{avx2, avx512} {
+		u.dots()
+		u.quantize()
+		u.gelu()
+		u.softmax()
+		u.addNorm()
+	}
 	Generate()
 }
 
@@ -55,7 +70,7 @@ func repeat(label string, count Register, step int, body func()) {
 func advance(m Mem, bytes int) { ADDQ(U32(bytes), m.Base) }
 
 func zero(v VecVirtual) VecVirtual {
-	VXORPS(v.AsX(), v.AsX(), v.AsX())
+	VXORPS(v, v, v)
 	return v
 }
 
@@ -69,18 +84,25 @@ func broadcast(from Op, v VecVirtual) VecVirtual {
 	return v
 }
 
-// fill returns a vector with bits in each 32-bit lane.
-func fill(bits uint32) VecVirtual {
-	r, v := GP32(), YMM()
+// fill sets each 32-bit lane of v to bits.
+func fill(bits uint32, v VecVirtual) VecVirtual {
+	r := GP32()
 	MOVL(U32(bits), r)
 	VMOVD(r, v.AsX())
 	return broadcast(v.AsX(), v)
 }
 
-// fold combines the eight lanes of v with op, and leaves the result in all of them.
+// fold combines the lanes of v with op, and leaves the result in all of them.
 func fold(op func(...Op), v Register) {
 	t := YMM()
-	VPERM2F128(U8(1), v, v, t)
+	if v.Size() == 64 {
+		t = ZMM()
+		VSHUFF32X4(U8(0b01001110), v, v, t)
+		op(t, v, v)
+		VSHUFF32X4(U8(0b10110001), v, v, t)
+	} else {
+		VPERM2F128(U8(1), v, v, t)
+	}
 	op(t, v, v)
 	for _, order := range []U8{0b01001110, 0b10110001} {
 		VPERMILPS(order, v, t)

@@ -7,15 +7,15 @@ import (
 )
 
 // dots leaves prefetching to the processor: hints made it 15% slower on Zen 3.
-func dots(name string, vec func() VecVirtual) {
-	function(name, "func(out, query, rows []float32)")
-	out, rows, width := base("out"), base("rows"), int(vec().Size())
+func (u unit) dots() {
+	function("dots"+u.name, "func(out, query, rows []float32)")
+	out, rows, width := base("out"), base("rows"), u.bytes
 	repeat("row", length("out"), 1, func() {
 		query, left := base("query"), length("query")
-		sums := []VecVirtual{zero(vec()), zero(vec()), zero(vec()), zero(vec())}
+		sums := []VecVirtual{zero(u.vec()), zero(u.vec()), zero(u.vec()), zero(u.vec())}
 		repeat("vectors", left, width, func() {
 			for i, sum := range sums {
-				VFMADD231PS(query.Offset(i*width), load(rows.Offset(i*width), vec()), sum)
+				VFMADD231PS(query.Offset(i*width), load(rows.Offset(i*width), u.vec()), sum)
 			}
 			advance(query, 4*width)
 			advance(rows, 4*width)
@@ -46,7 +46,7 @@ func dots(name string, vec func() VecVirtual) {
 
 func sumCodes() {
 	function("sumCodesAVX2", "func(out []uint16, codes, tables []byte)")
-	out, codes, nibble := base("out"), base("codes"), fill(0x0f0f0f0f)
+	out, codes, nibble := base("out"), base("codes"), fill(0x0f0f0f0f, YMM())
 	repeat("block", length("out"), 32, func() {
 		tables, first, second := base("tables"), zero(YMM()), zero(YMM())
 		repeat("group", length("tables"), 128, func() {
