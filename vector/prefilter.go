@@ -8,14 +8,18 @@ import (
 	"ctx/vector/kernel"
 )
 
-// A row is rescored if its estimate is within headMargin deviations of the
-// first headHits, or within tailMargin of the rest. Each rescoring is a read at
-// a random place, and the deep ranks are both crowded and of less account.
+// The prefilter estimates each row's score from its signs, with a known standard
+// deviation. A row is scored exactly if its estimate is within headMargin deviations
+// of the tenth best score, or within tailMargin of the k'th best. The tail's margin
+// is smaller because each exact score is a read at a random place, many rows score
+// alike there, and a miss there matters less.
 const (
 	headHits   = 10
 	headMargin = 2.5
 	tailMargin = 1.0
-	slack      = 0.5 // allows for the best estimates being the luckiest ones
+	// The highest estimates tend to be overestimates, so each is lowered by
+	// this many deviations before other rows are compared with it.
+	overestimate = 0.5
 )
 
 // candidate is a row with its estimated score.
@@ -24,14 +28,15 @@ type candidate struct {
 	deviation float32
 }
 
-func reaches(estimate, deviation, head, tail float32) bool {
-	return estimate+headMargin*deviation >= head || estimate+tailMargin*deviation >= tail
+// withinMargin reports whether a row's true score may be as high as either floor.
+func withinMargin(estimate, deviation, headFloor, tailFloor float32) bool {
+	return estimate+headMargin*deviation >= headFloor || estimate+tailMargin*deviation >= tailFloor
 }
 
 // prefilter returns the accepted rows that may belong among the best.
 func (s *search) prefilter() (candidates []candidate) {
 	head, tail := newTop(min(headHits, s.best.k)), newTop(s.best.k)
-	beaten := func(c candidate) bool { return !reaches(c.score, c.deviation, head.floor, tail.floor) }
+	tooLow := func(c candidate) bool { return !withinMargin(c.score, c.deviation, head.floor, tail.floor) }
 	sums, rows := make([]uint16, scanRows), make([]candidate, scanRows)
 	for n, f := range s.files {
 		e, width := f.estimator(s.query), signBytes(f.dim)
@@ -39,36 +44,36 @@ func (s *search) prefilter() (candidates []candidate) {
 			count := min(scanRows, f.Len()-at)
 			padded := kernel.RoundUp(count, kernel.BlockRows)
 			kernel.SumCodes(sums[:padded], f.signs.Bytes(at*width, padded*width), e.tables)
-			for _, c := range e.promising(rows, sums[:count], blob.Slice[float32](f.factors, 2*at, 2*count), head.floor, tail.floor) {
+			for _, c := range e.estimateRows(rows, sums[:count], blob.Slice[float32](f.factors, 2*at, 2*count), head.floor, tail.floor) {
 				c.file, c.row = uint32(n), uint32(at)+c.row
 				c.doc = f.doc(int(c.row))
 				if !s.accept(c.doc) {
 					continue
 				}
 				if len(candidates) == cap(candidates) {
-					candidates = slices.DeleteFunc(candidates, beaten)
+					candidates = slices.DeleteFunc(candidates, tooLow)
 					candidates = slices.Grow(candidates, len(candidates)+scanRows)
 				}
 				candidates = append(candidates, c)
-				c.score -= slack * c.deviation
+				c.score -= overestimate * c.deviation
 				head.add(c.match)
 				tail.add(c.match)
 			}
 		}
 	}
-	head.settle()
-	tail.settle()
-	return slices.DeleteFunc(candidates, beaten)
+	head.prune()
+	tail.prune()
+	return slices.DeleteFunc(candidates, tooLow)
 }
 
-// promising fills out with the rows that reach either floor. It runs for every
-// row, so it makes no calls, which keeps its numbers in registers.
-func (e estimator) promising(out []candidate, sums []uint16, factors []float32, head, tail float32) []candidate {
-	step, least, base, perScale, n := e.step, e.least, e.base, e.deviation, 0
+// estimateRows fills out with the rows whose estimates are within the margin of either
+// floor. It runs for every row, so it makes no calls, which keeps its numbers in registers.
+func (e estimator) estimateRows(out []candidate, sums []uint16, factors []float32, headFloor, tailFloor float32) []candidate {
+	step, minSum, base, perScale, n := e.step, e.minSum, e.base, e.deviation, 0
 	for i, sum := range sums {
 		offset, scale := factors[2*i+1], factors[2*i]
-		estimate, deviation := scale*(step*float32(sum)+least)+offset+base, scale*perScale
-		if reaches(estimate, deviation, head, tail) {
+		estimate, deviation := scale*(step*float32(sum)+minSum)+offset+base, scale*perScale
+		if withinMargin(estimate, deviation, headFloor, tailFloor) {
 			out[n] = candidate{match{score: estimate, row: uint32(i)}, deviation}
 			n++
 		}
@@ -83,12 +88,12 @@ func (s *search) rescore(candidates []candidate) {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
 		}
-		return s.best.ties(a.doc, b.doc) // so that where the floors rise does not depend on the files
+		return s.best.ties(a.doc, b.doc) // so that the result does not depend on how rows are spread over files
 	})
 	var sparse blob.Sparse
 	head := newTop(min(headHits, s.best.k))
 	for _, c := range candidates {
-		if reaches(c.score, c.deviation, head.floor, s.best.floor) {
+		if withinMargin(c.score, c.deviation, head.floor, s.best.floor) {
 			c.score = s.files[c.file].score(&sparse, int(c.row), s.query)
 			head.add(c.match)
 			s.best.add(c.match)

@@ -20,7 +20,7 @@ type Hit struct {
 // Options adjust a search.
 type Options struct {
 	// Accept, if set, says which documents may be found. It is asked only about
-	// promising rows, and must give the same answer each time.
+	// rows that score well, and must give the same answer each time.
 	Accept func(doc uint32) bool
 	// Exact scores every vector. Otherwise a prefilter picks those to score, and
 	// may miss a few; the scores are exact either way.
@@ -34,7 +34,7 @@ func Search(files []*File, query []float32, k int, opts Options) []Hit {
 	if k <= 0 {
 		return nil
 	}
-	s := search{files: usable(files, query), query: query, accept: opts.Accept, best: newTop(k)}
+	s := search{files: nonEmpty(files, query), query: query, accept: opts.Accept, best: newTop(k)}
 	if opts.Ties != nil {
 		s.best.ties = opts.Ties
 	}
@@ -47,7 +47,7 @@ func Search(files []*File, query []float32, k int, opts Options) []Hit {
 		s.rescore(s.prefilter())
 	}
 	var hits []Hit
-	for _, m := range s.best.settle() {
+	for _, m := range s.best.prune() {
 		hits = append(hits, Hit{s.files[m.file].Row(int(m.row)), m.score})
 	}
 	return hits
@@ -57,7 +57,7 @@ func Search(files []*File, query []float32, k int, opts Options) []Hit {
 func Scores(files []*File, query []float32, docs []uint32) map[uint32]Hit {
 	var sparse blob.Sparse
 	hits := make(map[uint32]Hit, len(docs))
-	for _, f := range usable(files, query) {
+	for _, f := range nonEmpty(files, query) {
 		for _, doc := range docs {
 			if doc < f.doc(0) || doc > f.doc(f.Len()-1) {
 				continue
@@ -78,14 +78,14 @@ func Scores(files []*File, query []float32, docs []uint32) map[uint32]Hit {
 // gives about 0.1 and another 0.55.
 func Baseline(files []*File, query []float32) float32 {
 	var score [1]float32
-	if full := usable(files, query); len(full) > 0 {
+	if full := nonEmpty(files, query); len(full) > 0 {
 		kernel.Dots(score[:], query, blob.Slice[float32](full[0].centre, 0, len(query)))
 	}
 	return score[0]
 }
 
-// usable leaves out empty files, and aborts if another does not fit the query.
-func usable(files []*File, query []float32) (full []*File) {
+// nonEmpty leaves out empty files, and aborts if another does not fit the query.
+func nonEmpty(files []*File, query []float32) (full []*File) {
 	for _, f := range files {
 		if f.Len() == 0 {
 			continue

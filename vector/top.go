@@ -18,7 +18,7 @@ type match struct {
 type top struct {
 	k       int
 	matches []match
-	floor   float32 // a lower score cannot enter; it trails until settle
+	floor   float32 // the k'th best score at the last prune; a lower one cannot enter
 	seen    map[uint32]struct{}
 	ties    func(a, b uint32) int
 }
@@ -35,12 +35,13 @@ func (t *top) add(m match) {
 	}
 	t.matches = append(t.matches, m)
 	if len(t.matches)-t.k >= t.k/4 {
-		t.settle()
+		t.prune()
 	}
 }
 
-// settle leaves the winners in order. Of a document's equal rows, the earlier wins.
-func (t *top) settle() []match {
+// prune drops all but the k best documents, and returns those, best first. Of a
+// document's rows with equal scores, it keeps the earlier.
+func (t *top) prune() []match {
 	slices.SortFunc(t.matches, func(a, b match) int {
 		if a.score != b.score {
 			return cmp.Compare(b.score, a.score)
@@ -48,18 +49,18 @@ func (t *top) settle() []match {
 		return cmp.Or(t.ties(a.doc, b.doc), cmp.Compare(a.file, b.file), cmp.Compare(a.row, b.row))
 	})
 	clear(t.seen)
-	winners := t.matches[:0]
+	kept := t.matches[:0]
 	for _, m := range t.matches {
 		if _, repeated := t.seen[m.doc]; repeated {
 			continue
 		}
 		t.seen[m.doc] = struct{}{}
-		winners = append(winners, m)
-		if len(winners) == t.k {
+		kept = append(kept, m)
+		if len(kept) == t.k {
 			t.floor = m.score
 			break
 		}
 	}
-	t.matches = winners
-	return winners
+	t.matches = kept
+	return kept
 }

@@ -73,7 +73,7 @@ func writeWords(d description, t *tensors, put func(section string, data []byte)
 	}
 }
 
-// writeSections hands put all that decides the vectors. A section may come in several parts.
+// writeSections hands put the weights, the shape and the vocabulary. A section may come in several parts.
 func writeSections(d description, t *tensors, put func(section string, data []byte)) error {
 	w := d.width
 	writeWords(d, t, put)

@@ -8,7 +8,7 @@ import (
 )
 
 // batchTokens is how many tokens of short texts share one pass over the weights.
-// They lie end to end, so nothing is padded.
+// Their rows follow one another, so nothing is padded.
 const batchTokens = 256
 
 // Passages returns a unit vector for each text, working on the calling
@@ -21,7 +21,8 @@ func (m *Model) Passages(texts []string) ([][]float32, error) {
 // Query returns the unit vector to search passages with.
 func (m *Model) Query(text string) ([]float32, error) {
 	// In a fresh process, mapping and checking the weights takes as long as
-	// using them, so another core does it, from the last layer backwards.
+	// using them, so another core maps and checks them, from the last layer
+	// backwards, while this one computes from the first.
 	warmed := make(chan struct{})
 	go func() {
 		defer close(warmed)

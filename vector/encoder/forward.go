@@ -80,7 +80,7 @@ func (p *pass) forward(batch [][]uint32, tokens int) []float32 {
 			break
 		}
 		at := 0
-		for _, ids := range batch { // in order, since a text's last tile spills into the next text
+		for _, ids := range batch { // in order: a text's last tile overwrites the next text's first rows
 			for head := range p.heads {
 				p.attend(at, len(ids), len(ids), head)
 			}

@@ -23,7 +23,7 @@ import (
 const downloadsDir = "downloads"
 
 // Install makes a model ready for Open, downloading it unless it is a folder.
-// It does nothing if a sound copy is there and the folder, if any, has not
+// It does nothing if an undamaged copy is there and the folder, if any, has not
 // changed since. Progress, if not nil, gets the bytes of weights downloaded.
 func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progress func(done, total int64)) error {
 	spec = spec.Resolve()
@@ -32,7 +32,7 @@ func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progre
 	}
 	stamp := ""
 	if filepath.IsAbs(spec.Model) {
-		stamp = stampOf(spec.Model)
+		stamp = folderStamp(spec.Model)
 	}
 	if installed(spec.path(modelsDir), stamp) {
 		return nil
@@ -40,7 +40,7 @@ func Install(ctx context.Context, fs vfs.FS, modelsDir string, spec Spec, progre
 	if err := fs.MkdirAll(modelsDir); err != nil {
 		return err
 	}
-	sweep(fs, modelsDir)
+	removeLeftovers(fs, modelsDir)
 	if !filepath.IsAbs(spec.Model) {
 		return installFromHub(ctx, fs, modelsDir, spec, progress)
 	}
@@ -100,8 +100,9 @@ func Download(ctx context.Context, fs vfs.FS, folder, name string, progress func
 	return repo.Fetch(ctx, fs, folder, []string{weightsFile}, progress)
 }
 
-// stampOf changes when a model's folder does. It is empty for a vanished one.
-func stampOf(folder string) (stamp string) {
+// folderStamp lists the sizes and times of a model's files, to tell when they change.
+// It is empty if the folder is gone.
+func folderStamp(folder string) (stamp string) {
 	for _, name := range append(descriptionFiles(), weightsFile) {
 		if info, err := os.Stat(filepath.Join(folder, name)); err == nil {
 			stamp += fmt.Sprintln(name, info.Size(), info.ModTime().UnixNano())
@@ -110,6 +111,7 @@ func stampOf(folder string) (stamp string) {
 	return stamp
 }
 
+// installed reports whether path holds an undamaged model, made from a folder with that stamp if one is given.
 func installed(path, stamp string) bool {
 	f, err := blob.Open(path, format)
 	if err != nil {
@@ -124,8 +126,9 @@ func installed(path, stamp string) bool {
 	return current && err == nil
 }
 
-// sweep removes what killed installs left, sparing any that may still run.
-func sweep(fs vfs.FS, modelsDir string) {
+// removeLeftovers removes the temporary files of installs that were killed.
+// It keeps those of the last day, whose install may still be running.
+func removeLeftovers(fs vfs.FS, modelsDir string) {
 	leftovers, _ := os.ReadDir(modelsDir)
 	for _, entry := range leftovers {
 		temporary, _ := filepath.Match(vfs.TempPrefix+"*[A-Z2-7]", entry.Name()) // not a model whose name starts alike
@@ -135,7 +138,7 @@ func sweep(fs vfs.FS, modelsDir string) {
 	}
 }
 
-// removeAll does its best: a leftover is swept later.
+// removeAll removes a file or folder. It ignores errors: a later install tries again.
 func removeAll(store vfs.FS, root string) {
 	var paths []string
 	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {

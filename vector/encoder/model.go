@@ -3,7 +3,7 @@
 // Install converts a model once into a blob file, which Open maps without
 // parsing. Its sections, beside those of package tokenizer:
 //
-//	digest     SHA-256 of all that decides the vectors, but for the settings
+//	digest     SHA-256 of the weights, the shape and the vocabulary
 //	stamp      sizes and times of the source folder's files, if it was a folder
 //	settings   pooling, NUL, query prefix, NUL, passage prefix
 //	shape      u32 width, inner width, heads, layers, most tokens; f32 epsilon

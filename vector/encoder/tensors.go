@@ -82,7 +82,7 @@ func (e tensor) decode(data *io.SectionReader, shape []int, first, rows int) ([]
 		size, number = 4, func(b []byte) float32 { return math.Float32frombits(le.Uint32(b)) }
 	case "BF16":
 		number = func(b []byte) float32 { return math.Float32frombits(uint32(le.Uint16(b)) << 16) }
-	case "F16": // moved into a float32's fields, it lacks only the difference of the exponents' biases
+	case "F16": // move its bits into a float32's fields, then correct for the exponents' biases: 127-15 = 112
 		number = func(b []byte) float32 {
 			h := uint32(le.Uint16(b))
 			return math.Float32frombits(h&0x8000<<16|h&0x7fff<<13) * 0x1p112

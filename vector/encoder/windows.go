@@ -42,7 +42,7 @@ func (m *Model) Windows(text string) []Span {
 		return []Span{{0, len(text)}} // Passages reports the damage
 	}
 	for tokens > room {
-		emit(bestCut(text, pending, min(room, tokens*3/4))) // a scrap of a last window would mean little
+		emit(bestCut(text, pending, min(room, tokens*3/4))) // so that the last window is not too short to have a meaning
 	}
 	if len(pending) > 0 {
 		emit(len(pending))

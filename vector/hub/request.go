@@ -65,7 +65,7 @@ func (c Client) get(ctx context.Context, path string, offset int64, read func(bo
 	if offset > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
-	response, err := (&http.Client{CheckRedirect: keepCredentialsHome}).Do(request)
+	response, err := (&http.Client{CheckRedirect: checkRedirect}).Do(request)
 	if err != nil {
 		return err
 	}
@@ -78,19 +78,19 @@ func (c Client) get(ctx context.Context, path string, offset int64, read func(bo
 			return 0, err
 		}
 		watchdog.Reset(c.Stall)
-		defer watchdog.Stop() // a slow disk is not the hub's silence
+		defer watchdog.Stop() // time spent writing to disk does not count as a stall
 		return response.Body.Read(p)
 	})
 	return read(body, response.StatusCode == http.StatusOK)
 }
 
-// keepCredentialsHome follows a redirect, with credentials only if it stays on the same
+// checkRedirect follows a redirect, with credentials only if it stays on the same
 // scheme, host and port. Go's own rule would also send them to subdomains, such as a CDN's.
-func keepCredentialsHome(next *http.Request, earlier []*http.Request) error {
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) >= maxRedirects {
 		return fmt.Errorf("it was redirected %d times", maxRedirects)
 	}
-	if home := earlier[0].URL; next.URL.Scheme != home.Scheme || next.URL.Host != home.Host {
+	if first := earlier[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
 		next.Header.Del("Authorization")
 	}
 	return nil

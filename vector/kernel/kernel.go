@@ -1,12 +1,12 @@
 // Package kernel holds the inner loops of the encoder and of the vector scan.
 //
-// Each has a plain Go twin, which defines it, and versions in assembly, of
+// Each has a version in plain Go, which defines it, and versions in assembly, of
 // which the best that the processor can run is chosen at start. The assembly
-// multiplies bytes 70 times as fast as its twin. It checks no bounds, so the
+// multiplies bytes 70 times as fast as plain Go. It checks no bounds, so the
 // functions here do, and panic on a wrong shape. All are safe for concurrent use.
 //
-// No kernel is chosen until its tests have run. They cover all that the processor
-// offers; without the hardware, QEMU runs NEON.
+// The tests compare plain Go with every version that the processor can run.
+// CI also runs them for arm64, under QEMU.
 package kernel
 
 //go:generate go run -C gen . -out ../kernel_amd64.s -stubs ../stubs_amd64.go -pkg kernel

@@ -17,9 +17,9 @@ import (
 // in the same half of their group of four. Pack scales the weights so that no
 // input can overflow such a sum.
 const (
-	groupPanels = 4
-	panelTail   = 3 * Lanes * 4
-	maxRun      = math.MaxInt16 / math.MaxUint8 // for the positive weights of a sum, and for the negative
+	groupPanels   = 4
+	panelTail     = 3 * Lanes * 4
+	maxPartialSum = math.MaxInt16 / math.MaxUint8 // for the positive weights of a sum, and for the negative
 )
 
 func panelSize(k int) int { return k*Lanes + panelTail }
@@ -48,20 +48,20 @@ func Pack(weights, biases []float32) []byte {
 	return packed
 }
 
-// roundWeights sets q to row in whole units of the finest scale that is safe.
+// roundWeights sets q to row divided by scale and rounded, at the smallest scale at which no 16-bit sum overflows.
 func roundWeights(q, row []float32) (scale float32) {
-	for scale = max(largestRun(row)/(maxRun-1), tiny); ; scale *= 1.01 {
+	for scale = max(largestPartialSum(row)/(maxPartialSum-1), tiny); ; scale *= 1.01 {
 		for i, w := range row {
 			q[i] = float32(math.RoundToEven(float64(w / scale)))
 		}
-		if largestRun(q) <= maxRun {
+		if largestPartialSum(q) <= maxPartialSum {
 			return scale
 		}
 	}
 }
 
-// largestRun is the most that weights of one sign bring to one 16-bit sum.
-func largestRun(row []float32) (largest float32) {
+// largestPartialSum is the largest total, of one sign, among the weights that share a 16-bit sum.
+func largestPartialSum(row []float32) (largest float32) {
 	for ; len(row) > 0; row = row[16:] {
 		var sums [2][2]float32 // by half and sign
 		for i, w := range row[:16] {

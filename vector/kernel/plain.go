@@ -17,7 +17,7 @@ var (
 		-4, 4, 2.27798248e-08, -1.59852088e-06, 4.79539266e-05, -0.000814000297, 0.00877231602, -0.0645729546, 0.397883239, 0.5,
 	}
 	// expTerms has log₂e, the least power of two that is kept (lower ones would
-	// breed slow subnormals), and a polynomial for 2^x within ±0.5.
+	// give subnormal numbers, which are slow), and a polynomial for 2^x within ±0.5.
 	expTerms = [7]float32{math.Log2E, -60, 0.00956060979, 0.0559178654, 0.240249864, 0.693121868, 0.999999187}
 	// byteTerms has the highest byte and the least range of a quantised row.
 	byteTerms = [2]float32{math.MaxUint8, tiny}

@@ -13,7 +13,7 @@ import (
 const Dim = 384
 
 // PeerFile reads a file from the folder that CTX_PEER_DATA names, where the
-// scripts in bench/peers leave what they were timed on. Without one it returns nil.
+// scripts in bench/peers save their inputs and results. Without one it returns nil.
 func PeerFile(t testing.TB, name string) []byte {
 	t.Helper()
 	dir := os.Getenv("CTX_PEER_DATA")
