@@ -209,6 +209,21 @@ func TestALaterStoreOfOneAgentDoublesNoTurns(t *testing.T) {
 	expectConversations(t, h, "ask one hmm two more", "kiro yes next")
 }
 
+func TestVSCodesChatAndCopilotsTranscriptAreOneSession(t *testing.T) {
+	h := enginetest.New(t)
+	const workspace = ".vscode-server/data/User/workspaceStorage/ab/"
+	providertest.Write(t, h.Dir, workspace+"GitHub.copilot-chat/transcripts/s.jsonl", `{"type":"session.start","id":"0","data":{"sessionId":"s"}}
+{"type":"user.message","id":"1","data":{"content":"ask"}}
+{"type":"assistant.message","id":"2","data":{"content":"one"}}
+`)
+	h.Refresh()
+	providertest.Write(t, h.Dir, workspace+"chatSessions/s.json", `{"sessionId":"s","requests":[
+		{"requestId":"a","message":{"text":"ask"},"response":[{"value":"one"}]},
+		{"requestId":"b","message":{"text":"more"},"response":[{"value":"two"}]}]}`)
+	h.Refresh()
+	expectConversations(t, h, "ask one more two")
+}
+
 // aiderChat returns a chat of one fixed second, in which requests and answers alternate.
 func aiderChat(texts ...string) string {
 	chat := "\n# aider chat started at 2026-01-01 10:00:00\n\n"

@@ -217,6 +217,13 @@ func (db *DB) missing(tables []string) string {
 	return ""
 }
 
+// ReadsTable reports whether the format's reader takes a table.
+func (f *Format) ReadsTable(name string) bool {
+	return slices.ContainsFunc(slices.Concat(f.Reader.tables, f.Tables), func(table string) bool {
+		return slices.Contains(strings.Split(table, "|"), name)
+	})
+}
+
 // Has reports whether there is a table with a column. An empty name stands for any.
 func (db *DB) Has(table, column string) bool {
 	if column == "" {

@@ -140,6 +140,12 @@ func (p *Provider) claim(file *candidate, homes []string) (format *Format, score
 	return nil, 0
 }
 
+// Supersedes reports whether a file is in one of the provider's formats, and left for a better source.
+func (p *Provider) Supersedes(path string) bool {
+	format := p.named(newCandidate(path, false))
+	return format != nil && format.Superseded != nil && format.Superseded(path)
+}
+
 // named returns the format that a file's path tells.
 func (p *Provider) named(file *candidate) *Format {
 	for i := range p.Formats {
@@ -207,6 +213,10 @@ type candidate struct {
 	head    *string
 }
 
+func newCandidate(path string, chosen bool) *candidate {
+	return &candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
+}
+
 // start returns the file's first text, or "" if it cannot be read.
 func (c *candidate) start() string {
 	if c.head == nil {
@@ -232,7 +242,7 @@ func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provide
 	var file candidate
 	folders := map[string]bool{} // those that are sources
 	w := walker{narrow: narrow, visit: func(path string, chosen bool) {
-		file = candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst"), chosen: chosen}
+		file = *newCandidate(path, chosen)
 		if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
 			if format.Reader.folder {
 				path = filepath.Dir(path)

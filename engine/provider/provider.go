@@ -68,6 +68,8 @@ type Format struct {
 	// Distinct says that the agent never gives a key new content. Where one read
 	// meets that, it is reported, and both events are kept.
 	Distinct bool
+	// Tables names the tables that a Database reads if they are there, besides those that it needs.
+	Tables []string
 	// Quiet says that the format holds no messages, so their lack is no problem.
 	Quiet  bool
 	Reader Reader

@@ -51,6 +51,11 @@ const (
 	VSCodeProvider    = "vscode-copilot"
 )
 
+// HasSeveralStores reports whether a provider can give one conversation more than once.
+func HasSeveralStores(provider string) bool {
+	return provider == AiderProvider || provider == VSCodeProvider || TwinProvider(provider) != ""
+}
+
 // TwinProvider returns the provider that reads another store of the same chats,
 // under the same ids, or "". Cursor's editor also writes transcripts as its CLI
 // does, and Kiro took over Amazon Q's database.

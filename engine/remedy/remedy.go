@@ -22,6 +22,7 @@ const (
 	NameProject  Action = "name_project"  // Subject is its path
 	NameRoot     Action = "name_root"     // give a data root
 	FindSources  Action = "find_sources"  // see where ctx looks, or add a place
+	KeepUnread   Action = "keep_unread"   // an agent has a new format, which a newer version may read
 	SeeUnread    Action = "see_unread"    // the status says why a source gave nothing
 	SeeProblems  Action = "see_problems"  // the status says what was left out of each source
 	ExamineAgain Action = "examine_again" // run the checks once more

@@ -13,7 +13,7 @@ import (
 // the session is forgotten or Mixed. It reports one that is stored already and that
 // a join has dealt with, here or in the store that it comes from. Adding it would undo the join.
 func (s *Session) checkAliases(id record.ID, e *record.Event) (joined bool) {
-	if s.Provider != record.AiderProvider && record.TwinProvider(s.Provider) == "" {
+	if !record.HasSeveralStores(s.Provider) {
 		return false
 	}
 	base, newSource := s.writer.base, s.Source != e.Source

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/pack"
@@ -43,6 +44,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 	}
 	if checks[0].Status != doctor.Failed && absent == nil {
 		checks = append(checks, ob.checkIndexes(ctx, exam)...)
+		checks = append(checks, ob.checkUnread(ctx))
 	}
 	d = Diagnosis{DataRoot: ob.Path, Healthy: true, Checks: append(checks, exam.Deletion()...)}
 	for _, c := range d.Checks {
@@ -95,4 +97,17 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 		checks = append(checks, doctor.Fail("model", err.Error(), remedy.ReplaceModel.Remedy()))
 	}
 	return checks
+}
+
+func (ob *Observer) checkUnread(ctx context.Context) doctor.Check {
+	const name = "unread history"
+	places, err := ob.Importer.FindUnread(ctx)
+	if err != nil || len(places) == 0 { // the query has reported a store that does not open
+		return doctor.Pass(name, "none was noticed in the agents' folders")
+	}
+	var findings []string
+	for _, place := range places {
+		findings = append(findings, place.Path+": "+place.Cause())
+	}
+	return doctor.Advise(name, strings.Join(findings, "; "), remedy.KeepUnread.Remedy())
 }

@@ -17,6 +17,7 @@ import (
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/ingest/unread"
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/upkeep"
@@ -82,6 +83,7 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 		for _, part := range slices.Concat(g.Packs, g.Segments) {
 			status.Bytes += part.Size
 		}
+		status.Refresh.Troubled = append(status.Refresh.Troubled, ingest.UnreadHealth(unread.Saved(ob.Path))...)
 		for _, doc := range append(g.Where(schema.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, ingest.HealthOf(g, doc))
 		}

@@ -63,16 +63,23 @@ func (im *Importer) ImportAll(ctx context.Context, req Request, asked bool) (Rep
 		return Report{}, err
 	}
 	job := Job{Complete: req == Request{}}
+	var found []provider.Source
 	job.Find = func(remembered []record.Root) ([]provider.Source, []record.Root, error) {
 		if req.Path != "" {
 			return findAt(only, im.Abs(req.Path))
 		}
 		sources, roots := im.FindAll(only, remembered)
+		found = slices.Clone(sources)
 		return sources, roots, nil
 	}
 	report, err := im.RunImport(ctx, job, asked)
 	if err != nil {
 		return report, err
+	}
+	if job.Complete {
+		if err := im.saveUnreadBeside(ctx, found); err != nil {
+			return report, err
+		}
 	}
 	return report, im.Store.MatchCommits(ctx, im.Dir)
 }

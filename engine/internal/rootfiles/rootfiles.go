@@ -38,6 +38,7 @@ const (
 	SnapshotsLock    = "snapshots.lock"    // held while any copy is made, changed or removed
 	BackupList       = "backups.txt"       // where backups were written
 	BackupUnfinished = "backup.unfinished" // where one is being written
+	Unread           = "unread.json"       // history in the agents' folders that no reader takes
 	OldDatabase      = "work.sqlite"       // another program's, which is never opened
 
 	DaemonLock  = "daemon.lock"

@@ -115,8 +115,11 @@ func (c *command) match(s *scan, at, after int) {
 		if !ok {
 			break
 		}
-		i, last = end, v
+		i = end
 		word := s.textOf(v)
+		if isSwitch := count > 0 && strings.HasPrefix(word, "/"); !isSwitch || s.span(at, at+4) != "net " { // as in net user ann x /add
+			last = v
+		}
 		if s.span(at, after) == "curl " && word == "-b" {
 			s.cookies(s.pass(s.skip(end, isBlank), `"`, "'"))
 		}

@@ -21,7 +21,7 @@ var anyValue = []string{
 	"use § as the password", "jdbc:postgresql://db/app?user=a&password=§&ssl=true", "kubectl create secret generic s --from-literal=password=§",
 	`<add key="Password" value="§" />`, "<key>Password</key>\n<string>§</string>", `{"name":"DB_PASSWORD","value":"§"}`, "${DB_PASSWORD:-§}",
 	"variable \"db_password\" {\n  type = string\n  default = \"§\"\n}", `ds.setPassword("§");`, `requests.get(u, auth=("me", "§"))`,
-	`var password string = "§"`, `password := []byte("§")`, `const pw = process.env.PW || "§"`, "#define WIFI_PASSWORD \"§\"", "requirepass §",
+	`var password string = "§"`, `password := []byte("§")`, `const pw = process.env.PW || "§"`, "#define WIFI_PASSWORD \"§\"", "requirepass §", "masterauth §",
 	"echo '§' | docker login --password-stdin", "sshpass -p § ssh -p 2222 host", "redis-cli -h db -a § ping", "htpasswd -bc .htpasswd me §",
 	"CREATE USER 'a'@'%' IDENTIFIED BY '§';", "db.test:5432:shop:app:§", "| Password | § |", "| user | password |\n|---|---|\n| ann | § |",
 	"user,password,role\nann,§,admin", "login: admin / §", "spring.datasource.password=§", "sqlplus scott/§@db", `smtp.login("me", "§")`,

@@ -46,7 +46,7 @@ var stems = [...]stem{
 	{"passwort,kennwort,wachtwoord,mot de passe,mot_de_passe,motdepasse,mdp,contraseña,clave,contrasena,senha,hasło,haslo,heslo", chosen, kindPassword},
 	{"lösenord,salasana,adgangskode,passord,jelszó,şifre,sifre,parola,mật khẩu,kata sandi,пароль,паролем,пароля,κωδικός", chosen, kindPassword},
 	{"密码,密碼,口令,パスワード,暗証番号,비밀번호,암호,كلمة المرور,كلمة السر,رمز عبور,סיסמה,पासवर्ड,รหัสผ่าน", chosen, kindPassword},
-	{"pw:,pw=,pw ,pin,mnemonic,seed phrase,seed_phrase,recovery phrase", chosen, kindPassword},
+	{"pw:,pw=,pw ,masterauth,pin,mnemonic,seed phrase,seed_phrase,recovery phrase", chosen, kindPassword},
 	{"secret,secreto,segredo,geheimnis,секрет,シークレット", private, kindSecret},
 	{"token,jeton,токен,令牌,トークン,토큰,bearer,jwt,_pat,authorization,credential,creds", issued, kindToken},
 	{"schlüssel,clé,chave,chiave,ключ,密钥,秘钥,密鑰,金鑰,apiキー,api キー,api 키", issued, kindKey},

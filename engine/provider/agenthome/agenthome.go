@@ -32,6 +32,9 @@ var (
 	Qwen           = Folder{InHome: ".qwen", Variable: "QWEN_HOME"}
 )
 
+// WithHistory returns the folders that hold an agent's history.
+func WithHistory() []Folder { return []Folder{Claude, Codex, Copilot, Cursor, Gemini, Kiro, Qwen} }
+
 // Default returns where the folder is unless it was moved, or "" if home is "".
 func (f Folder) Default(home string) string { return under(home, f.InHome) }
 

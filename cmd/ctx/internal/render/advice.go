@@ -43,6 +43,8 @@ func adviceFor(r remedy.Remedy) string {
 		return "name a data root with --data-root or CTX_DATA_ROOT"
 	case remedy.FindSources:
 		return "run `ctx sources --all` to see where ctx looks, and `ctx import --path PATH` for another place"
+	case remedy.KeepUnread:
+		return "the agent may have changed its format: keep these files, and upgrade ctx"
 	case remedy.SeeUnread:
 		return "run `ctx status` for the cause; a newer ctx may read them"
 	case remedy.SeeProblems:

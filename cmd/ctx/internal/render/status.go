@@ -64,7 +64,10 @@ func (p *Printer) Health(sources []engine.SourceHealth) {
 		}
 		causes := make([]string, len(s.Problems))
 		for i, problem := range s.Problems {
-			causes[i] = fmt.Sprintf("%s (%d×, first at %d)", problem.Cause, problem.Count, problem.Position)
+			causes[i] = problem.Cause
+			if problem.Count > 0 {
+				causes[i] += fmt.Sprintf(" (%d×, first at %d)", problem.Count, problem.Position)
+			}
 		}
 		p.Printf(Alert, "  %s\n", OneLine(s.Path+": "+strings.Join(causes, "; ")))
 	}

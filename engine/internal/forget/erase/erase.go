@@ -10,6 +10,7 @@ import (
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/ingest/unread"
 	"ctx/engine/internal/root"
 )
 
@@ -37,6 +38,9 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 	})
 	if err == nil {
 		err = er.SnapshotManager().Erase(ctx, x)
+	}
+	if err == nil {
+		err = unread.Save(er.FS, er.Path, nil) // its paths may name what was erased
 	}
 	if err == nil {
 		err = er.eraseLeftovers(ctx)

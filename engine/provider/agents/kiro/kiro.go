@@ -61,5 +61,9 @@ func AmazonQ() *provider.Provider {
 
 // qFormat names no table, since a database may have either of two.
 func qFormat(folder string) provider.Format {
-	return provider.Format{Files: []string{folder + "/data.sqlite3"}, Reader: provider.Database(nil, (*qDatabase).read)}
+	return provider.Format{
+		Files:  []string{folder + "/data.sqlite3"},
+		Tables: []string{"conversations", "conversations_v2"},
+		Reader: provider.Database(nil, (*qDatabase).read),
+	}
 }

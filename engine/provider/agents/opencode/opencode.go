@@ -48,6 +48,7 @@ func family(name, title, program, homeVariable string) *provider.Provider {
 		Formats: []provider.Format{{
 			Files:   []string{name + ".db", name + "-*.db"},
 			Version: 1,
+			Tables:  []string{"session_part"},
 			Reader:  provider.Database([]string{"session|session_v2", "message|session_message", "part|session_message"}, (*database).read),
 		}, {
 			Files:  []string{"storage/session/*/ses_*.json"},

@@ -1,0 +1,71 @@
+package ingest
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/ingest/unread"
+	"ctx/engine/provider"
+	"ctx/engine/provider/agents"
+	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
+)
+
+// FindUnread looks in the agents' folders for recent history that no reader takes.
+func (im *Importer) FindUnread(ctx context.Context) (places []unread.Place, err error) {
+	err = im.View(ctx, func(g *archive.Generation) error {
+		sources, _ := im.FindAll(nil, Roots(g))
+		places = im.unreadBeside(ctx, g, sources)
+		return nil
+	})
+	return places, err
+}
+
+// SaveUnread is FindUnread that keeps its findings for Status.
+func (im *Importer) SaveUnread(ctx context.Context) error {
+	places, err := im.FindUnread(ctx)
+	if err != nil {
+		return err
+	}
+	return unread.Save(im.FS, im.Path, places)
+}
+
+// saveUnreadBeside is SaveUnread for an import that has just listed all the sources.
+func (im *Importer) saveUnreadBeside(ctx context.Context, sources []provider.Source) error {
+	return im.View(ctx, func(g *archive.Generation) error {
+		return unread.Save(im.FS, im.Path, im.unreadBeside(ctx, g, sources))
+	})
+}
+
+func (im *Importer) unreadBeside(ctx context.Context, g *archive.Generation, sources []provider.Source) []unread.Place {
+	isStored := func(text string) bool { return hasStartOf(g, text) }
+	return unread.Search{Env: im.Env, Providers: agents.All(), Sources: sources, IsStored: isStored}.Run(ctx)
+}
+
+// hasStartOf reports whether the index has the first words of a text, as a phrase.
+func hasStartOf(g *archive.Generation, text string) (found bool) {
+	const phraseWords, candidates = 8, 1000
+	words := strings.FieldsFunc(excerpt.Head(text, 400), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	query := analysis.Parse(`"` + strings.Join(words[:min(len(words), phraseWords)], " ") + `"`)
+	plan := g.Index.Prepare(query)
+	var docs []uint32
+	for _, hit := range plan.Top(candidates, segment.Filter{}, nil) {
+		docs = append(docs, hit.Doc)
+	}
+	slices.Sort(docs)
+	plan.Inspect(docs, func(ev segment.Evidence) { found = found || !slices.Contains(ev.Phrases, false) })
+	return found
+}
+
+// UnreadHealth lists places as sources with a problem.
+func UnreadHealth(places []unread.Place) (all []SourceHealth) {
+	for _, p := range places {
+		all = append(all, SourceHealth{Provider: p.Provider, Path: p.Path, Problems: []record.Problem{{Cause: p.Cause()}}})
+	}
+	return all
+}

@@ -1,0 +1,127 @@
+// Package unread notices when an agent has changed where or how it keeps its history.
+//
+// It looks through each agent's own folder for recent files and tables that no
+// reader takes, and that look like a conversation (talk.go). Many of those only
+// repeat a transcript, as checkpoints and caches do. So one counts only if the
+// store lacks what was last said in it.
+package unread
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ctx/engine/internal/rootfiles"
+	"ctx/engine/provider"
+	"ctx/segment/storage/vfs"
+)
+
+// Place is a file, or a table in one, that seems to hold history which ctx lacks.
+type Place struct {
+	Provider string `json:"provider"`
+	Path     string `json:"path"`
+	Table    string `json:"table,omitempty"`
+}
+
+// Cause says what is wrong with the place.
+func (p Place) Cause() string {
+	if p.Table != "" {
+		return fmt.Sprintf("its table %q looks like recent history, but no reader takes it", p.Table)
+	}
+	return "it looks like recent history, but no reader takes it"
+}
+
+// The limits keep the search quick in a folder that holds much else.
+const (
+	recent       = 30 * 24 * time.Hour
+	maxEntries   = 50_000 // that are listed in one agent's folder
+	maxOpened    = 200    // of the newest files there
+	maxDatabases = 10     // among those
+	maxPlaces    = 20     // that are reported
+)
+
+// Search is one look through the agents' folders.
+type Search struct {
+	Env       provider.Env
+	Providers []*provider.Provider
+	Sources   []provider.Source // that the readers take
+	// IsStored reports whether the store holds a text.
+	IsStored func(text string) bool
+}
+
+// Run returns the places that it finds, the newest of each agent first.
+func (s Search) Run(ctx context.Context) (places []Place) {
+	formats := map[string]*provider.Format{} // of the files that are taken; nil for a side file
+	for _, source := range s.Sources {
+		if source.Format.Beside != nil {
+			for _, path := range source.Format.Beside(source.Path) {
+				formats[path] = nil
+			}
+		}
+	}
+	for _, source := range s.Sources {
+		formats[source.Path] = source.Format
+	}
+	roots := rootsOf(s.Providers, s.Env)
+	for _, folder := range ownFolders(roots, s.Env) {
+		for _, path := range recentFiles(folder, formats) {
+			if ctx.Err() != nil || len(places) >= maxPlaces {
+				return places
+			}
+			places = append(places, s.examine(nearestProvider(roots, path), path, formats[path])...)
+		}
+	}
+	return places
+}
+
+// examine looks into one file. Format is nil unless a reader takes some of its tables.
+func (s Search) examine(p *provider.Provider, path string, format *provider.Format) (places []Place) {
+	if !isDatabase(path) {
+		if !p.Supersedes(path) && s.isMissing(talkInFile(path)) {
+			places = append(places, Place{Provider: p.Name, Path: path})
+		}
+		return places
+	}
+	provider.ReadDatabase(path, func(db *provider.DB) {
+		for _, table := range historyTables(db) {
+			if (format == nil || !format.ReadsTable(table)) && s.isMissing(talkInTable(db, table)) {
+				places = append(places, Place{p.Name, path, table})
+			}
+		}
+	})
+	return places
+}
+
+func (s Search) isMissing(t talk) bool {
+	return t.person != "" && t.agent != "" && !s.IsStored(t.person) && !s.IsStored(t.agent)
+}
+
+func listPath(root string) string { return filepath.Join(root, rootfiles.Unread) }
+
+// Save keeps the places in a data root, so that a status need not search.
+func Save(fsys vfs.FS, root string, places []Place) error {
+	if slices.Equal(places, load(root)) {
+		return nil
+	}
+	encoded, err := json.Marshal(places)
+	if err != nil {
+		return err
+	}
+	return vfs.WriteFile(fsys, listPath(root), bytes.NewReader(encoded))
+}
+
+// Saved returns the places of the last search that still exist.
+func Saved(root string) []Place {
+	return slices.DeleteFunc(load(root), func(p Place) bool { return !vfs.Exists(p.Path) })
+}
+
+func load(root string) (places []Place) {
+	encoded, _ := os.ReadFile(listPath(root)) // the next search writes one that is missing or damaged
+	_ = json.Unmarshal(encoded, &places)
+	return places
+}
