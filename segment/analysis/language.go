@@ -20,23 +20,24 @@ const englishMarkers = " the and why what how which when where did does with tha
 
 // foreignMarkers are stop words of other languages that are neither English nor common names in code.
 const foreignMarkers = " " +
-	"warum wieso wie welche welcher welches wann wurde wurden haben wir ich nicht und ist sind das dem ein eine einen einem einer " +
-	"beim fur auf aus nach wenn oder wird werden zum zur vom von bei sich dass " + // German
-	"pourquoi quel quelle quels quelles quand nous vous avons une les du dans avec sur sont cette ces ete etait qui aux lors " + // French
-	"que como cuando donde cual porque los las una por fue hemos esta estaba sobre " + // Spanish
-	"quando onde qual nao uma foi pelo pela dos nas " + // Portuguese
-	"perche quale abbiamo che il gli della delle dei degli nel nella sono stato stata " + // Italian
+	"warum wieso wie welche welcher welches wann wurde wurden haben wir ich nicht und sind ein eine einen einem einer " +
+	"beim auf aus nach wenn oder wird werden zum zur vom bei sich dass " + // German
+	"pourquoi quel quelle quels quelles quand nous vous avons une les dans avec sont cette ces ete etait qui lors " + // French
+	"que como cuando donde cual porque una por fue hemos esta estaba sobre " + // Spanish
+	"quando onde qual nao uma foi pelo pela " + // Portuguese
+	"perche quale abbiamo che gli della delle dei degli nel nella sono stato stata " + // Italian
 	"waarom hoe wanneer welke het een niet voor werd hebben zijn " + // Dutch
 	"dlaczego czemu jak kiedy gdzie ktory nie sie jest czy dla " + // Polish
 	"neden nasil hangi icin bir ile " + // Turkish
-	"mengapa kenapa bagaimana yang tidak dengan untuk " + // Indonesian
+	"mengapa kenapa bagaimana tidak dengan untuk " + // Indonesian
 	"varfor hur och inte hvorfor hvordan ikke " // Swedish, Danish and Norwegian
 
-// foreignStopWords may be English or code, and so are dropped only from a query in another language.
-const foreignStopWords = " der die den des es hat im mit wo zu um war als " +
-	"le la l de un et est en au ce il ne pas par pour comment ou se qu n y " +
-	"el del al con para lo su o os da das dos em no na com ao e di per non come si ha " +
-	"van op te dat w z na "
+// ambiguousStopWords are stop words of other languages that may also be English
+// or code, as in "ps aux". They are dropped only from a query in another language.
+const ambiguousStopWords = " der die das den dem des es hat ist im mit von fur wo zu um war als " +
+	"le la l de du aux sur un et est en au ce il ne pas par pour comment ou se qu n y " +
+	"el los las del al con para lo su o os da dos em no na nas com ao e di per non come si ha " +
+	"van op te dat w z yang "
 
 // otherScriptStopWords are those of Russian, Greek and Arabic. No English word looks like them.
 const otherScriptStopWords = " почему зачем как что где когда кто какой какая какое какие мы я ты вы он она оно они это этот эта " +
@@ -46,10 +47,16 @@ const otherScriptStopWords = " почему зачем как что где ко
 
 func isListed(list, word string) bool { return strings.Contains(list, " "+word+" ") }
 
-func isStopWord(token string, language Language) bool {
-	return isListed(stopWords, token) || isListed(otherScriptStopWords, token) ||
-		language == Foreign && (isListed(foreignMarkers, token) || isListed(foreignStopWords, token))
+// isStopWord reports whether a token, typed as word, says nothing of what a query is about.
+func isStopWord(token, word string, language Language) bool {
+	if language == Foreign && !isCapitals(word) && (isListed(foreignMarkers, token) || isListed(ambiguousStopWords, token)) {
+		return true
+	}
+	isAcronym := word == "IT" || word == "US" || word == "WHO"
+	return !isAcronym && isListed(stopWords, token) || isListed(otherScriptStopWords, token)
 }
+
+func isCapitals(word string) bool { return len(word) > 1 && word == strings.ToUpper(word) }
 
 // Language is what a query's words in Latin letters show of its language.
 type Language uint8
@@ -58,11 +65,12 @@ type Language uint8
 const (
 	Unsure  Language = iota // as with a few bare keywords
 	English                 // it has a word such as "the" or "why"
-	Foreign                 // it has none, but another language's stop word, or a letter such as é
+	Foreign                 // it has none, but other languages' stop words, or a letter such as é
 )
 
 func languageOf(text string) Language {
-	language := Unsure
+	const enoughAmbiguous = 3
+	language, ambiguous := Unsure, 0
 	words := strings.Fields(text)
 	for _, word := range words[:min(len(words), MaxQueryWords)] {
 		word = strings.TrimFunc(word, unicode.IsPunct)
@@ -70,9 +78,14 @@ func languageOf(text string) Language {
 		switch {
 		case isListed(englishMarkers, folded):
 			return English
-		case isListed(foreignMarkers, folded) && word != strings.ToUpper(word), slices.ContainsFunc([]rune(word), isAccentedLatin):
+		case isListed(foreignMarkers, folded) && !isCapitals(word), slices.ContainsFunc([]rune(word), isAccentedLatin):
 			language = Foreign
+		case len(word) > 1 && isListed(ambiguousStopWords, word):
+			ambiguous++
 		}
+	}
+	if ambiguous >= enoughAmbiguous {
+		return Foreign
 	}
 	return language
 }

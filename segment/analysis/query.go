@@ -152,7 +152,7 @@ func (p *parser) addWord(word []byte, afterPair bool) (pair bool) {
 	}
 	for i, t := range tokens {
 		term := Term{Stem(t.Text), string(word[t.Start:t.End]), position, i > 0}
-		if isStopWord(string(t.Text), p.Language) && !isAcronym(term.Word) {
+		if isStopWord(string(t.Text), term.Word, p.Language) {
 			p.stopped = appendTerm(p.stopped, term)
 		} else {
 			p.Terms = appendTerm(p.Terms, term)
@@ -160,9 +160,6 @@ func (p *parser) addWord(word []byte, afterPair bool) (pair bool) {
 	}
 	return pair
 }
-
-// isAcronym tells IT and US from the words that they spell.
-func isAcronym(word string) bool { return word == "IT" || word == "US" || word == "WHO" }
 
 // quote makes a phrase of the words from first on.
 func (p *parser) quote(first int) {
