@@ -86,3 +86,7 @@ func (e *Engine) Freshness(ctx context.Context) (f Freshness, err error) {
 func WithCaller(ctx context.Context, provider, session string) context.Context {
 	return query.WithCaller(ctx, provider, session)
 }
+
+// AsServer marks the calls of a long-lived process. The session that its
+// environment names is then taken for the caller only while the agent is still in it.
+func AsServer(ctx context.Context) context.Context { return query.AsServer(ctx) }

@@ -87,6 +87,9 @@ func (h *Home) Sessions(req engine.SearchRequest) (ids []string) {
 // Wait moves the time of later lines on. Each line also takes a second.
 func (h *Home) Wait(d time.Duration) { h.clock = h.clock.Add(d) }
 
+// SetClock sets the time of the next line that is written.
+func (h *Home) SetClock(now time.Time) { h.clock = now.UTC() }
+
 // Transcript is a session's file. Each method appends to it.
 type Transcript struct {
 	ID, Path, Cwd string

@@ -31,6 +31,8 @@ type Provider struct {
 	// SessionEnv lists the variables in which the agent gives the commands that
 	// it runs the native id of their session.
 	SessionEnv []string
+	// MarkerEnv is a variable that the agent sets for those commands, if it may name no session.
+	MarkerEnv string
 	// Places returns the folders and files where history may be: the defaults
 	// and the overrides too. Empty strings are ignored.
 	Places func(Env) []string

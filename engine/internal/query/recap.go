@@ -70,7 +70,7 @@ func (rd *Reader) Recap(ctx context.Context, req RecapRequest, fresh ingest.Fres
 	}
 	err = rd.viewSelection(ctx, f, func(s *selection) error {
 		if req.Session == "" {
-			rd.excludeCaller(ctx, s)
+			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{command: "recap"}, fresh)...)
 		}
 		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}, Freshness: fresh.Of(s.g)}
 		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))

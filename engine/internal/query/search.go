@@ -108,7 +108,7 @@ func (rd *Reader) Search(ctx context.Context, req SearchRequest, fresh ingest.Fr
 	req.Limit = cmp.Or(req.Limit, defaultSearchLimit)
 	err = rd.viewSelection(ctx, req.Filter, func(s *selection) error {
 		if !req.IncludeCurrentSession && req.Session == "" {
-			rd.excludeCaller(ctx, s)
+			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{"search", req.Query}, fresh)...)
 		}
 		found, err := rd.find(s, req, settings.Semantic)
 		if err == nil {

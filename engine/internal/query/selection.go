@@ -12,7 +12,6 @@ import (
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/notes"
 	"ctx/engine/internal/project"
-	"ctx/engine/provider/agents"
 	"ctx/engine/record"
 	"ctx/segment"
 )
@@ -99,27 +98,6 @@ func (rd *Reader) touching(g *archive.Generation, file string) *roaring.Bitmap {
 	calls := g.Touching(project.Join("", file))
 	calls.Or(g.Touching(project.Join("", rd.Abs(file))))
 	return calls
-}
-
-type callerKey struct{}
-
-// WithCaller names the agent's session that a call is made for, where the environment does not.
-func WithCaller(ctx context.Context, provider, session string) context.Context {
-	return context.WithValue(ctx, callerKey{}, record.SessionID(provider, session))
-}
-
-// excludeCaller leaves out the session that is running ctx, which already knows what it said.
-func (rd *Reader) excludeCaller(ctx context.Context, s *selection) {
-	if id, ok := ctx.Value(callerKey{}).(record.ID); ok {
-		s.excluded = append(s.excluded, id.Key())
-	}
-	for _, p := range agents.All() {
-		for _, variable := range p.SessionEnv {
-			if native := rd.Env.Getenv(variable); native != "" {
-				s.excluded = append(s.excluded, record.SessionID(p.Name, native).Key())
-			}
-		}
-	}
 }
 
 // reach is a period outside which no event passes.

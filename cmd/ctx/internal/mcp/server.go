@@ -3,6 +3,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -130,19 +131,20 @@ func reply(text string, err error, mask func(string) string) *sdk.CallToolResult
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}, IsError: err != nil}
 }
 
-// withCaller notes the session that Codex names in each call. Other agents name it in the environment.
+// withCaller notes the session that Codex and OpenCode 2 name in each call. For other agents the engine finds it.
 func withCaller(ctx context.Context, meta sdk.Meta) context.Context {
-	thread, _ := meta["threadId"].(string)
-	if turn, ok := meta["x-codex-turn-metadata"].(map[string]any); ok && thread == "" {
-		thread, _ = turn["thread_id"].(string)
-		if thread == "" {
-			thread, _ = turn["session_id"].(string)
-		}
+	text := func(object map[string]any, key string) string {
+		value, _ := object[key].(string)
+		return value
 	}
-	if thread == "" {
-		return ctx
+	if session := text(meta, "ai.opencode/sessionID"); session != "" {
+		return engine.WithCaller(ctx, "opencode", session)
 	}
-	return engine.WithCaller(ctx, "codex", thread)
+	turn, _ := meta["x-codex-turn-metadata"].(map[string]any)
+	if thread := cmp.Or(text(meta, "threadId"), text(turn, "thread_id"), text(turn, "session_id")); thread != "" {
+		return engine.WithCaller(ctx, "codex", thread)
+	}
+	return engine.AsServer(ctx)
 }
 
 // spell writes a follow-up as a call of a tool.

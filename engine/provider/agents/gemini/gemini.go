@@ -24,6 +24,7 @@ func Provider() *provider.Provider {
 	return &provider.Provider{
 		Name: "gemini", Title: "Gemini CLI", Aliases: []string{"gemini-cli"},
 		SessionEnv: []string{"GEMINI_SESSION_ID"},
+		MarkerEnv:  "GEMINI_CLI",
 		ResumeWith: []string{"gemini", "--resume"},
 		Places: func(env provider.Env) []string {
 			return append(env.InAgent(agenthome.Gemini, "tmp"), env.InHome(".cache/.gemini/tmp"))

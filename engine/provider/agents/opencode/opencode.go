@@ -15,7 +15,11 @@ import (
 )
 
 // Provider describes OpenCode.
-func Provider() *provider.Provider { return family("opencode", "OpenCode", "opencode", "") }
+func Provider() *provider.Provider {
+	p := family("opencode", "OpenCode", "opencode", "")
+	p.SessionEnv, p.MarkerEnv = []string{"OPENCODE_SESSION_ID"}, "OPENCODE" // only version 2 names its session
+	return p
+}
 
 // Kilo describes Kilo Code.
 func Kilo() *provider.Provider { return family("kilo", "Kilo Code", "kilo", "") }
