@@ -24,6 +24,9 @@ const (
 	IntegrationSkills  = integration.Skills
 )
 
+// IntegrationAgents returns the agents that an IntegrationRequest can name.
+func IntegrationAgents() []string { return integration.Agents() }
+
 // Integrate carries out a request. It needs no data root.
 func Integrate(ctx context.Context, req IntegrationRequest) ([]IntegrationResult, error) {
 	return integration.Run(ctx, req)

@@ -5,15 +5,18 @@ package integration
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
+	"ctx/engine/internal/fault"
+	"ctx/engine/provider"
 	"ctx/segment/storage/vfs"
 )
 
@@ -59,55 +62,88 @@ type Result struct {
 	Name    string `json:"name"`
 	Kind    string `json:"kind"`
 	Path    string `json:"path"`
-	State   State  `json:"state"`   // afterwards
-	Changed bool   `json:"changed"` // or would be, in a dry run
+	State   State  `json:"state"`            // afterwards
+	Changed bool   `json:"changed"`          // or would be, in a dry run
+	Shared  bool   `json:"shared,omitempty"` // other agents read this file too
 	Problem string `json:"problem,omitempty"`
+}
+
+// Agents returns the names that a Request takes, but for "all".
+func Agents() (names []string) {
+	for _, a := range agentsIn(provider.Env{}) {
+		names = append(names, a.name)
+	}
+	return names
 }
 
 // Validate checks the request without touching a file.
 func (r Request) Validate() error {
-	names := []string{"all"}
-	for _, a := range agentsIn("") {
-		names = append(names, a.name)
-	}
+	names := append([]string{"all"}, Agents()...)
 	for _, name := range r.Agents {
 		if !slices.Contains(names, name) {
-			return fmt.Errorf("invalid agent: %q is not one of %s", name, strings.Join(names, ", "))
+			return fault.New(fault.ErrInvalid, "invalid agent: %q is not one of %s", name, strings.Join(names, ", "))
 		}
 	}
 	return nil
 }
 
+func (r Request) includes(a agent) bool {
+	if len(r.Agents) > 0 {
+		return slices.Contains(r.Agents, a.name) || slices.Contains(r.Agents, "all")
+	}
+	return r.Verb == Status || a.isPresent()
+}
+
+func (r Request) wants(kind string) bool { return len(r.Kinds) == 0 || slices.Contains(r.Kinds, kind) }
+
 // Run does a request. Trouble with one agent's file is in its result, and does not stop the others.
 func Run(ctx context.Context, req Request) ([]Result, error) {
 	home, err := os.UserHomeDir()
-	if err != nil {
+	if err = cmp.Or(req.Validate(), err); err != nil {
 		return nil, err
 	}
+	return run(ctx, req, agentsIn(provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: os.Getenv}))
+}
+
+func run(ctx context.Context, req Request, all []agent) ([]Result, error) {
 	results := []Result{}
-	for _, a := range agentsIn(home) {
+	skills := map[string]Result{} // by folder, since agents share them
+	for _, a := range all {
 		if err := ctx.Err(); err != nil {
 			return results, err
 		}
-		named := slices.Contains(req.Agents, a.name) || slices.Contains(req.Agents, "all")
-		if !named && (len(req.Agents) > 0 || req.Verb != Status && !a.isPresent()) {
+		if !req.includes(a) {
 			continue
 		}
-		for _, kind := range []string{MCP, Skills} {
-			if len(req.Kinds) > 0 && !slices.Contains(req.Kinds, kind) {
-				continue
-			}
-			r, edit := Result{Agent: a.name, Name: a.title, Kind: kind, Path: a.settings}, a.edit
-			if kind == Skills {
-				r.Path, edit = filepath.Join(a.skills, "ctx", "SKILL.md"), editSkill
-			}
-			if err := r.apply(req, edit); err != nil {
-				r.State, r.Changed, r.Problem = Unknown, false, err.Error()
-			}
+		add := func(r Result) {
+			r.Agent, r.Name = a.name, a.title
 			results = append(results, r)
+		}
+		if req.wants(MCP) {
+			add(applyToServer(req, a))
+		}
+		if req.wants(Skills) {
+			if _, done := skills[a.skills]; !done {
+				sharers := slices.DeleteFunc(slices.Clone(all), func(other agent) bool { return other.skills != a.skills })
+				skills[a.skills] = applyToSkill(req, a.skills, sharers)
+			}
+			add(skills[a.skills])
 		}
 	}
 	return results, nil
+}
+
+func applyToServer(req Request, a agent) Result {
+	r := Result{Kind: MCP, Path: a.settings}
+	if err := r.apply(req, a.edit); err != nil {
+		return r.failed(err)
+	}
+	return r
+}
+
+func (r Result) failed(err error) Result {
+	r.State, r.Changed, r.Problem = Unknown, false, err.Error()
+	return r
 }
 
 // editor returns a file's text with our entry for command, or without one if

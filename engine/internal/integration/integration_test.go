@@ -40,6 +40,11 @@ func TestRemoveUndoesInstall(t *testing.T) {
 		{stdio, "{\n  \"a\": 1\n}\n// the end"},
 		{stdio, "{\n  \"a\": 1,\n  \"mcpServers\": {}\n}"},
 		{jsonEntry{parents: []string{"mcpServers"}, required: true}.edit, "{\n  \"mcpServers\": {}\n}\n"},
+		{editGoose, ""},
+		{editGoose, "# only a comment"},
+		{editGoose, "---\nGOOSE_MODEL: x # mine\n"},
+		{editGoose, "extensions: {} # none\r\nGOOSE_MODEL: x\r\n"},
+		{editGoose, "note: |\n  extensions:\n    ctx: 1\nextensions:\n    # first\n    ctx2:\n        args:\n        - a\n\nz: 1"},
 		{editTOML, ""},
 		{editTOML, "# top\r\nmodel = 'x'\r\n\r\n[mcp_servers.other]\r\ncommand = \"y\" # why\r\n"},
 		{editTOML, "note = '''\n[mcp_servers.ctx]\n'''\n[mcp_servers.ctx2]\ncommand = 'y'\n"},
@@ -77,13 +82,17 @@ func TestTheUsersAdditionsStay(t *testing.T) {
 func TestWhatIsNotOursIsLeftAlone(t *testing.T) {
 	for text, edit := range map[string]editor{
 		`{"mcpServers":{"ctx":{"command":"other"}}}`: stdio, "[mcp_servers.ctx]\nurl = 'x'": editTOML, "my own skill": editSkill,
+		"extensions:\n  ctx:\n    uri: x\n":                                  editGoose,
 		`{"mcpServers":{"ctx":{"command":"claude","args":["mcp","serve"]}}}`: stdio,
 	} {
 		if _, err := edit([]byte(text), nil); !errors.Is(err, errForeign) {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
-	for text, edit := range map[string]editor{`{"mcpServers":[]}`: stdio, `[]`: stdio, `{"a"`: stdio, "mcp_servers = {}": editTOML, "a = ": editTOML} {
+	for text, edit := range map[string]editor{
+		`{"mcpServers":[]}`: stdio, `[]`: stdio, `{"a"`: stdio, "mcp_servers = {}": editTOML, "a = ": editTOML,
+		"extensions: {a: {cmd: b}}": editGoose, "extensions: [a]": editGoose, "a: [": editGoose, "a: 1\n---\nb: 2\n": editGoose, "- a": editGoose,
+	} {
 		if _, err := edit([]byte(text), serve); err == nil {
 			t.Errorf("%s was edited", text)
 		}

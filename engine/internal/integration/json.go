@@ -19,6 +19,7 @@ type jsonEntry struct {
 	parents  []string // the keys that lead to the servers
 	kind     string   // its "type", if it has one
 	oneList  bool     // "command" holds the arguments too
+	allTools bool     // a new entry says that all its tools may be used
 	required bool     // the parents must be there, even if empty
 }
 
@@ -60,13 +61,16 @@ func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
 			err = l.set(&root, append(keys, key), 1, value)
 		}
 	}
+	if j.allTools && !entry.Exists() {
+		set("tools", `["*"]`)
+	}
 	if j.oneList {
 		set("command", list(command))
 	} else {
 		set("args", list(command[1:]))
 		set("command", quote(command[0]))
 	}
-	if j.kind != "" {
+	if j.kind != "" && !entry.Get("type").Exists() {
 		set("type", quote(j.kind))
 	}
 	return root.Pack(), err

@@ -13,7 +13,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -107,10 +106,11 @@ func (b *Box) Run(commands string) Output {
 }
 
 // Script has the model answer with some tool calls, one after another, and then
-// in words. It returns the word that a prompt must hold to get that answer.
-func (b *Box) Script(steps ...Step) (trigger string) {
+// with "answerword" and the name. It returns the trigger, which a prompt must hold.
+// Each turn of a session needs a name of its own. The model follows the last trigger
+// that it sees, even one that a tool's result quotes from another session.
+func (b *Box) Script(name string, steps ...Step) (trigger string) {
 	b.t.Helper()
-	name := fmt.Sprint("s", len(b.scripts))
 	b.scripts[name] = append([]Step{}, steps...)
 	text, err := json.Marshal(b.scripts)
 	if err != nil {
@@ -120,10 +120,13 @@ func (b *Box) Script(steps ...Step) (trigger string) {
 	return "SCRIPT:" + name
 }
 
+// Answer is a word in the model's answer to Ask.
+const Answer = "answerwordask"
+
 // Ask runs a new session of one turn, in which the model makes those tool calls.
 func (b *Box) Ask(agent Agent, prompt string, steps ...Step) Output {
 	b.t.Helper()
-	return b.Run(agent.Command(prompt + " " + b.Script(steps...)))
+	return b.Run(agent.Command(prompt + " " + b.Script("ask", steps...)))
 }
 
 // LastRequest returns the JSON that an agent last sent to the model with its

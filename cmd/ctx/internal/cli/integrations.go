@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,7 @@ func (a *app) integrationVerbCommand(verb engine.IntegrationVerb, short string) 
 			return err
 		},
 	})
-	cmd.Flags().StringSliceVar(&req.Agents, "agent", nil, "claude, codex, gemini, opencode, cursor or all (default: those found)")
+	cmd.Flags().StringSliceVar(&req.Agents, "agent", nil, strings.Join(engine.IntegrationAgents(), ", ")+" or all (default: those found)")
 	if verb != engine.IntegrationStatus {
 		cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "say what would change, and change nothing")
 	}

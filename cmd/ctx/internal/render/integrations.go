@@ -1,11 +1,16 @@
 package render
 
-import "ctx/engine"
+import (
+	"slices"
+	"strings"
+
+	"ctx/engine"
+)
 
 // Integrations prints a line for each agent and kind.
 func (p *Printer) Integrations(req engine.IntegrationRequest, results []engine.IntegrationResult) {
 	if len(results) == 0 {
-		p.Linef("Found none of Claude Code, Codex, Gemini CLI, OpenCode and Cursor. Name one with --agent.")
+		p.Linef("Found no agent. Name one with --agent: %s.", strings.Join(engine.IntegrationAgents(), ", "))
 	}
 	changed := false
 	for _, r := range results {
@@ -23,6 +28,11 @@ func (p *Printer) Integrations(req engine.IntegrationRequest, results []engine.I
 		changed = changed || r.Changed
 		p.Printf(style, "%s %s: %s", r.Name, r.Kind, OneLine(state))
 		p.Printf(Dim, " · %s\n", OneLine(r.Path))
+	}
+	if req.Verb == engine.IntegrationRemove && len(req.Agents) > 0 && !slices.Contains(req.Agents, "all") {
+		if at := slices.IndexFunc(results, func(r engine.IntegrationResult) bool { return r.Shared && r.Changed }); at >= 0 {
+			p.Printf(Alert, "Other agents read %s too, and lose the skill with it.\n", OneLine(results[at].Path))
+		}
 	}
 	if changed && !req.DryRun {
 		p.Printf(Dim, "Agents that are running see this after a restart.\n")
