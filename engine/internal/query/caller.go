@@ -18,7 +18,7 @@ import (
 	"ctx/engine/record"
 )
 
-// The session that is running ctx already knows what it said, so a search and a
+// The session that is running ctx already knows what it said, so a search, a grep and a
 // recap leave it out. It is the first of these that there is:
 //
 //  1. The session that the agent names in the call, or in a command's environment.

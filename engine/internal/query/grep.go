@@ -99,7 +99,7 @@ func (rd *Reader) Grep(ctx context.Context, req GrepRequest, fresh ingest.Freshn
 	limit := cmp.Or(req.Limit, defaultGrepLimit)
 	err = rd.viewSelection(ctx, req.Filter, func(s *selection) (err error) {
 		if !req.IncludeCurrentSession && req.Session == "" {
-			rd.excludeCaller(ctx, s)
+			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{"grep", req.Pattern}, fresh)...)
 		}
 		resp = GrepResponse{Matches: []Match{}, Freshness: fresh.Of(s.g)}
 		more := false
