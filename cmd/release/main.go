@@ -4,6 +4,9 @@
 //
 // An archive holds one folder, laid out as it is installed under a prefix:
 // bin/ctx, and in share the licence, man pages and shell completions.
+//
+// GoReleaser could pack these too, but it needs some 370 modules, where this needs
+// only Go; and hooks would still have to write the man pages and completions.
 package main
 
 import (

@@ -13,6 +13,9 @@ import (
 	"ctx/engine/internal/project"
 )
 
+// go-git's gitignore package would replace this file, but it disagrees with Git (as of
+// v5.19): it lacks [!a] and [[:digit:]], "docs/**" hides docs itself, and "a/**/b/c" misses a/b/x/b/c.
+
 // rule is one line of a .gitignore.
 type rule struct {
 	dir                         string // that holds the file, with a slash at the end
