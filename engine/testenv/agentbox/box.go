@@ -5,7 +5,7 @@
 //	box := agentbox.New(t, agentbox.BuildCtx(t))
 //	agent := agentbox.Claude()
 //	box.Ask(agent, "fix the test", agent.Shell("go test ./..."))
-//	found := box.Run("ctx search --init fix")
+//	found := box.Ctx("search", "--init", "fix")
 package agentbox
 
 import (
@@ -36,6 +36,7 @@ type Box struct {
 	t       testing.TB
 	dir     string
 	program string // tools/agents/box
+	bin     string // holds ctx
 	path    string // PATH inside it
 	scripts map[string][]Step
 }
@@ -64,7 +65,7 @@ func Require(t testing.TB, agents ...Agent) {
 	}
 }
 
-// New returns an empty box, with the folder bin first on its PATH.
+// New returns an empty box, whose ctx is in the folder bin.
 func New(t testing.TB, bin string) *Box {
 	t.Helper()
 	Require(t)
@@ -72,10 +73,14 @@ func New(t testing.TB, bin string) *Box {
 	b := &Box{
 		Home: filepath.Join(dir, "home"), Project: filepath.Join(dir, "project"),
 		t: t, dir: dir, program: testenv.Shared(t, "tools", "agents", "box"),
-		path: bin + ":" + os.Getenv("PATH"), scripts: map[string][]Step{},
+		bin: bin, path: bin + ":" + os.Getenv("PATH"), scripts: map[string][]Step{},
+	}
+	if err := os.Mkdir(b.Project, 0o700); err != nil {
+		t.Fatal(err)
 	}
 	// Codex runs commands in a login shell, which sets a PATH of its own.
 	b.WriteFile(filepath.Join(b.Home, ".bash_profile"), "export PATH="+Quote(b.path)+"\n")
+	b.Run(":") // makes the repository, and the agents' settings for the model
 	return b
 }
 
@@ -93,14 +98,24 @@ type Output struct{ Stdout, Stderr string }
 // Run runs shell commands in the box. All that they start ends with them. A failure ends the test.
 func (b *Box) Run(commands string) Output {
 	b.t.Helper()
+	return b.run(append(os.Environ(), "PATH="+b.path), b.program, b.dir, commands)
+}
+
+// Ctx runs ctx on the box's files. It is much quicker than Run, since it starts no model.
+func (b *Box) Ctx(args ...string) Output {
+	b.t.Helper()
+	return b.run([]string{"HOME=" + b.Home, "PATH=" + b.path, "CTX_NO_DAEMON=1"}, filepath.Join(b.bin, "ctx"), args...)
+}
+
+func (b *Box) run(env []string, program string, args ...string) Output {
+	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.t.Context(), runLimit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, b.program, b.dir, commands)
-	cmd.Env = append(os.Environ(), "PATH="+b.path)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = env, b.Project, &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		b.t.Fatalf("%s: %v\n%s%s", commands, err, &stdout, &stderr)
+		b.t.Fatalf("%s: %v\n%s%s", cmd, err, &stdout, &stderr)
 	}
 	return Output{stdout.String(), stderr.String()}
 }
