@@ -88,11 +88,12 @@ func (a *Answer) withOutcome() *Answer {
 // outcome.
 func (m *Match) addWriters(verdicts []verdict, o *git.Origin) {
 	var reasons [tooCommon + 1]int
-	sure := false
+	sure, hasResult := false, false
 	for _, v := range verdicts {
 		if e := v.writer; e != nil {
 			m.WrittenBy = addCredit(m.WrittenBy, e.Citation, 1)
-			sure = sure || !e.renameGuessed && (!e.Is(facts.WholeFile) || e.Is(facts.OldTextKnown) || o.Parent == "")
+			hasResult = hasResult || !e.Is(facts.NoResult)
+			sure = sure || !e.Is(facts.NoResult) && !e.renameGuessed && (!e.Is(facts.WholeFile) || e.Is(facts.OldTextKnown) || o.Parent == "")
 		}
 		for _, e := range v.rivals {
 			if len(m.Candidates) < mostCandidates && !slices.ContainsFunc(m.Candidates, func(c Credit) bool { return c.Session == e.Session }) {
@@ -104,6 +105,9 @@ func (m *Match) addWriters(verdicts []verdict, o *git.Origin) {
 	switch {
 	case sure || m.Outcome == Proven:
 		m.Outcome, m.Reason = Proven, "the session's edit put this text in this file"
+	case m.Outcome == Possible: // by another file of the commit
+	case len(m.WrittenBy) > 0 && !hasResult:
+		m.Outcome, m.Reason = Possible, "the session's edit has this text, but its agent did not record whether the edit succeeded"
 	case len(m.WrittenBy) > 0:
 		m.Outcome, m.Reason = Possible, "the session wrote a whole file with this text; the file's earlier name or content is not in the record"
 	case len(m.Candidates) > 0:

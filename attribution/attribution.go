@@ -24,7 +24,7 @@
 //
 // Later, somebody calls [Query.File] on cart.go:
 //
-//  4. findOrigins (file.go) runs git blame. Each line gets an origin: the commit that
+//  4. findOrigins (origins.go) runs git blame. Each line gets an origin: the commit that
 //     introduced it. Our line's origin is the commit of 10:05.
 //  5. editsOf (edits.go) looks up the key, and isOurFile (identity.go) checks that
 //     /home/dev/shop was a checkout of this repository. noteRemovals (removal.go) finds

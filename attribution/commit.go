@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (q *Query) Commit(name string) (*Answer, error) {
 		return nil, fmt.Errorf("commit %q %w here; give a name that Git knows for one commit, or at least %d digits of its id", name, ErrUnknown, facts.ShortID)
 	}
 	m := q.missingCommit(id)
-	return (&Answer{Matches: []Match{m}}).withOutcome(), nil
+	return (&Answer{Matches: []Match{m}, Reason: q.refusal()}).withOutcome(), nil
 }
 
 // missingCommit answers for a commit that local Git lacks.
@@ -45,12 +46,14 @@ func (q *Query) answerFor(commits ...*git.Commit) (*Answer, error) {
 	for _, c := range commits {
 		made := q.judgeCommit(c)
 		m, complete, err := q.writersOf(c)
-		if err != nil {
+		switch {
+		case errors.Is(err, git.ErrPartialClone): // who made the commit is known even so
+			a.Reason = err.Error()
+		case err != nil:
 			return nil, err
-		}
-		if q.repo.LacksParent(c.ID) {
+		case q.repo.LacksParent(c.ID):
 			a.Reason = shallowClone
-		} else if !complete {
+		case !complete:
 			a.Reason = fmt.Sprintf("only the first %d files of a commit were searched for their writers", mostFiles)
 		}
 		m.setCommit(c, made)
@@ -73,9 +76,12 @@ func (q *Query) writersOf(c *git.Commit) (m Match, complete bool, err error) {
 		return m, true, nil
 	}
 	changes, err := q.repo.Changes(c)
+	if err != nil {
+		return m, false, err
+	}
 	for _, change := range changes[:min(len(changes), mostFiles)] {
 		content, blob := q.repo.File(c.ID, change.Path)
-		if blob == "" || len(change.Added) == 0 {
+		if blob == "" || len(change.Added) == 0 || git.IsBinary(content) {
 			continue
 		}
 		v := newVersion(change.Path, c.ID, content)
@@ -86,7 +92,7 @@ func (q *Query) writersOf(c *git.Commit) (m Match, complete bool, err error) {
 		q.repo.forgetFiles()
 	}
 	slices.SortStableFunc(m.WrittenBy, func(a, b Credit) int { return b.Lines - a.Lines })
-	return m, len(changes) <= mostFiles, err
+	return m, len(changes) <= mostFiles, nil
 }
 
 // wroteLinesOf reports whether a session wrote any line that a commit adds.

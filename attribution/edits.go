@@ -56,7 +56,7 @@ func (s *editSearch) add(f *facts.Fact, ours bool) *edit {
 		e.objection = elsewhere
 	case f.Is(facts.Failed):
 		e.objection = editFailed
-	case f.Is(facts.Unconfirmed) || f.Start == 0:
+	case f.Is(facts.Unconfirmed), f.Start == 0, f.Is(facts.NoResult) && s.records.Pending(f.Citation):
 		e.objection = unconfirmed
 	case !s.isOwnCall(f):
 		e.objection = inherited

@@ -1,16 +1,14 @@
 package attribution
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
+	"unicode/utf8"
 
-	"ctx/attribution/internal/facts"
 	"ctx/attribution/internal/git"
 )
 
@@ -32,7 +30,7 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 		return nil, fmt.Errorf("%s is not a file", file)
 	case info.Size() > git.MaxFileSize:
 		return nil, fmt.Errorf("%s is over %d MB, too large to blame", file, git.MaxFileSize>>20)
-	case errors.Is(q.noRepo, git.ErrNoRepository):
+	case errors.Is(q.noRepo, git.ErrNoRepository), errors.Is(q.noRepo, git.ErrRefused):
 		return &Answer{Outcome: None, Path: file, Reason: "the file is " + q.noRepo.Error()}, nil
 	case q.noRepo != nil:
 		return nil, q.noRepo
@@ -45,18 +43,13 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	if !filepath.IsLocal(name) {
 		return &Answer{Outcome: None, Path: file, Reason: "the path leads out of the repository"}, nil
 	}
-	content, err := os.ReadFile(resolved)
+	name = filepath.ToSlash(name)
+	content, err := q.readText(name)
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Count(content, []byte("\n")) > mostLines {
-		return nil, fmt.Errorf("%s has over a million lines, too large to blame", file)
-	}
-	text := string(content)
-	v := newVersion(filepath.ToSlash(name), "HEAD", text)
+	v := newVersion(name, "HEAD", content)
 	switch {
-	case bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0:
-		return nil, fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", name)
 	case from > len(v.texts):
 		return nil, fmt.Errorf("line %d %w: %s ends at line %d", from, ErrUnknown, name, len(v.texts))
 	case to == 0 || to > len(v.texts):
@@ -64,77 +57,34 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	}
 	from = max(from, 1) - 1
 	v.wholeFile, v.links = true, q.repo.LinksTo(v.path)
-	j, err := q.findOrigins(v, from, to)
+	j := q.newJudge(v)
+	caveat, err := j.findOrigins(from, to)
 	if err != nil {
 		return nil, err
 	}
-	return (&Answer{Path: v.path, Content: text, Matches: q.ranges(v, j.verdicts(), from, to)}).withOutcome(), nil
+	answer := &Answer{Path: name, Content: content, Reason: caveat, Matches: q.ranges(v, j.verdicts(), from, to)}
+	return answer.withOutcome(), nil
 }
 
-// findOrigins gives a version its origins. Git takes most of a query's time to find
-// them, so all that can be done sooner is done while it works.
-func (q *Query) findOrigins(v *version, from, to int) (*judge, error) {
-	found, wait := q.repo.Blame(v.path, len(v.texts))
-	j := q.newJudge(v)
-	j.loadEdits()
-	suspects, contested := j.suspects()
-	likely := slices.Concat(suspects[from:to]...)
-	slices.SortFunc(likely, func(a, b *edit) int { return cmp.Compare(a.Call, b.Call) }) // neighbours are stored together
-	for {
-		for len(found) == 0 && len(likely) > 0 && q.Expect != nil {
-			q.Expect(likely[0].Citation)
-			likely = likely[1:]
-		}
-		s := <-found
-		if s.Origin == nil {
-			break
-		}
-		v.assign(s.First, s.Count, s.Origin)
-		if slices.Contains(contested[min(s.First-1, len(contested)):min(s.First-1+s.Count, len(contested))], true) {
-			q.repo.linesBefore(s.Origin)
-		}
-		if o := s.Origin; o.Commit != nil {
-			o.Shallow = o.Parent == "" && q.repo.LacksParent(o.Commit.ID)
-			q.judgeCommit(o.Commit)
+// readText returns a file of the working tree, in UTF-8 if Git knows that it has another encoding.
+func (q *Query) readText(name string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(q.repo.Top, name))
+	if err != nil {
+		return "", err
+	}
+	content := string(data)
+	if git.IsBinary(content) || !utf8.ValidString(content) {
+		if decoded, ok := q.repo.Decoded(name); ok {
+			content = decoded
 		}
 	}
-	if err := wait(); err != nil {
-		if _, blob := q.repo.File("HEAD", v.path); blob != "" || q.repo.Err() != nil {
-			return nil, err
-		}
-		v.assign(1, len(v.texts), &git.Origin{Path: v.path})
+	switch {
+	case git.IsBinary(content):
+		return "", fmt.Errorf("%s is not a text file to Git, so it has no lines to blame", name)
+	case strings.Count(content, "\n") > mostLines:
+		return "", fmt.Errorf("%s has over a million lines, too large to blame", name)
 	}
-	return j, nil
-}
-
-// suspects guesses each line's writers before its origin is known: the edits with the longest run through it.
-// A line is contested if it is in a run that is worth asking Git about.
-func (j *judge) suspects() (suspects [][]*edit, contested []bool) {
-	suspects, contested = make([][]*edit, len(j.texts)), make([]bool, len(j.texts))
-	lengths := make([]int, len(j.texts))
-	for _, e := range j.edits {
-		if e.objection != 0 {
-			continue
-		}
-		for _, r := range j.runs(e.Lines) {
-			for _, p := range r.pairs {
-				row := &j.rows[p.row]
-				if p.line&facts.Unchanged != 0 || row.weight < provingWeight && !r.wholeHunk {
-					continue
-				}
-				n := row.number
-				contested[n] = true
-				switch {
-				case len(r.pairs) < 2 && !r.wholeHunk:
-				case len(r.pairs) > lengths[n]:
-					suspects[n], lengths[n] = []*edit{e}, len(r.pairs)
-				case len(r.pairs) == lengths[n] && len(suspects[n]) < mostCandidates:
-					suspects[n] = append(suspects[n], e)
-				}
-			}
-		}
-	}
-	return suspects, contested
+	return content, nil
 }
 
 // ranges groups consecutive lines with the same origin and verdict into matches.

@@ -185,6 +185,25 @@ func TestWrittenBy(t *testing.T) {
 	}
 }
 
+func TestEditWithoutAResultIsPossible(t *testing.T) {
+	w := newWorld(t)
+	w.save("a.go", settings)
+	w.commit("Settings")
+	w.now += 10
+	w.record(1, Activity{NoResult: true, Edits: []Edit{{Path: "a.go", New: coupon}}})
+	w.wantWriters("a.go", "...")
+	w.save("a.go", coupon+settings)
+	w.commit("Add")
+	w.record(1, Activity{NoResult: true, Commands: []Command{{Script: "git commit -m Add"}}})
+	w.wantWriters("a.go", "1111...")
+	if m := w.blame("a.go").Matches[0]; m.Outcome != Possible || !strings.Contains(m.Reason, "did not record") {
+		t.Errorf("%s: %s", m.Outcome, m.Reason)
+	}
+	w.wantCommitter("HEAD", "", Possible)
+	w.pending = 1
+	w.wantWriters("a.go", ".......", unconfirmed)
+}
+
 func TestShellWrites(t *testing.T) {
 	const text = "Delivery is free from sixty euros."
 	w := newWorld(t)

@@ -51,6 +51,7 @@ func (q *Query) Pull(name string) (*Answer, error) {
 	default:
 		a.Reason = "no session's command created or merged this pull request"
 	}
+	a.Reason = cmp.Or(a.Reason, q.refusal())
 	return a, nil
 }
 

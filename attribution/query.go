@@ -17,6 +17,8 @@ type Records interface {
 	Current(Citation) bool
 	// Own reports whether the call is its session's own, and not copied from the session that it forked from.
 	Own(Citation) bool
+	// Pending reports whether a call without a result may still be waiting to run.
+	Pending(Citation) bool
 }
 
 // ErrUnknown marks a question about lines or a commit that do not exist.
@@ -76,6 +78,14 @@ func (q *Query) Close() error {
 		return nil
 	}
 	return q.repo.Close()
+}
+
+// refusal says why Git does not read the repository, if there is one that it does not.
+func (q *Query) refusal() string {
+	if !errors.Is(q.noRepo, git.ErrRefused) {
+		return ""
+	}
+	return "Git confirms nothing, as the folder is " + q.noRepo.Error()
 }
 
 // find returns the facts with a key whose records are still current. The caller may change the

@@ -17,13 +17,14 @@ import (
 // A world is a real repository, and the sessions that worked in it, on a clock of its own.
 type world struct {
 	testing.TB
-	dir    string // the checkout
-	folder string // where sessions recorded that it was
-	store  Store
-	now    int64
-	calls  uint32
-	dead   map[uint32]bool
-	copies map[uint64]bool // sessions whose calls are all inherited
+	dir     string // the checkout
+	folder  string // where sessions recorded that it was
+	store   Store
+	now     int64
+	calls   uint32
+	pending uint32 // a call that may still be waiting to run
+	dead    map[uint32]bool
+	copies  map[uint64]bool // sessions whose calls are all inherited
 }
 
 func newWorld(t testing.TB) *world {
@@ -41,6 +42,8 @@ func newWorld(t testing.TB) *world {
 
 func (w *world) Current(c Citation) bool { return !w.dead[c.Call] }
 func (w *world) Own(c Citation) bool     { return !w.copies[c.Session] }
+
+func (w *world) Pending(c Citation) bool { return c.Call == w.pending }
 
 func (w *world) must(err error) {
 	w.Helper()

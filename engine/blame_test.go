@@ -53,6 +53,13 @@ func newRecording(t testing.TB, history, repository string) *recording {
 	r.must(json.Unmarshal(truth, &r.blameTruth))
 	r.must(os.CopyFS(home, os.DirFS(testenv.Shared(t, "histories", history, "home"))))
 	gitIn(t, r.clone, "clone", "-q", testenv.Shared(t, "histories", repository, "shop.bundle"), ".")
+	r.open()
+	return r
+}
+
+func (r *recording) open() {
+	t, home := r.t, r.home
+	var err error
 	r.Engine, err = Open(Options{DataRoot: filepath.Join(t.TempDir(), "root"), Dir: r.clone, Getenv: func(name string) string {
 		return map[string]string{"HOME": home}[name]
 	}})
@@ -60,7 +67,6 @@ func newRecording(t testing.TB, history, repository string) *recording {
 	t.Cleanup(r.Close)
 	_, err = r.Init(t.Context())
 	r.must(err)
-	return r
 }
 
 func openRecording(t testing.TB, history, repository string) *recording {

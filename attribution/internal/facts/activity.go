@@ -24,6 +24,8 @@ type Activity struct {
 	Commit     string // the id of a commit that the result reports in a field of its own
 	Failed     bool
 	Exited     bool // the command failed after it had started, rather than being refused
+	// NoResult says that the record does not tell how the call ended. Its Result is then its Call.
+	NoResult bool
 	// Earlier returns as much of a file as the session had seen before this call. It is called only
 	// when a whole file is written, and may be nil.
 	Earlier func(file string) string

@@ -23,7 +23,9 @@ func OfActivity(a *Activity, conventions Conventions) []*Fact {
 	for i := range steps {
 		x.files(&steps[i], i == len(steps)-1)
 	}
-	x.repository(steps)
+	if !a.NoResult { // commits and remotes are known from what Git printed
+		x.repository(steps)
+	}
 	return x.found
 }
 
@@ -103,6 +105,9 @@ func (x *extractor) edits(folder string, edits []Edit, flags Flags) {
 func (x *extractor) edit(folder, file string, hunks []Edit, flags Flags) {
 	f := x.emit(Edited, folder)
 	f.Path, f.Flags = strings.Clone(file), flags
+	if x.NoResult {
+		f.Flags |= NoResult
+	}
 	if slices.ContainsFunc(hunks, func(h Edit) bool { return len(h.Old)+len(h.New) > largestEdit }) {
 		f.Flags |= TextUnknown
 		return

@@ -39,6 +39,7 @@ const (
 	Everywhere                       // the edit replaced every occurrence of its old text
 	OriginRemote                     // Git listed the remote under the name "origin"
 	NewRemote                        // the host said that the repository has moved to this remote
+	NoResult                         // the agent recorded no result for the edit, which may have failed
 )
 
 // A Fact is one thing that a tool call did or showed. Stored, it is

@@ -31,16 +31,33 @@ type LineRange struct {
 	Origin       *Origin
 }
 
-// Blame sends the stretches of a file of so many lines as Git finds them, and then one without an origin.
-func (r *Repository) Blame(path string, length int) (found chan LineRange, wait func() error) {
-	found = make(chan LineRange, length+1)
+// BlameMode says what Blame looks at.
+type BlameMode int
+
+// The modes.
+const (
+	WorkingFile              BlameMode = iota
+	WorkingFileIgnoringSpace           // changes of white space alone are passed over
+	CommittedFile                      // the file as HEAD has it
+)
+
+// Blame starts git blame on a file of length lines. The ranges arrive as Git finds them,
+// followed by one without an origin. wait then returns Git's failure, if any.
+func (r *Repository) Blame(path string, length int, mode BlameMode) (ranges <-chan LineRange, wait func() error) {
+	arguments := []string{"blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"}
+	switch mode {
+	case WorkingFileIgnoringSpace:
+		arguments = append(arguments, "-w")
+	case CommittedFile:
+		arguments = append(arguments, "HEAD")
+	}
+	found := make(chan LineRange, length+1) // so that Git never waits for the caller
 	wait = sync.OnceValue(func() error {
 		defer func() { found <- LineRange{} }()
-		return r.stream(func(report *bufio.Reader) { readBlame(report, found) },
-			"blame", "--incremental", "--no-textconv", "--no-ignore-revs-file", "--", path)
+		return r.stream(func(report *bufio.Reader) { readBlame(report, found) }, append(arguments, "--", path)...)
 	})
 	go wait()         //nolint:errcheck // the caller asks for the result again
-	runtime.Gosched() // Git starts first
+	runtime.Gosched() // git blame takes longest, so it starts first
 	r.startReader()
 	return found, wait
 }

@@ -8,19 +8,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 )
-
-// ErrNoRepository means that a folder is not in a Git checkout that can be read.
-var ErrNoRepository = errors.New("not in a Git repository")
 
 // MaxFileSize is the size of the largest file that is blamed.
 const MaxFileSize = 32 << 20
@@ -33,7 +28,10 @@ type Repository struct {
 	Top     string // the top folder of the checkout
 	Remotes []Remote
 
-	switches []string
+	partial    bool // it is a partial clone
+	hasFilters bool // some filter is configured
+
+	switches []string // the options that come before each subcommand
 	commits  map[string]*Commit
 	paths    map[string]bool
 
@@ -43,50 +41,18 @@ type Repository struct {
 	err     error // the reader's first failure
 }
 
-// Remote is a configured remote.
-type Remote struct {
-	IsOrigin bool
-	URL      string
-}
-
 // New returns a repository that can only read commits and files. Unlike Open, it starts no process
 // yet.
 func New(ctx context.Context, dir string) *Repository {
 	ctx, stop := context.WithCancel(ctx)
 	r := &Repository{stop: stop, ctx: ctx, Top: dir, commits: map[string]*Commit{}, paths: map[string]bool{}}
-	for _, setting := range [...]string{"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "core.quotePath=false", "log.showSignature=false"} {
+	for _, setting := range [...]string{
+		"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "log.showSignature=false", // these run programs
+		"core.quotePath=false", "i18n.logOutputEncoding=UTF-8", "diff.orderFile=" + os.DevNull, // these change the output
+	} {
 		r.switches = append(r.switches, "-c", setting)
 	}
 	return r
-}
-
-// Open returns the repository that contains dir.
-func Open(ctx context.Context, dir string) (*Repository, error) {
-	r := New(ctx, dir)
-	wait := r.start("config", "-z", "--get-regexp", `^(remote\..*\.url|filter\..*)$`)
-	top, err := r.run("rev-parse", "--show-toplevel")
-	settings, _ := wait() // it fails if there are none
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("blame needs Git, and there is no git program on the PATH")
-	case err != nil && strings.Contains(err.Error(), "not a git repository"):
-		return nil, ErrNoRepository
-	case err != nil:
-		return nil, fmt.Errorf("%w (%w)", ErrNoRepository, err)
-	}
-	r.Top = filepath.FromSlash(strings.TrimSuffix(top, "\n"))
-	for setting := range strings.SplitSeq(settings, "\x00") {
-		name, value, _ := strings.Cut(setting, "\n")
-		switch {
-		case strings.HasPrefix(name, "filter.") && strings.Contains(name, "="):
-			return nil, fmt.Errorf("%w that is safe to read: its setting %q cannot be switched off", ErrNoRepository, name)
-		case strings.HasPrefix(name, "filter."):
-			r.switches = append(r.switches, "-c", name+"=")
-		case name != "":
-			r.Remotes = append(r.Remotes, Remote{IsOrigin: name == "remote.origin.url", URL: value})
-		}
-	}
-	return r, nil
 }
 
 func (r *Repository) command(arguments ...string) *exec.Cmd {
@@ -107,12 +73,20 @@ func (r *Repository) stream(read func(*bufio.Reader), arguments ...string) error
 	if err = cmp.Or(err, cmd.Start()); err != nil {
 		return err
 	}
-	read(bufio.NewReader(out))
+	read(bufio.NewReaderSize(out, 16<<10))
 	if err = cmd.Wait(); err != nil {
-		said, _, _ := strings.Cut(complaint.String(), "\n")
-		return fmt.Errorf("git %s: %s", arguments[0], cmp.Or(said, err.Error()))
+		said := strings.Join(strings.Fields(complaint.String()), " ") // its advice follows the first line
+		return r.explain(fmt.Errorf("git %s: %s", arguments[0], cmp.Or(said, err.Error())))
 	}
 	return nil
+}
+
+// explain adds to a failure in a partial clone that an object may be missing, and how to get it.
+func (r *Repository) explain(err error) error {
+	if !r.partial || r.ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("%w; `git fetch --refetch --no-filter` gets them (%w)", ErrPartialClone, err)
 }
 
 func (r *Repository) run(arguments ...string) (string, error) {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bufio"
 	"fmt"
 	"strconv"
 	"strings"
@@ -41,33 +42,47 @@ type Change struct {
 	Added [][2]int // ranges of lines, each as the first line and a count
 }
 
-// Changes returns what a commit adds. A merge adds nothing of its own.
-func (r *Repository) Changes(c *Commit) ([]*Change, error) {
-	patch, err := r.run("diff-tree", "-r", "-p", "-U0", "-M", "--root", "--no-prefix", "--no-textconv", "--no-ext-diff", "--no-commit-id", c.ID)
-	var changes []*Change
+// Changes returns what a commit adds. A merge adds nothing of its own. Binary files are
+// included, since attributes such as -diff make Git call a text file binary.
+func (r *Repository) Changes(c *Commit) (changes []*Change, err error) {
+	err = r.stream(func(patch *bufio.Reader) { changes = readPatch(patch, c) },
+		"diff-tree", "-r", "-p", "-U0", "-M", "--root", "--text", "--no-prefix", "--no-textconv", "--no-ext-diff", "--no-commit-id", c.ID)
+	return changes, err
+}
+
+func readPatch(patch *bufio.Reader, c *Commit) (changes []*Change) {
+	var last *Change
 	inHeader := false
-	for text := range strings.SplitSeq(patch, "\n") {
+	for {
+		text, ok := readLineStart(patch)
 		name, value, _ := strings.Cut(text, " ")
-		if name == "diff" {
-			changes, inHeader = append(changes, &Change{Origin: Origin{Commit: c}}), true
-		}
-		if len(changes) == 0 {
-			continue
-		}
-		last := changes[len(changes)-1]
 		switch {
+		case !ok:
+			return changes
+		case name == "diff":
+			last, inHeader = &Change{Origin: Origin{Commit: c}}, true
+			changes = append(changes, last)
 		case inHeader && name == "---" && value != "/dev/null" && len(c.Parents) > 0:
 			last.Parent, last.ParentPath = c.Parents[0], unquotePath(value)
 		case inHeader && name == "+++" && value != "/dev/null":
 			last.Path = unquotePath(value)
-		case name == "@@":
+		case name == "@@" && last != nil:
 			inHeader = false
-			run := [2]int{0, 1}
-			_, _ = fmt.Sscanf(value[strings.IndexByte(value, '+')+1:], "%d,%d", &run[0], &run[1]) // a count of 1 is left out
-			last.Added = append(last.Added, run)
+			added := [2]int{0, 1}
+			_, _ = fmt.Sscanf(value[strings.IndexByte(value, '+')+1:], "%d,%d", &added[0], &added[1]) // a count of 1 is left out
+			last.Added = append(last.Added, added)
 		}
 	}
-	return changes, err
+}
+
+// readLineStart reads a line, and returns as much of it as fits the reader's buffer.
+func readLineStart(r *bufio.Reader) (text string, ok bool) {
+	start, more, err := r.ReadLine()
+	text = string(start)
+	for more && err == nil {
+		_, more, err = r.ReadLine()
+	}
+	return text, err == nil
 }
 
 func unquotePath(path string) string {

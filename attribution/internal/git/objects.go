@@ -52,7 +52,7 @@ func (r *Repository) nextObject(objectType string) (id, content string, ok bool)
 	}
 	header, err := r.answers.ReadString('\n')
 	if err != nil {
-		r.err = fmt.Errorf("git cat-file: %w", err)
+		r.err = r.explain(fmt.Errorf("git cat-file: %w", err))
 	}
 	fields := strings.Fields(header)
 	if len(fields) != 3 {
@@ -108,12 +108,12 @@ func (r *Repository) LoadCommits(names ...string) {
 	}
 	r.objects(wanted, "commit", func(i int, id, content string) {
 		if id != "" {
-			r.commits[strings.TrimSuffix(wanted[i], peel)] = parseCommit(id, content)
+			r.commits[strings.TrimSuffix(wanted[i], peel)] = r.parseCommit(id, content)
 		}
 	})
 }
 
-func parseCommit(id, content string) *Commit {
+func (r *Repository) parseCommit(id, content string) *Commit {
 	header, message, _ := strings.Cut(content, "\n\n")
 	subject, _, _ := strings.Cut(strings.TrimSpace(message), "\n\n")
 	c := &Commit{ID: id, Subject: strings.ReplaceAll(subject, "\n", " ")}
@@ -123,6 +123,8 @@ func parseCommit(id, content string) *Commit {
 		switch name {
 		case "parent":
 			c.Parents = append(c.Parents, value)
+		case "encoding": // of the message, if that is not UTF-8
+			r.convertSubject(c)
 		case "author":
 			c.Authored, _ = strconv.ParseInt(seconds, 10, 64)
 		case "committer":
@@ -134,3 +136,14 @@ func parseCommit(id, content string) *Commit {
 
 // Err returns the first failure to read an object.
 func (r *Repository) Err() error { return r.err }
+
+// convertSubject has Git convert a commit's subject to UTF-8, unless it is plain ASCII.
+func (r *Repository) convertSubject(c *Commit) {
+	if !strings.ContainsFunc(c.Subject, func(letter rune) bool { return letter < ' ' || letter > '~' }) {
+		return
+	}
+	if listing, err := r.run("rev-list", "--max-count=1", "--format=%s", c.ID); err == nil {
+		_, subject, _ := strings.Cut(listing, "\n") // the first line is the id
+		c.Subject = strings.TrimSuffix(subject, "\n")
+	}
+}

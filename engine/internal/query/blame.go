@@ -93,7 +93,7 @@ type Credit struct {
 // Citation is a tool call that is evidence, and the request that led to it.
 type Citation struct {
 	Event     record.ID  `json:"ctx_event_id"`
-	Result    record.ID  `json:"result_event_id"`
+	Result    record.ID  `json:"result_event_id,omitzero"` // zero if the agent recorded none
 	Timestamp time.Time  `json:"timestamp"`
 	Call      string     `json:"call"`
 	Request   string     `json:"request,omitempty"`

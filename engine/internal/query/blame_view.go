@@ -134,7 +134,10 @@ func (v *blameViewer) citation(cited attribution.Citation) Citation {
 		}
 	}
 	id, call := v.g.Event(cited.Call)
-	c.Event, c.Result, c.Timestamp, c.Call = id, v.g.Record(cited.Result).ID, record.TimeOf(call.Time), v.callLine(call)
+	c.Event, c.Timestamp, c.Call = id, record.TimeOf(call.Time), v.callLine(call)
+	if cited.Result != cited.Call {
+		c.Result = v.g.Record(cited.Result).ID
+	}
 	v.calls[cited.Call] = c
 	return c
 }

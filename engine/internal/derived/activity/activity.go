@@ -26,7 +26,7 @@ func (g Records) Current(c attribution.Citation) bool {
 	stands := func(doc uint32) bool {
 		return doc < g.Records() && !g.Dead.Contains(doc) && g.Class(doc).Kind() != record.KindErased
 	}
-	return stands(c.Call) && stands(c.Result)
+	return stands(c.Call) && stands(c.Result) && (c.Call != c.Result || !g.Class(c.Call).IsEvent() || g.lacksResults(c.Call))
 }
 
 // Own implements attribution.Records.
@@ -49,6 +49,9 @@ func (g Records) feed(w *attribution.Writer, doc uint32) {
 	case isCall || class.Type() == record.ToolOutput:
 		call, ok := g.Partner(doc)
 		result := doc
+		if !ok && isCall && !class.Has(record.ByUser) && g.lacksResults(doc) {
+			g.feedCall(w, attribution.Citation{Session: g.SessionKey(doc), Call: doc, Result: doc})
+		}
 		if !ok || call > doc {
 			return
 		}
@@ -68,17 +71,23 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 	if len(parsed.Commands)+len(parsed.Edits) == 0 {
 		return
 	}
-	_, result := g.Event(cited.Result)
+	noResult, result := cited.Result == cited.Call, new(record.Event)
+	if !noResult {
+		_, result = g.Event(cited.Result)
+	}
 	a := attribution.Activity{
 		Citation: cited, Start: call.Time, End: result.Time, Folder: call.Cwd, Branch: call.Branch,
 		Edits: editsOf(parsed.Edits), Output: excerpt.Plain(result.Text),
 		Commit: gjson.Get(result.Result, "gitOperation.commit.sha").Str,
-		Failed: failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0,
+		Failed: failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0, NoResult: noResult,
 		Earlier: func(file string) string { return g.earlier(cited, file, parsed.Edits, result) },
 	}
-	if a.Folder == "" {
+	if a.Folder == "" || noResult && a.Start == 0 {
 		if s := g.Session(cited.Session); s != nil {
-			a.Folder = s.Cwd
+			a.Folder = cmp.Or(a.Folder, s.Cwd)
+			if noResult { // such agents often record no times either
+				a.Start = cmp.Or(a.Start, s.Started)
+			}
 		}
 	}
 	for _, c := range parsed.Commands {
