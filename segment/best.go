@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// best keeps the k highest of the documents added to it. One goroutine may add while others read its floor.
+// best keeps the k highest of the documents added to it. One goroutine may add while others call floor.
 type best struct {
 	k     int
 	least atomic.Uint64 // the root of the heap once that is full
@@ -28,7 +28,7 @@ func (b *best) floor() uint32 { return max(1, uint32(b.least.Load()>>32)) }
 
 func (b *best) admits(doc, points uint32) bool { return rankKey(doc, points) > b.least.Load() }
 
-// add takes a document if b still admits it.
+// add keeps a document if it is among the k highest so far.
 func (b *best) add(doc, points uint32) {
 	if b.admits(doc, points) {
 		b.push(rankKey(doc, points))

@@ -5,7 +5,7 @@ import "slices"
 // candidate is a document of the window, with the points found for it so far.
 type candidate struct{ doc, points uint32 }
 
-// buffers are a windowSearch's larger memory. In a new process, each page of it is a fault.
+// buffers are a windowSearch's larger memory. They are reused, as each new page costs a page fault.
 type buffers struct {
 	candidates []candidate // in no order
 	found      []uint16    // indexes of candidates
@@ -15,7 +15,8 @@ type buffers struct {
 	sieve  *sieve
 }
 
-// count lets a loop keep an element without a branch that it cannot predict.
+// count is 1 for true. Adding it to an index lets a loop keep or drop an element without a branch
+// that the processor would mispredict.
 func count(keep bool) int {
 	if keep {
 		return 1
@@ -24,7 +25,7 @@ func count(keep bool) int {
 }
 
 // eachBlock visits the part of the window that each of a term's blocks covers,
-// and says whether a posting there may earn need points.
+// and says whether a posting there may score at least need.
 func (s *windowSearch) eachBlock(c *clause, need uint32, visit func(from, limit uint32, promising bool)) {
 	for i, from := c.shallow, s.start; i < c.list.blockCount() && from < s.end; i++ {
 		b := c.list.block(i)
@@ -38,8 +39,8 @@ func (s *windowSearch) eachBlock(c *clause, need uint32, visit func(from, limit 
 	}
 }
 
-// readTerm makes candidates of the postings in the window that earn need points.
-// The other documents are lost, whatever else they have.
+// readTerm makes candidates of the postings in the window that score at least need.
+// The other documents cannot become hits, whatever other terms they have.
 func (s *windowSearch) readTerm(c *clause, need uint32) {
 	s.eachBlock(c, need, func(from, limit uint32, promising bool) {
 		if !promising {

@@ -62,8 +62,9 @@ func (d *dictionary) groupOf(key []byte) int {
 	})
 }
 
-// lookup never spells out the keys that it passes. One that shares more with the
-// key before it than that did with ours is still too low, and one that shares less is too high.
+// lookup finds a key without rebuilding the keys before it. It tracks how many bytes the previous
+// key shared with the one sought: a key that shares more than that with its predecessor is still
+// too low, and one that shares fewer is already too high.
 func (d *dictionary) lookup(key []byte) entry {
 	r := dictionaryReader{dictionary: d, group: d.groupOf(key)}
 	if !r.load() {

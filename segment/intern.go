@@ -15,8 +15,8 @@ import (
 // interner numbers distinct strings from 0, in the order that they come.
 //
 // It stands in for a map because it runs once for each word of all text. It holds
-// no pointers for the collector to follow, and a short key is settled by its slot
-// alone. It cannot delete, and holds at most 4 GB.
+// no pointers for the collector to follow, and a short key is compared without leaving
+// its slot. It cannot delete, and holds at most 4 GB.
 type interner struct {
 	slots []slot // open addressing; the length is a power of two
 	ends  []uint32
@@ -67,7 +67,8 @@ func head(key []byte) uint64 {
 	return le.Uint64(padded[:])
 }
 
-// orderedHead is a head that never orders two keys the wrong way round.
+// orderedHead is head with the first byte highest. If two keys have different ones, they sort as
+// those do.
 func orderedHead(key []byte) uint64 { return bits.ReverseBytes64(head(key)) }
 
 // shortDigest returns the digest of the first size bytes of padded. For a longer
@@ -138,7 +139,7 @@ func (t *interner) guess(ids []uint32, text []byte, words []analysis.Span) {
 	}
 }
 
-// grow puts the keys back in order, so that the commonest, which came first, are at home.
+// grow enlarges the table. It inserts the keys in order, so that the commonest, which came first, get their home slots.
 func (t *interner) grow() {
 	t.slots = make([]slot, max(minSlots, 2*len(t.slots)))
 	for id := range uint32(t.len()) {

@@ -6,7 +6,8 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// roundWords keeps a round to a few megabytes. Much shorter ones leave more pieces to join, and are slower.
+// roundWords is the number of words in a round, which keeps it to a few megabytes.
+// Much shorter ones leave more pieces to join, and are slower.
 const roundWords = 512 << 10
 
 // inverter turns documents' words into each term's postings, in rounds.

@@ -6,8 +6,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 )
 
-// live is what scoring knows of the documents that count. Superseded ones stay
-// in their segments, and scores must not depend on how many there are.
+// live holds the statistics of the documents that are not dead. Dead documents, such as superseded
+// ones, stay in their segments, and scores must not depend on how many there are.
 type live struct {
 	totals totals
 	scorer *scorer
@@ -18,7 +18,7 @@ type live struct {
 // suggestions. A Filter must still deny them. Call it before any search.
 func (ix *Index) SetDead(docs *roaring.Bitmap) { ix.dead = docs }
 
-// countLive waits for the first search, so that opening costs the same for any index.
+// countLive computes those statistics. It runs at the first search, so that opening costs the same for any index.
 func (ix *Index) countLive() *live {
 	l := &live{totals: ix.totals, dead: make([]*roaring.Bitmap, len(ix.segments))}
 	var batch [256]uint32

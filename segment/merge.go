@@ -7,7 +7,7 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// releaseEvery is how many bytes a merge reads before it lets their pages go.
+// releaseEvery is how many bytes a merge reads before it releases their pages.
 const releaseEvery = 8 << 20
 
 // Merge writes the documents of segments, in order, as one segment in dir: the

@@ -23,7 +23,7 @@ type order struct{ docs, fences, hints blob.Section }
 
 const fenceStep = 1024
 
-// hintOf takes a value between two fences.
+// hintOf returns the hint for a value that lies between the fences low and high.
 func hintOf(value, low, high uint64) uint16 {
 	return uint16((value - low) >> max(0, bits.Len64(high-low)-16))
 }

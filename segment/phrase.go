@@ -75,14 +75,15 @@ func (m *phraseMatcher) matches(doc uint32) bool {
 	return len(starts) > 0
 }
 
-// sieve settles most documents sooner than appendFollowed, in which each step
-// waits for the last. It is never cleared, since an old stamp only costs time.
+// A sieve is a quick test that rules out most documents before the slower appendFollowed. It marks
+// wanted positions in a small table with a number that changes at each use. The table is never
+// cleared, since a stale mark only lets a document through to the exact test.
 type sieve struct {
 	stamps [2048]uint16
 	stamp  uint16
 }
 
-// mayFollow is false only if no start has one of other at this distance.
+// mayFollow reports whether a position in other may lie distance words after one in starts.
 func (s *sieve) mayFollow(starts, other []uint32, distance int) bool {
 	s.stamp++
 	stamp, size := s.stamp, uint32(len(s.stamps))
@@ -97,8 +98,8 @@ func (s *sieve) mayFollow(starts, other []uint32, distance int) bool {
 	return false
 }
 
-// appendFollowed appends the starts that have one of other at this distance.
-// They may share their memory with kept.
+// appendFollowed appends to kept each start that has a position of other distance
+// words after it. starts and kept may share their memory.
 func appendFollowed(kept, starts, other []uint32, distance int) []uint32 {
 	for i, j := 0, 0; i < len(starts) && j < len(other); {
 		want, got := int(starts[i])+distance, int(other[j])

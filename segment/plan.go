@@ -23,7 +23,7 @@ type Plan struct {
 
 	index   *Index
 	scorer  *scorer
-	unit    float32    // the worth of one point of a whole-number score
+	unit    float32    // scores are whole numbers of points; this is the BM25 score of one point
 	weights []float32  // each term's highest score, in points
 	bonuses []uint32   // what each phrase earns, in points
 	sources []source   // of each term, then of the words that only phrases have
@@ -126,7 +126,7 @@ func (src *source) list(segment int) *list {
 // Filter limits a search. The zero Filter lets everything through.
 type Filter struct {
 	Allow, Deny *roaring.Bitmap // nil for no limit
-	// Accept, if set, has the last word. Top asks it, from any goroutine, only
+	// Accept, if set, is a further test. Top asks it, from any goroutine, only
 	// about documents that may be among the best so far.
 	Accept func(doc uint32) bool
 }
@@ -141,7 +141,7 @@ func (f *Filter) accepts(doc uint32) bool {
 	return (f.Deny == nil || !f.Deny.Contains(doc)) && (f.Accept == nil || f.Accept(doc))
 }
 
-// Within returns f narrowed to docs, which it takes over.
+// Within returns f narrowed to docs, which the caller must not use again.
 func (f Filter) Within(docs *roaring.Bitmap) Filter {
 	if f.Allow != nil {
 		docs.And(f.Allow)

@@ -112,7 +112,7 @@ func (r *reader) measure(doc uint32, rank int) {
 	for c.jump(doc, rank); c.rank < end; {
 		c.take(docs[c.rank-rank:], noDoc)
 	}
-	l.unpack(rank, starts) // each frequency then gives way to its start
+	l.unpack(rank, starts) // the loop below replaces each frequency with its start
 	at, sizes, lengths := l.positionsEnd(rank), commonSizes(), l.lengths
 	for i := len(docs) - 1; i >= 0; i-- {
 		if n, length := starts[i], lengths[docs[i]]; n < uint32(len(sizes)) {

@@ -13,7 +13,7 @@ import (
 const (
 	bm25K1 = 1.2
 	bm25B  = 0.75
-	// minIDF keeps a word that is in every document able to order them.
+	// minIDF is above 0, so that a word that is in every document still ranks them.
 	minIDF = 0.01
 )
 

@@ -1,7 +1,7 @@
 // Package segment is an inverted index in immutable, memory-mapped files.
 //
 // A Builder collects documents and writes them as one Segment, Merge joins
-// segments, and an Index searches a row of them as if they were one:
+// segments, and an Index searches a list of them as if they were one:
 //
 //	plan := segment.NewIndex(segments).Prepare(analysis.Parse("why did the push fail"))
 //	hits := plan.Top(10, segment.Filter{}, nil)
@@ -112,7 +112,7 @@ func (s *Segment) Len() int { return s.lengths.Len() }
 // Release drops the segment's pages from the resident set. It stays usable.
 func (s *Segment) Release() { s.file.Release() }
 
-// Index is a row of segments, whose documents are numbered consecutively.
+// Index is a list of segments, whose documents are numbered consecutively.
 type Index struct {
 	segments []*Segment
 	bases    []uint32 // each segment's first document, then the number of documents

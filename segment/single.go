@@ -30,7 +30,7 @@ func (s *singleSearch) readLongLists() {
 	}
 }
 
-// readShortLists does not go through openList, whose work would be most of a
+// readShortLists scores the lists in the short form. It avoids openList, whose work would be most of a
 // search for a rare word.
 func (s *singleSearch) readShortLists() {
 	ix := s.plan.index

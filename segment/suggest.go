@@ -16,7 +16,7 @@ import (
 const (
 	minSuggestible = 3
 	maxSuggestible = 32
-	// A shorter word is one edit away from too many others.
+	// Very short words are not suggested, as each is one edit away from too many others.
 	minCorrectable = 4
 	minTwoEdits    = 8
 )

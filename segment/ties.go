@@ -14,13 +14,13 @@ func (ix *Index) BreakTies(higher, lower int) { ix.ties = &tieColumns{higher, lo
 
 type tieColumns struct{ higher, lower int }
 
-// standing is all that orders a document.
-type standing struct {
+// A sortKey holds everything that decides a document's place among the results.
+type sortKey struct {
 	points, doc   uint32
 	higher, lower uint64
 }
 
-func (a standing) compare(b standing) int {
+func (a sortKey) compare(b sortKey) int {
 	switch {
 	case a.points != b.points:
 		return cmp.Compare(b.points, a.points)
@@ -39,10 +39,10 @@ func (a standing) compare(b standing) int {
 type winners struct {
 	*best
 	index *Index
-	last  atomic.Pointer[standing] // the k'th at the last cut, if that fell among equals
+	last  atomic.Pointer[sortKey] // the k'th best at the last call of cut, if its score was tied
 
 	mu   sync.Mutex
-	kept []standing // those from read on have only their points and document
+	kept []sortKey // from index read on, their columns have not been read yet
 	read int
 }
 
@@ -57,8 +57,8 @@ func (w *winners) admits(doc, points uint32) bool {
 	if last == nil || points > last.points {
 		return true
 	}
-	// Most of a flood of equals is turned away by the first column alone.
-	s := standing{points: points, doc: doc}
+	// When many documents tie, the first column alone rejects most of them.
+	s := sortKey{points: points, doc: doc}
 	if t := w.index.ties; t != nil {
 		s.higher = w.index.Value(t.higher, doc)
 		if s.higher == last.higher {
@@ -68,8 +68,8 @@ func (w *winners) admits(doc, points uint32) bool {
 	return s.compare(*last) < 0
 }
 
-func (ix *Index) standingOf(doc, points uint32) standing {
-	s := standing{points: points, doc: doc}
+func (ix *Index) sortKeyOf(doc, points uint32) sortKey {
+	s := sortKey{points: points, doc: doc}
 	if ix.ties != nil {
 		s.higher, s.lower = ix.Value(ix.ties.higher, doc), ix.Value(ix.ties.lower, doc)
 	}
@@ -80,7 +80,7 @@ func (w *winners) add(doc, points uint32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.best.add(doc, points)
-	w.kept = append(w.kept, standing{points: points, doc: doc})
+	w.kept = append(w.kept, sortKey{points: points, doc: doc})
 	if len(w.kept) < 3*w.k {
 		return
 	}
@@ -93,19 +93,19 @@ func (w *winners) add(doc, points uint32) {
 // dropBeaten drops the documents below the floor.
 func (w *winners) dropBeaten() {
 	floor := w.floor()
-	beaten := func(s standing) bool { return s.points < floor }
+	beaten := func(s sortKey) bool { return s.points < floor }
 	read, unread := slices.DeleteFunc(w.kept[:w.read], beaten), slices.DeleteFunc(w.kept[w.read:], beaten)
 	w.read = len(read)
 	w.kept = append(w.kept[:w.read], unread...)
 }
 
 // cut keeps the k best and returns them, best first.
-func (w *winners) cut() []standing {
+func (w *winners) cut() []sortKey {
 	w.dropBeaten()
 	for i := w.read; i < len(w.kept); i++ {
-		w.kept[i] = w.index.standingOf(w.kept[i].doc, w.kept[i].points)
+		w.kept[i] = w.index.sortKeyOf(w.kept[i].doc, w.kept[i].points)
 	}
-	slices.SortFunc(w.kept, standing.compare)
+	slices.SortFunc(w.kept, sortKey.compare)
 	w.read = min(len(w.kept), w.k)
 	w.kept = w.kept[:w.read]
 	return w.kept

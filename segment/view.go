@@ -65,7 +65,7 @@ type view struct {
 	ends  [windowRows]uint32 // the rank after each row that has documents
 }
 
-// load reads the window at start from c, which has just sought there.
+// load reads the window at start from c, which must just have been moved there by seek.
 func (v *view) load(c *cursor, start uint32) {
 	v.start = start
 	rank := uint32(c.rank)

@@ -52,7 +52,7 @@ func (v *vocabulary) reset() {
 	v.formInfo, v.tokens, v.wordInfo = v.formInfo[:0], v.tokens[:0], v.wordInfo[:0]
 }
 
-// appendForms appends the number of each word's form. text needs keyPadding.
+// appendForms appends the number of each word's form. text needs keyPadding bytes of spare capacity.
 func (v *vocabulary) appendForms(forms []uint32, text []byte, words []analysis.Span) []uint32 {
 	first := len(forms)
 	forms = slices.Grow(forms, len(words))[:first+len(words)]

@@ -46,10 +46,10 @@ type clause struct {
 	lastRead int // the last block that was read through
 }
 
-// sharedFrom is the fewest postings that are worth waking another core for.
+// sharedFrom is the number of postings from which a search uses several cores.
 const sharedFrom = 20_000
 
-// byWindows shares the segments among workers, which prune by each other's hits.
+// byWindows shares the segments among workers, which share the score that a hit must beat.
 func (s *search) byWindows() {
 	p, postings, workers := s.plan, 0, 1
 	for _, src := range p.sources {
@@ -175,12 +175,13 @@ func (s *windowSearch) searchWindow() {
 		s.probe(s.weak[i], floor-rest)
 	}
 	for _, c := range s.candidates {
-		s.settle(c.doc, c.points)
+		s.verifyPhrases(c.doc, c.points)
 	}
 }
 
-// narrow allows only the documents that have each weak clause whose bound is
-// more than a hit can spare. It reports whether any may be left.
+// narrow restricts the window to the documents that have every required weak clause. A clause is
+// required if its bound exceeds spare, the points that a document can miss and still be a hit.
+// narrow reports whether any document may be left.
 func (s *windowSearch) narrow(spare uint32) bool {
 	// A mask costs something for each row, and saves something for each posting.
 	if c := s.strong[0]; c.phrase != nil || c.list.count < len(c.list.lengths)/32 {
@@ -226,8 +227,9 @@ func (s *windowSearch) bound(c *clause) uint32 {
 	return bound(c.weight, cost)
 }
 
-// settle takes back the bonuses that doc has not earned, and keeps it if it is good enough.
-func (s *windowSearch) settle(doc, points uint32) {
+// verifyPhrases checks positions, takes back the bonus of each phrase that doc does not have, and
+// keeps doc if it still scores enough.
+func (s *windowSearch) verifyPhrases(doc, points uint32) {
 	if !s.best.admits(s.base+doc, points) || !s.filter.accepts(s.base+doc) {
 		return
 	}

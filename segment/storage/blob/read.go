@@ -17,9 +17,9 @@
 // page is checked when it is first read.
 //
 // Reading does not return errors, which would put a branch in every decoder.
-// It must run inside Guard, which turns a bad page or a file cut under the map
+// It must run inside Guard, which turns a bad page or a file truncated while mapped
 // into an ErrCorrupt error. A File may be shared by goroutines, each inside its
-// own Guard. Slices point into the map: they are read-only and die with Close.
+// own Guard. Slices point into the map: they are read-only, and invalid after Close.
 package blob
 
 import (

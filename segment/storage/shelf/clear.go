@@ -20,7 +20,7 @@ func (s Shelf) Clear(ctx context.Context) error {
 }
 
 // Erase runs change under the lock, and then Scrub. It locks even a shelf that
-// is still empty, or a first batch could slip by.
+// is still empty, or a writer could publish its first batch meanwhile.
 func (s Shelf) Erase(ctx context.Context, change func() error) error {
 	if err := s.FS.MkdirAll(s.Dir); err != nil {
 		return err

@@ -9,7 +9,7 @@
 //   - A file is removed only after a durable manifest has stopped naming it.
 //
 // So a crash leaves the old generation or the new. Readers take no lock: one
-// that finds a file missing has met a clean-up, and reads the manifest again.
+// that finds a file missing has raced with a clean-up, and reads the manifest again.
 // Writers build drafts without the lock and hold it only to publish.
 //
 // Windows cannot remove a file that a reader has open, so there a file may
@@ -88,7 +88,7 @@ func (s Shelf) Latest() (uint64, error) {
 }
 
 // Read calls open with the current manifest, which is the zero Manifest on an
-// empty shelf. If open meets a missing file and the shelf has moved on, Read
+// empty shelf. If open meets a missing file and a newer generation has been published, Read
 // calls it again with the newer manifest.
 func (s Shelf) Read(open func(Manifest) error) error {
 	generation, err := s.Latest()
@@ -188,9 +188,9 @@ func (s Shelf) Publish(m Manifest, drafts ...blob.Draft) error {
 	return nil
 }
 
-// place gives drafts their names. A rebuild or a restore makes files again that
-// the shelf already has, and on Windows a reader can keep those from being
-// replaced. If it does not let go, the old file serves, unless it is damaged.
+// place renames drafts to their final names. A rebuild or a restore can make a file that the shelf
+// already has, and on Windows a reader can keep that from being replaced. If the reader does not
+// close it in time, the old file is kept, unless it is damaged.
 func (s Shelf) place(drafts []blob.Draft) error {
 	var blocked []blob.Draft
 	err := vfs.Patiently(func() (inUse error) {
@@ -218,7 +218,7 @@ func (s Shelf) place(drafts []blob.Draft) error {
 	return nil
 }
 
-// Discard removes drafts that were not published. It passes over those that were.
+// Discard removes drafts that were not published. It skips those that were.
 func (s Shelf) Discard(drafts ...blob.Draft) {
 	for _, d := range drafts {
 		if _, err := os.Lstat(d.Path); err == nil {

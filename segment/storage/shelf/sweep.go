@@ -12,10 +12,10 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// AbandonedAfter is the age at which a draft is taken to have lost its writer.
+// AbandonedAfter is the age at which a draft is assumed to be left over from a writer that died.
 const AbandonedAfter = time.Hour
 
-// unnamed returns the paths of the files that m does not name, less the drafts younger than draftAge.
+// unnamed returns the paths of the files that m does not name, except drafts younger than draftAge.
 func (s Shelf) unnamed(m Manifest, draftAge time.Duration) (paths []string, err error) {
 	names, err := s.list()
 	keep := map[string]bool{lockName: true, filepath.Base(s.ManifestPath(m.Generation)): true}
@@ -53,7 +53,7 @@ func (s Shelf) sweep(m Manifest, draftAge time.Duration) (inUse []string, err er
 }
 
 // Scrub durably removes every file that the current manifest does not name,
-// even the drafts of writers that are still at work. It passes over those that
+// even the drafts of writers that are still at work. It skips those that
 // are in use: Tidy tells which. The caller holds the lock.
 func (s Shelf) Scrub() error {
 	_, err := s.scrub(0)

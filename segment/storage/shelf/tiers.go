@@ -11,9 +11,9 @@ type Tiers struct {
 }
 
 // Pick returns the range of files to merge next, given all their sizes in
-// order. The range is empty if nothing is due.
+// order. The range is empty if no merge is needed.
 //
-// A run of Fanout or more neighbours is due when it adds up to over Fanout/2 times its largest
+// A run of Fanout or more neighbours is merged when it adds up to over Fanout/2 times its largest
 // member. Of those the one with the smallest members goes first.
 func (t Tiers) Pick(sizes []int64) (from, to int) {
 	best := t.Sealed

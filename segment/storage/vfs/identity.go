@@ -7,7 +7,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Identity tells a file that never changes from all others, its copies too. It
+// Identity returns a number that tells an immutable file from all others, even its copies. It
 // stays the same when the file's folder is renamed. It is 0 for a missing file.
 func Identity(path string) uint64 {
 	info, err := os.Stat(path)

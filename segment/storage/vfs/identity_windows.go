@@ -5,7 +5,7 @@ import (
 	"syscall"
 )
 
-// fileNumber returns the time of a file's making, which a copy does not keep.
+// fileNumber returns a file's creation time, which a copy does not keep.
 func fileNumber(info fs.FileInfo) uint64 {
 	if data, ok := info.Sys().(*syscall.Win32FileAttributeData); ok {
 		return uint64(data.CreationTime.Nanoseconds())

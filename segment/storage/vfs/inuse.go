@@ -9,7 +9,7 @@ import (
 
 // InUse reports a failure because a file is open or mapped, in this process or
 // another. Windows will not remove or replace such a file, nor rename its
-// folder, and its file servers answer other systems likewise.
+// folder, and Windows file servers refuse clients on other systems in the same way.
 func InUse(err error) bool {
 	// Windows gives the first for a mapped file, and for one that is being deleted.
 	const accessDenied, sharingViolation, userMappedFile = syscall.Errno(5), syscall.Errno(32), syscall.Errno(1224)
@@ -26,7 +26,7 @@ const (
 	Patience = 3 * IdleHold
 )
 
-// Patiently runs change, and again while a file is InUse and Patience lasts.
+// Patiently runs change, and retries for up to Patience while it fails because a file is InUse.
 func Patiently(change func() error) error {
 	deadline := time.Now().Add(Patience)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {

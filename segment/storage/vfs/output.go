@@ -8,7 +8,7 @@ import (
 )
 
 // WriteOutput replaces path, which is outside any store, with what write writes.
-// Until write has succeeded the path stays as it was. Nothing sweeps up there, so
+// Until write has succeeded the path stays as it was. Nothing removes leftovers there, so
 // where the system allows, the file has no name meanwhile and even a kill leaves nothing.
 func WriteOutput(path string, write func(io.Writer) error) error {
 	if unnamed, ok := createUnnamed(path); ok {
@@ -33,7 +33,7 @@ func writeNamedOutput(path string, write func(io.Writer) error) error {
 	draft := TempPath(filepath.Dir(path))
 	err := writeNew(OS{}, draft, write)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == draft {
-		failure.Path = path // the draft's would puzzle
+		failure.Path = path // the temporary name would mean nothing to the user
 	}
 	if err != nil {
 		return err

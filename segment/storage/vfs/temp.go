@@ -26,13 +26,13 @@ func IsTemp(name string) bool {
 
 // OnFirstTemp runs before the first temporary file or folder is made, if it was
 // set at the program's start. That is the time to catch signals and have them call
-// Abandon. A process that only reads never pays for that.
+// Abandon. A process that only reads is spared that cost.
 var OnFirstTemp func()
 
 // temps is the temporary files and folders that this process has made.
 var temps struct {
 	first sync.Once
-	// Each change of the filesystem holds gate for reading, and Abandon shuts it.
+	// Each change of the filesystem holds gate for reading, and Abandon locks it for good.
 	gate sync.RWMutex
 
 	mu    sync.Mutex

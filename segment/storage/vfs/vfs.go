@@ -1,4 +1,4 @@
-// Package vfs is the one seam through which ctx changes stored files, so that
+// Package vfs is the one interface through which ctx changes stored files, so that
 // tests can fail any step. Reads go straight to the operating system.
 package vfs
 
