@@ -23,15 +23,13 @@ const noCommitter = "no session's command made this commit"
 
 // commitFactsAt returns the commit facts of the calls that were running at a time.
 func (q *Query) commitFactsAt(seconds int64) []*facts.Fact {
-	return slices.DeleteFunc(q.find(facts.HourKey(seconds*1000)), func(f *facts.Fact) bool {
-		return f.Kind != facts.Committed || !f.During(seconds) || !q.isOwnCall(f)
-	})
+	return q.findOwn(facts.HourKey(seconds*1000), func(f *facts.Fact) bool { return f.Kind == facts.Committed && f.During(seconds) })
 }
 
 // factsPrinting returns the facts in which Git printed an id that id starts with, or that starts with id.
 func (q *Query) factsPrinting(id string) []*facts.Fact {
-	return slices.DeleteFunc(q.find(facts.CommitKey(id)), func(f *facts.Fact) bool {
-		return f.Kind != facts.Committed || f.Name == "" || !strings.HasPrefix(id, f.Name) && !strings.HasPrefix(f.Name, id) || !q.isOwnCall(f)
+	return q.findOwn(facts.CommitKey(id), func(f *facts.Fact) bool {
+		return f.Kind == facts.Committed && f.Name != "" && (strings.HasPrefix(id, f.Name) || strings.HasPrefix(f.Name, id))
 	})
 }
 
@@ -158,7 +156,7 @@ func (q *Query) squashed(c *git.Commit) (from []Rewrite) {
 		return nil
 	}
 	_, number := facts.SplitPull(c.Subject[at+2 : len(c.Subject)-1])
-	for _, f := range q.find(facts.PullKey(number)) {
+	for _, f := range q.find(facts.PullKey(number), anyFact) {
 		if !q.isAboutPull(f, &Pull{Number: number}) {
 			continue
 		}

@@ -68,8 +68,10 @@ func (s *editSearch) add(f *facts.Fact, ours bool) *edit {
 // addByName adds the edits of the repository's file of that name, made in any checkout.
 func (s *editSearch) addByName(name string) {
 	var taken []string
-	for _, f := range s.find(facts.FileKey(name)) {
-		if f.Kind == facts.Edited && strings.HasSuffix(f.Path, "/"+name) && !s.listed[f.Path] {
+	suffix := "/" + name
+	hasName := func(f *facts.Fact) bool { return f.Kind == facts.Edited && strings.HasSuffix(f.Path, suffix) }
+	for _, f := range s.find(facts.FileKey(name), hasName) {
+		if !s.listed[f.Path] {
 			ours := s.isOurFile(f, name)
 			s.add(f, ours)
 			if ours { // otherwise it may yet match a longer name of the file
@@ -81,8 +83,8 @@ func (s *editSearch) addByName(name string) {
 		s.listed[file] = true
 	}
 	for moving := name; moving != "."; moving = path.Dir(moving) {
-		for _, f := range s.find(facts.FileKey(moving)) {
-			if f.Kind == facts.Moved && s.isOurFile(f, moving) {
+		for _, f := range s.find(facts.FileKey(moving), func(f *facts.Fact) bool { return f.Kind == facts.Moved }) {
+			if s.isOurFile(f, moving) {
 				s.addBeforeMove(f.Name+name[len(moving):], f.End, false)
 			}
 		}
@@ -96,12 +98,11 @@ func (s *editSearch) addBeforeMove(file string, until int64, guessed bool) {
 		return
 	}
 	s.listed[file] = true
-	for _, f := range s.find(facts.FileKey(file)) {
-		switch {
-		case f.Path != file || f.Start > until:
-		case f.Kind == facts.Edited:
+	for _, f := range s.find(facts.FileKey(file), func(f *facts.Fact) bool { return f.Path == file && f.Start <= until }) {
+		switch f.Kind {
+		case facts.Edited:
 			s.add(f, true).renameGuessed = guessed
-		case f.Kind == facts.Moved:
+		case facts.Moved:
 			s.addBeforeMove(f.Name, f.End, guessed)
 		}
 	}
@@ -114,7 +115,7 @@ func (s *editSearch) addBeforeRename(t *text) {
 		if r.origin == nil || r.origin.Parent != "" || r.line.Len() < provingWeight {
 			continue
 		}
-		for _, f := range s.find(facts.TextKey(r.line)) {
+		for _, f := range s.find(facts.TextKey(r.line), anyFact) {
 			if f.Kind == facts.Edited && !s.listed[f.Path] && t.hasMostOf(f) && s.isPathGone(f, r.origin) {
 				s.addBeforeMove(f.Path, r.origin.Deadline(), true)
 			}

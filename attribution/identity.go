@@ -68,7 +68,7 @@ func (q *Query) factsShowRepository(folder string) bool {
 }
 
 func (q *Query) factsIn(folder string) []*facts.Fact {
-	return slices.DeleteFunc(q.find(facts.FolderKey(folder)), func(f *facts.Fact) bool { return f.Folder != folder })
+	return q.find(facts.FolderKey(folder), func(f *facts.Fact) bool { return f.Folder == folder })
 }
 
 // anyConfirms reports whether one of facts names a remote or a commit of this repository.
@@ -113,7 +113,7 @@ func (q *Query) isOurRemote(remote string) bool {
 	}
 	ours, asked := q.remotes[remote]
 	if !asked {
-		sightings := q.find(facts.RemoteKey(remote))
+		sightings := q.find(facts.RemoteKey(remote), anyFact)
 		ours = slices.Contains(q.repo.remotes, remote) || slices.ContainsFunc(sightings[max(0, len(sightings)-mostSightings):], func(f *facts.Fact) bool {
 			return f.Kind == facts.SawRemote && f.Name == remote && q.anyConfirms(q.sessionFactsIn(f.Session, f.Folder))
 		})
@@ -123,7 +123,7 @@ func (q *Query) isOurRemote(remote string) bool {
 }
 
 func (q *Query) sessionFactsIn(session uint64, folder string) []*facts.Fact {
-	return slices.DeleteFunc(q.find(facts.FolderKey(folder)), func(f *facts.Fact) bool { return f.Session != session || f.Folder != folder })
+	return q.find(facts.FolderKey(folder), func(f *facts.Fact) bool { return f.Session == session && f.Folder == folder })
 }
 
 // wasElsewhere reports whether a session's own record shows that a folder was another repository at

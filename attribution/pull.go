@@ -25,7 +25,7 @@ func NamesPull(name string) bool {
 func (q *Query) Pull(name string) (*Answer, error) {
 	url, number := facts.SplitPull(name)
 	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
-	found := slices.DeleteFunc(q.find(facts.PullKey(number)), func(f *facts.Fact) bool { return !q.isAboutPull(f, pull) })
+	found := slices.DeleteFunc(q.find(facts.PullKey(number), anyFact), func(f *facts.Fact) bool { return !q.isAboutPull(f, pull) })
 	here := url == "" || q.isOurRemote(pull.Repository)
 	for _, f := range found {
 		if f.Name != "" && f.Name != cmp.Or(pull.Repository, f.Name) {
@@ -67,7 +67,7 @@ func (q *Query) isAboutPull(f *facts.Fact, pull *Pull) bool {
 	}
 	return q.wasInside(f.Folder) && q.isOurRemote(pull.Repository) ||
 		slices.ContainsFunc(q.factsIn(f.Folder), func(seen *facts.Fact) bool { return seen.Kind == facts.SawRemote && seen.Name == pull.Repository }) ||
-		slices.ContainsFunc(q.find(facts.PullKey(f.Number)), func(o *facts.Fact) bool {
+		slices.ContainsFunc(q.find(facts.PullKey(f.Number), anyFact), func(o *facts.Fact) bool {
 			return o.Kind == facts.OpenedPull && o.Name == pull.Repository && o.Folder == f.Folder
 		})
 }
@@ -106,7 +106,7 @@ func (q *Query) commitsFor(pull *facts.Fact) []*facts.Fact {
 	if pull.Kind != facts.OpenedPull {
 		return nil
 	}
-	made := slices.DeleteFunc(q.find(facts.SessionKey(pull.Session)), func(f *facts.Fact) bool {
+	made := slices.DeleteFunc(q.find(facts.SessionKey(pull.Session), anyFact), func(f *facts.Fact) bool {
 		return f.Kind != facts.Committed || f.Session != pull.Session || f.Name == "" || !q.isOwnCall(f) || f.Folder != pull.Folder && !q.wasInside(f.Folder)
 	})
 	// The branch that an agent records may be the one where the session began.

@@ -41,8 +41,9 @@ type Query struct {
 	folders        map[string]bool             // of wasInRepository
 	remotes        map[string]bool             // of isOurRemote
 	places         map[place]bool              // of isOurFile
-	found          map[facts.Key][]*facts.Fact // of find
+	found          map[facts.Key][]*facts.Fact // of the index, by key
 	commitVerdicts map[string]*commitVerdict   // of judgeCommit, by commit id
+	current        map[Citation]bool           // of isCurrent
 	ownCalls       map[Citation]bool           // of isOwnCall
 	commitsAt      map[int64][]*git.Commit     // all commits of one second, those in the reflog too
 }
@@ -53,7 +54,7 @@ func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 	q := &Query{
 		index: x, records: records, folders: map[string]bool{}, remotes: map[string]bool{},
 		places: map[place]bool{}, found: map[facts.Key][]*facts.Fact{}, commitVerdicts: map[string]*commitVerdict{},
-		ownCalls: map[Citation]bool{}, commitsAt: map[int64][]*git.Commit{},
+		current: map[Citation]bool{}, ownCalls: map[Citation]bool{}, commitsAt: map[int64][]*git.Commit{},
 	}
 	q.repo, q.noRepo = openRepository(ctx, dir, x.store.Remote)
 	if q.repo == nil {
@@ -88,16 +89,39 @@ func (q *Query) refusal() string {
 	return "Git confirms nothing, as the folder is " + q.noRepo.Error()
 }
 
-// find returns the facts with a key whose records are still current. The caller may change the
-// list.
-func (q *Query) find(k facts.Key) []*facts.Fact {
-	found, asked := q.found[k]
+// find returns the facts with a key that pass a test, and whose records are still current.
+// The test comes first: a common file name has facts from every repository in the
+// history, and checking a record reads the caller's store.
+func (q *Query) find(k facts.Key, wanted func(*facts.Fact) bool) (found []*facts.Fact) {
+	all, asked := q.found[k]
 	if !asked {
-		found = slices.DeleteFunc(q.index.find(k), func(f *facts.Fact) bool { return !q.records.Current(f.Citation) })
-		q.found[k] = found
+		all = q.index.find(k)
+		q.found[k] = all
 	}
-	return slices.Clone(found)
+	for _, f := range all {
+		if wanted(f) && q.isCurrent(f) {
+			found = append(found, f)
+		}
+	}
+	return found
 }
+
+// findOwn is find without the calls that a session inherited.
+func (q *Query) findOwn(k facts.Key, wanted func(*facts.Fact) bool) []*facts.Fact {
+	return slices.DeleteFunc(q.find(k, wanted), func(f *facts.Fact) bool { return !q.isOwnCall(f) })
+}
+
+func (q *Query) isCurrent(f *facts.Fact) bool {
+	current, asked := q.current[f.Citation]
+	if !asked {
+		current = q.records.Current(f.Citation)
+		q.current[f.Citation] = current
+	}
+	return current
+}
+
+// anyFact is the test that every fact passes.
+func anyFact(*facts.Fact) bool { return true }
 
 // isOwnCall reports whether a fact's session made the call itself. An inherited call earns no
 // credit.

@@ -97,10 +97,7 @@ func (r *replay) markRestored(e *edit) {
 
 // discardOf returns the command with which an edit's session threw it away before committing anything.
 func (q *Query) discardOf(e *edit) *facts.Fact {
-	for _, f := range q.find(facts.SessionKey(e.Session)) {
-		if f.Start <= e.Start {
-			continue
-		}
+	for _, f := range q.find(facts.SessionKey(e.Session), func(f *facts.Fact) bool { return f.Start > e.Start }) {
 		if f.Kind == facts.Committed {
 			break
 		}
