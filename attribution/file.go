@@ -57,8 +57,9 @@ func (q *Query) File(file string, from, to int) (*Answer, error) {
 	}
 	from = max(from, 1) - 1
 	v.wholeFile, v.links = true, q.repo.LinksTo(v.path)
+	blame := q.repo.Blame(name, len(v.texts), git.WorkingFile)
 	j := q.newJudge(v)
-	caveat, err := j.findOrigins(from, to)
+	caveat, err := j.findOrigins(blame, from, to)
 	if err != nil {
 		return nil, err
 	}

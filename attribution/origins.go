@@ -10,10 +10,10 @@ import (
 	"ctx/attribution/internal/git"
 )
 
-// findOrigins gives each line of a working file its origin. The lines from and to will be
-// shown. The caveat, if any, tells the user why some origins may be missing.
-func (j *judge) findOrigins(from, to int) (caveat string, err error) {
-	if err := j.blame(git.WorkingFile, from, to); err != nil {
+// findOrigins gives each line of a working file its origin, from a blame of that file. The lines
+// from and to will be shown. The caveat, if any, tells the user why some origins may be missing.
+func (j *judge) findOrigins(blame git.BlameRun, from, to int) (caveat string, err error) {
+	if err := j.readBlame(blame, from, to); err != nil {
 		if _, blob := j.repo.File("HEAD", j.path); blob != "" || j.repo.Err() != nil {
 			return "", err
 		}
@@ -29,9 +29,9 @@ func (j *judge) findOrigins(from, to int) (caveat string, err error) {
 	}
 	// The filter was not run, so each line that it changes seemed to be uncommitted.
 	if j.repo.IsUntouched(j.path) && j.isStoredLineForLine() {
-		return "", j.blame(git.CommittedFile, from, to)
+		return "", j.readBlame(j.repo.Blame(j.path, len(j.texts), git.CommittedFile), from, to)
 	}
-	err = j.blame(git.WorkingFileIgnoringSpace, from, to)
+	err = j.readBlame(j.repo.Blame(j.path, len(j.texts), git.WorkingFileIgnoringSpace), from, to)
 	if j.hasUncommitted() {
 		caveat = fmt.Sprintf("Git stores this file through the filter %q, which blame does not run; lines that it changes are shown as uncommitted", filter)
 	}
@@ -56,23 +56,22 @@ func (j *judge) isStoredLineForLine() bool {
 	})
 }
 
-// blame runs git blame and takes its origins. That is most of a query's time, and uses one
+// readBlame takes the origins from git blame. Git needs most of a query's time for them, on one
 // core, so meanwhile this goroutine reads what the verdicts and the answer are likely to need.
-func (j *judge) blame(mode git.BlameMode, from, to int) error {
-	ranges, wait := j.repo.Blame(j.path, len(j.texts), mode)
+func (j *judge) readBlame(blame git.BlameRun, from, to int) error {
 	j.loadEdits()
 	writers, matched := j.guessWriters()
 	likely := slices.Concat(writers[from:to]...)
 	slices.SortFunc(likely, func(a, b *edit) int { return cmp.Compare(a.Call, b.Call) }) // neighbours are stored together
 	for {
-		if len(ranges) == 0 && len(likely) > 0 && j.Expect != nil {
+		if len(blame.Ranges) == 0 && len(likely) > 0 && j.Expect != nil {
 			j.Expect(likely[0].Citation)
 			likely = likely[1:]
 			continue
 		}
-		r := <-ranges
+		r := <-blame.Ranges
 		if r.Origin == nil {
-			return wait()
+			return blame.Wait()
 		}
 		o := r.Origin
 		j.assign(r.First, r.Count, o)

@@ -26,7 +26,8 @@ var ErrUnknown = errors.New("not found")
 
 // Query answers questions about one repository. Use it on one goroutine, inside a blob.Guard.
 type Query struct {
-	// Expect, if set, is told of calls that the answer may well cite, while there is time to spare.
+	// Expect, if set, is called while the query waits for Git, with each call that the answer is
+	// likely to cite. The caller can use the time to read those records.
 	Expect func(Citation)
 
 	index   *Index

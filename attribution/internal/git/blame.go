@@ -41,9 +41,14 @@ const (
 	CommittedFile                      // the file as HEAD has it
 )
 
-// Blame starts git blame on a file of length lines. The ranges arrive as Git finds them,
-// followed by one without an origin. wait then returns Git's failure, if any.
-func (r *Repository) Blame(path string, length int, mode BlameMode) (ranges <-chan LineRange, wait func() error) {
+// BlameRun is a git blame that has been started.
+type BlameRun struct {
+	Ranges <-chan LineRange // as Git finds them, followed by one without an origin
+	Wait   func() error     // waits for Git to end, and returns its failure
+}
+
+// Blame starts git blame on a file of length lines.
+func (r *Repository) Blame(path string, length int, mode BlameMode) BlameRun {
 	arguments := []string{"blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"}
 	switch mode {
 	case WorkingFileIgnoringSpace:
@@ -52,14 +57,14 @@ func (r *Repository) Blame(path string, length int, mode BlameMode) (ranges <-ch
 		arguments = append(arguments, "HEAD")
 	}
 	found := make(chan LineRange, length+1) // so that Git never waits for the caller
-	wait = sync.OnceValue(func() error {
+	wait := sync.OnceValue(func() error {
 		defer func() { found <- LineRange{} }()
 		return r.stream(func(report *bufio.Reader) { readBlame(report, found) }, append(arguments, "--", path)...)
 	})
 	go wait()         //nolint:errcheck // the caller asks for the result again
 	runtime.Gosched() // git blame takes longest, so it starts first
 	r.startReader()
-	return found, wait
+	return BlameRun{found, wait}
 }
 
 // readBlame reads entries of "id old-line line count", then headers, of which "filename" is the last.

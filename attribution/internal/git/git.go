@@ -48,7 +48,7 @@ func New(ctx context.Context, dir string) *Repository {
 	r := &Repository{stop: stop, ctx: ctx, Top: dir, commits: map[string]*Commit{}, paths: map[string]bool{}}
 	for _, setting := range [...]string{
 		"core.fsmonitor=", "core.hooksPath=" + os.DevNull, "log.showSignature=false", // these run programs
-		"core.quotePath=false", "i18n.logOutputEncoding=UTF-8", "diff.orderFile=" + os.DevNull, // these change the output
+		"core.quotePath=false", "i18n.logOutputEncoding=UTF-8", "diff.orderFile=/dev/null", // these change the output
 	} {
 		r.switches = append(r.switches, "-c", setting)
 	}

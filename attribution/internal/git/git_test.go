@@ -49,9 +49,9 @@ func TestReadsARealRepository(t *testing.T) {
 	if got := r.FormerNames(name); !slices.Equal(got, []string{oldName}) {
 		t.Errorf("the former names are %q", got)
 	}
-	ranges, wait := r.Blame(name, 5, WorkingFile)
-	newer, older := <-ranges, <-ranges
-	if wait() != nil || newer.First != 5 || newer.Origin.Commit.ID != head.ID || older.Count != 4 || older.Origin.Path != oldName {
+	blame := r.Blame(name, 5, WorkingFile)
+	newer, older := <-blame.Ranges, <-blame.Ranges
+	if blame.Wait() != nil || newer.First != 5 || newer.Origin.Commit.ID != head.ID || older.Count != 4 || older.Origin.Path != oldName {
 		t.Errorf("the ranges are %+v and %+v", newer, older)
 	}
 }
