@@ -23,6 +23,9 @@ type Result = query.Result
 // Quote is a part of an event.
 type Quote = query.Quote
 
+// Understood is the time and the project that a question names.
+type Understood = query.Understood
+
 // Retrieval says how a search was ranked.
 type Retrieval = query.Retrieval
 

@@ -3,14 +3,13 @@ package query
 import (
 	"cmp"
 	"encoding"
-	"strconv"
-	"strings"
 	"time"
 
 	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/query/phrase"
 	"ctx/engine/record"
 )
 
@@ -19,8 +18,8 @@ type Filter struct {
 	Provider string `json:"provider,omitempty" jsonschema:"only this agent, such as claude or codex"`
 	// Workspace is a path, "." or a project's name. It covers the project's worktrees and clones.
 	Workspace string `json:"workspace,omitempty" jsonschema:"only this project: a path, . or its name"`
-	// Since and Until are an age such as 30d, a local date, or RFC 3339. A date includes its whole day.
-	Since string `json:"since,omitempty" jsonschema:"an age such as 30d or 12h, a date, or RFC 3339"`
+	// Since and Until are an age such as 30d, a local date, words such as "last week", or RFC 3339. A day, week or month is included whole.
+	Since string `json:"since,omitempty" jsonschema:"such as 30d, 12h, yesterday, march or a date"`
 	Until string `json:"until,omitempty" jsonschema:"like since"`
 	// File keeps the sessions whose tools named that file: its path, or the end of it.
 	File      string `json:"file,omitempty" jsonschema:"only sessions that read or changed this file"`
@@ -87,23 +86,12 @@ func (f Filter) parse(now time.Time) (criteria, error) {
 
 // parseTime returns the first and last millisecond of the time that text names.
 func parseTime(name, text string, now time.Time) (first, last int64, err error) {
-	text = strings.TrimSpace(text)
-	if day, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
-		return day.UnixMilli(), day.AddDate(0, 0, 1).UnixMilli() - 1, nil
+	p, ok := phrase.Time(text, now)
+	if !ok {
+		return 0, 0, fault.New(fault.ErrInvalid, "invalid %s: %q is not an age such as 30d or 12h, a date such as 2026-03-31 or 2026-03, "+
+			`words such as yesterday, march or "last week", or an RFC 3339 time`, name, text)
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, strings.ToUpper(strings.Replace(text, " ", "T", 1)), now.Location()); err == nil {
-			return t.UnixMilli(), t.UnixMilli(), nil
-		}
-	}
-	const day = 24 * time.Hour
-	digits := strings.TrimRight(text, "smhdwy")
-	unit := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day, "y": 365 * day}[text[len(digits):]]
-	if n, err := strconv.ParseUint(digits, 10, 24); err == nil && unit != 0 {
-		at := now.UnixMilli() - int64(n)*unit.Milliseconds()
-		return at, at, nil
-	}
-	return 0, 0, fault.New(fault.ErrInvalid, "invalid %s: %q is not an age such as 30d or 12h, a date such as 2026-03-31, or an RFC 3339 time", name, text)
+	return p.First.UnixMilli(), p.Last.UnixMilli(), nil
 }
 
 // narrowsClass reports whether acceptsClass can refuse an event.

@@ -77,11 +77,12 @@ func (r SearchRequest) text() string {
 
 // SearchResponse is the answer to a search.
 type SearchResponse struct {
-	Query     string           `json:"query"`
-	Results   []Result         `json:"results"`
-	Window    Window           `json:"result_window"`
-	Retrieval Retrieval        `json:"retrieval"`
-	Freshness ingest.Freshness `json:"freshness"`
+	Query      string           `json:"query"`
+	Results    []Result         `json:"results"`
+	Window     Window           `json:"result_window"`
+	Retrieval  Retrieval        `json:"retrieval"`
+	Freshness  ingest.Freshness `json:"freshness"`
+	Understood *Understood      `json:"understood,omitempty"`
 	// Partial says that no result has every word of the query.
 	Partial     bool              `json:"partial"`
 	Missing     []string          `json:"missing_words,omitempty"` // words that occur nowhere
@@ -110,9 +111,16 @@ func (rd *Reader) Search(ctx context.Context, req SearchRequest, fresh ingest.Fr
 		if !req.IncludeCurrentSession && req.Session == "" {
 			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{"search", req.Query}, fresh)...)
 		}
-		found, err := rd.find(s, req, settings.Semantic)
+		rest, understood, err := rd.understand(ctx, s, req)
+		if err != nil {
+			return err
+		}
+		sought := req
+		sought.Query = rest
+		found, err := rd.find(s, sought, settings.Semantic)
 		if err == nil {
 			resp = rd.respond(s.g, req, found)
+			resp.Understood = understood
 			resp.Freshness = fresh.Of(s.g)
 		}
 		return err
@@ -150,7 +158,7 @@ func (rd *Reader) find(s *selection, req SearchRequest, settings config.Semantic
 	}
 	found.query = rank.NewQueryAmong(s.g, s.among, req.Query, req.Terms)
 	found.filter = s.events()
-	search := rank.Request{Query: found.query, Filter: found.filter, Period: s.reach(), Limit: req.Limit, Events: req.Events}
+	search := rank.Request{Query: found.query, Filter: found.filter, Favoured: s.favoured, Period: s.reach(), Limit: req.Limit, Events: req.Events}
 	if req.ContentScope == "notes" {
 		search.Definition = rank.NameIn(req.text())
 	}

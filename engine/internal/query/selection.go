@@ -24,11 +24,12 @@ const fewSessions = 64
 type selection struct {
 	g *archive.Generation
 	criteria
-	sessions *roaring.Bitmap // the session records that pass; nil for all
-	only     uint64          // the key of the session that was asked for, if one was
-	excluded []uint64        // the keys of sessions that do not
-	outside  *roaring.Bitmap // the records of passing sessions that are outside the workspace; never nil
-	among    *roaring.Bitmap // if set, the only events that can pass; it takes the place of the criteria on class
+	sessions *roaring.Bitmap  // the session records that pass; nil for all
+	only     uint64           // the key of the session that was asked for, if one was
+	excluded []uint64         // the keys of sessions that do not
+	outside  *roaring.Bitmap  // the records of passing sessions that are outside the workspace; never nil
+	among    *roaring.Bitmap  // if set, the only events that can pass; it takes the place of the criteria on class
+	favoured []segment.Filter // what a question names; see understand
 }
 
 func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c criteria) (*selection, error) {

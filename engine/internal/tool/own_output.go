@@ -174,6 +174,7 @@ func isBlameDetail(line string) bool {
 func isNotice(line string) bool {
 	return line == "No results." || hasAnyPrefix(line, "No results with ", "Partial matches: ", `Searched for "`,
 		"More results: raise ", "More matches: raise ", "More sessions: raise ", "More events: raise ", "Also matching: ", "Left out of these exchanges: ") ||
+		strings.HasPrefix(line, "Favouring ") && strings.HasSuffix(line, "; the rest is searched too.") ||
 		strings.HasPrefix(line, `{"query":`) && strings.Contains(line, `"result_window":`)
 }
 

@@ -14,7 +14,7 @@ import (
 func addFilterFlags(flags *pflag.FlagSet, f *engine.Filter) {
 	flags.StringVar(&f.Provider, "provider", "", "only this `agent`, such as claude or codex")
 	flags.StringVar(&f.Workspace, "workspace", "", "only this `project`: a path, . or its name")
-	flags.StringVar(&f.Since, "since", "", "from this `time`: an age such as 30d, a date, or RFC 3339")
+	flags.StringVar(&f.Since, "since", "", "from this `time`: 30d, yesterday, \"last week\", march, a date, or RFC 3339")
 	flags.StringVar(&f.Until, "until", "", "up to this `time`")
 	flags.StringVar(&f.File, "file", "", "only sessions that read or changed this `file`")
 	flags.StringVar(&f.Role, "role", "", "user, assistant, system or tool")

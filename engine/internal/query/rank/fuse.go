@@ -134,7 +134,8 @@ func (s *search) adjust(events []*candidate) {
 		}
 		days := float64(newest-s.g.Time(c.Doc)) / (24 * 60 * 60 * 1000)
 		p.Recency = 1 + recencyNudge/(1+days/recencyDays)
-		c.Score *= p.Repeat * p.Recency
+		p.Favour = s.favour(c, favouredScore)
+		c.Score *= p.Repeat * p.Recency * p.Favour
 		s.exactBonus = max(s.exactBonus, 2*c.Score) // more than a session can add
 	}
 }

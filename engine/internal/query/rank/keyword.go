@@ -39,7 +39,7 @@ func (s *search) weigh(ev segment.Evidence) {
 	// The first stage lifts a quoted phrase far above the rest. Here Exact does that.
 	p.Phrases = min(float64(ev.Score-ev.BM25), p.BM25) * phraseShare
 	p.Lead = s.lead(c, places)
-	c.keyword = (p.BM25 + p.Phrases + p.Nearness + p.Lead) * p.Kind
+	c.keyword = (p.BM25 + p.Phrases + p.Nearness + p.Lead) * p.Kind * s.favour(c, favouredKeyword)
 }
 
 func (q *Query) isExact(ev segment.Evidence) bool {

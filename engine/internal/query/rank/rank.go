@@ -6,7 +6,7 @@
 //
 //	keyword = (BM25 + phrases + nearness + lead) × kind
 //	own     = keyword and meaning, each scaled to its own top, then weighted
-//	event   = (own + shares of its neighbour's and its session's best) × repeat × recency
+//	event   = (own + shares of its neighbour's and its session's best) × repeat × recency × favour
 //	session = its best event + diminishing shares of its other events
 //
 // An exact match of a quoted phrase, an identifier or a long string comes
@@ -36,6 +36,8 @@ type Request struct {
 	Period  history.Period // for Latest and Newest: one outside which Filter passes nothing
 	Limit   int
 	Events  bool // a hit for each event, not for each session
+	// Favoured passes the events of each time or project that the question names.
+	Favoured []segment.Filter
 	// Definition is a name whose declarations come first, if any.
 	Definition string
 }
@@ -80,6 +82,7 @@ type Parts struct {
 	Repeat    float64 `json:"repeat"`  // a factor
 	Recency   float64 `json:"recency"` // a factor
 	Session   float64 `json:"session"` // added for the session's other matches
+	Favour    float64 `json:"favour"`  // a factor, for the time and project that the question names
 }
 
 // Work is what a search cost.
@@ -116,6 +119,7 @@ func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Wor
 	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
 	defer s.ahead.Wait()
 	s.gather()
+	s.gatherFavoured()
 	s.inspect(slices.Collect(maps.Keys(s.candidates)))
 	s.link()
 	s.liftDefinitions()
