@@ -46,6 +46,7 @@ type Status struct {
 	Notes       uint64              `json:"notes"`
 	Events      uint64              `json:"events"` // the notes' sections too
 	Bytes       int64               `json:"core_bytes"`
+	RootBytes   int64               `json:"root_bytes"` // with vectors, the model, snapshots and all else
 	Refresh     Health              `json:"refresh"`
 	Derived     []derived.Coverage  `json:"derived"`
 	Daemon      upkeep.DaemonStatus `json:"daemon"`
@@ -87,6 +88,7 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 		for _, doc := range append(g.Where(schema.Class.HasProblem).ToArray(), gone[max(0, len(gone)-goneListed):]...) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, ingest.HealthOf(g, doc))
 		}
+		status.RootBytes = sizeOfRoot(ctx, ob.Path)
 		status.Daemon = ob.Upkeep.Daemon()
 		for _, p := range ob.Products.All() {
 			status.Derived = append(status.Derived, p.Coverage(g))

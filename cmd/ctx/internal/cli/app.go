@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"ctx/cmd/ctx/internal/render"
 	"ctx/engine"
@@ -29,6 +28,7 @@ type app struct {
 
 	started  bool // the arguments were good
 	madeRoot bool // by --init, in this run
+	wraps    bool // its text is wrapped at a terminal
 	progress progress
 	mask     func(string) string // the engine's, once there is one
 }
@@ -66,6 +66,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 			}
 		}
 		a.started = true
+		a.wraps = a.format == "text" && printsProse(cmd)
 		a.progress = progress{out: a.stderr, quiet: a.quiet}
 		if act.detached {
 			return act.run(cmd.Context(), nil)
@@ -141,20 +142,16 @@ func strictGroup(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func isTerminal(stream io.Writer) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
 // write prints what draw adds to a printer.
 func (a *app) write(to io.Writer, draw func(*render.Printer)) error {
 	a.progress.end()
-	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to), DataRoot: a.dataRoot, Mask: a.mask}
+	p := &render.Printer{Colour: os.Getenv("NO_COLOR") == "" && isTerminal(to), Width: a.widthOf(to), DataRoot: a.dataRoot, Mask: a.mask}
 	draw(p)
-	if p.String() == "" {
+	text := p.String()
+	if text == "" {
 		return nil
 	}
-	_, err := io.WriteString(to, p.String())
+	_, err := io.WriteString(to, text)
 	return err
 }
 

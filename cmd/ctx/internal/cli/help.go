@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
@@ -16,4 +19,24 @@ func plainSwitches(root *cobra.Command) {
 		})
 		return usage(cmd)
 	})
+}
+
+// groupCommands puts the commands under headings in help. Cobra lists any other as additional.
+func groupCommands(root *cobra.Command) {
+	for _, group := range []struct{ title, names string }{
+		{"Start:", "setup demo integrations"},
+		{"Find and read:", "search grep pick show list recap web"},
+		{"Follow up:", "blame changes recover resume locate export"},
+		{"Add and organise:", "import notes projects sync team"},
+		{"Keep safe:", "db secrets forget"},
+		{"Check and maintain:", "status sources stats doctor index daemon"},
+		{"For agents:", "mcp hook"},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range root.Commands() {
+			if slices.Contains(strings.Fields(group.names), cmd.Name()) {
+				cmd.GroupID = group.title
+			}
+		}
+	}
 }

@@ -36,7 +36,14 @@ Nothing else in ctx uses the network.`,
 			if err != nil {
 				return err
 			}
-			return a.reportImport(ctx, e, report)
+			if err := a.reportImport(ctx, e, report); err != nil || a.quiet || a.format != "text" {
+				return err
+			}
+			status, err := e.Status(ctx)
+			if err != nil {
+				return err
+			}
+			return a.write(a.stdout, func(p *render.Printer) { p.AfterSetup(status) })
 		},
 	})
 	cmd.Flags().BoolVar(&req.Semantic, "semantic", false, "download the model for search by meaning")

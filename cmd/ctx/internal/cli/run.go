@@ -92,6 +92,9 @@ Exit status: 0 on success, no hits included; 64 for an unknown flag, command or 
 	for _, c := range commands {
 		root.AddCommand(c.make())
 	}
+	if len(commands) > 1 {
+		groupCommands(root)
+	}
 	return root
 }
 

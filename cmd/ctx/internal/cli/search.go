@@ -86,5 +86,8 @@ func (a *app) search(ctx context.Context, e *engine.Engine, req engine.SearchReq
 		return err
 	}
 	defer a.advise(func(p *render.Printer) { p.Caveats(resp) })
-	return emit(a, resp, func(p *render.Printer) { p.Search(req, resp) })
+	return emit(a, resp, func(p *render.Printer) {
+		p.Highlight(render.Sought(resp))
+		p.Search(req, resp)
+	})
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type showOptions struct {
 	engine.ShowRequest
 	out    string
 	window int
+	paged  bool
 	pages  func(*engine.Engine, context.Context, engine.ShowRequest, func(engine.Page) error) error
 }
 
@@ -27,7 +29,8 @@ func (a *app) showCommand() *cobra.Command {
 		Use:   "session ID",
 		Short: "Show a session",
 		Long: `Show a session: by default each request with the answer that closed it, within a budget.
-With --out, --json or --max-chars 0 there is no budget, and the default mode is log.`,
+With --out, --json or --max-chars 0 there is no budget, and the default mode is log.
+At a terminal there is none either: the mode is full, and the text goes through $PAGER.`,
 		Example: `  ctx show session 3fa9c2d1e0b4 --query "push rejected"
   ctx show session 3fa9c2d1e0b4 --tail
   ctx show session 3fa9c2d1e0b4 --format markdown --out session.md`,
@@ -81,15 +84,26 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 			if !flags.Changed("max-chars") && o.out == "" && (a.format == "text" || a.format == "markdown") {
 				o.MaxChars = render.ShowBudget(o.Query)
 			}
+			o.paged = o.out == "" && a.format == "text" && a.isPersonReading()
+			if o.paged && !flags.Changed("max-chars") && !o.Tail {
+				o.MaxChars = 0
+				if cmd.Name() == "session" { // with no budget the default would be every event
+					o.Mode = cmp.Or(o.Mode, engine.Full)
+				}
+			}
 			return o.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if err := a.beforeReading(ctx, e); err != nil {
 				return err
 			}
-			err := a.toFile(o.out, func(w io.Writer) error {
+			write := func(w io.Writer) error {
 				return o.pages(e, ctx, o.ShowRequest, func(page engine.Page) error { return a.writePage(w, o.ShowRequest, page) })
-			})
+			}
+			if o.paged {
+				return a.paged(write)
+			}
+			err := a.toFile(o.out, write)
 			if err == nil && !isStdout(o.out) {
 				a.advise(func(p *render.Printer) { p.Linef("Wrote %s.", o.out) })
 			}
@@ -124,6 +138,7 @@ func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Page) e
 		heading, events = (*render.Printer).MarkdownHeading, (*render.Printer).MarkdownEvents
 	}
 	return a.write(w, func(p *render.Printer) {
+		p.Highlight(req.Query)
 		if page.First {
 			heading(p, page.Session)
 		}

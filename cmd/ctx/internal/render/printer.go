@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/excerpt"
+	"ctx/segment/analysis"
 )
 
 // Style is how a piece of text looks on a terminal.
@@ -24,11 +25,16 @@ const (
 	Dim     Style = "2"
 	Alert   Style = "33"
 	Matched Style = "1;31"
+	Heading Style = "1;4"
+	Italic  Style = "3"
+	Link    Style = "4"
+	Code    Style = "36"
 )
 
 // Printer collects text. Nothing that passes through it can steer a terminal.
 type Printer struct {
 	Colour bool
+	Width  int // the columns to wrap to; 0 for none
 	// Call spells a follow-up for the reader. Nil spells a shell command.
 	Call func(Call) string
 	// DataRoot is the one that the command line named, which a follow-up must name too.
@@ -36,7 +42,9 @@ type Printer struct {
 	// Mask hides the credentials in what the user typed. Nil is engine.Mask.
 	Mask func(string) string
 
-	out strings.Builder
+	out       strings.Builder
+	finder    *analysis.Finder // of the words to highlight
+	followUps []string         // the commands that were spelt
 }
 
 // Call is a follow-up that the reader can make, such as showing a session.
@@ -63,7 +71,11 @@ func (p *Printer) spell(command, id string, options ...Option) string {
 	if p.DataRoot != "" {
 		words = append(words, "--data-root", p.DataRoot)
 	}
-	return ShellCommand(words)
+	spelt := ShellCommand(words)
+	if p.Width > 0 {
+		p.followUps = append(p.followUps, spelt)
+	}
+	return spelt
 }
 
 // ShellCommand quotes words so that a shell reads each as text.
@@ -77,10 +89,13 @@ func ShellCommand(words []string) string {
 
 // Printf adds text in a style.
 func (p *Printer) Printf(style Style, format string, args ...any) {
-	text := Clean(fmt.Sprintf(format, args...))
-	if p.Colour && style != Plain {
-		line := strings.TrimRight(text, "\n")
-		text = "\x1b[" + string(style) + "m" + line + "\x1b[0m" + text[len(line):]
+	p.add(style, Clean(fmt.Sprintf(format, args...)))
+}
+
+// paint writes clean text in a style.
+func (p *Printer) paint(style Style, text string) {
+	if line := strings.TrimRight(text, "\n"); p.Colour && style != Plain && line != "" {
+		text = "\x1b[" + string(style) + "m" + line + reset + text[len(line):]
 	}
 	p.out.WriteString(text)
 }
@@ -101,13 +116,13 @@ func (p *Printer) indented(text string) {
 	for line := range strings.Lines(strings.TrimRight(Clean(text), " \t\n")) {
 		line = strings.TrimRight(line, "\n")
 		if line != "" {
-			p.out.WriteString("  " + line)
+			p.add(Plain, "  "+line)
 		}
 		p.out.WriteByte('\n')
 	}
 }
 
-func (p *Printer) String() string { return p.out.String() }
+func (p *Printer) String() string { return p.wrapped(p.out.String()) }
 
 // Clean drops terminal codes, control characters and marks that reorder text.
 // A control that parts words, as in a progress bar or `find -print0`, becomes a space.

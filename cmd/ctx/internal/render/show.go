@@ -65,7 +65,7 @@ func (p *Printer) Events(events []engine.Event) {
 		}
 		p.Printf(Bold, "#%d %s", e.Sequence, label)
 		p.Printf(Dim, " · %s\n", e.ID.Short())
-		p.indented(beyondCall(e))
+		p.body(e, beyondCall(e))
 		if note := leftOut(e); note != "" {
 			p.Printf(Dim, "  [%s]\n", note)
 		}
