@@ -84,27 +84,39 @@ func BenchmarkRelevance(b *testing.B) {
 // BenchmarkQuestions asks model-labelled questions of the public archive.
 func BenchmarkQuestions(b *testing.B) {
 	h := enginetest.Over(b, testenv.Unpack(b, "data", "public-histories.tar.zst"))
-	questions, err := relevance.LoadQuestions(filepath.Join("testdata", "questions.tsv"))
-	h.Check(err)
 	s := store{ctx: filepath.Join(b.TempDir(), "ctx.exe"), root: h.Root(), home: b.TempDir()}
 	noError(b, compile(s.ctx, "../cmd/ctx"))
 	program := func(args ...string) (string, error) {
 		printed, err := s.command(args...).Output()
 		return string(printed), err
 	}
-	for _, backend := range prepare(b, h) {
-		b.Run(backend, func(b *testing.B) {
-			var out relevance.Outcome
-			for b.Loop() {
-				if out, err = relevance.Ask(program, backend, questions); err != nil || out.First < 0.5 {
-					b.Fatalf("%+v, %v", out, err)
+	backends := prepare(b, h)
+	for _, set := range []string{"questions", "held-out"} {
+		questions, err := relevance.LoadQuestions(filepath.Join("testdata", set+".tsv"))
+		h.Check(err)
+		for _, backend := range backends {
+			b.Run(set+"/"+backend, func(b *testing.B) {
+				var out relevance.Outcome
+				for b.Loop() {
+					out, err = relevance.Ask(program, backend, questions)
+					if err != nil || out.First < 0.5 {
+						b.Fatalf("%+v, %v", out, err)
+					}
 				}
-			}
-			b.ReportMetric(100*out.First, "%first")
-			b.ReportMetric(100*out.TopFive, "%top5")
-			b.ReportMetric(100*out.Reached, "%reached")
-			b.ReportMetric(float64(out.Commands), "commands")
-			b.ReportMetric(float64(out.Characters), "characters")
-		})
+				reportOutcome(b, out)
+			})
+		}
 	}
+}
+
+func reportOutcome(b *testing.B, out relevance.Outcome) {
+	b.ReportMetric(100*out.First, "%first")
+	b.ReportMetric(100*out.TopFive, "%top5")
+	b.ReportMetric(100*out.Reached, "%reached")
+	b.ReportMetric(float64(out.Commands), "commands")
+	b.ReportMetric(float64(out.Characters), "characters")
+	b.ReportMetric(100*out.WronglyWeak, "%answerable-weak")
+	b.ReportMetric(100*out.RightlyWeak, "%unanswerable-weak")
+	b.ReportMetric(100*out.ForeignTopFive, "%foreign-top5")
+	b.ReportMetric(100*out.ForeignWeak, "%foreign-weak")
 }

@@ -17,8 +17,8 @@ func planText(t *testing.T, h *enginetest.Home, text string) engine.ForgetPlan {
 
 func TestAPlanCountsEachFormAndNamesWhatStays(t *testing.T) {
 	h := enginetest.New(t)
-	h.Transcript("same").User("hello").Assistant("for Zoë Quokka").Run("echo ZOË\\ QUOKKA", "\x1b[1mzoe\u0308\x1b[0m\n  quokka", true)
-	h.Transcript("near").User("hello").Assistant("Zoe, Quokka").Assistant("Zoë Quokka, or zoe quokka").Assistant("quokka and Zoë")
+	h.Transcript("same").User("sign the card").Assistant("for Zoë Quokka").Run("echo ZOË\\ QUOKKA", "\x1b[1mzoe\u0308\x1b[0m\n  quokka", true)
+	h.Transcript("near").User("sign the card").Assistant("Zoe, Quokka").Assistant("Zoë Quokka, or zoe quokka").Assistant("quokka and Zoë")
 	plan := planText(t, h, "Zoë Quokka")
 	h.Check(h.Forget(t.Context(), plan))
 	if marked := strings.Count(h.Contents(h.Engine), "[forgotten]"); plan.Events != 4 || marked != 4 {

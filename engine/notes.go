@@ -93,3 +93,12 @@ func (e *Engine) SearchNotes(ctx context.Context, req NoteSearchRequest) (all No
 func (e *Engine) AfterWrite(ctx context.Context) {
 	e.upkeep.AfterWrite(ctx)
 }
+
+// FileState says how a note's file differs from the stored text. It is empty if it does not.
+type FileState = notes.FileState
+
+// The states of a note's file.
+const (
+	FileChanged = notes.FileChanged
+	FileGone    = notes.FileGone
+)

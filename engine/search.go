@@ -26,6 +26,15 @@ type Quote = query.Quote
 // Understood is the time and the project that a question names.
 type Understood = query.Understood
 
+// Confidence says whether any result fits the query.
+type Confidence = query.Confidence
+
+// The levels of confidence.
+const (
+	Strong = query.Strong
+	Weak   = query.Weak
+)
+
 // Retrieval says how a search was ranked.
 type Retrieval = query.Retrieval
 

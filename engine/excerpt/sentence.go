@@ -78,8 +78,8 @@ func bestRun(text string, sentences []Sentence, marks []Mark, n int) (from, to i
 			end++
 		}
 		// Words that share a sentence say more than words that are spread over several.
-		opening := weightOf(marksWithin(marks, sentences[i].Start, sentences[i].End))
-		weight := opening/2 + weightOf(marksWithin(marks, sentences[i].Start, sentences[end-1].End))
+		opening := Weight(marksWithin(marks, sentences[i].Start, sentences[i].End))
+		weight := opening/2 + Weight(marksWithin(marks, sentences[i].Start, sentences[end-1].End))
 		if i == 0 || opening > 0 && weight > best+1e-9 {
 			best, from, to = weight, i, end
 		}
@@ -116,8 +116,8 @@ func marksWithin(marks []Mark, start, end int) []Mark {
 	return within
 }
 
-// weightOf adds up the weights of the distinct terms of marks.
-func weightOf(marks []Mark) (sum float64) {
+// Weight adds up the weights of the distinct terms of marks.
+func Weight(marks []Mark) (sum float64) {
 	var seen []int
 	for _, m := range marks {
 		if !slices.Contains(seen, m.Term) {

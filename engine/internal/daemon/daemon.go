@@ -147,12 +147,21 @@ func (d *daemon) serve(ctx context.Context) error {
 	tasks := append(slices.Clone(d.Tasks),
 		Task{Doing: "looking for places", Why: "Core may remember a new one", Run: d.watchPlaces},
 		Task{Doing: "looking for agents", Why: "some list their own places", Every: time.Minute, Run: d.watchPlaces})
-	for _, task := range tasks {
+	start := func(task Task) signal {
 		due := newSignal()
 		if task.Every == 0 {
 			d.due = append(d.due, due)
 		}
 		workers.Go(func() { d.repeat(ctx, task, due) })
+		return due
+	}
+	for _, task := range tasks {
+		due := start(task)
+		if task.Files != nil {
+			files := newFileWatcher(due)
+			workers.Go(func() { files.run(ctx) })
+			start(files.following(task))
+		}
 	}
 	workers.Go(func() { d.watcher.run(ctx) })
 	d.watcher.watch(append([]string{LockPath(d.Root), stopPath(d.Root), d.Settings, d.Store}, d.Inputs...))

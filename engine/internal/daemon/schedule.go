@@ -16,6 +16,8 @@ type Task struct {
 	// Every is how often it runs. If zero, it runs after each publication.
 	// Either way it also runs at the start.
 	Every time.Duration
+	// Files, if set, lists files whose change also makes it due. It is asked again after each publication.
+	Files func(context.Context) ([]string, error)
 	Run   func(context.Context) error
 }
 
@@ -128,7 +130,8 @@ func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 		case d.reporter.failed(task.Doing):
 			timer = time.After(retryAfter)
 		}
-		if task.Every == 0 && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
+		followsChanges := task.Every == 0 || task.Files != nil
+		if followsChanges && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
 			return
 		}
 	}

@@ -7,14 +7,17 @@ import (
 	"sync"
 
 	"ctx/attribution"
-	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/query/wording"
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 )
 
-// mostCitations is how many calls are shown for one credit.
-const mostCitations = 3
+const (
+	mostCitations = 3  // calls that are shown for one credit
+	mostAssents   = 20 // requests such as "continue" that are passed over on the way to one that explains a call
+	requestLength = 200
+)
 
 // A blameViewer describes each session and call of an answer once.
 type blameViewer struct {
@@ -120,19 +123,11 @@ func (v *blameViewer) session(key uint64) Session {
 }
 
 func (v *blameViewer) citation(cited attribution.Citation) Citation {
-	const requestLength = 200
 	c, seen := v.calls[cited.Call]
 	if seen {
 		return c
 	}
-	if doc, ok := v.requestBefore(cited); ok {
-		c, seen = v.requests[doc]
-		if !seen {
-			id, request := v.g.Event(doc)
-			c.Request, c.RequestID = excerpt.Head(v.PlainText(request), requestLength), &id
-			v.requests[doc] = c
-		}
-	}
+	c = v.explanation(v.requestsBefore(cited))
 	id, call := v.g.Event(cited.Call)
 	c.Event, c.Timestamp, c.Call = id, record.TimeOf(call.Time), v.callLine(call)
 	if cited.Result != cited.Call {
@@ -142,23 +137,42 @@ func (v *blameViewer) citation(cited attribution.Citation) Citation {
 	return c
 }
 
-// requestBefore returns the request that a call answers. A sub-agent whose brief
-// is not on record answers the one that its parent had at the time.
-func (v *blameViewer) requestBefore(cited attribution.Citation) (uint32, bool) {
-	g := v.g
-	for _, doc := range slices.Backward(v.turnsOf(cited.Session)) {
-		if g.Sequence(doc) < g.Sequence(cited.Call) {
-			return doc, true
+// explanation quotes the latest of some requests that says what to do: "yes, go
+// ahead" explains no change, and the request before it does.
+func (v *blameViewer) explanation(requests []uint32) (latest Citation) {
+	for _, doc := range slices.Backward(requests[max(0, len(requests)-mostAssents-1):]) {
+		c, seen := v.requests[doc]
+		if !seen {
+			id, request := v.g.Event(doc)
+			c.Request, c.RequestID = wording.Request(v.PlainText(request), requestLength), &id
+			v.requests[doc] = c
+		}
+		if !wording.IsAssent(c.Request) {
+			return c
+		}
+		if latest.RequestID == nil {
+			latest = c
 		}
 	}
-	if parent := v.session(cited.Session).Parent; parent != nil {
-		for _, doc := range slices.Backward(v.turnsOf(parent.Key())) {
-			if g.Time(doc) <= g.Time(cited.Call) {
-				return doc, true
-			}
-		}
+	return latest
+}
+
+// requestsBefore returns the requests that came before a call, in order. A
+// sub-agent whose brief is not on record has those that its parent had at the time.
+func (v *blameViewer) requestsBefore(cited attribution.Citation) []uint32 {
+	turns := v.turnsOf(cited.Session)
+	if count, _ := v.g.Seek(turns, v.g.Sequence(cited.Call)); count > 0 {
+		return turns[:count]
 	}
-	return 0, false
+	parent := v.session(cited.Session).Parent
+	if parent == nil {
+		return nil
+	}
+	turns = v.turnsOf(parent.Key())
+	for len(turns) > 0 && v.g.Time(turns[len(turns)-1]) > v.g.Time(cited.Call) {
+		turns = turns[:len(turns)-1]
+	}
+	return turns
 }
 
 func (v *blameViewer) turnsOf(session uint64) []uint32 {

@@ -7,6 +7,16 @@ import (
 	"ctx/segment/analysis"
 )
 
+// MaxLimit is the most results of one search or listing.
+const MaxLimit = 100_000
+
+// Window says how much of an answer was returned.
+type Window struct {
+	Limit         int  `json:"limit"`
+	Returned      int  `json:"returned"`
+	MoreAvailable bool `json:"more_available"`
+}
+
 // unsearched says what part of a query no search by keyword can take into account, if any.
 func unsearched(text string, q analysis.Query) string {
 	switch {

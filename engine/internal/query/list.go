@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -17,9 +16,6 @@ import (
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 )
-
-// MaxLimit is the most results of one search or listing.
-const MaxLimit = 100_000
 
 const defaultListLimit = 20
 
@@ -32,13 +28,6 @@ type ListRequest struct {
 // Validate checks the request without touching storage.
 func (r ListRequest) Validate() error {
 	return cmp.Or(r.Filter.Validate(), fault.InRange("limit", r.Limit, MaxLimit))
-}
-
-// Window says how much of an answer was returned.
-type Window struct {
-	Limit         int  `json:"limit"`
-	Returned      int  `json:"returned"`
-	MoreAvailable bool `json:"more_available"`
 }
 
 // SessionList is sessions, the most recently active first.
@@ -79,20 +68,6 @@ func listNewest[T Session | Event](ctx context.Context, rd *Reader, req ListRequ
 		return nil
 	})
 	return items, window, err
-}
-
-func (rd *Reader) viewSelection(ctx context.Context, f Filter, read func(*selection) error) error {
-	c, err := f.parse(time.Now())
-	if err != nil {
-		return err
-	}
-	return rd.View(ctx, func(g *archive.Generation) error {
-		s, err := rd.selectFrom(ctx, g, c)
-		if err != nil {
-			return err
-		}
-		return read(s)
-	})
 }
 
 func (s *selection) newestEvents(n int) []uint32 {

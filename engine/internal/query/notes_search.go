@@ -80,12 +80,13 @@ type NoteHit struct {
 	Line    uint64 // 0 for pasted text
 	Time    time.Time
 	Excerpt string
-	Cut     bool // the chunk has more than Excerpt
+	Cut     bool            // the chunk has more than Excerpt
+	File    notes.FileState // if its file no longer has the stored text
 
 	hidden bool // it matched only inside a credential, and is left out
 }
 
-// SearchNotes ranks the chunks of a project's notes, as Search does. It opens no indexed file.
+// SearchNotes ranks the chunks of a project's notes, as Search does. All text comes from the store.
 func (rd *Reader) SearchNotes(ctx context.Context, req NoteSearchRequest) (all NoteAnswers, err error) {
 	if err := req.Validate(); err != nil {
 		return all, err
@@ -205,7 +206,7 @@ func (rd *Reader) noteHit(g *archive.Generation, q *rank.Query, doc uint32, sour
 	if event.Flags.Has(record.Code) {
 		piece = chunk.BestDeclaration(piece, note.Path, q.Marks, name)
 	}
-	hit := NoteHit{ID: id, Heading: piece.Heading, Time: record.TimeOf(event.Time)}
+	hit := NoteHit{ID: id, Heading: piece.Heading, Time: record.TimeOf(event.Time), File: notes.StateOf(note)}
 	length := min(noteExcerpt, room*len([]rune(piece.Text))/max(len(piece.Text), 1))
 	hit.Excerpt = piece.Text
 	if len(piece.Text) > length {

@@ -14,6 +14,7 @@ import (
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/query/wording"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
 	"ctx/segment"
@@ -98,7 +99,11 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 			return ""
 		}
 		_, event := g.Event(timeline[i])
-		return excerpt.Head(rd.PlainText(event), length)
+		text := rd.PlainText(event)
+		if event.Role == record.User {
+			return wording.Request(text, length)
+		}
+		return excerpt.Sentences(cmp.Or(wording.Substance(text), text), nil, length)
 	}
 	last := func(is func(schema.Class) bool) int {
 		i := len(timeline) - 1
@@ -114,7 +119,9 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 		r.Goal = quote(first, 120)
 		r.Title = cmp.Or(r.Goal, r.Title)
 	} else if stored := g.Session(key); stored != nil {
-		r.Goal = cmp.Or(rd.MaskShortened(stored.Request), r.Title)
+		untitled := *stored
+		untitled.Title = ""
+		r.Goal = cmp.Or(rd.titleOf(g, key, &untitled), r.Title)
 	}
 	if request != first {
 		r.LastRequest = quote(request, room*2/3)

@@ -6,16 +6,12 @@ import (
 	"errors"
 	"strings"
 
-	"ctx/engine/excerpt"
-	"ctx/engine/internal/archive"
-	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/derived/semantic"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query/rank"
-	"ctx/engine/record"
 	"ctx/engine/remedy"
 	"ctx/segment"
 	"ctx/vector/encoder"
@@ -27,7 +23,10 @@ const Hybrid = "hybrid"
 // MaxQueryBytes is the longest query.
 const MaxQueryBytes = 64 << 10
 
-const defaultSearchLimit = 10
+const (
+	defaultSearchLimit = 10
+	gistWords          = 4
+)
 
 // SearchRequest is a search of history and notes.
 type SearchRequest struct {
@@ -83,6 +82,8 @@ type SearchResponse struct {
 	Retrieval  Retrieval        `json:"retrieval"`
 	Freshness  ingest.Freshness `json:"freshness"`
 	Understood *Understood      `json:"understood,omitempty"`
+	// Confidence is Weak if no result is likely to be what the query asks for.
+	Confidence Confidence `json:"confidence"`
 	// Partial says that no result has every word of the query.
 	Partial     bool              `json:"partial"`
 	Missing     []string          `json:"missing_words,omitempty"` // words that occur nowhere
@@ -92,6 +93,15 @@ type SearchResponse struct {
 	Gist string     `json:"gist,omitempty"`
 	Work *rank.Work `json:"work,omitempty"` // with Explain
 }
+
+// Confidence says whether any result fits the query.
+type Confidence string
+
+// The levels of confidence.
+const (
+	Strong Confidence = "strong"
+	Weak   Confidence = "weak"
+)
 
 // Retrieval says how a search was ranked.
 type Retrieval struct {
@@ -192,21 +202,4 @@ func weightOf(req SearchRequest, settings config.Semantic) float64 {
 	default:
 		return settings.Weight
 	}
-}
-
-// Probe really searches, for the words of the latest message.
-func (rd *Reader) Probe(ctx context.Context) error {
-	req := SearchRequest{Query: "ctx", Backend: derived.Lexical, IncludeCurrentSession: true}
-	err := rd.Store.View(func(g *archive.Generation) error {
-		said := g.Where(func(c schema.Class) bool { return c.IsEvent() && (c.IsSaid() || c.Type() == record.Note) })
-		if !said.IsEmpty() {
-			_, event := g.Event(said.Maximum())
-			req.Query += " " + strings.ReplaceAll(excerpt.Head(rd.PlainText(event), 100), `"`, " ")
-		}
-		return nil
-	})
-	if err == nil {
-		_, err = rd.Search(ctx, req, ingest.Freshness{})
-	}
-	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -30,6 +31,21 @@ type selection struct {
 	outside  *roaring.Bitmap  // the records of passing sessions that are outside the workspace; never nil
 	among    *roaring.Bitmap  // if set, the only events that can pass; it takes the place of the criteria on class
 	favoured []segment.Filter // what a question names; see understand
+}
+
+// viewSelection resolves a filter against the latest generation, and reads from that.
+func (rd *Reader) viewSelection(ctx context.Context, f Filter, read func(*selection) error) error {
+	c, err := f.parse(time.Now())
+	if err != nil {
+		return err
+	}
+	return rd.View(ctx, func(g *archive.Generation) error {
+		s, err := rd.selectFrom(ctx, g, c)
+		if err != nil {
+			return err
+		}
+		return read(s)
+	})
 }
 
 func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c criteria) (*selection, error) {

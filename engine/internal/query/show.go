@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"unicode/utf8"
 
-	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
-	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/fault"
 	"ctx/engine/record"
 )
@@ -37,7 +34,9 @@ type ShowRequest struct {
 	Mode string `json:"mode,omitempty" jsonschema:"lite (requests and closing answers), full or log"`
 	// Query picks the exchanges that match it best, and the parts of long texts that do.
 	Query string `json:"query,omitempty" jsonschema:"show only what matches this best"`
-	Tail  bool   `json:"tail,omitempty" jsonschema:"start from the end"`
+	// At is the sequence number of an event whose exchange is shown, whatever Query matches.
+	At   uint64 `json:"at,omitempty" jsonschema:"an event's sequence number"`
+	Tail bool   `json:"tail,omitempty" jsonschema:"start from the end"`
 	// From is the sequence number to start at; with Tail, the one to end at.
 	From uint64 `json:"from,omitempty" jsonschema:"the sequence number to go on from"`
 	// Offset is the character of the shown event's text to start at.
@@ -48,6 +47,8 @@ type ShowRequest struct {
 	// Revisions also shows what an event said before its source changed it.
 	Revisions bool `json:"revisions,omitempty" jsonschema:"also show its earlier revisions"`
 	MaxEvents int  `json:"max_events,omitempty" jsonschema:"the most events"`
+	// Diffs gives the text of an edit as a diff, not as the strings of its call.
+	Diffs bool `json:"-"`
 	// MaxChars is about how much text the transcript may take when printed, or 0 for all of it.
 	MaxChars int `json:"-"`
 }
@@ -61,6 +62,9 @@ func (r ShowRequest) Validate() error {
 		fault.InRange("max chars", r.MaxChars, maxChars), fault.InRange("max events", r.MaxEvents, maxChars), fault.InRange("offset", r.Offset, maxChars),
 		fault.InRange("before", r.Before, MaxLimit), fault.InRange("after", r.After, MaxLimit))
 }
+
+// PicksExchanges reports a request for some of a session's exchanges, not for a page of it.
+func (r ShowRequest) PicksExchanges() bool { return r.Query != "" || r.At > 0 }
 
 // Transcript is some of a session's events, in order.
 type Transcript struct {
@@ -135,14 +139,14 @@ func (rd *Reader) ShowSession(ctx context.Context, req ShowRequest) (t Transcrip
 	}
 	if req.Mode == "" {
 		req.Mode = Log
-		if req.MaxChars > 0 || req.Query != "" {
+		if req.MaxChars > 0 || req.PicksExchanges() {
 			req.Mode = Lite
 		}
 	}
 	err = rd.viewSelection(ctx, Filter{Session: req.ID, Provider: req.Provider}, func(s *selection) error {
 		t = Transcript{Session: rd.sessionView(s.g, s.only), Events: []Event{}, Mode: req.Mode}
-		if req.Query != "" {
-			return rd.showMatching(s, req, &t)
+		if req.PicksExchanges() {
+			return rd.showExchanges(s, req, &t)
 		}
 		timeline := s.g.Timeline(s.only)
 		rd.showPage(s.g, withLastCall(s.g, stepsOf(s.g, timeline, req.Mode), timeline), req, &t)
@@ -168,7 +172,7 @@ func (rd *Reader) showPage(g *archive.Generation, steps []step, req ShowRequest,
 		if next < 0 || next >= len(steps) || bytes > pageBytes && !req.Tail {
 			break
 		}
-		event := rd.eventView(g, steps[next].doc)
+		event := rd.shownEvent(g, steps[next].doc, req)
 		event.FoldedCalls = steps[next].folded
 		if req.MaxChars > 0 {
 			event.cut(nil, shareOf(event, req.MaxChars, len(steps)))
@@ -200,91 +204,4 @@ func shareOf(event Event, budget, n int) int {
 		parts = 12
 	}
 	return max(budget/min(parts, n)-eventFrame, min(budget, 80))
-}
-
-func (v *Event) size() int { return eventFrame + utf8.RuneCountInString(v.Text) }
-
-// cut shortens the text to n characters around the marks that find gives, which may be nil.
-func (v *Event) cut(find func(string) []excerpt.Mark, n int) {
-	text := excerpt.Plain(v.Text)
-	if whole := utf8.RuneCountInString(text); whole > n {
-		var marks []excerpt.Mark
-		if find != nil {
-			marks = find(text)
-		}
-		text = excerpt.Passage(text, marks, n)
-		v.CutChars = max(1, whole-utf8.RuneCountInString(text))
-	}
-	v.Text = text
-}
-
-// ShowEvent returns an event with the neighbours that the request asks for.
-func (rd *Reader) ShowEvent(ctx context.Context, req ShowRequest) (t Transcript, err error) {
-	if err := req.Validate(); err != nil {
-		return t, err
-	}
-	err = rd.View(ctx, func(g *archive.Generation) error {
-		doc, err := findEvent(g, req.ID)
-		if err != nil {
-			return err
-		}
-		t = Transcript{Session: rd.sessionView(g, g.SessionKey(doc)), Mode: cmp.Or(req.Mode, Log)}
-		docs := around(g, doc, req, t.Mode)
-		find, budget := marksOf(g, req.Query), req.MaxChars
-		if len(docs) > 1 {
-			budget /= 2 // half for the event itself, half for its neighbours
-		}
-		for _, other := range docs {
-			event := rd.eventView(g, other)
-			switch {
-			case other == doc:
-				event.window(find, req.Offset, budget)
-			case budget > 0:
-				event.cut(find, max(80, budget/(len(docs)-1)-eventFrame))
-			}
-			t.Events = append(t.Events, event)
-		}
-		return nil
-	})
-	return t, err
-}
-
-// window keeps n characters from an offset, or all if n is 0.
-func (v *Event) window(find func(string) []excerpt.Mark, offset, n int) {
-	if find != nil && offset == 0 && n > 0 {
-		v.cut(find, n)
-		return
-	}
-	rest := v.Text[len(excerpt.Prefix(v.Text, offset)):]
-	v.Text = rest
-	if n > 0 {
-		v.Text = excerpt.Prefix(rest, n)
-	}
-	v.CutChars = utf8.RuneCountInString(rest[len(v.Text):])
-	if v.CutChars > 0 {
-		v.NextOffset = offset + n
-	}
-}
-
-func around(g *archive.Generation, doc uint32, req ShowRequest, mode string) []uint32 {
-	side := func(way history.Direction, n int) (docs []uint32) {
-		if n == 0 {
-			return nil
-		}
-		for other := range g.Walk(doc, way) {
-			if len(stepsOf(g, []uint32{other}, mode)) > 0 {
-				docs = append(docs, other)
-				if len(docs) == n {
-					break
-				}
-			}
-		}
-		return docs
-	}
-	before, itself := side(history.Earlier, req.Before), []uint32{doc}
-	slices.Reverse(before)
-	if req.Revisions {
-		itself = g.Revisions(g.Key(doc))
-	}
-	return slices.Concat(before, itself, side(history.Later, req.After))
 }

@@ -45,6 +45,7 @@ type Event struct {
 	Call     string        `json:"call,omitempty"` // the call in one line
 	Status   record.Status `json:"status,omitzero"`
 	ExitCode int64         `json:"exit_code,omitzero"`
+	IsDiff   bool          `json:"is_diff,omitzero"` // Text is an edit: a path, and lines after "-", "+" or a space
 
 	Injected   bool       `json:"injected,omitzero"` // the agent's program put it there
 	Copied     bool       `json:"copied,omitzero"`   // inherited from another session
@@ -77,12 +78,7 @@ func (rd *Reader) SessionSummary(g *archive.Generation, key uint64) (Session, *r
 	if s.Cut {
 		view.EventCount = g.EventsOf(key).GetCardinality()
 	}
-	if s.Cut && view.Title == "" {
-		view.Title = g.FirstRequest(key)
-	}
-	if view.Title == "" {
-		view.Title = rd.opening(g, key)
-	}
+	view.Title = rd.titleOf(g, key, s)
 	return view, s
 }
 
@@ -90,24 +86,10 @@ func (rd *Reader) SessionSummary(g *archive.Generation, key uint64) (Session, *r
 func (rd *Reader) SessionOf(s *record.Session, atlas *project.Atlas) Session {
 	return Session{
 		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
-		Title:   excerpt.Head(cmp.Or(rd.MaskedTitle(s), rd.MaskShortened(s.Request)), 120),
+		Title:   rd.storedTitle(s),
 		Project: atlas.NameAt(s, ""), Machine: s.Host, Cwd: s.Cwd, Branch: s.Branch, Model: s.Model,
 		StartedAt: record.TimeOf(s.Started), UpdatedAt: record.TimeOf(max(s.Started, s.Updated)), EventCount: s.Events,
 	}
-}
-
-// opening is the title of a session that no person spoke in, such as a
-// sub-agent's: its first words or, if it has only inherited ones, the first of those.
-func (rd *Reader) opening(g *archive.Generation, key uint64) string {
-	for _, passOver := range []record.Flags{record.Copied, 0} {
-		for doc := range g.InOrder(key) {
-			if g.Class(doc).IsSaid() && !g.Class(doc).Has(passOver) {
-				_, event := g.Event(doc)
-				return excerpt.Head(rd.PlainText(event), 120)
-			}
-		}
-	}
-	return ""
 }
 
 func (rd *Reader) sessionView(g *archive.Generation, key uint64) Session {
@@ -121,6 +103,26 @@ func (rd *Reader) sessionView(g *archive.Generation, key uint64) Session {
 // PlainText is an event's text, ready to be cut.
 func (rd *Reader) PlainText(event *record.Event) string {
 	return rd.Mask(excerpt.Plain(schema.Text(event)))
+}
+
+// diffOf returns an editing call as a diff, and "" for any other event.
+func (rd *Reader) diffOf(event *record.Event) string {
+	if event.Type != record.ToolCall {
+		return ""
+	}
+	return tool.Diff(event.Tool, event.Arguments, rd.Mask)
+}
+
+// shownEvent is eventView with an edit as a diff, if the request asks for that.
+func (rd *Reader) shownEvent(g *archive.Generation, doc uint32, req ShowRequest) Event {
+	view := rd.eventView(g, doc)
+	if req.Diffs && view.Type == record.ToolCall {
+		_, call := g.Event(doc)
+		if diff := rd.diffOf(call); diff != "" {
+			view.Text, view.IsDiff = diff, true
+		}
+	}
+	return view
 }
 
 func (rd *Reader) eventView(g *archive.Generation, doc uint32) Event {

@@ -88,11 +88,14 @@ func ownLines(lines []string, opening bool) int {
 	// A result of a search has a heading, and then a few lines with a margin of three.
 	if ranked := strings.HasSuffix(word, ".") && isNumber(word[:len(word)-1]); ranked || opening {
 		body := rest[:leading(rest, func(line string) bool { return strings.HasPrefix(line, "   ") })]
-		if end := slices.IndexFunc(body, hasFollowUp); end >= 0 && end < 4 {
-			return 2 + end + leading(body[end+1:], func(line string) bool { return strings.HasPrefix(line, "   score ") })
+		if end := slices.IndexFunc(body, hasFollowUp); end >= 0 && countQuotes(body[:end]) <= resultQuotes {
+			return 2 + end + leading(body[end+1:], isScore)
+		}
+		if ranked && hasFollowUp(line) { // a result of one line
+			return 1 + leading(body, isScore)
 		}
 		if ranked && dotted && len(line) > 10 && startsWithDate(line[len(line)-10:]) {
-			return 1 + min(len(body), 3) // its end was cut off
+			return 1 + min(len(body), resultQuotes+leading(body[min(len(body), 1):], isDiffLine)) // its end was cut off
 		}
 	}
 	if hasFollowUp(line) || hasIDMember(line) || isNotice(line) {
@@ -100,6 +103,18 @@ func ownLines(lines []string, opening bool) int {
 	}
 	return 0
 }
+
+// resultQuotes is the most lines between a result's heading and its command, apart from those of a diff.
+const resultQuotes = 3
+
+// countQuotes counts a result's lines, less those of the diff that may follow the first.
+func countQuotes(lines []string) int {
+	return len(lines) - leading(lines[min(len(lines), 1):], isDiffLine)
+}
+
+func isDiffLine(line string) bool { return strings.HasPrefix(line, "     ") }
+
+func isScore(line string) bool { return strings.HasPrefix(line, "   score ") }
 
 // leading counts the lines at the start that pass a test.
 func leading(lines []string, is func(string) bool) int {
@@ -172,7 +187,7 @@ func isBlameDetail(line string) bool {
 
 // isNotice knows the lines that repeat a query or only tell how to go on.
 func isNotice(line string) bool {
-	return line == "No results." || hasAnyPrefix(line, "No results with ", "Partial matches: ", `Searched for "`,
+	return line == "No results." || hasAnyPrefix(line, "No results with ", "Partial matches: ", "Nothing fits well", `Searched for "`,
 		"More results: raise ", "More matches: raise ", "More sessions: raise ", "More events: raise ", "Also matching: ", "Left out of these exchanges: ") ||
 		strings.HasPrefix(line, "Favouring ") && strings.HasSuffix(line, "; the rest is searched too.") ||
 		strings.HasPrefix(line, `{"query":`) && strings.Contains(line, `"result_window":`)

@@ -59,6 +59,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(up.Copies.SnapshotPolicy().Interval/4, time.Minute), time.Minute), Run: up.snapshotter()},
 		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return up.Store.MatchCommits(ctx) }},
 		{Doing: "looking for history that no reader takes", Why: "an agent may have changed", Every: 6 * time.Hour, Run: up.Importer.SaveUnread},
+		{Doing: "updating notes", Why: "their files may have changed", Every: 10 * time.Minute, Files: up.Reader.Notebook.Files, Run: up.Reader.Notebook.Update},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {

@@ -35,6 +35,7 @@ At a terminal there is none either: the mode is full, and the text goes through 
   ctx show session 3fa9c2d1e0b4 --tail
   ctx show session 3fa9c2d1e0b4 --format markdown --out session.md`,
 	})
+	session.Flags().Uint64Var(&o.At, "at", 0, "show the exchange that has this sequence `number`")
 	session.Flags().BoolVar(&o.Tail, "tail", false, "start from the end")
 	session.Flags().Uint64Var(&o.From, "from", 0, "go on from this sequence `number`")
 	session.Flags().IntVar(&o.MaxEvents, "max-events", 0, "the most events")
@@ -66,7 +67,7 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 	flags := cmd.Flags()
 	flags.StringVar(&o.Mode, "mode", "", "lite: requests and closing answers; full: all but injected text; log: every event")
 	flags.StringVar(&o.Query, "query", "", "show what matches this best")
-	flags.IntVar(&o.MaxChars, "max-chars", 0, fmt.Sprintf("about how much text to print; 0 for all (default %d, or %d with --query)", render.ShowChars, render.QueryChars))
+	flags.IntVar(&o.MaxChars, "max-chars", 0, fmt.Sprintf("about how much text to print; 0 for all (default %d, or %d with --query or --at)", render.ShowChars, render.QueryChars))
 	flags.StringVar(&o.out, "out", "", "write all of it to this `file`")
 	flags.StringVar(&a.format, "format", "text", "text, markdown, json or jsonl")
 	return a.command(cmd, action{
@@ -82,15 +83,16 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 				o.After = o.window
 			}
 			if !flags.Changed("max-chars") && o.out == "" && (a.format == "text" || a.format == "markdown") {
-				o.MaxChars = render.ShowBudget(o.Query)
+				o.MaxChars = render.ShowBudget(o.ShowRequest)
 			}
 			o.paged = o.out == "" && a.format == "text" && a.isPersonReading()
 			if o.paged && !flags.Changed("max-chars") && !o.Tail {
 				o.MaxChars = 0
-				if cmd.Name() == "session" { // with no budget the default would be every event
+				if cmd.Name() == "session" && !o.PicksExchanges() { // with no budget the default would be every event
 					o.Mode = cmp.Or(o.Mode, engine.Full)
 				}
 			}
+			o.Diffs = a.format == "text" || a.format == "markdown"
 			return o.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {

@@ -22,14 +22,14 @@ func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, s.grepTool())
 	add(s, protocol, tool[showArgs]{
 		name:        "show_session",
-		description: "Read a session that search, recap or blame named. Give query to get only the relevant exchanges.",
+		description: "Read a session that search, recap or blame named; query or at picks exchanges.",
 		unlisted:    "provider offset before after window revisions max_events",
 		quotes:      true, run: s.showTool((*engine.Engine).ShowSessionContext),
 	})
 	add(s, protocol, tool[showArgs]{
 		name:        "show_event",
 		description: "Read one event or note section in full, with its neighbours.",
-		unlisted:    "provider mode query tail from before after revisions max_events max_chars",
+		unlisted:    "provider mode query at tail from before after revisions max_events max_chars",
 		quotes:      true, run: s.showTool((*engine.Engine).ShowEvent),
 	})
 	add(s, protocol, tool[engine.RecapRequest]{
@@ -53,7 +53,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 	})
 	add(s, protocol, tool[noteSearchArgs]{
 		name:        "ctx_search",
-		description: "Find the relevant sections of what ctx_index kept for this project.",
+		description: "Find the relevant sections of what ctx_index kept for this project. For past sessions, use search.",
 		unlisted:    "query",
 		quotes:      true, run: s.searchNotes,
 	})
@@ -101,8 +101,9 @@ type showArgs struct {
 func (s *server) showTool(fetch func(*engine.Engine, context.Context, engine.ShowRequest) (engine.Transcript, error)) func(context.Context, showArgs, *render.Printer) error {
 	return func(ctx context.Context, args showArgs, p *render.Printer) error {
 		req := args.ShowRequest
+		req.Diffs = true
 		req.Before, req.After = cmp.Or(req.Before, args.Window), cmp.Or(req.After, args.Window)
-		req.MaxChars = budgetOf(args.Chars, render.ShowBudget(req.Query))
+		req.MaxChars = budgetOf(args.Chars, render.ShowBudget(req))
 		t, err := fetch(s.engine, ctx, req)
 		if err == nil {
 			p.Transcript(req, t)

@@ -93,7 +93,7 @@ func (p *Printer) NoteAnswers(req engine.NoteSearchRequest, all engine.NoteAnswe
 		if len(a.Hits) == 0 && !a.More {
 			p.Linef("No results.")
 		} else if len(a.Missing) > 0 {
-			p.missing(a.Missing)
+			p.Printf(Alert, "Partial matches: nothing has %s.\n", quoted(a.Missing))
 		}
 		for i, hit := range a.Hits {
 			p.noteHit(i+1, hit, req.Sort == "timeline")
@@ -104,6 +104,7 @@ func (p *Printer) NoteAnswers(req engine.NoteSearchRequest, all engine.NoteAnswe
 	}
 	if hits == 0 {
 		p.noteScope(req, all)
+		p.Linef("This covers notes only; for past sessions, use search.")
 	}
 }
 
@@ -116,10 +117,22 @@ func (p *Printer) noteHit(place int, hit engine.NoteHit, timed bool) {
 	if timed {
 		when = minute(hit.Time)
 	}
-	p.Printf(Bold, "%d. %s\n", place, dotted(where, excerpt.Head(hit.Heading, 300), when))
+	p.Printf(Bold, "%d. %s\n", place, dotted(where, excerpt.Head(hit.Heading, 300), when, fileState(hit.File)))
 	p.indented(hit.Excerpt)
 	if hit.Cut {
 		p.Printf(Dim, "All of it: %s\n", p.spell("show event", hit.ID.Short()))
+	}
+}
+
+// fileState warns that a note's text may be out of date.
+func fileState(state engine.FileState) string {
+	switch state {
+	case engine.FileChanged:
+		return "the file has changed since"
+	case engine.FileGone:
+		return "the file is gone"
+	default:
+		return ""
 	}
 }
 

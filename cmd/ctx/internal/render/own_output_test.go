@@ -13,9 +13,12 @@ import (
 func TestTheEngineKnowsWhatWePrint(t *testing.T) {
 	h := enginetest.New(t)
 	h.Transcript("s").User("the quokka is slow\n\nvery slow").Run("make quokka", "quokka built", true).Assistant("the quokka is fast")
+	h.Transcript("edit").Call("Edit", map[string]string{"file_path": "a.go", "old_string": "a\nb\nc\nd", "new_string": "quokka\n\ne\nf"})
 	h.Refresh()
 	search := engine.SearchRequest{Query: "quokka wombat"}
 	found := h.Find(search)
+	brief := h.Find(engine.SearchRequest{Query: "quokka", MaxChars: 1, Explain: true})
+	brief.Work = nil
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "s", Mode: engine.Log})
 	h.Check(err)
 	sessions, err := h.ListSessions(engine.ListRequest{})
@@ -29,6 +32,7 @@ func TestTheEngineKnowsWhatWePrint(t *testing.T) {
 
 	for name, printTo := range map[string]func(*render.Printer){
 		"search":   func(p *render.Printer) { p.Search(search, found) },
+		"brief":    func(p *render.Printer) { p.Search(search, brief) },
 		"show":     func(p *render.Printer) { p.Transcript(engine.ShowRequest{}, shown) },
 		"sessions": func(p *render.Printer) { p.Sessions(engine.ListRequest{}, sessions) },
 		"events":   func(p *render.Printer) { p.EventList(engine.ListRequest{}, events) },

@@ -26,10 +26,10 @@ func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
 	switch {
 	case len(resp.Results) == 0:
 		p.Linef("No results%s.", p.scopeOf(req.Filter))
-	case len(resp.Missing) > 0:
-		p.missing(resp.Missing)
-	case resp.Partial:
-		p.Printf(Alert, "Partial matches: none has every word.\n")
+	case resp.Confidence == engine.Weak && len(resp.Missing) > 0:
+		p.Printf(Alert, "Nothing fits well%s, and nothing has %s. The nearest:\n", p.scopeOf(req.Filter), quoted(resp.Missing))
+	case resp.Confidence == engine.Weak:
+		p.Printf(Alert, "Nothing fits well%s. The nearest:\n", p.scopeOf(req.Filter))
 	}
 	for _, r := range resp.Results {
 		p.result(r, req, resp.Gist)
@@ -58,51 +58,6 @@ func (p *Printer) scopeOf(f engine.Filter) string {
 		return ""
 	}
 	return " with " + strings.Join(set, ", ")
-}
-
-func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string) {
-	title := 36
-	if r.Rank <= 2 || req.MaxChars == 0 {
-		title = 60
-	}
-	p.Printf(Bold, "%d. %s", r.Rank, excerpt.Head(cmp.Or(r.Title, "Untitled"), title))
-	p.Printf(Dim, " · %s\n", dotted(r.Provider, r.Project, date(r.Timestamp)))
-	speaker := speakerOf(r.Role, r.Type)
-	switch r.Type {
-	case record.Note:
-		speaker = dotted(r.Heading, placeOf(r.Path, r.Line))
-	case record.ToolCall, record.ToolOutput:
-		speaker = pairLine(excerpt.Head(r.Call, title), r.Status)
-		// A short call is its own snippet.
-		if r.Output != "" || r.Type == record.ToolCall && strings.Contains(r.Call, r.Snippet) {
-			speaker, r.Snippet = pairLine(r.Call, r.Status), r.Output
-		}
-	}
-	if r.Injected && r.Type == record.Message {
-		speaker = "injected"
-	}
-	if speaker != "" && r.Snippet != "" {
-		speaker += ": "
-	}
-	p.Linef("   %s%s", speaker, r.Snippet)
-	if r.Outcome != nil {
-		p.Linef("   ended: %s", r.Outcome.Text)
-	}
-	if r.LastWord != nil && r.LastWord.Text != "" {
-		p.Linef("   later (event %s): %s", r.LastWord.EventID.Short(), r.LastWord.Text)
-	} else if r.LastWord != nil {
-		p.Linef("   later: event %s", r.LastWord.EventID.Short())
-	}
-	if req.Events || gist == "" || r.Type == record.Note {
-		p.Printf(Dim, "   %s\n", p.spell("show event", r.EventID.Short(), Option{"window", "2"}))
-	} else {
-		p.Printf(Dim, "   %s\n", p.spell("show session", r.SessionID.Short(), Option{"query", gist}))
-	}
-	if x := r.Explain; x != nil {
-		p.Printf(Dim, "   score %.3f, exact %t: keyword %.3f from (bm25 %.2f + phrases %.2f + nearness %.2f + lead %.2f) × kind %.2f; "+
-			"meaning %.3f from cosine %.3f; + neighbour %.3f + context %.3f; × repeat %.2f × recency %.3f; + session %.3f\n",
-			r.Score, x.Exact, x.Keyword, x.BM25, x.Phrases, x.Nearness, x.Lead, x.Kind, x.Meaning, x.Cosine, x.Neighbour, x.Context, x.Repeat, x.Recency, x.Session)
-	}
 }
 
 func speakerOf(role record.Role, kind record.Type) string {
@@ -143,6 +98,5 @@ func (p *Printer) Caveats(resp engine.SearchResponse) {
 	}
 }
 
-func (p *Printer) missing(words []string) {
-	p.Printf(Alert, "Partial matches: nothing has %s.\n", excerpt.Head(`"`+strings.Join(words, `", "`)+`"`, 100))
-}
+// quoted lists words in quotes.
+func quoted(words []string) string { return excerpt.Head(`"`+strings.Join(words, `", "`)+`"`, 100) }

@@ -16,9 +16,9 @@ const (
 	QueryChars = 1800 // for the exchanges that match a query
 )
 
-// ShowBudget is the default budget for a transcript, given its query if it has one.
-func ShowBudget(query string) int {
-	if query != "" {
+// ShowBudget is the default budget for a transcript.
+func ShowBudget(req engine.ShowRequest) int {
+	if req.PicksExchanges() {
 		return QueryChars
 	}
 	return ShowChars

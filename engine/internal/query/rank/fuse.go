@@ -57,11 +57,14 @@ func (s *search) fuse(events []*candidate) {
 		keywords = append(keywords, c.keyword)
 	}
 	byKeyword := scaleOf(keywords)
+	trust := 1.0
 	if !s.byMeaning() {
 		byKeyword.floor = 0
+	} else if s.Query.foreign { // the few of its words that history has say little, however well they match
+		trust = s.Query.knownShare()
 	}
 	for _, c := range events {
-		c.Parts.Keyword = byKeyword.of(c.keyword)
+		c.Parts.Keyword = byKeyword.of(c.keyword) * trust
 		c.Score = c.Parts.Keyword
 	}
 	if !s.byMeaning() {
@@ -130,7 +133,7 @@ func (s *search) adjust(events []*candidate) {
 		p.Repeat = 1
 		// People do say the same thing twice, and mean it each time.
 		if first[s.g.TextKey(c.Doc)] != c.Doc && !c.class.IsSaid() && c.class.Kind() == record.KindEvent {
-			p.Repeat = repeatPenalty
+			p.Repeat = repeatFactor
 		}
 		days := float64(newest-s.g.Time(c.Doc)) / (24 * 60 * 60 * 1000)
 		p.Recency = 1 + recencyNudge/(1+days/recencyDays)

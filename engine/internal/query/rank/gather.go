@@ -9,8 +9,12 @@ import (
 	"ctx/vector"
 )
 
-// depth is how many candidates each source of them gives, at least.
-const depth = 100
+const (
+	// depth is how many candidates each source of them gives, at least.
+	depth = 100
+	// answerRounds is how many rounds may go to looking past sessions that only asked.
+	answerRounds = 4
+)
 
 func (s *search) byKeyword() bool { return s.Meaning == nil || s.Meaning.Weight < 1 }
 
@@ -20,6 +24,7 @@ func (s *search) add(doc uint32) *candidate {
 	c := s.candidates[doc]
 	if c == nil {
 		c = &candidate{Hit: Hit{Doc: doc, Session: s.g.SessionKey(doc)}, class: s.g.Class(doc)}
+		c.unanswered = s.onlyAsks(c)
 		s.candidates[doc] = c
 	}
 	return c
@@ -52,9 +57,10 @@ func (s *search) gather() {
 func (s *search) distinct() int {
 	hits := map[uint64]bool{}
 	for _, c := range s.foldCopies() {
-		if s.Events {
+		switch {
+		case s.Events:
 			hits[s.pairKey(c)] = true
-		} else {
+		case !c.unanswered || s.work.Rounds >= answerRounds:
 			hits[c.Session] = true
 		}
 	}

@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"math"
 	"slices"
 
 	"ctx/engine/record"
@@ -86,10 +87,22 @@ func (s *search) sessionHit(group []*candidate) Hit {
 		hit.Parts.Session = 0
 	}
 	if hit.Parts.Exact { // the session that quotes a string most often is not where it came from
-		hit.Parts.Session *= 0.1
+		hit.Parts.Session *= exactSessionShare
 	}
-	hit.Score, hit.More = hit.Score+hit.Parts.Session, len(hit.Others)
+	hit.Parts.Length = s.lengthFactor(best)
+	hit.Score = (hit.Score + hit.Parts.Session) * hit.Parts.Length
+	hit.More = len(hit.Others)
 	return s.lift(hit)
+}
+
+// lengthFactor does for sessions what BM25 does for texts: among a thousand events, some
+// match any query by chance. An exact match is no chance.
+func (s *search) lengthFactor(best *candidate) float64 {
+	session, ok := s.g.Find(best.Session)
+	if !ok || best.class.IsChunk() || best.Parts.Exact {
+		return 1
+	}
+	return 1 / (1 + lengthPenalty*math.Log1p(float64(s.g.EventCount(session))/shortSession))
 }
 
 // spreadNotes sorts hits, and keeps a large folder of notes from drowning history.

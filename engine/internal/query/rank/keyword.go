@@ -20,6 +20,7 @@ func (s *search) weigh(ev segment.Evidence) {
 	c, q := s.candidates[ev.Doc], s.Query
 	has := func(term int) bool { return len(ev.Positions[term]) > 0 }
 	c.words, c.Complete = make([]float64, len(q.words)), len(q.words) > 0
+	c.length = ev.Length
 	places := make([][]uint32, len(q.words))
 	for i, w := range q.words {
 		if at := slices.IndexFunc(w.whole, has); at >= 0 {

@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	headingWeight  = 1.3 // of a word's IDF, for standing in a chunk's heading
 	maxDefinitions = 20
 	commonWord     = 2000 // documents; a word in so many is no slip, and costly to look for
 	maxTried       = 30   // suggestions

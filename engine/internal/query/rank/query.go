@@ -24,6 +24,7 @@ type Query struct {
 	words   []word
 	whole   int  // the index of the phrase that is the entire query, or -1
 	anyOf   bool // it lists alternatives
+	foreign bool // it is not in English, and so perhaps not in the language of the history
 	literal bool // it is one identifier, hash or path
 }
 
@@ -68,8 +69,14 @@ func NewQueryAmong(g *archive.Generation, among *roaring.Bitmap, text string, al
 		q.Plan = ix.Prepare(parsed)
 		q.words = q.groupWords()
 	}
+	q.foreign = parsed.Language == analysis.Foreign || parsed.Language == analysis.Unsure && q.knownShare() <= 0.5
 	q.finder = parsed.Finder()
 	return q
+}
+
+// knownShare is the share of the query's words that occur somewhere.
+func (q *Query) knownShare() float64 {
+	return 1 - float64(len(q.Missing))/float64(max(len(q.words), 1))
 }
 
 func (q *Query) occurs(term int) bool { return q.Terms[term].Docs > 0 }

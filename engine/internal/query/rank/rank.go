@@ -5,12 +5,12 @@
 // the index alone, without reading any text:
 //
 //	keyword = (BM25 + phrases + nearness + lead) × kind
-//	own     = keyword and meaning, each scaled to its own top, then weighted
+//	own     = keyword and meaning, each scaled to its own top, then weighted; × turn
 //	event   = (own + shares of its neighbour's and its session's best) × repeat × recency × favour
-//	session = its best event + diminishing shares of its other events
+//	session = (its best event + diminishing shares of its other events) × length
 //
 // An exact match of a quoted phrase, an identifier or a long string comes
-// before all that is not exact.
+// before all that is not exact. Last, fit.go judges whether the best hits are good ones.
 package rank
 
 import (
@@ -59,12 +59,17 @@ type Hit struct {
 	Parts   Parts
 	// Complete says that it has every word of the query.
 	Complete bool
-	// Window is the part of its text that is nearest in meaning; End is 0 if there is none.
-	Window struct{ Start, End uint32 }
+	// Fits says that it is likely to be what the query asks for, not merely the nearest thing.
+	Fits bool
+	// Window is the part of its text that is nearest in meaning.
+	Window Window
 	// Others are the session's other matches among the candidates, best first.
 	Others []Hit
 	More   int // how many other matches it has, at least
 }
+
+// Window is a range of bytes in an event's masked text. End is 0 if there is none.
+type Window struct{ Start, End uint32 }
 
 // Parts explain a score.
 type Parts struct {
@@ -79,10 +84,13 @@ type Parts struct {
 	Meaning   float64 `json:"meaning"` // the cosine scaled, or an estimate for text without a vector
 	Neighbour float64 `json:"neighbour"`
 	Context   float64 `json:"context"` // from the best event of its session
+	Turn      float64 `json:"turn"`    // a factor, for a request that was never answered or a remark between tool calls
 	Repeat    float64 `json:"repeat"`  // a factor
 	Recency   float64 `json:"recency"` // a factor
 	Session   float64 `json:"session"` // added for the session's other matches
 	Favour    float64 `json:"favour"`  // a factor, for the time and project that the question names
+	Length    float64 `json:"length"`  // a factor, for a long session
+	Fit       float64 `json:"fit"`     // of the first hits: at 1 or more, it fits the query
 }
 
 // Work is what a search cost.
@@ -97,11 +105,13 @@ type Work struct {
 // candidate is an event on its way to being a Hit.
 type candidate struct {
 	Hit
-	class    schema.Class
-	lenders  []*candidate // the neighbours that it borrows from
-	keyword  float64      // before scaling
-	words    []float64    // for each word of the query, the weight that the event has of it
-	embedded bool         // Parts.Cosine is known
+	class      schema.Class
+	lenders    []*candidate // the neighbours that it borrows from
+	length     int          // in words
+	keyword    float64      // before scaling
+	words      []float64    // for each word of the query, the weight that the event has of it
+	unanswered bool         // its session only asked
+	embedded   bool         // Parts.Cosine is known
 }
 
 type search struct {
@@ -126,6 +136,7 @@ func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Wor
 	events := s.foldCopies()
 	s.work.CopiesFolded = len(s.candidates) - len(events)
 	s.fuse(events)
+	s.weighTurns(events)
 	s.borrow(events)
 	s.adjust(events)
 	if req.Events {
@@ -133,6 +144,7 @@ func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Wor
 	} else {
 		hits = s.eachSession(events)
 	}
+	s.judge(hits, events)
 	s.work.DocsScored, s.work.BlocksSkipped, s.work.Candidates = s.stats.Scored, s.stats.BlocksSkipped, len(s.candidates)
 	return hits[:min(len(hits), req.Limit)], len(hits) > req.Limit, s.work
 }

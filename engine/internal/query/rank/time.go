@@ -82,7 +82,7 @@ func latestOf(g *archive.Generation, req Request, docs *roaring.Bitmap, strict b
 			if original := g.Original(doc); original != doc && req.Filter.Passes(original) {
 				continue
 			}
-			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict}
+			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict, Fits: strict}
 			if !req.Events {
 				others := roaring.And(docs, g.EventsOf(hit.Session))
 				dropInexact(roaring.Values(others))

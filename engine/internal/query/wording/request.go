@@ -37,7 +37,7 @@ func Request(text string, n int) string {
 		short.WriteByte('\n')
 	}
 	line := excerpt.Sentences(short.String(), nil, n)
-	if IsVague(line) { // the subject is in the next sentence, which did not fit whole
+	if !isReview(line) && (len(line) < n/4 || strings.HasSuffix(line, ":") || IsVague(line)) { // the subject is in what did not fit whole
 		return excerpt.Head(short.String(), n)
 	}
 	return line
@@ -102,4 +102,21 @@ func shortWord(word string) string {
 		return word
 	}
 	return path.Join(path.Base(path.Dir(name)), path.Base(name)) + after
+}
+
+// IsPlain reports a request that has no Markdown, list, address or path.
+func IsPlain(request string) bool {
+	return request != "" && !strings.ContainsAny(request, "#[*/:")
+}
+
+// Title joins a vague request, if there is one, and what tells its subject, in at most n characters.
+func Title(vague, subject string, n int) string {
+	const longestVague = 30
+	if vague == "" || isSlashCommand(vague) {
+		return subject
+	}
+	if len(vague) > longestVague {
+		vague, _, _ = strings.Cut(vague, " ") // its verb
+	}
+	return excerpt.Head(strings.TrimRight(vague, ".?!:")+": "+subject, n)
 }

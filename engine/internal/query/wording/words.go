@@ -17,8 +17,8 @@ const assentWords = " a again agreed ahead all alright also and apply approved b
 	"them then these this those to tool try we with works y yeah yep yes you yup "
 
 // choreWords name a kind of work without naming its subject.
-const choreWords = " about address an any are at base branch change changes check code comments context could current description error errors " +
-	"failing findings fix following have help if in is issue issues latest look my overview plan pr read request review see some " +
+const choreWords = " about actionable address against an any are at base branch change changes check code comments context could current description error errors " +
+	"failing findings fix following have help if in is issue issues latest look main master my overview plan pr pull read report request review see some staged " +
 	"summary take task tell there what which would "
 
 // IsAssent reports a request such as "yes, go ahead" or "continue", which explains nothing by itself.
@@ -28,7 +28,20 @@ func IsAssent(request string) bool {
 
 // IsVague reports a title such as "Please fix these", which would suit any session.
 func IsVague(title string) bool {
-	return len(title) <= 80 && countWords(title, assentWords+choreWords) == 0
+	return isReview(title) || isChore(title) || isSlashCommand(title) && !strings.Contains(title, " ")
+}
+
+func isChore(text string) bool {
+	namesNumber := strings.ContainsAny(text, "0123456789") && !IsAssent(text) // as of an issue
+	return len(text) <= 80 && !namesNumber && countWords(text, assentWords+choreWords) == 0
+}
+
+// isReview reports a request to review whatever has changed. Agents' review commands
+// send one with the same instructions each time, so only the findings tell such sessions apart.
+func isReview(request string) bool {
+	first, _, _ := strings.Cut(request, ". ")
+	_, opens := cutPhrase(first, "review")
+	return opens && isChore(first)
 }
 
 // countWords counts the words of text that are not in a list. Numbers and single letters, which pick an option, do not count.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/fault"
 	"ctx/engine/internal/query/rank"
 	"ctx/engine/record"
 )
@@ -29,66 +29,92 @@ type exchange struct {
 	said   float64 // the score of its best message
 }
 
-func marksOf(g *archive.Generation, query string) func(string) []excerpt.Mark {
-	if query == "" {
-		return nil
-	}
-	return rank.NewQuery(g, query, nil).Marks
-}
-
-// showMatching fills t with the exchanges that match the query best, in the session's order.
-func (rd *Reader) showMatching(s *selection, req ShowRequest, t *Transcript) error {
-	settings, err := rd.Settings()
+// showExchanges fills t with the exchange at req.At and those that match the query best, in the session's order.
+func (rd *Reader) showExchanges(s *selection, req ShowRequest, t *Transcript) error {
+	found, err := rd.findInSession(s, req)
 	if err != nil {
 		return err
 	}
-	found, err := rd.find(s, SearchRequest{Query: req.Query, Events: true, Limit: matchesWeighed}, settings.Semantic)
-	if err != nil {
-		return err
-	}
-	if len(found.hits) == 0 && len(found.query.Marks(t.Session.Title)) > 0 { // a search sent the reader here for the title
-		rd.showPage(s.g, stepsOf(s.g, s.g.Timeline(s.only), req.Mode), req, t)
+	timeline := s.g.Timeline(s.only)
+	if len(found.hits) == 0 && len(found.query.Marks(t.Session.Title)) > 0 { // only the title matches
+		rd.showPage(s.g, stepsOf(s.g, timeline, req.Mode), req, t)
 		return nil
 	}
-	matching, room := exchangesOf(s.g, s.only, found.hits), exchangesUnbounded
+	matching, room := exchangesOf(s.g, timeline, found.hits), exchangesUnbounded
 	if req.MaxChars > 0 {
 		room = max(1, req.MaxChars/exchangeRoom)
 	}
 	shown := choose(s.g, matching, room)
 	t.OtherExchanges = len(matching) - len(shown)
-	var weights []int
+	var claims []claim
 	for _, x := range shown {
-		weight, neighbours := 1, len(x.events)
+		neighbours := len(x.events)
 		if req.MaxChars > 0 {
 			neighbours = req.MaxChars / len(shown) / neighbourRoom
 		}
 		steps, skipped := x.steps(s.g, req.Mode, neighbours)
 		t.Skipped += skipped
-		if x == matching[0] {
-			weight = 2
-		}
 		for _, st := range steps {
-			event := rd.eventView(s.g, st.doc)
+			event := rd.shownEvent(s.g, st.doc, req)
 			event.FoldedCalls = st.folded
-			// Answers are what the reader came for.
-			t.Events, weights = append(t.Events, event), append(weights, weight)
-			if s.g.Class(st.doc).IsAnswer() {
-				weights[len(weights)-1] *= 3
-			}
+			t.Events = append(t.Events, event)
+			claims = append(claims, claim{x.weightOf(s.g, st.doc, x == matching[0]), found.query.Marks})
 		}
 	}
 	if req.MaxEvents > 0 && len(t.Events) > req.MaxEvents {
 		t.Events, t.Skipped = t.Events[:req.MaxEvents], t.Skipped+len(t.Events)-req.MaxEvents
 	}
 	if req.MaxChars > 0 {
-		fit(t.Events, weights, req.MaxChars, found.query.Marks)
+		fit(t.Events, claims, req.MaxChars)
 	}
 	return nil
 }
 
-// exchangesOf returns the exchanges that hold hits, best first.
-func exchangesOf(g *archive.Generation, session uint64, hits []rank.Hit) (matching []*exchange) {
-	timeline := g.Timeline(session)
+// findInSession ranks a session's events for the query, after the one at req.At.
+func (rd *Reader) findInSession(s *selection, req ShowRequest) (found ranking, err error) {
+	found.query = rank.NewQuery(s.g, "", nil)
+	if req.Query != "" {
+		settings, err := rd.Settings()
+		if err != nil {
+			return found, err
+		}
+		found, err = rd.find(s, SearchRequest{Query: req.Query, Events: true, Limit: matchesWeighed}, settings.Semantic)
+		if err != nil {
+			return found, err
+		}
+	}
+	if req.At == 0 {
+		return found, nil
+	}
+	timeline := s.g.Timeline(s.only)
+	place, _ := s.g.Seek(timeline, req.At)
+	if place == len(timeline) {
+		return found, fault.New(fault.ErrNotFound, "the session has no event number %d", req.At)
+	}
+	first := rank.Hit{Doc: timeline[place]}
+	if len(found.hits) > 0 {
+		first.Score = found.hits[0].Score
+	}
+	found.hits = slices.Insert(found.hits, 0, first)
+	return found, nil
+}
+
+// weightOf is an event's claim on the budget. The reader came for the best exchange, and in each for its match and its answer.
+func (x *exchange) weightOf(g *archive.Generation, doc uint32, isBest bool) int {
+	weight := 1
+	if g.Class(doc).IsAnswer() {
+		weight = 4
+	} else if doc == x.best {
+		weight = 2
+	}
+	if isBest {
+		weight *= 3
+	}
+	return weight
+}
+
+// exchangesOf returns the exchanges of a timeline that hold hits, best first.
+func exchangesOf(g *archive.Generation, timeline []uint32, hits []rank.Hit) (matching []*exchange) {
 	opens := func(i int) bool {
 		class := g.Class(timeline[i])
 		return i == 0 || class.IsRequest() || class.IsChunk()
@@ -153,18 +179,4 @@ func (x *exchange) steps(g *archive.Generation, mode string, n int) (steps []ste
 		}
 	}
 	return steps, len(slices.DeleteFunc(all, func(st step) bool { return kept[st.doc] }))
-}
-
-// fit cuts events to a budget, which they share by weight. What short ones leave goes to the rest.
-func fit(events []Event, weights []int, budget int, find func(string) []excerpt.Mark) {
-	order, total := make([]int, len(events)), 0
-	for i := range events {
-		order[i], total = i, total+weights[i]
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(len(events[a].Text)*weights[b], len(events[b].Text)*weights[a]) })
-	budget -= (len(events) + 3) * eventFrame // three lines open and close a transcript
-	for _, i := range order {
-		events[i].cut(find, max(80, budget*weights[i]/total))
-		budget, total = budget-(events[i].size()-eventFrame), total-weights[i]
-	}
 }

@@ -1,0 +1,81 @@
+package query
+
+import (
+	"cmp"
+
+	"ctx/engine/excerpt"
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/query/wording"
+	"ctx/engine/record"
+)
+
+const (
+	titleLength = 120
+	// titleMessages is how many of a session's first requests and conclusions may give it a title.
+	titleMessages = 4
+	// shortestSubject is the fewest bytes with which a later message says more than the first.
+	shortestSubject = 12
+)
+
+// storedTitle is the title that a session's record alone gives.
+func (rd *Reader) storedTitle(s *record.Session) string {
+	if s.Title != "" {
+		return excerpt.Head(rd.MaskedTitle(s), titleLength)
+	}
+	return wording.Request(rd.MaskShortened(s.Request), titleLength)
+}
+
+// titleOf says what a session was about: the title that its agent gave it, or
+// else its first request. If that is vague, as "Please fix these" is, the first
+// message that names a subject follows it.
+func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) string {
+	title := rd.storedTitle(s)
+	// The stored request is cut short and has lost its lines, which matters only if it has marks or long paths.
+	isWhole := s.Title != "" || wording.IsPlain(s.Request)
+	if s.Provider == record.NotesProvider || isWhole && !wording.IsVague(title) {
+		return title
+	}
+	var vague string
+	for i, doc := range openingOf(g, key) {
+		_, event := g.Event(doc)
+		var subject string
+		if event.Role == record.User {
+			subject = wording.Request(rd.PlainText(event), titleLength)
+		} else {
+			subject = excerpt.Sentences(wording.Substance(rd.PlainText(event)), nil, titleLength)
+		}
+		switch {
+		case !wording.IsVague(subject) && (i == 0 || len(subject) >= shortestSubject):
+			return wording.Title(vague, subject, titleLength)
+		case vague == "" && !wording.IsAssent(subject):
+			vague = subject
+		}
+		title = cmp.Or(title, subject, excerpt.Head(rd.PlainText(event), titleLength))
+	}
+	return title
+}
+
+// openingOf returns a session's first requests, each with the answer that closed
+// it. Inherited ones count only in a fork that has no others.
+func openingOf(g *archive.Generation, key uint64) (docs []uint32) {
+	for _, passOver := range []record.Flags{record.Copied, 0} {
+		for doc := range g.InOrder(key) {
+			class := g.Class(doc)
+			switch last := len(docs) - 1; {
+			case !class.IsSaid() || class.Has(passOver):
+			case class.IsAnswer() && last >= 0 && g.Class(docs[last]).IsAnswer():
+				docs[last] = doc
+			case last == 0 && g.Class(docs[0]).IsAnswer(): // an answer to nothing gives way to a request
+				docs[0] = doc
+			case len(docs) == titleMessages:
+				return docs
+			default:
+				docs = append(docs, doc)
+			}
+		}
+		if len(docs) > 0 {
+			break
+		}
+	}
+	return docs
+}
