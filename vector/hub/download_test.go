@@ -26,6 +26,7 @@ type scriptedHub struct {
 	honest       http.Handler
 	content      []byte
 	address, dir string
+	stall        time.Duration
 
 	mu     sync.Mutex
 	script []http.HandlerFunc
@@ -59,7 +60,7 @@ func (h *scriptedHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *scriptedHub) fetch(ctx context.Context) error {
-	repo, err := hub.Client{Endpoint: h.address, Pause: time.Millisecond}.Resolve(ctx, name)
+	repo, err := hub.Client{Endpoint: h.address, Stall: h.stall, Pause: time.Millisecond}.Resolve(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -106,6 +107,17 @@ func TestABrokenTransferResumesWhileItGains(t *testing.T) {
 		h.script = append(h.script, h.cutAt(i*100, i*100+100))
 	}
 	h.expectWeights(t, "", "bytes=100-", "bytes=200-", "bytes=300-", "bytes=400-", "bytes=500-", "bytes=600-")
+}
+
+func TestAStalledTransferResumes(t *testing.T) {
+	h := newScriptedHub(t)
+	h.stall = 2 * time.Second
+	h.script = append(h.script, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write(h.content[:100])
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	h.expectWeights(t, "", "bytes=100-")
 }
 
 func TestAServerWithoutRangesStartsAgain(t *testing.T) {

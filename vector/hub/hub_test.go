@@ -57,7 +57,7 @@ func TestFailuresNameTheCauseAndLeaveNoFile(t *testing.T) {
 	status := func(code int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 	}
-	stall := func(w http.ResponseWriter, r *http.Request) {
+	stall := func(_ http.ResponseWriter, r *http.Request) {
 		<-r.Context().Done()
 	}
 	for _, c := range []struct {
