@@ -30,7 +30,7 @@ func (a *app) showCommand() *cobra.Command {
 		Short: "Show a session",
 		Long: `Show a session: by default each request with the answer that closed it, within a budget.
 With --out, --json or --max-chars 0 there is no budget, and the default mode is log.
-At a terminal there is none either: the mode is full, and the text goes through $PAGER.`,
+At a terminal it goes through $PAGER, and unless you ask for a part it is whole, in mode full.`,
 		Example: `  ctx show session 3fa9c2d1e0b4 --query "push rejected"
   ctx show session 3fa9c2d1e0b4 --tail
   ctx show session 3fa9c2d1e0b4 --format markdown --out session.md`,
@@ -86,7 +86,7 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 				o.MaxChars = render.ShowBudget(o.ShowRequest)
 			}
 			o.paged = o.out == "" && a.format == "text" && a.isPersonReading()
-			if o.paged && !flags.Changed("max-chars") && !o.Tail {
+			if o.paged && !flags.Changed("max-chars") && !o.Tail && o.Query == "" {
 				o.MaxChars = 0
 				if cmd.Name() == "session" && !o.PicksExchanges() { // with no budget the default would be every event
 					o.Mode = cmp.Or(o.Mode, engine.Full)

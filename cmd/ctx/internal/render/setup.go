@@ -30,10 +30,12 @@ func (p *Printer) AfterSetup(s engine.Status) {
 	switch {
 	case len(unfinished) > 0 && s.Daemon.Running:
 		p.Printf(Bold, "Still running:")
-		p.Linef(" the daemon is indexing for %s. It then keeps up with your agents; `ctx index wait` waits for it.", strings.Join(unfinished, " and "))
+		p.Linef(" the daemon, which is indexing for %s.", strings.Join(unfinished, " and "))
+		p.suggest("wait until that is done", "index", "wait")
 	case len(unfinished) > 0:
 		p.Printf(Bold, "Not finished:")
-		p.Linef(" the index for %s. No daemon is running; `ctx import --all` finishes it.", strings.Join(unfinished, " and "))
+		p.Linef(" the index for %s. No daemon is running.", strings.Join(unfinished, " and "))
+		p.suggest("finish it now", "import", "--all")
 	case s.Daemon.Running:
 		p.Printf(Bold, "Still running:")
 		p.Linef(" the daemon, which keeps up with your agents.")

@@ -14,7 +14,7 @@ const problemsShown = 20
 
 // Status prints the state of a data root.
 func (p *Printer) Status(s engine.Status) {
-	p.Linef("%s in %s (%s, of which history and its keyword index are %s)", holdings(s), OneLine(s.DataRoot), Bytes(s.RootBytes), Bytes(s.Bytes))
+	p.Linef("%s in %s (%s in all, %s of history and keyword index)", holdings(s), OneLine(s.DataRoot), Bytes(s.RootBytes), Bytes(s.Bytes))
 	p.Index(s)
 	p.Daemon(s.Daemon)
 	p.Linef("sources: %s", humanize.Comma(int64(s.Refresh.Sources)))
