@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// mostLookUps bounds the work for a pattern of many words. The first few rule out the most.
-	mostLookUps = 64
+	// These bound the work for a pattern of many words, in pieces. The first few rule out the most.
+	mostLookUps   = 256
+	longestPhrase = 8
 	// fewEvents are read sooner than the index could rule them out.
 	fewEvents = 8
 )
@@ -36,17 +37,16 @@ func (w *narrower) narrow(docs *roaring.Bitmap, n need) *roaring.Bitmap {
 		return either
 	}
 	phrases, choices := partsOf(n)
-	pieces := slices.Concat(phrases...)
-	// The longest is likely the rarest, and may spare the others.
-	slices.SortStableFunc(pieces, func(a, b analysis.Piece) int { return cmp.Compare(len(b.Text), len(a.Text)) })
-	for _, p := range pieces {
-		if p.Starts != w.thorough {
-			docs = w.holding(docs, p)
-		}
+	if !w.thorough {
+		phrases = startingPieces(phrases)
 	}
+	// Order is dearer to check than presence. Of single pieces the longest is likely the rarest, and may spare the others.
+	slices.SortStableFunc(phrases, func(a, b []analysis.Piece) int { return cmp.Or(len(a)-len(b), len(b[0].Text)-len(a[0].Text)) })
 	for _, phrase := range phrases {
-		if w.thorough && len(phrase) > 1 {
-			docs = w.holding(docs, phrase...)
+		if docs.GetCardinality() > fewEvents && w.lookUps < mostLookUps {
+			phrase = phrase[:min(len(phrase), longestPhrase)]
+			w.lookUps += len(phrase)
+			docs = w.index.Holding(docs, phrase...)
 		}
 	}
 	for _, choice := range choices {
@@ -55,12 +55,14 @@ func (w *narrower) narrow(docs *roaring.Bitmap, n need) *roaring.Bitmap {
 	return docs
 }
 
-func (w *narrower) holding(docs *roaring.Bitmap, pieces ...analysis.Piece) *roaring.Bitmap {
-	if docs.GetCardinality() <= fewEvents || w.lookUps >= mostLookUps {
-		return docs
+// startingPieces returns each piece that starts a word, as a phrase of its own.
+func startingPieces(phrases [][]analysis.Piece) (singles [][]analysis.Piece) {
+	for _, p := range slices.Concat(phrases...) {
+		if p.Starts {
+			singles = append(singles, []analysis.Piece{p})
+		}
 	}
-	w.lookUps += len(pieces)
-	return w.index.Holding(docs, pieces...)
+	return singles
 }
 
 // partsOf returns the pieces of the literals that n needs all of, in runs that
