@@ -27,9 +27,10 @@ func toJSON[T string | Arguments](value T) string {
 
 // Agent is how to run one agent, and what its tools are called.
 type Agent struct {
-	Name     string
-	Provider string // as ctx names its history and its integration
-	Program  string
+	Name        string
+	Provider    string // as ctx names its history
+	Integration string // as ctx names its settings
+	Program     string
 	// Flags make it run one turn with no questions. The prompt follows them.
 	Flags string
 
@@ -64,7 +65,7 @@ func mcpTool(prefix string) func(string, Arguments) Step {
 // Claude is Claude Code.
 func Claude() Agent {
 	return Agent{
-		Name: "claude", Provider: "claude", Program: "claude", Flags: "--allowedTools Bash Write mcp__ctx -p",
+		Name: "claude", Provider: "claude", Integration: "claude", Program: "claude", Flags: "--allowedTools Bash Write mcp__ctx -p",
 		Shell: shellTool("Bash"), Write: writeTool("Write", "file_path", "content"), MCP: mcpTool("mcp__ctx__"),
 	}
 }
@@ -77,7 +78,7 @@ func Codex() Agent {
 		return shell("apply_patch <<'END'\n*** Begin Patch\n*** Add File: " + path + "\n" + added + "\n*** End Patch\nEND")
 	}
 	return Agent{
-		Name: "codex", Provider: "codex", Program: "codex", Flags: "exec -s danger-full-access",
+		Name: "codex", Provider: "codex", Integration: "codex", Program: "codex", Flags: "exec -s danger-full-access",
 		Shell: shell, Write: write, MCP: mcpTool("mcp__ctx/"),
 	}
 }
@@ -85,7 +86,7 @@ func Codex() Agent {
 // Gemini is Gemini CLI.
 func Gemini() Agent {
 	return Agent{
-		Name: "gemini", Provider: "gemini", Program: "gemini", Flags: "-m gemini-2.5-flash -y -p",
+		Name: "gemini", Provider: "gemini", Integration: "gemini", Program: "gemini", Flags: "-m gemini-2.5-flash -y -p",
 		Shell: shellTool("run_shell_command"), Write: writeTool("write_file", "file_path", "content"), MCP: mcpTool("mcp_ctx_"),
 	}
 }
@@ -93,7 +94,7 @@ func Gemini() Agent {
 // Copilot is GitHub's Copilot CLI.
 func Copilot() Agent {
 	return Agent{
-		Name: "copilot", Provider: "copilot", Program: "copilot", Flags: "--allow-all-tools -p",
+		Name: "copilot", Provider: "copilot-cli", Integration: "copilot", Program: "copilot", Flags: "--allow-all-tools -p",
 		Shell: shellTool("bash"), Write: writeTool("create", "path", "file_text"), MCP: mcpTool("ctx-"),
 	}
 }
@@ -101,7 +102,7 @@ func Copilot() Agent {
 // OpenCode1 is version 1 of OpenCode. Version 2 installs an "opencode" too, which must come later on PATH.
 func OpenCode1() Agent {
 	return Agent{
-		Name: "opencode1", Provider: "opencode", Program: "opencode", Flags: "run",
+		Name: "opencode1", Provider: "opencode", Integration: "opencode", Program: "opencode", Flags: "run",
 		Shell: shellTool("bash"), Write: writeTool("write", "filePath", "content"), MCP: mcpTool("^ctx_"),
 	}
 }
@@ -109,7 +110,7 @@ func OpenCode1() Agent {
 // OpenCode2 is version 2 of OpenCode, whose model calls MCP tools from JavaScript.
 func OpenCode2() Agent {
 	return Agent{
-		Name: "opencode2", Provider: "opencode", Program: "opencode2", Flags: "run",
+		Name: "opencode2", Provider: "opencode", Integration: "opencode", Program: "opencode2", Flags: "run",
 		Shell: func(command string) Step { return Step{"^shell$", Arguments{"command": command}} },
 		Write: writeTool("write", "path", "content"),
 		MCP: func(tool string, arguments Arguments) Step {
