@@ -179,7 +179,10 @@ func (s *Store) Verify(ctx context.Context, depth pack.Depth) (damage []error) {
 	err := s.ReadManifest(func(m Manifest) error {
 		damage = nil
 		for _, part := range m.Packs {
-			damage = append(damage, cmp.Or(ctx.Err(), pack.Check(s.shelf.Path(part.Name), part, depth)))
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			damage = append(damage, pack.Check(s.shelf.Path(part.Name), part, depth))
 		}
 		for _, part := range m.Segments {
 			if depth == pack.Deep && m.Indexer == schema.Version {

@@ -59,7 +59,7 @@ func (ob *Observer) checkIndexes(ctx context.Context, exam doctor.Exam) []doctor
 	if root.IsIndexOutdated(err) {
 		return []doctor.Check{doctor.Advise("query", "another version of ctx built the search index", remedy.UpdateIndex.Remedy())}
 	}
-	return slices.Concat([]doctor.Check{ob.checkQuery(err)}, ob.checkDerived(exam), []doctor.Check{exam.Sources()})
+	return slices.Concat([]doctor.Check{ob.checkQuery(err)}, ob.checkDerived(ctx, exam), []doctor.Check{exam.Sources()})
 }
 
 // checkQuery judges how a trial search ended.
@@ -73,13 +73,13 @@ func (ob *Observer) checkQuery(err error) doctor.Check {
 	return doctor.Pass("query", "a search ran, and read its results")
 }
 
-func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
+func (ob *Observer) checkDerived(ctx context.Context, exam doctor.Exam) (checks []doctor.Check) {
 	_ = ob.Store.View(func(g *archive.Generation) error { // the query has reported an index that does not open
 		checks = nil
 		for _, p := range ob.Products.All() {
 			c := p.Coverage(g)
 			if c.Problem == "" {
-				c.Problem = fault.Text(exam.Files(rootfiles.IndexDir(ob.Path, p.Name())))
+				c.Problem = fault.Text(exam.Files(ctx, rootfiles.IndexDir(ob.Path, p.Name())))
 			}
 			switch {
 			case errors.Is(c.Cause(), config.ErrInvalid): // the settings have their own check
@@ -93,7 +93,7 @@ func (ob *Observer) checkDerived(exam doctor.Exam) (checks []doctor.Check) {
 		}
 		return nil
 	})
-	if err := exam.Files(ob.Products.ModelsDir()); err != nil {
+	if err := exam.Files(ctx, ob.Products.ModelsDir()); err != nil {
 		checks = append(checks, doctor.Fail("model", err.Error(), remedy.ReplaceModel.Remedy()))
 	}
 	return checks

@@ -128,7 +128,7 @@ func (a AgentSources) Found() bool {
 // changes nothing, and works before there is a data root.
 func (ob *Observer) Sources(ctx context.Context) (all []AgentSources, err error) {
 	err = ob.View(ctx, func(g *archive.Generation) error {
-		all = ob.survey(ingest.Roots(g), func(src provider.Source) bool { return ingest.IsCurrent(g, src) })
+		all = ob.survey(ctx, ingest.Roots(g), func(src provider.Source) bool { return ingest.IsCurrent(g, src) })
 		gone := ob.goneAndKept(g)
 		for i := range all {
 			all[i].count(g, gone)
@@ -136,7 +136,7 @@ func (ob *Observer) Sources(ctx context.Context) (all []AgentSources, err error)
 		return nil
 	})
 	if errors.Is(err, archive.ErrNoStore) {
-		all, err = ob.survey(nil, func(provider.Source) bool { return false }), nil
+		all, err = ob.survey(ctx, nil, func(provider.Source) bool { return false }), ctx.Err()
 	}
 	slices.SortStableFunc(all, func(a, b AgentSources) int {
 		if a.Found() == b.Found() {
@@ -149,8 +149,11 @@ func (ob *Observer) Sources(ctx context.Context) (all []AgentSources, err error)
 	return all, err
 }
 
-func (ob *Observer) survey(remembered []record.Root, isCurrent func(provider.Source) bool) (all []AgentSources) {
+func (ob *Observer) survey(ctx context.Context, remembered []record.Root, isCurrent func(provider.Source) bool) (all []AgentSources) {
 	for _, p := range agents.All() {
+		if ctx.Err() != nil {
+			break
+		}
 		a := AgentSources{Provider: p.Name, Name: p.Title, Roots: []SourceRoot{}}
 		for _, path := range ob.Importer.RootsOf(p, remembered) {
 			_, err := os.Stat(path)

@@ -105,6 +105,9 @@ func (rd *Reader) SearchNotes(ctx context.Context, req NoteSearchRequest) (all N
 		all.NoSuchLabel = !s.keepNotes(notes.Of(s.g, rd.Store.Disk(), dir), req.ContentType)
 		rankings, hits := make([]ranking, len(req.Queries)), 0
 		for i, query := range req.Queries {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			if strings.TrimSpace(query) == "" || all.NoSuchLabel {
 				continue
 			}

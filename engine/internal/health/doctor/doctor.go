@@ -173,13 +173,13 @@ func seen(files *[]fs.FileInfo, path string) bool {
 }
 
 // Files verifies, in a deep exam, every immutable file under dir.
-func (x Exam) Files(dir string) error {
+func (x Exam) Files(ctx context.Context, dir string) error {
 	if x.Depth != pack.Deep {
 		return nil
 	}
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry == nil || !blob.IsName(entry.Name()) {
-			return nil
+		if ctx.Err() != nil || entry == nil || !blob.IsName(entry.Name()) {
+			return ctx.Err()
 		}
 		if err := blob.Check(path, blob.Format{}); !errors.Is(err, fs.ErrNotExist) { // a merge may remove one
 			return err
