@@ -58,6 +58,13 @@ type Format struct {
 	Sniff func(head string) bool
 	// Beside names other files whose change calls for another read of path.
 	Beside func(path string) []string
+	// Side names the files and folders that belong to the session of path alone, and
+	// are kept with its original. The default is Beside. Files that share the
+	// transcript's name, and a folder of that name, need not be named.
+	Side func(path, native string) []string
+	// Indirect says that the reader puts text together from fragments or marked-up
+	// lines. An original that held a forgotten text is then dropped, not cut.
+	Indirect bool
 	// Superseded reports that a better source holds the same history as path,
 	// which is then read only if the user names it.
 	Superseded func(path string) bool

@@ -80,6 +80,14 @@ func newBody(kind Kind) Body {
 		return new(Raw)
 	case KindLink:
 		return new(Link)
+	case KindOriginal:
+		return new(Original)
+	case KindPiece:
+		return new(Piece)
+	case KindImage:
+		return new(Image)
+	case KindKeeping:
+		return new(Keeping)
 	default:
 		return nil
 	}

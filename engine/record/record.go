@@ -74,9 +74,14 @@ const (
 	KindRoot    Kind = 4
 	KindRaw     Kind = 5
 	KindLink    Kind = 6
+
+	KindOriginal Kind = 7
+	KindPiece    Kind = 8
+	KindImage    Kind = 9
+	KindKeeping  Kind = 10
 )
 
-// Body is the content of a record: an *Event, *Session, *Cursor, *Root, *Raw or *Link.
+// Body is the content of a record: a pointer to the type that its Kind names, such as *Event.
 type Body interface {
 	Kind() Kind
 	// fields passes every stored field to c in rising order of tags. The one

@@ -45,6 +45,8 @@ type Index struct {
 // Import is the [import] table.
 type Import struct {
 	Exclude []string `toml:"exclude"` // workspaces to leave out: folders, or projects' names
+	// Originals says that the agents' files are kept too, byte for byte.
+	Originals bool `toml:"originals"`
 }
 
 // Semantic is the [semantic] table. What is empty is left to the model.
@@ -93,7 +95,7 @@ func read(root string) ([]byte, error) {
 }
 
 func parse(path string, text []byte) (Config, error) {
-	c := Config{Index: Index{Mode: Auto}, Semantic: Semantic{Weight: 0.5}, Usage: Usage{Enabled: true}}
+	c := Config{Index: Index{Mode: Auto}, Import: Import{Originals: true}, Semantic: Semantic{Weight: 0.5}, Usage: Usage{Enabled: true}}
 	if len(text) == 0 {
 		return c, nil
 	}
