@@ -152,6 +152,9 @@ func (b Bytes) Close() { b.text.close() }
 // Compressed reports that the agent has compressed the file.
 func (b Bytes) Compressed() bool { return b.text.compressed }
 
+// Size returns the file's size when it was opened.
+func (b Bytes) Size() int64 { return b.text.size }
+
 // Modified returns the file's change time when it was opened, in Unix milliseconds.
 func (b Bytes) Modified() int64 { return b.text.modified.UnixMilli() }
 

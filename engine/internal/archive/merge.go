@@ -46,6 +46,9 @@ func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, tota
 			if err := a.takeOthers(theirs.others); err != nil {
 				return err
 			}
+			if err := a.takeOriginals(c, theirs); err != nil {
+				return err
+			}
 			return a.commit()
 		})
 	})
@@ -62,6 +65,9 @@ func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, tota
 type contents struct {
 	sessions []*theirSession
 	others   []uint32 // the records of no session
+
+	originals []uint32             // pieces and states of files
+	latest    map[record.ID]uint32 // of each state and image
 }
 
 type theirSession struct {
@@ -87,6 +93,7 @@ func listContents(c *Copy, damage *error) (all contents) {
 		}
 		return byID[id]
 	}
+	all.latest = map[record.ID]uint32{}
 	joined := map[uint64]bool{} // by an event's key
 	doc := uint32(0)
 	for _, part := range c.Packs {
@@ -110,6 +117,12 @@ func listContents(c *Copy, damage *error) (all contents) {
 					s := session(body.Session)
 					s.raws = append(s.raws, doc)
 				}
+			case *record.Piece:
+				all.originals = append(all.originals, doc)
+			case *record.Original:
+				all.originals, all.latest[r.ID] = append(all.originals, doc), doc
+			case *record.Image:
+				all.latest[r.ID] = doc
 			default:
 				all.others = append(all.others, doc)
 			}

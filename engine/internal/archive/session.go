@@ -107,6 +107,7 @@ func (s *Session) admit(id record.ID, e *record.Event) bool {
 	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
 	s.credit(e.Source)
 	if s.refused() || s.writer.ledger.NamesEvent(id) || !s.locate(e) {
+		s.writer.leftOut[s.id] = true
 		return false
 	}
 	s.markRecalled(e)

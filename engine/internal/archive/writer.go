@@ -39,6 +39,7 @@ type Writer struct {
 	foreign    bool // it is merging another root's history, to which the ledger's folder entries do not apply
 	disk       *project.Disk
 	links      map[record.ID]*record.Link // those that a merge has stored
+	leftOut    map[record.ID]bool         // the sessions of which it has refused any event
 	raws       []*record.Raw              // held back until Commit
 
 	batch    batch
@@ -71,7 +72,7 @@ func (s *Store) Write(write func(*Writer) error) error {
 		store: s, batch: batch{shelf: s.shelf, indexer: schema.NewIndexer()},
 		disk: s.Disk(), links: map[record.ID]*record.Link{},
 		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
-		disputed: map[uint64]*dispute{},
+		disputed: map[uint64]*dispute{}, leftOut: map[record.ID]bool{},
 	}
 	if err := w.rebase(); err != nil {
 		return err

@@ -114,6 +114,9 @@ func (p *Reader) stored(i uint32) string {
 	blocks[0] = b
 	stored := string(b.records[i-b.first])
 	recent.Put(blocks)
+	if kind := record.Kind(stored[0]); len(stored) > otherBlock && (kind == record.KindPiece || kind == record.KindImage) {
+		p.Release() // long passes release pages by the count of records, which these would outweigh
+	}
 	return stored
 }
 

@@ -29,6 +29,8 @@ type Redactor struct {
 	requests map[string]string
 	cuts     cuts
 
+	originals *originals
+
 	learnt, clean map[string]bool // by a pack's name
 
 	// ByFolder applies the ledger's folder entries too, as for an older copy of this root.
@@ -46,11 +48,13 @@ type Replacement struct {
 
 // New returns a Redactor for all that l names.
 func New(l *ledger.Ledger) *Redactor {
-	return &Redactor{
+	x := &Redactor{
 		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{}, cuts: cuts{},
 		notes: NewNotes(l),
 		given: map[record.ID]map[record.ID]bool{}, learnt: map[string]bool{}, clean: map[string]bool{}, Rewritten: map[string]Replacement{},
 	}
+	x.originals = newOriginals(l, x.Takes)
+	return x
 }
 
 // Learn finds the sessions that go. It must come first, as a session's record follows its events.
@@ -90,7 +94,8 @@ func (x *Redactor) Learn(from shelf.Shelf, packs []pack.Part) {
 			}
 		}
 	}
-	if x.notes.Learn(from, packs) || len(x.sessions) > known {
+	originalsChanged := x.originals.learn(from, packs)
+	if x.notes.Learn(from, packs) || originalsChanged || len(x.sessions) > known {
 		clear(x.clean)
 		clear(x.Rewritten)
 	}
@@ -150,6 +155,8 @@ func (x *Redactor) Apply(r *record.Record) (changed bool) {
 		if x.conceals(r.ID, body) {
 			changed = body.Conceal() || changed
 		}
+	case *record.Original, *record.Piece, *record.Image, *record.Keeping:
+		gone, changed = x.originals.apply(r)
 	default:
 		changed = x.ledger.Clean(body)
 	}

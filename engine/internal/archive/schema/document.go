@@ -56,6 +56,10 @@ func (x *Indexer) AddRecord(r record.Record, digest uint64) {
 		} else {
 			describeSession(d, body)
 		}
+	case *record.Original:
+		describeOriginal(d, body)
+	case *record.Keeping:
+		describeKeeping(d, body)
 	case *record.Root:
 		d.Tags = append(d.Tags, TagProvider+body.Provider)
 	case *record.Cursor:

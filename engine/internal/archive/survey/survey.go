@@ -198,6 +198,7 @@ type Loss struct {
 type Found struct {
 	Sessions map[record.ID]*Loss
 	Others   int // titles, unread lines and the like that go or change
+	Files    []redact.FileLoss
 }
 
 // Survey says what a Redactor would change, by trying it on each record.
@@ -216,7 +217,7 @@ func (s Scope) Survey(ctx context.Context, x *redact.Redactor) (Found, error) {
 	if err := s.scan(ctx, t.try); err != nil {
 		return Found{}, err
 	}
-	found := Found{Sessions: map[record.ID]*Loss{}, Others: len(t.others)}
+	found := Found{Sessions: map[record.ID]*Loss{}, Others: len(t.others), Files: x.FileLosses()}
 	byKey := map[uint64]*Loss{}
 	for id := range t.touched {
 		held := t.held.of(id)
@@ -278,6 +279,7 @@ func (t *trial) try(r record.Record, inStore bool) {
 			t.others[before.ID.Key()] = true
 		}
 	case *record.Cursor: // how far a file was read is no history
+	case *record.Original, *record.Piece, *record.Image, *record.Keeping: // these are listed by file
 	default:
 		if changed {
 			t.others[before.ID.Key()] = true
