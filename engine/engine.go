@@ -26,6 +26,7 @@ import (
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
 	"ctx/engine/internal/notes"
+	"ctx/engine/internal/original"
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/upkeep"
@@ -79,6 +80,7 @@ type Engine struct {
 func assemble(opts Options, r *root.Root, products *derived.Products, reveals bool) *Engine {
 	e := &Engine{opts: opts, root: r, products: products, masker: mask.New(r.Store, reveals)}
 	eraser := &erase.Eraser{Root: r, Products: products}
+	originals := &original.Keeper{Root: r}
 	e.importer = &ingest.Importer{Root: r, Eraser: eraser}
 	e.notebook = &notes.Notebook{Root: r}
 	e.reader = &query.Reader{Root: r, Masker: e.masker, Products: products, Importer: e.importer, Notebook: e.notebook}
@@ -86,7 +88,7 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
 	e.upkeep = &upkeep.Upkeep{
 		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
-		Forgetter: e.forgetter, Copies: e.copies, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
+		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
 	}
 	e.observer = &health.Observer{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Upkeep: e.upkeep}
 	return e

@@ -15,6 +15,8 @@ import (
 
 	"ctx/engine"
 	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/piece"
+	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/vfs"
 	"ctx/segment/storage/vfs/faultfs"
@@ -80,6 +82,7 @@ func (h *Home) Holding(dir, text string) (paths []string) {
 				return err
 			}))
 			pack.Close()
+			data = append(data, h.piecesIn(path)...)
 		}
 		if bytes.Contains(data, []byte(text)) {
 			paths = append(paths, path)
@@ -112,4 +115,28 @@ func (h *Home) BringBack(e *engine.Engine, backup string) error {
 		_, err = e.Restore(h.t.Context(), plan)
 	}
 	return err
+}
+
+// piecesIn returns the text of the originals in a pack.
+func (h *Home) piecesIn(path string) (data []byte) {
+	h.t.Helper()
+	info, err := os.Stat(path)
+	if err != nil { // a daemon has merged it
+		return nil
+	}
+	part := pack.Part{Size: info.Size()}
+	p, err := pack.Open(path, part)
+	if err != nil {
+		return nil
+	}
+	part.Records = p.Count()
+	p.Close()
+	for _, r := range pack.Records(path, part, new(error)) {
+		if stored, ok := r.Body.(*record.Piece); ok {
+			text, err := piece.Text(stored)
+			h.Check(err)
+			data = append(data, text...)
+		}
+	}
+	return data
 }

@@ -29,7 +29,9 @@ type File struct {
 func (f *Format) Parser() uint64 { return f.parser() }
 
 // HasOriginals reports that the format's files are an agent's own transcripts: no database, and no export.
-func (f *Format) HasOriginals() bool { return !f.Reader.IsDatabase() && f.Reader.zipped == "" }
+func (f *Format) HasOriginals() bool {
+	return !f.Reader.IsDatabase() && f.Reader.zipped == "" && !f.Exported
+}
 
 // SourceAt returns the source that a cursor with that path stands for, as it is now.
 func (p *Provider) SourceAt(path string) (Source, bool) {
@@ -39,6 +41,18 @@ func (p *Provider) SourceAt(path string) (Source, bool) {
 		return Source{}, false
 	}
 	return sources[at], true
+}
+
+// NewestParser returns the version of the code that would now read a source which is gone.
+// Where its name does not tell the format, that is the newest of the provider's.
+func (p *Provider) NewestParser(path string) (parser uint64) {
+	if format := p.named(&candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst")}); format != nil {
+		return format.parser()
+	}
+	for i := range p.Formats {
+		parser = max(parser, p.Formats[i].parser())
+	}
+	return parser
 }
 
 // Transcripts returns the files that the source's reader is given.

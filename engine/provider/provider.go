@@ -62,6 +62,8 @@ type Format struct {
 	// are kept with its original. The default is Beside. Files that share the
 	// transcript's name, and a folder of that name, need not be named.
 	Side func(path, native string) []string
+	// Exported says that the files are no agent's own, and have no originals.
+	Exported bool
 	// Indirect says that the reader puts text together from fragments or marked-up
 	// lines. An original that held a forgotten text is then dropped, not cut.
 	Indirect bool

@@ -18,7 +18,9 @@ type Task struct {
 	Every time.Duration
 	// Files, if set, lists files whose change also makes it due. It is asked again after each publication.
 	Files func(context.Context) ([]string, error)
-	Run   func(context.Context) error
+	// Yields says that it misses its turn while an import is under way.
+	Yields bool
+	Run    func(context.Context) error
 }
 
 const importing = "importing"
@@ -139,7 +141,7 @@ func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 
 // do runs a task once, unless the store is no longer the one that was opened.
 func (d *daemon) do(ctx context.Context, task Task) (took time.Duration) {
-	if !d.ownsStore() {
+	if !d.ownsStore() || task.Yields && d.reporter.busy(importing) {
 		return 0
 	}
 	began := time.Now()

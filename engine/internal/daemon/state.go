@@ -159,6 +159,12 @@ func (r *reporter) failed(doing string) bool {
 	return r.state.problem(doing) >= 0
 }
 
+func (r *reporter) busy(doing string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state.Busy(doing)
+}
+
 func (r *reporter) setPlaces(places []string) { r.change(func() { r.state.Places = places }) }
 
 func (r *reporter) setPolled(why error) {

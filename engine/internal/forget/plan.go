@@ -32,6 +32,8 @@ type Erasure struct {
 	Parts  []PartErased `json:"partial_sessions"`
 	Events int          `json:"events"`        // that go or lose text
 	Others int          `json:"other_records"` // titles, unread lines and the like
+	// Originals are the agents' own files that Core holds, and that go or lose lines. Their images are not searched.
+	Originals []OriginalErased `json:"originals"`
 	// OnlyInCopies are those of the sessions that only a snapshot or a pre-restore copy holds.
 	OnlyInCopies []record.ID `json:"only_in_snapshots,omitempty"`
 }
@@ -44,8 +46,15 @@ type PartErased struct {
 	Of      int `json:"events"`
 }
 
+// OriginalErased is an agent's file of which Core loses all or a part.
+type OriginalErased struct {
+	SessionID record.ID `json:"ctx_session_id,omitzero"` // one of its sessions, if it gave any
+	Path      string    `json:"path"`
+	Dropped   bool      `json:"dropped"` // else lines are cut from it, and it is no longer exact
+}
+
 // IsEmpty reports that nothing is erased.
-func (x Erasure) IsEmpty() bool { return len(x.Sessions)+len(x.Parts)+x.Others == 0 }
+func (x Erasure) IsEmpty() bool { return len(x.Sessions)+len(x.Parts)+len(x.Originals)+x.Others == 0 }
 
 // IsWithin reports that every session which loses anything in x does so in other too.
 func (x Erasure) IsWithin(other Erasure) bool {
@@ -56,6 +65,9 @@ func (x Erasure) IsWithin(other Erasure) bool {
 		}
 		for _, part := range x.Parts {
 			all[part.ID] = true
+		}
+		for _, file := range x.Originals {
+			all[file.SessionID] = true
 		}
 		return all
 	}
@@ -176,12 +188,15 @@ func (fg *Forgetter) Reach(ctx context.Context) (reach survey.Scope, damaged []i
 
 // ErasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
 func (fg *Forgetter) ErasureOf(ctx context.Context, reach survey.Scope, entries *ledger.Ledger, describe func(*survey.Loss) query.Session) (Erasure, error) {
-	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}}
+	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}, Originals: []OriginalErased{}}
 	if entries.Len() == 0 {
 		return x, nil
 	}
 	found, err := reach.Survey(ctx, redact.New(entries))
 	x.Others = found.Others
+	for _, file := range found.Files {
+		x.Originals = append(x.Originals, OriginalErased{file.Session, entries.Redact(file.Path), file.Dropped})
+	}
 	for id, loss := range found.Sessions {
 		if loss.Whole && loss.Events == 0 { // only its name is stored, because it is excluded
 			continue

@@ -18,6 +18,7 @@ import (
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/ingest/unread"
+	"ctx/engine/internal/original"
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/upkeep"
@@ -49,6 +50,7 @@ type Status struct {
 	RootBytes   int64               `json:"root_bytes"` // with vectors, the model, snapshots and all else
 	Refresh     Health              `json:"refresh"`
 	Derived     []derived.Coverage  `json:"derived"`
+	Originals   original.Coverage   `json:"originals"`
 	Daemon      upkeep.DaemonStatus `json:"daemon"`
 }
 
@@ -89,6 +91,7 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 			status.Refresh.Troubled = append(status.Refresh.Troubled, ingest.HealthOf(g, doc))
 		}
 		status.RootBytes = sizeOfRoot(ctx, ob.Path)
+		status.Originals = ob.Upkeep.Originals.Coverage(g)
 		status.Daemon = ob.Upkeep.Daemon()
 		for _, p := range ob.Products.All() {
 			status.Derived = append(status.Derived, p.Coverage(g))

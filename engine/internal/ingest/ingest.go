@@ -101,6 +101,8 @@ type task struct {
 	provider.Source
 	id    record.ID
 	bytes int64 // about how much there is to read
+	// replay is set if the Source is a copy, made from originals, of one that is gone.
+	replay *replay
 }
 
 // Roots returns the places where history has ever been found.
@@ -129,7 +131,7 @@ func makePlan(g *archive.Generation, job Job) (*plan, error) {
 		dropDoubtful(g, stamps)
 	}
 	for _, src := range sources {
-		t := task{src, record.SourceID(src.Provider.Name, src.Path), src.Size}
+		t := task{Source: src, id: record.SourceID(src.Provider.Name, src.Path), bytes: src.Size}
 		if seen[t.id.Key()] { // roots may overlap
 			continue
 		}

@@ -49,7 +49,7 @@ func (w *worker) start(t task) {
 
 func (w *worker) read(t task) error {
 	var from record.Cursor
-	if cursor := w.batch.Base().Cursor(t.id.Key()); cursor != nil {
+	if cursor := w.batch.Base().Cursor(t.id.Key()); cursor != nil && t.replay == nil {
 		from = *cursor
 	}
 	w.start(t)
@@ -94,7 +94,11 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 		w.batch.Arrange(archive.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
 		w.settled = w.sent
 	}
-	if ends && w.left.isEmpty() {
+	switch replay := w.task.replay; {
+	case !ends || !w.left.isEmpty():
+	case replay != nil && !midSource:
+		w.batch.Put(w.task.id, replay.cursor)
+	case replay == nil:
 		cursor.Gone, cursor.Machine = false, w.batch.Base().Machine
 		w.batch.Put(w.task.id, &cursor)
 	}
@@ -127,6 +131,9 @@ func (w *worker) commit() error {
 
 // Session implements provider.Sink.
 func (w *worker) Session(news *record.Session) {
+	if w.task.replay != nil {
+		news = w.task.replay.session(news)
+	}
 	if w.sessions[nameOf(news)] != nil || w.left.news[nameOf(news)] == nil && w.run.claim(w, news.ID(), false) {
 		w.open(news)
 		return
@@ -153,7 +160,11 @@ func (w *worker) open(news *record.Session) *archive.Session {
 func (w *worker) Event(native, key string, e *record.Event) {
 	w.sent++
 	agent := w.task.Provider.Name
-	w.add(name{agent, native}, record.EventID(agent, native, key), e)
+	id := record.EventID(agent, native, key)
+	if w.task.replay != nil {
+		e = w.task.replay.event(w.batch.Base(), id, e)
+	}
+	w.add(name{agent, native}, id, e)
 }
 
 func (w *worker) add(session name, id record.ID, e *record.Event) {

@@ -22,7 +22,8 @@ func Provider() *provider.Provider {
 				return strings.Contains(head, `"record_type"`) && gjson.Get(head, "record_type").Exists() &&
 					(gjson.Get(head, "source_id").Exists() || strings.HasPrefix(gjson.Get(head, "schema_version").Str, "ctx-history-"))
 			},
-			Reader: provider.Lines((*reader).read),
+			Exported: true,
+			Reader:   provider.Lines((*reader).read),
 		}},
 	}
 }

@@ -34,7 +34,7 @@ const (
 // File is one version of one of an agent's files.
 type File struct {
 	// Path is relative to the agent's folder, with forward slashes: "projects/-src-app/ID.jsonl"
-	// for Claude Code. It may have come from another machine, so check that it is local.
+	// for Claude Code. It may have come from another machine, so check IsLocal.
 	Path     string `json:"path"`
 	Folder   string `json:"agent_folder"` // where that was, such as /home/me/.claude
 	Provider string `json:"provider"`
@@ -75,11 +75,39 @@ func FilesOf(g *archive.Generation, session uint64) (files []File) {
 		}
 	}
 	markMain(files, family[0].Native)
+	sortFiles(files)
+	return files
+}
+
+// FilesOfSource returns the current files that a reader needs to read a source again, Main first.
+func FilesOfSource(g *archive.Generation, source record.ID) (files []File) {
+	keys := []uint64{source.Key()}
+	for _, state := range g.OriginalsOf(source.Key()) {
+		for _, session := range state.Sessions.All() {
+			for _, s := range familyOf(g, session.Key()) {
+				keys = append(keys, s.keys()...)
+			}
+		}
+	}
+	for _, versions := range versionsOf(g, keys) {
+		f := describe(g, versions[0], keys)
+		if f.Role == Transcript && versions[0].last().Source == source {
+			f.Role = Main
+		}
+		files = append(files, f)
+	}
+	sortFiles(files)
+	if len(files) == 0 || files[0].Role != Main {
+		return nil
+	}
+	return files
+}
+
+func sortFiles(files []File) {
 	order := []Role{Main, Transcript, Subagent, Metadata, Output}
 	slices.SortFunc(files, func(a, b File) int {
 		return cmp.Or(cmp.Compare(a.Earlier, b.Earlier), slices.Index(order, a.Role)-slices.Index(order, b.Role), strings.Compare(a.Path, b.Path))
 	})
-	return files
 }
 
 type member struct{ *record.Session }

@@ -17,6 +17,7 @@ import (
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
+	"ctx/segment/storage/vfs"
 )
 
 // Keeper keeps originals in one data root.
@@ -39,6 +40,12 @@ type Candidate struct {
 	Quiet time.Duration // since it last changed
 	Size  int64
 	New   bool // nothing of it has been kept
+}
+
+// Report says how much a Keep had to do.
+type Report struct {
+	Looked int // sources that were not known to be done
+	Taken  int // of those, the ones that the job wanted
 }
 
 // Coverage says how many of the sources on disk have their originals in Core.
@@ -96,46 +103,53 @@ func isDone(done record.Keeping, stamp, exclusions uint64) bool {
 	return done.Outcome != 0 && done.Stamp == stamp
 }
 
+// IsBehind reports that one of the sources on disk has changed since its originals were kept.
+func IsBehind(ctx context.Context, g *archive.Generation, sources []record.ID) bool {
+	job := Job{Sources: sources}
+	return len(plan(ctx, g, job, job.due(g))) > 0
+}
+
 // Keep stores originals, those of the longest quiet sources first, unless the settings
-// turn them off. It reports whether its time ran out. A source that cannot be read stays due.
-func (k *Keeper) Keep(ctx context.Context, job Job) (behind bool, err error) {
+// turn them off. A source that cannot be read stays due.
+func (k *Keeper) Keep(ctx context.Context, job Job) (report Report, err error) {
 	settings, err := k.Settings()
 	if err != nil || !settings.Import.Originals {
-		return false, err
+		return report, err
 	}
-	stored := false
 	err = archive.Retry(ctx, func() error {
 		var sources []provider.Source
 		err := k.View(ctx, func(g *archive.Generation) error {
-			sources = plan(ctx, g, job)
+			due := job.due(g)
+			sources = plan(ctx, g, job, due)
+			report = Report{Looked: len(due), Taken: len(sources)}
 			return nil
 		})
 		if err != nil || len(sources) == 0 {
 			return err
 		}
-		stored = true
-		return k.Store.Write(func(w *archive.Writer) (err error) {
-			behind, err = k.keepAll(ctx, w, sources, job.Until)
-			return err
-		})
+		return k.Store.Write(func(w *archive.Writer) error { return k.keepAll(ctx, w, sources, job.Until) })
 	})
-	if err == nil && stored {
+	if err == nil && report.Taken > 0 {
 		err = k.Store.Compact(ctx, archive.Quick)
 	}
-	return behind, err
+	return report, err
 }
 
-// plan returns the sources that a job has to deal with.
-func plan(ctx context.Context, g *archive.Generation, job Job) (sources []provider.Source) {
-	_, due := survey(g)
-	if job.Sources != nil {
-		due = nil
-		for _, id := range job.Sources {
-			if doc, ok := g.Find(id.Key()); ok && !slices.Contains(due, doc) {
-				due = append(due, doc)
-			}
+// due returns the cursors of the sources to look at.
+func (j Job) due(g *archive.Generation) (cursors []uint32) {
+	if j.Sources == nil {
+		_, cursors = survey(g)
+	}
+	for _, id := range j.Sources {
+		if doc, ok := g.Find(id.Key()); ok && !slices.Contains(cursors, doc) {
+			cursors = append(cursors, doc)
 		}
 	}
+	return cursors
+}
+
+// plan returns the sources, of those with some cursors, that a job has to deal with.
+func plan(ctx context.Context, g *archive.Generation, job Job, due []uint32) (sources []provider.Source) {
 	halfTime := time.Now().Add(time.Until(job.Until) / 2)
 	for _, doc := range due {
 		if ctx.Err() != nil || !job.Until.IsZero() && len(sources) > 0 && time.Now().After(halfTime) {
@@ -165,26 +179,47 @@ func (j Job) wants(modified time.Time, size int64, done *record.Keeping) bool {
 	return j.Wants == nil || j.Wants(Candidate{Quiet: time.Since(modified).Abs(), Size: size, New: done.Outcome != record.Kept})
 }
 
-func (k *Keeper) keepAll(ctx context.Context, w *archive.Writer, sources []provider.Source, until time.Time) (behind bool, err error) {
+func (k *Keeper) keepAll(ctx context.Context, w *archive.Writer, sources []provider.Source, until time.Time) error {
 	if w.Base().Erasing() { // which takes the images that no piece refers to
-		return true, nil
+		return nil
 	}
 	var done, total int64
 	for _, src := range sources {
 		total += src.Size
 	}
 	progress := k.Progress("keeping originals", true)
+	if !until.IsZero() { // too short to be worth showing
+		progress = func(int64, int64) {}
+	}
 	s := &storer{ctx: ctx, env: k.Env, writer: w, buffer: bufio.NewReaderSize(nil, 256<<10)}
 	for i, src := range sources {
-		behind = i > 0 && !until.IsZero() && time.Now().After(until)
-		if behind {
+		if i > 0 && !until.IsZero() && time.Now().After(until) {
 			break
 		}
 		if err := s.keep(src); err != nil && !errors.Is(err, errLater) {
-			return false, err
+			return err
 		}
 		done += src.Size
 		progress(done, total)
 	}
-	return behind, s.finish()
+	return s.finish()
+}
+
+// WhyNone says why a session's transcript is not among the originals.
+func (k *Keeper) WhyNone(g *archive.Generation, session uint64) string {
+	s := cmp.Or(g.Session(session), &record.Session{})
+	cursor, done := g.Cursor(s.Source.Key()), cmp.Or(g.Keeping(s.Source), &record.Keeping{})
+	switch {
+	case s.IsNote():
+		return "it is a note"
+	case done.Outcome == record.NoFiles:
+		return "it was read from a database or an export"
+	case done.Outcome == record.Withheld, s.Cut:
+		return "its transcript holds something that was forgotten or is excluded"
+	case !k.Coverage(g).Enabled:
+		return "import.originals is off in the settings"
+	case cursor == nil || !vfs.Exists(cursor.Path):
+		return "its transcript is gone, and was not kept or has been erased"
+	}
+	return "its transcript could not be kept just now"
 }

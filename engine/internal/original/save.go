@@ -15,6 +15,11 @@ import (
 	"ctx/engine/internal/mask"
 )
 
+// IsLocal reports that the file's Path stays inside any folder, on this system.
+func (f File) IsLocal() bool {
+	return filepath.IsLocal(filepath.FromSlash(f.Path)) && path.Clean(f.Path) == f.Path
+}
+
 // SavedAs returns where Save puts the file in its folder, with forward slashes.
 func (f File) SavedAs() string {
 	if f.Earlier > 0 {
@@ -28,7 +33,7 @@ func (f File) SavedAs() string {
 // fails, it removes those that it has written.
 func Save(ctx context.Context, g *archive.Generation, m mask.Masker, files []File, folder string) (err error) {
 	for _, f := range files {
-		if !filepath.IsLocal(filepath.FromSlash(f.Path)) || path.Clean(f.Path) != f.Path {
+		if !f.IsLocal() {
 			return fault.New(fault.ErrInvalid, "nothing was written, because the stored path %q leads out of the folder", f.Path)
 		}
 	}

@@ -9,7 +9,8 @@ const (
 	Snapshots = "snapshots" // copies of the store
 	Models    = "models"
 	Logs      = "logs"
-	Retired   = "retired" // where OldDatabase is moved to
+	Retired   = "retired"   // where OldDatabase is moved to
+	Rereading = "rereading" // originals that a newer reader is going through; as a rule absent
 
 	// PreRestorePrefix and a Unix time name a store that a restore replaced.
 	PreRestorePrefix = "core.pre-restore-"
@@ -39,6 +40,7 @@ const (
 	BackupList       = "backups.txt"       // where backups were written
 	BackupUnfinished = "backup.unfinished" // where one is being written
 	Unread           = "unread.json"       // history in the agents' folders that no reader takes
+	OriginalsChecked = "originals.checked" // its time is when a search last kept originals
 	OldDatabase      = "work.sqlite"       // another program's, which is never opened
 
 	DaemonLock  = "daemon.lock"

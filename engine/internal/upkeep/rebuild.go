@@ -14,6 +14,9 @@ func (up *Upkeep) Complete(ctx context.Context) (err error) {
 		return err
 	}
 	defer daemon.PauseBuilds(up.Path)()
+	if err := up.completeOriginals(ctx); err != nil { // first, since the products cover their records too
+		return err
+	}
 	for _, p := range up.Products.All() {
 		if err := p.CatchUp(ctx); err != nil {
 			return err

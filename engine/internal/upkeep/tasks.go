@@ -60,6 +60,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return up.Store.MatchCommits(ctx) }},
 		{Doing: "looking for history that no reader takes", Why: "an agent may have changed", Every: 6 * time.Hour, Run: up.Importer.SaveUnread},
 		{Doing: "updating notes", Why: "their files may have changed", Every: 10 * time.Minute, Files: up.Reader.Notebook.Files, Run: up.Reader.Notebook.Update},
+		{Doing: "keeping originals", Why: "transcripts may have gone quiet", Every: originalsEvery, Yields: true, Run: up.originalsKeeper()},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {

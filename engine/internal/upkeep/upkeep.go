@@ -9,6 +9,7 @@ import (
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
+	"ctx/engine/internal/original"
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
 )
@@ -20,6 +21,7 @@ type Upkeep struct {
 	Products    *derived.Products
 	Eraser      *erase.Eraser
 	Importer    *ingest.Importer
+	Originals   *original.Keeper
 	Reader      *query.Reader
 	Forgetter   *forget.Forgetter
 	Copies      *backup.Copies

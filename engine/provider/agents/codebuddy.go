@@ -37,6 +37,7 @@ func codebuddy() *provider.Provider {
 			Beside: func(path string) []string {
 				return []string{disk.NextTo(path, "messages"), disk.NextTo(path, "../index.json")}
 			},
+			Side:   disk.Kept("messages"),
 			Quiet:  true,
 			Reader: provider.Document(readCodebuddyEditor),
 		}},

@@ -23,9 +23,10 @@ func grok() *provider.Provider {
 			return []string{env.InHome(".grok/sessions"), env.InVar("GROK_HOME", "sessions")}
 		},
 		Formats: []provider.Format{{
-			Files:  []string{"updates.jsonl"},
-			Beside: disk.SideFile("summary.json"),
-			Reader: provider.Lines((*grokLog).read),
+			Files:    []string{"updates.jsonl"},
+			Beside:   disk.SideFile("summary.json"),
+			Indirect: true,
+			Reader:   provider.Lines((*grokLog).read),
 		}},
 	}
 }

@@ -28,8 +28,8 @@ func kimi() *provider.Provider {
 			}
 		},
 		Formats: []provider.Format{
-			{Files: []string{"agents/*/wire.jsonl"}, Beside: disk.SideFile("../../state.json"), Reader: provider.Lines((*kimiLog).read)},
-			{Files: []string{"wire.jsonl"}, Version: 1, Reader: provider.Lines((*kimiCLILog).read)},
+			{Files: []string{"agents/*/wire.jsonl"}, Beside: disk.SideFile("../../state.json"), Indirect: true, Reader: provider.Lines((*kimiLog).read)},
+			{Files: []string{"wire.jsonl"}, Version: 1, Side: disk.Kept("state.json"), Indirect: true, Reader: provider.Lines((*kimiCLILog).read)},
 		},
 	}
 }

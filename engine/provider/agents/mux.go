@@ -25,9 +25,11 @@ func mux() *provider.Provider {
 			{Root: "sessions", To: "*/chat*.jsonl"}, {Root: "sessions", To: "*/partial.json"}, {Root: "sessions", To: "*/subagent-transcripts"},
 		},
 		Formats: []provider.Format{{
-			Files:  []string{"chat.jsonl", "chat-archive.jsonl", "sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
-			Sniff:  disk.ContainsAll(`"parts":`, `"historySequence":`, `"workspaceId":`),
-			Reader: provider.Folder(readMux),
+			Files:    []string{"chat.jsonl", "chat-archive.jsonl", "sessions/*/partial.json", "subagent-transcripts/*/partial.json"},
+			Sniff:    disk.ContainsAll(`"parts":`, `"historySequence":`, `"workspaceId":`),
+			Side:     func(folder, _ string) []string { return []string{filepath.Join(folder, "metadata.json")} },
+			Indirect: true,
+			Reader:   provider.Folder(readMux),
 		}},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/disk"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/provider/agents/internal/locate"
 	"ctx/engine/provider/agents/internal/openai"
@@ -29,6 +30,7 @@ func openhands() *provider.Provider {
 		},
 		Formats: []provider.Format{{
 			Files:  []string{"events/event-*.json", "v1_conversations/*/*.json"},
+			Side:   disk.Kept("base_state.json"),
 			Reader: provider.Folder(readOpenhands),
 		}},
 	}

@@ -17,10 +17,11 @@ import (
 // showOptions are the flags of `show session` and `show event`.
 type showOptions struct {
 	engine.ShowRequest
-	out    string
-	window int
-	paged  bool
-	pages  func(*engine.Engine, context.Context, engine.ShowRequest, func(engine.Page) error) error
+	out      string
+	window   int
+	original bool
+	paged    bool
+	pages    func(*engine.Engine, context.Context, engine.ShowRequest, func(engine.Page) error) error
 }
 
 func (a *app) showCommand() *cobra.Command {
@@ -33,12 +34,14 @@ With --out, --json or --max-chars 0 there is no budget, and the default mode is 
 At a terminal it goes through $PAGER, and unless you ask for a part it is whole, in mode full.`,
 		Example: `  ctx show session 3fa9c2d1e0b4 --query "push rejected"
   ctx show session 3fa9c2d1e0b4 --tail
-  ctx show session 3fa9c2d1e0b4 --format markdown --out session.md`,
+  ctx show session 3fa9c2d1e0b4 --format markdown --out session.md
+  ctx show session 3fa9c2d1e0b4 --original --reveal --out restored/`,
 	})
 	session.Flags().Uint64Var(&o.At, "at", 0, "show the exchange that has this sequence `number`")
 	session.Flags().BoolVar(&o.Tail, "tail", false, "start from the end")
 	session.Flags().Uint64Var(&o.From, "from", 0, "go on from this sequence `number`")
 	session.Flags().IntVar(&o.MaxEvents, "max-events", 0, "the most events")
+	session.Flags().BoolVar(&o.original, "original", false, "print the agent's own transcript; with --out, write all its files into that folder")
 	addNativeIDFlags(session, &o.Provider, &o.ID)
 
 	o = &showOptions{pages: eventPage}
@@ -76,6 +79,9 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 			if len(args) > 0 {
 				o.ID = args[0]
 			}
+			if o.original {
+				return checkOriginalFlags(cmd, a.format)
+			}
 			if !flags.Changed("before") {
 				o.Before = o.window
 			}
@@ -98,6 +104,9 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if err := a.beforeReading(ctx, e); err != nil {
 				return err
+			}
+			if o.original {
+				return a.showOriginal(ctx, e, engine.OriginalRequest{ID: o.ID, Provider: o.Provider}, o.out)
 			}
 			write := func(w io.Writer) error {
 				return o.pages(e, ctx, o.ShowRequest, func(page engine.Page) error { return a.writePage(w, o.ShowRequest, page) })

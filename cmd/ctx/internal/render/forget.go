@@ -17,12 +17,13 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	case !text:
 		p.erasure("This will erase", plan.Erasure)
 	case plan.IsEmpty():
-		p.Linef("The store does not hold that text. It will still be kept out of later imports.")
+		p.Linef("The store does not hold that text. It will still be kept out of later imports. Images are not searched.")
 	default:
 		p.Linef("This will erase the text from %s, in %s:", Count(plan.Events+plan.Others, "record"), Count(len(plan.Sessions), "session"))
 		for _, s := range plan.Sessions {
 			p.erasedSession(plan.Erasure, s, "")
 		}
+		p.erasedOriginals(plan.Originals)
 	}
 	if len(plan.Forks) > 0 {
 		p.Printf(Alert, "Forks keep their own copies of those turns. To erase one too, add it with --session:\n")
@@ -82,6 +83,7 @@ func (p *Printer) erasure(lead string, x engine.Erasure) {
 	if x.Others > 0 {
 		p.Linef("  %s, such as titles and lines that ctx could not read", Count(x.Others, "other record"))
 	}
+	p.erasedOriginals(x.Originals)
 }
 
 // erased sums up an erasure.

@@ -16,6 +16,7 @@ const problemsShown = 20
 func (p *Printer) Status(s engine.Status) {
 	p.Linef("%s in %s (%s in all, %s of history and keyword index)", holdings(s), OneLine(s.DataRoot), Bytes(s.RootBytes), Bytes(s.Bytes))
 	p.Index(s)
+	p.originalsCoverage(s)
 	p.Daemon(s.Daemon)
 	p.Linef("sources: %s", humanize.Comma(int64(s.Refresh.Sources)))
 	if s.Refresh.Gone > 0 {

@@ -7,10 +7,9 @@ import (
 	"ctx/engine/record"
 )
 
-// OriginalsOf returns every state of every file of the sessions with those keys.
-// A source that gave no events stands for its session.
+// OriginalsOf returns every state of every file of the sessions or sources with those keys.
 func (h *Reader) OriginalsOf(keys ...uint64) (states []*record.Original) {
-	for doc := range roaring.Values(h.current(keyTags(schema.TagOriginal, keys)...)) {
+	for doc := range roaring.Values(h.WithTags(keyTags(schema.TagOriginal, keys)...)) {
 		if state, ok := h.Record(doc).Body.(*record.Original); ok {
 			states = append(states, state)
 		}
@@ -20,18 +19,18 @@ func (h *Reader) OriginalsOf(keys ...uint64) (states []*record.Original) {
 
 // OriginalState returns the Original with that id, or nil.
 func (h *Reader) OriginalState(id record.ID) *record.Original {
-	return bodyOf[*record.Original](h, id.Key())
+	return BodyOf[*record.Original](h, id.Key())
 }
 
 // Piece returns the piece with that id, or nil.
-func (h *Reader) Piece(id record.ID) *record.Piece { return bodyOf[*record.Piece](h, id.Key()) }
+func (h *Reader) Piece(id record.ID) *record.Piece { return BodyOf[*record.Piece](h, id.Key()) }
 
 // Image returns the image with that id, or nil.
-func (h *Reader) Image(id record.ID) *record.Image { return bodyOf[*record.Image](h, id.Key()) }
+func (h *Reader) Image(id record.ID) *record.Image { return BodyOf[*record.Image](h, id.Key()) }
 
 // Keeping returns what the store last did about a source's originals, or nil.
 func (h *Reader) Keeping(source record.ID) *record.Keeping {
-	return bodyOf[*record.Keeping](h, (&record.Keeping{Source: source}).ID().Key())
+	return BodyOf[*record.Keeping](h, (&record.Keeping{Source: source}).ID().Key())
 }
 
 // Keepings returns the Stamp and Outcome of each Keeping, by its source's key. It reads no record.

@@ -15,6 +15,7 @@ const (
 	TagProvider = "p" // the provider of a session, note, cursor or root
 	TagMachine  = "o" // the machine that has a cursor's source
 	TagLink     = "l" // it is a link between projects
+	TagOriginal = "Z" // the key of an original's source, or of one of its sessions
 )
 
 // The tags of an event of a session.

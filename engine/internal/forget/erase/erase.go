@@ -3,6 +3,8 @@ package erase
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -12,6 +14,7 @@ import (
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest/unread"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/rootfiles"
 )
 
 // Eraser erases in one data root.
@@ -41,6 +44,9 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 	}
 	if err == nil {
 		err = unread.Save(er.FS, er.Path, nil) // its paths may name what was erased
+	}
+	if err == nil {
+		err = os.RemoveAll(filepath.Join(er.Path, rootfiles.Rereading)) // as a crash may have left it
 	}
 	if err == nil {
 		err = er.eraseLeftovers(ctx)

@@ -36,10 +36,11 @@ func Provider() *provider.Provider {
 			return append(locate.InProjects(env, historyFile), env.InVar("AIDER_CHAT_HISTORY_FILE", ""))
 		},
 		Formats: []provider.Format{{
-			Files:   []string{historyFile},
-			Sniff:   func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), chatHeader) },
-			Version: 1,
-			Reader:  provider.Text(readHistory),
+			Files:    []string{historyFile},
+			Sniff:    func(head string) bool { return strings.HasPrefix(strings.TrimSpace(head), chatHeader) },
+			Version:  1,
+			Indirect: true,
+			Reader:   provider.Text(readHistory),
 		}},
 	}
 }

@@ -44,6 +44,7 @@ func WithTasks(p *provider.Provider, extensions ...string) *provider.Provider {
 	p.Formats = append(p.Formats, provider.Format{
 		Files:  []string{"api_conversation_history.json", "claude_messages.json"},
 		Beside: disk.SideFile("history_item.json"),
+		Side:   disk.Kept("history_item.json", "ui_messages.json", "task_metadata.json"),
 		Reader: provider.Document(readTask),
 	})
 	return p

@@ -31,6 +31,7 @@ func Provider() *provider.Provider {
 		Formats: []provider.Format{{
 			Files:  []string{"session-state/*/events.jsonl", "session-state/*.jsonl"},
 			Sniff:  func(head string) bool { return isEventLog(head) && !isFromEditor(head) },
+			Side:   sideFiles,
 			Copies: true,
 			Reader: provider.Log((*eventLog).read),
 		}},
@@ -232,4 +233,12 @@ func (c *eventLog) result(o *provider.Output, line provider.JSON) {
 		e.Omitted = emit.OmitMedia(e.Omitted, binary.Get("mimeType").Str(), len(binary.Raw()))
 	}
 	o.Event(key, e)
+}
+
+// sideFiles returns the rest of a session's folder. Older versions kept each session in one file.
+func sideFiles(path, native string) []string {
+	if filepath.Base(path) != "events.jsonl" {
+		return nil
+	}
+	return disk.Kept("workspace.yaml", "plan.md", "checkpoints", "files")(path, native)
 }

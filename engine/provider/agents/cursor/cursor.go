@@ -50,8 +50,9 @@ func Provider() *provider.Provider {
 				id := strings.TrimSuffix(path, ".txt")
 				return vfs.Exists(id+".jsonl") || vfs.Exists(filepath.Join(id, filepath.Base(id)+".jsonl"))
 			},
-			Version: 1,
-			Reader:  provider.Text(readText),
+			Version:  1,
+			Indirect: true,
+			Reader:   provider.Text(readText),
 		}, {
 			Files:   []string{"chats/*/*/store.db"},
 			Version: 1,

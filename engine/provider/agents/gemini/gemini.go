@@ -56,8 +56,8 @@ func formats() []provider.Format {
 		}
 	}
 	return []provider.Format{
-		{Files: []string{"chats/session-*.jsonl", "chats/*-*/*.jsonl"}, Sniff: sniff(false), Reader: provider.Log((*chatLog).read)},
-		{Files: []string{"chats/session-*.json", "chats/*-*/*.json"}, Sniff: sniff(true), Reader: provider.Document(func(o *provider.Output, whole provider.JSON) {
+		{Files: []string{"chats/session-*.jsonl", "chats/*-*/*.jsonl"}, Sniff: sniff(false), Side: sideFiles, Reader: provider.Log((*chatLog).read)},
+		{Files: []string{"chats/session-*.json", "chats/*-*/*.json"}, Sniff: sniff(true), Side: sideFiles, Reader: provider.Document(func(o *provider.Output, whole provider.JSON) {
 			var g chatLog
 			g.header(o, whole)
 		})},
@@ -153,4 +153,13 @@ func workingFolder(project string, header provider.JSON) string {
 		}
 	}
 	return header.Get("directories.0").Str()
+}
+
+// sideFiles returns the file that names a chat's project, and the folder of its large outputs.
+func sideFiles(path, native string) []string {
+	project := filepath.Dir(filepath.Dir(path))
+	if filepath.Base(project) == "chats" { // a sub-agent's
+		project = filepath.Dir(project)
+	}
+	return []string{filepath.Join(project, ".project_root"), filepath.Join(project, "tool-outputs", "session-"+native)}
 }

@@ -57,6 +57,7 @@ func family(name, title, program, homeVariable string) *provider.Provider {
 		}, {
 			Files:  []string{"storage/session/*/ses_*.json"},
 			Beside: func(path string) []string { return []string{messageFolder(path)} },
+			Side:   treeFolders,
 			Reader: provider.Document(readTree),
 		}, {
 			Files:  []string{name + "-export*/ses_*.json"},
@@ -121,6 +122,19 @@ func readTree(o *provider.Output, info provider.JSON) {
 
 func messageFolder(session string) string {
 	return filepath.Join(session, "..", "..", "..", "message", strings.TrimSuffix(filepath.Base(session), ".json"))
+}
+
+// treeFolders returns the folders of a session's messages and of their parts.
+func treeFolders(session, _ string) []string {
+	messages := messageFolder(session)
+	folders := []string{messages}
+	entries, _ := os.ReadDir(messages) // the reader reports a failure
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), ".json"); ok && strings.HasPrefix(id, "msg") {
+			folders = append(folders, filepath.Join(messages, "..", "..", "part", id))
+		}
+	}
+	return folders
 }
 
 // eachDocument visits the JSON files of a folder in the order of their names.

@@ -48,7 +48,8 @@ func Provider() *provider.Provider {
 			Sniff: func(head string) bool {
 				return gjson.Get(head, "kind").Raw == "0" && gjson.Get(head, "v.requests").Exists()
 			},
-			Reader: provider.Text(readLog),
+			Indirect: true,
+			Reader:   provider.Text(readLog),
 		}, transcriptFormat()},
 	}
 }

@@ -20,6 +20,16 @@ func SideFile(name string) func(string) []string {
 	return func(path string) []string { return []string{NextTo(path, name)} }
 }
 
+// Kept returns a Format's Side for some files or folders next to the source.
+func Kept(names ...string) func(path, native string) []string {
+	return func(path, _ string) (paths []string) {
+		for _, name := range names {
+			paths = append(paths, NextTo(path, name))
+		}
+		return paths
+	}
+}
+
 // FolderName returns the name of the folder that holds path.
 func FolderName(path string) string { return filepath.Base(filepath.Dir(path)) }
 

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"ctx/engine/internal/forget"
+	"ctx/engine/internal/original"
+	"ctx/engine/internal/query"
+)
+
+// OriginalRequest names the session whose agent's own files are wanted.
+type OriginalRequest = query.OriginalRequest
+
+// Originals is the agent's own files of a session and of its sub-agents.
+type Originals = query.Originals
+
+// OriginalFile is one version of one of those files.
+type OriginalFile = original.File
+
+// OriginalsCoverage says how many of the sources on disk have their originals in the store.
+type OriginalsCoverage = original.Coverage
+
+// OriginalErased is an agent's file of which a forget takes all or a part.
+type OriginalErased = forget.OriginalErased
+
+// Image is a picture that was pasted into a session, or that a tool returned.
+type Image = original.Image
+
+// MainFile is the role of a session's own transcript.
+const MainFile = original.Main
+
+// Originals lists a session's files. It fails with ErrNotFound if its transcript was not kept.
+// Like the next two calls, it first keeps what the files on disk have gained, if it may write.
+func (e *Engine) Originals(ctx context.Context, req OriginalRequest) (found Originals, err error) {
+	defer e.exit(&found, &err)
+	return e.reader.Originals(ctx, req)
+}
+
+// WriteOriginal writes a session's main transcript. Only through Reveal is that sure to be byte for byte.
+func (e *Engine) WriteOriginal(ctx context.Context, req OriginalRequest, to io.Writer) (found Originals, err error) {
+	defer e.exit(&found, &err)
+	return e.reader.WriteOriginal(ctx, req, to)
+}
+
+// SaveOriginals writes all of a session's files into a folder, laid out as in the agent's own. It replaces no file.
+func (e *Engine) SaveOriginals(ctx context.Context, req OriginalRequest, folder string) (found Originals, err error) {
+	defer e.exit(&found, &err)
+	return e.reader.SaveOriginals(ctx, req, folder)
+}
+
+// EventImages returns the images that an event lists as omitted, as far as its original has them. No image is masked.
+func (e *Engine) EventImages(ctx context.Context, id string) (images []Image, err error) {
+	defer e.exit(&images, &err)
+	return e.reader.EventImages(ctx, id)
+}
