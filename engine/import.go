@@ -25,7 +25,7 @@ type SetupRequest = upkeep.SetupRequest
 // call that lifts an exclusion which config.toml no longer lists.
 func (e *Engine) Import(ctx context.Context, req ImportRequest) (report ImportReport, err error) {
 	defer e.exit(&report, &err)
-	return e.upkeep.Import(ctx, req)
+	return e.importer.Import(ctx, req)
 }
 
 // Update is Import with what should follow it: the indexes are finished or left

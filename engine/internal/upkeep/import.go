@@ -57,7 +57,7 @@ func (up *Upkeep) Setup(ctx context.Context, req SetupRequest) (report ingest.Re
 			return report, err
 		}
 	}
-	return report, up.follow(ctx, req.FollowUp)
+	return report, up.follow(ctx, req.FollowUp, report.Bytes)
 }
 
 // Update imports, and then sees to the indexes and a snapshot.
@@ -66,7 +66,7 @@ func (up *Upkeep) Update(ctx context.Context, req ingest.Request, then FollowUp)
 	if err != nil {
 		return report, err
 	}
-	return report, up.follow(ctx, then)
+	return report, up.follow(ctx, then, report.Bytes)
 }
 
 // Merge adds a backup's history, and then sees to the indexes and a snapshot.
@@ -75,7 +75,7 @@ func (up *Upkeep) Merge(ctx context.Context, plan backup.MergePlan, then FollowU
 	if err != nil {
 		return report, err
 	}
-	return report, up.follow(ctx, then)
+	return report, up.follow(ctx, then, 0)
 }
 
 // Fill is the first import into a new root, for a caller that is about to read
@@ -94,7 +94,8 @@ func (up *Upkeep) Fill(ctx context.Context, complete bool) (ingest.Report, error
 	return report, nil
 }
 
-func (up *Upkeep) follow(ctx context.Context, then FollowUp) error {
+// follow comes after a write that read so many bytes of sources.
+func (up *Upkeep) follow(ctx context.Context, then FollowUp, bytes int64) error {
 	defer up.snapshotWithoutDaemon(ctx) // the new history is stored, whatever happens below
 	if then.Complete {
 		if err := up.Complete(ctx); err != nil {
@@ -102,7 +103,7 @@ func (up *Upkeep) follow(ctx context.Context, then FollowUp) error {
 		}
 	}
 	if then.NoDaemon || !up.wantsDaemon() {
-		return nil
+		return up.keepOriginalsAfterImport(ctx, bytes)
 	}
 	_, err := up.StartDaemon(ctx)
 	return err

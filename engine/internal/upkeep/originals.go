@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"ctx/engine/internal/daemon"
-	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/original"
 	"ctx/engine/internal/rootfiles"
 )
@@ -43,11 +42,11 @@ func (up *Upkeep) completeOriginals(ctx context.Context) error {
 	return err
 }
 
-// originalsKeeper returns the daemon's chore. Readers change only with the program, so it rereads once.
+// originalsKeeper returns the daemon's task. Readers change only with the program, so it rereads once.
 func (up *Upkeep) originalsKeeper() func(context.Context) error {
 	reread := false
 	return func(ctx context.Context) error {
-		return daemon.UnlessRelieved(ctx, up.Path, func(ctx context.Context) error {
+		return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
 			if _, err := up.Originals.Keep(ctx, original.Job{Wants: isQuiet}); err != nil || reread {
 				return err
 			}
@@ -58,27 +57,26 @@ func (up *Upkeep) originalsKeeper() func(context.Context) error {
 	}
 }
 
-// Import is Importer.Import. Where no daemon runs, it goes on to the originals that
-// their agent may soon delete, and unless it had much to read, spends a moment on the others.
-func (up *Upkeep) Import(ctx context.Context, req ingest.Request) (ingest.Report, error) {
-	report, err := up.Importer.Import(ctx, req)
-	if _, alive := daemon.Probe(up.Path); err != nil || alive {
-		return report, err
+// keepOriginalsAfterImport serves a root that has no daemon. It keeps the files that their
+// agent may soon delete and, unless the import had many bytes to read, spends a moment on the others.
+func (up *Upkeep) keepOriginalsAfterImport(ctx context.Context, bytes int64) error {
+	if _, alive := daemon.Probe(up.Path); alive {
+		return nil
 	}
 	if err := up.Importer.Reread(ctx); err != nil {
-		return report, err
+		return err
 	}
 	from := 7 * day
-	if report.Bytes > largeImport {
+	if bytes > largeImport {
 		from = agentsKeep - 2*day
 	}
 	// A much older file is evidently not being deleted.
 	inDanger := func(c original.Candidate) bool { return c.Quiet >= from && c.Quiet <= agentsKeep+5*day }
-	if _, err := up.Originals.Keep(ctx, original.Job{Wants: inDanger}); err != nil || report.Bytes > largeImport {
-		return report, err
+	if _, err := up.Originals.Keep(ctx, original.Job{Wants: inDanger}); err != nil || bytes > largeImport {
+		return err
 	}
-	_, err = up.Originals.Keep(ctx, original.Job{Wants: isQuiet, Until: time.Now().Add(importSlice)})
-	return report, err
+	_, err := up.Originals.Keep(ctx, original.Job{Wants: isQuiet, Until: time.Now().Add(importSlice)})
+	return err
 }
 
 // keepOriginalsForSearch serves a root that has no daemon and is only ever searched.

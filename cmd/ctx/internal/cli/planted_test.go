@@ -39,6 +39,7 @@ var plantedRuns = []string{
 	"show session bare", "show session bare --mode log", "show session bare --mode log --max-chars 400", "show session bare --format markdown",
 	"show session named --mode full --query $BARE", "show session named --mode log", "!show session $BARE",
 	"show event bare-1 --window 9", "show event bare-1 --offset 105", "show event named-4 --offset 40 --max-chars 100", "!show event $TOKEN",
+	"show session bare --original", "show session named --original", "show session named --original --out $BARE.original", "!show session $BARE --original",
 	"recap", "recap bare", "list sessions", "list events --limit 100", "list events --source $BARE.none",
 	"locate session bare", "locate event bare-1",
 	"blame key.pem:2", "blame other.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
