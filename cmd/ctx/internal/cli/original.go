@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"ctx/cmd/ctx/internal/render"
 	"ctx/engine"
@@ -48,7 +46,7 @@ func (a *app) showOriginal(ctx context.Context, e *engine.Engine, req engine.Ori
 		if isStdout(folder) {
 			p.PrintedOriginal(found)
 		} else {
-			p.SavedOriginals(found, folder, a.reveal)
+			p.SavedOriginals(found, e.Mask(folder), a.reveal)
 		}
 	})
 	return nil
@@ -56,7 +54,7 @@ func (a *app) showOriginal(ctx context.Context, e *engine.Engine, req engine.Ori
 
 // inertIfTerminal keeps a file's control codes from reaching a terminal. A pipe gets the bytes as they are.
 func inertIfTerminal(w io.Writer) io.Writer {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(w) {
 		return plainWriter{w}
 	}
 	return w
