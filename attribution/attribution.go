@@ -3,7 +3,7 @@
 // is in doubt it names nobody and says why. Commands are parsed and never run, and
 // recorded paths are compared and never opened.
 //
-// A [Writer] reduces each tool call to facts, and publishes them in a [Store]. A [Query]
+// A [Writer] reduces each tool call to facts, and writes them to a file of an [Index]. A [Query]
 // weighs the facts only when it is asked, because only then is it known which
 // repository is meant and which records are still current.
 //
@@ -20,7 +20,7 @@
 //  1. The caller passes the call to [Writer.Add] as an [Activity].
 //  2. facts.OfActivity makes one Edited fact of it, with the path, the time and a hash
 //     of each new line. The first line is flagged Unchanged, as the old text has it too.
-//  3. [Writer.Publish] stores the fact under a key made from "cart.go".
+//  3. [Writer.Write] stores the fact under a key made from "cart.go".
 //
 // Later, somebody calls [Query.File] on cart.go:
 //

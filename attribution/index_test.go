@@ -2,31 +2,31 @@ package attribution
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"testing"
+
+	"ctx/attribution/internal/facts"
+	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
-func TestIndexStaysSmallAndHoldsNoText(t *testing.T) {
+func TestMergedFactsAnswerAlikeAndHoldNoText(t *testing.T) {
 	w := newWorld(t)
-	for range 30 {
+	for range 3 {
 		w.write(1, "a.go", "")
 		w.write(1, "a.go", coupon)
 	}
 	w.wantWriters("a.go", "1111")
-	x, err := w.store.Open("test")
-	w.must(err)
-	defer x.Close()
-	for _, f := range x.files {
-		if data, _ := os.ReadFile(f.Path()); bytes.Contains(data, []byte("Coupon")) || len(x.files) > 2*tiers.Fanout {
-			t.Errorf("%s, one of %d files, holds %q", f.Path(), len(x.files), data)
-		}
+	merge := func(keep bool) *blob.File {
+		return w.open(Merge(vfs.OS{}, t.TempDir(), w.index.files, func(Citation) bool { return keep }))
 	}
-	w.write(1, "a.go", voucher)
-	if err := x.Writer().Publish(t.Context(), x.Coverage, w.Current); !errors.Is(err, ErrOvertaken) {
-		t.Errorf("a stale writer got %v", err)
+	all, none := merge(true), merge(false)
+	if data, _ := os.ReadFile(all.Path()); bytes.Contains(data, []byte("Coupon")) {
+		t.Errorf("the file holds %q", data)
 	}
-	if other, err := w.store.Open("another store"); err != nil || other.Records != 0 || len(other.files) != 0 {
-		t.Errorf("another store's index is %+v, %v", other, err)
+	w.index.files = []*blob.File{all}
+	w.wantWriters("a.go", "1111")
+	for f := range facts.All(none) {
+		t.Errorf("a merge kept %+v, which it was to drop", f)
 	}
 }

@@ -24,7 +24,7 @@ func NamesPull(name string) bool {
 // Pull says who created and merged a pull request. It takes a URL, or a number in this repository.
 func (q *Query) Pull(name string) (*Answer, error) {
 	url, number := facts.SplitPull(name)
-	pull := &Pull{Repository: q.index.store.Remote(url), Number: number}
+	pull := &Pull{Repository: q.index.conventions.Remote(url), Number: number}
 	found := slices.DeleteFunc(q.find(facts.PullKey(number), anyFact), func(f *facts.Fact) bool { return !q.isAboutPull(f, pull) })
 	here := url == "" || q.isOurRemote(pull.Repository)
 	for _, f := range found {

@@ -57,7 +57,7 @@ func (x *Index) Query(ctx context.Context, dir string, records Records) *Query {
 		places: map[place]bool{}, found: map[facts.Key][]*facts.Fact{}, commitVerdicts: map[string]*commitVerdict{},
 		current: map[Citation]bool{}, ownCalls: map[Citation]bool{}, commitsAt: map[int64][]*git.Commit{},
 	}
-	q.repo, q.noRepo = openRepository(ctx, dir, x.store.Remote)
+	q.repo, q.noRepo = openRepository(ctx, dir, x.conventions.Remote)
 	if q.repo == nil {
 		return q
 	}

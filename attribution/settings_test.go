@@ -163,11 +163,8 @@ func TestPartialCloneIsExplainedAndNeverFetches(t *testing.T) {
 	w.clone("--filter=blob:none")
 	objects := w.git("count-objects", "-v")
 
-	x, err := w.store.Open("test")
-	w.must(err)
-	defer x.Close()
-	q := x.Query(t.Context(), w.dir, w)
-	_, err = q.File(filepath.Join(w.dir, "a.go"), 0, 0)
+	q := w.index.Query(t.Context(), w.dir, w)
+	_, err := q.File(filepath.Join(w.dir, "a.go"), 0, 0)
 	_ = q.Close() // it may have the same failure
 	if !errors.Is(err, git.ErrPartialClone) {
 		t.Fatalf("blaming a file gave %v", err)

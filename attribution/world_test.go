@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"ctx/segment/storage/blob"
-	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
 
@@ -19,7 +18,7 @@ type world struct {
 	testing.TB
 	dir     string // the checkout
 	folder  string // where sessions recorded that it was
-	store   Store
+	index   *Index
 	now     int64
 	calls   uint32
 	pending uint32 // a call that may still be waiting to run
@@ -30,10 +29,10 @@ type world struct {
 func newWorld(t testing.TB) *world {
 	dir, _ := filepath.EvalSymlinks(t.TempDir())
 	w := &world{TB: t, dir: dir, folder: filepath.ToSlash(dir), now: 1_800_000_000, dead: map[uint32]bool{}, copies: map[uint64]bool{}}
-	w.store = Store{Shelf: shelf.Shelf{FS: vfs.OS{}, Dir: t.TempDir()}, Conventions: Conventions{
+	w.index = NewIndex(nil, Conventions{
 		Remote: func(url string) string { return strings.TrimPrefix(url, "https://") },
 		Patch:  func(string) []Edit { return nil },
-	}}
+	})
 	w.git("init", "-q", "-b", "main")
 	w.save("README.md", "# A shop for mugs\n")
 	w.commit("Start")
@@ -82,12 +81,17 @@ func (w *world) read(file string) string {
 }
 
 func (w *world) publish(add func(*Writer)) {
-	x, err := w.store.Open("test")
-	w.must(err)
-	defer x.Close()
-	writer := x.Writer()
+	writer := NewWriter(w.index.conventions)
 	add(writer)
-	w.must(blob.Guard(func() error { return writer.Publish(w.Context(), Coverage{Store: "test", Records: w.calls}, w.Current) }))
+	w.index.files = append(w.index.files, w.open(writer.Write(vfs.OS{}, w.TempDir())))
+}
+
+func (w *world) open(draft blob.Draft, err error) *blob.File {
+	w.must(err)
+	file, err := blob.Open(draft.Path, Format())
+	w.must(err)
+	w.Cleanup(file.Close)
+	return file
 }
 
 // record adds a call that ran during the latest Git command.
@@ -121,10 +125,8 @@ func (w *world) edit(session uint64, old, now string) {
 
 func (w *world) ask(question func(*Query) (*Answer, error)) (answer *Answer) {
 	w.Helper()
-	x, err := w.store.Open("test")
-	w.must(err)
-	defer x.Close()
-	q := x.Query(w.Context(), w.dir, w)
+	var err error
+	q := w.index.Query(w.Context(), w.dir, w)
 	w.must(blob.Guard(func() error {
 		answer, err = question(q)
 		return err

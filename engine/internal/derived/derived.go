@@ -1,4 +1,5 @@
-// Package derived keeps the products that are made from Core and may trail it: vectors and attribution.
+// Package derived lists the indexes that are made from the store and may trail it: vectors and attribution.
+// Package lifecycle, beneath it, does all that they have in common, and says how to add one.
 package derived
 
 import (
@@ -38,20 +39,24 @@ const (
 	Attribution = rootfiles.Attribution
 )
 
-// Product is something derived from Core that may trail it.
+// Product is a derived index as upkeep, forget and the health checks see it. All
+// but CatchUp and Coverage come from embedding a lifecycle.Index.
 type Product interface {
+	Name() string
 	// CatchUp brings it up to date. It does nothing for one that is switched off.
 	CatchUp(ctx context.Context) error
+	// Coverage says how much of a generation it has taken in.
+	Coverage(g *archive.Generation) Coverage
 	// Clear drops it without opening it.
 	Clear(ctx context.Context) error
 	// Purge erases at least what was made from some of a store's records.
 	Purge(ctx context.Context, store string, docs *roaring.Bitmap) error
-	Coverage(g *archive.Generation) Coverage
-	Name() string
+	// IsDamage reports whether err says that it must be cleared and built again.
+	IsDamage(err error) bool
 }
 
 // All lists them, the quickest to build first.
-func (ps *Products) All() []Product { return []Product{facts{ps}, vectors{ps}} }
+func (ps *Products) All() []Product { return []Product{ps.facts(), ps.vectors()} }
 
 // Coverage says how much of Core a derived product has taken in.
 type Coverage struct {
@@ -66,8 +71,8 @@ type Coverage struct {
 }
 
 // Unusable is the coverage of a product that failed to open.
-func Unusable(Product string, cause error) Coverage {
-	return Coverage{Name: Product, Enabled: true, Problem: cause.Error(), cause: cause}
+func Unusable(name string, cause error) Coverage {
+	return Coverage{Name: name, Enabled: true, Problem: cause.Error(), cause: cause}
 }
 
 // Cause returns the error behind Problem, or nil.

@@ -7,12 +7,13 @@ import (
 	"path/filepath"
 
 	"ctx/engine/internal/config"
+	"ctx/engine/internal/rootfiles"
 	"ctx/vector/encoder"
 	"ctx/vector/hub"
 )
 
 // ModelsDir is the folder of the installed models.
-func (ps *Products) ModelsDir() string { return filepath.Join(ps.Path, "models") }
+func (ps *Products) ModelsDir() string { return filepath.Join(ps.Path, rootfiles.Models) }
 
 // specOf returns the model that the settings name. If they name none it is the
 // default, except in a root that was set up with the earlier default, MiniLM:

@@ -4,54 +4,53 @@ import (
 	"context"
 	"errors"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/derived/lifecycle"
 	"ctx/engine/internal/derived/semantic"
-	"ctx/segment/storage/shelf"
+	"ctx/vector"
 	"ctx/vector/encoder"
 )
 
 // vectors is the product behind search by meaning.
-type vectors struct{ *Products }
+type vectors struct {
+	lifecycle.Index[*vector.File] // of no model yet, which is enough to clear or purge it
+	products                      *Products
+}
 
-func (vectors) Name() string { return Semantic }
+func (ps *Products) vectors() vectors { return vectors{semantic.Index(ps.FS, ps.Path, ""), ps} }
 
-func (v vectors) shelf() shelf.Shelf { return semantic.Shelf(v.FS, v.Path) }
-
-func (v vectors) Clear(ctx context.Context) error { return v.shelf().Clear(ctx) }
-
-func (v vectors) Purge(ctx context.Context, store string, docs *roaring.Bitmap) error {
-	return semantic.Purge(ctx, v.shelf(), store, docs)
+// vectorsOf returns the vectors that a model makes.
+func (ps *Products) vectorsOf(model *encoder.Model) lifecycle.Index[*vector.File] {
+	return semantic.Index(ps.FS, ps.Path, model.ID())
 }
 
 func (v vectors) CatchUp(ctx context.Context) error {
-	model, err := v.Model()
+	model, err := v.products.Model()
 	if errors.Is(err, encoder.ErrNotInstalled) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return semantic.Builder{Store: v.Store, Shelf: v.shelf(), Model: model, Progress: v.Progress("embedding", false)}.CatchUp(ctx)
+	return semantic.CatchUp(ctx, v.products.vectorsOf(model), v.products.Store, model, v.products.Progress("embedding", false))
 }
 
 func (v vectors) Coverage(g *archive.Generation) Coverage {
 	c := Coverage{Name: Semantic}
-	model, err := v.Model()
+	model, err := v.products.Model()
 	if errors.Is(err, encoder.ErrNotInstalled) {
 		return c
 	}
 	var set *semantic.Set
 	if err == nil {
-		set, err = semantic.Open(v.shelf(), g, model.ID())
+		set, err = v.products.vectorsOf(model).Open(g)
 	}
 	if err != nil {
 		return Unusable(Semantic, err)
 	}
 	defer set.Close()
 	c = coverageOf(g, set)
-	if settings, err := v.Settings(); err == nil {
-		c.Detail = v.specOf(settings.Semantic).Model
+	if settings, err := v.products.Settings(); err == nil {
+		c.Detail = v.products.specOf(settings.Semantic).Model
 	}
 	return c
 }

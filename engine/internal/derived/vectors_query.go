@@ -23,7 +23,7 @@ func (ps *Products) OpenVectors(g *archive.Generation, settings config.Semantic,
 	}
 	side := &VectorSide{Query: sync.OnceValues(func() ([]float32, error) { return model.Query(query) })}
 	go side.Query() //nolint:errcheck // the search asks for the result again
-	if side.Set, err = semantic.Open(vectors{ps}.shelf(), g, model.ID()); err != nil {
+	if side.Set, err = ps.vectorsOf(model).Open(g); err != nil {
 		side.Close()
 		return nil, err
 	}

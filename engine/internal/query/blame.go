@@ -106,12 +106,12 @@ func (rd *Reader) Blame(ctx context.Context, req BlameRequest) (blame Blame, err
 		return blame, err
 	}
 	err = rd.View(ctx, func(g *archive.Generation) error {
-		return activity.View(rd.Products.Facts(), g, func(x *attribution.Index) error {
+		return rd.Products.ViewFacts(g, func(x *attribution.Index, coverage derived.Coverage) error {
 			viewer := rd.newBlameViewer(g)
 			answer, err := rd.ask(ctx, x, viewer, req)
 			if err == nil {
 				blame = viewer.view(answer)
-				blame.Coverage = derived.FactCoverage(g, x)
+				blame.Coverage = coverage
 			}
 			return err
 		})

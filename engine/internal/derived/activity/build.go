@@ -3,11 +3,12 @@ package activity
 import (
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/attribution"
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/derived/lifecycle"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/rootfiles"
 	"ctx/engine/internal/tool"
@@ -19,70 +20,71 @@ import (
 // ErrDamaged marks damage in the attribution index, which a rebuild repairs.
 var ErrDamaged = errors.New("the attribution index is damaged")
 
-// Store returns the attribution index of a data root.
-func Store(fs vfs.FS, root string) attribution.Store {
-	return attribution.Store{
-		Shelf: shelf.Shelf{FS: fs, Dir: rootfiles.IndexDir(root, rootfiles.Attribution)},
-		Conventions: attribution.Conventions{
-			Remote: project.Remote,
-			Patch:  func(patch string) []attribution.Edit { return editsOf(tool.ParsePatch(patch)) },
+// batchBytes of facts make a file. No merge takes in a larger one, which bounds its memory.
+const batchBytes = 4 << 20
+
+// Set is one published state of the facts.
+type Set = lifecycle.Set[*blob.File]
+
+// Index returns the facts of a data root. They are quick to build again, so a purge drops them all.
+func Index(files vfs.FS, root string) lifecycle.Index[*blob.File] {
+	on := shelf.Shelf{FS: files, Dir: rootfiles.IndexDir(root, rootfiles.Attribution)}
+	return lifecycle.Index[*blob.File]{
+		Shelf:      on,
+		Format:     attribution.Format(),
+		Tiers:      shelf.Tiers{Fanout: 4, Floor: 64 << 10, Sealed: batchBytes},
+		ErrDamaged: ErrDamaged,
+		OpenFile:   func(path string) (*blob.File, error) { return blob.Open(path, attribution.Format()) },
+		Wanted:     func(g *archive.Generation) *roaring.Bitmap { return numbers(0, g.Records()) },
+		Merge: func(files []*blob.File, keep func(uint32) bool) (blob.Draft, error) {
+			return attribution.Merge(on.FS, on.Dir, files, func(c attribution.Citation) bool { return keep(c.Call) && keep(c.Result) })
 		},
 	}
 }
 
-// View calls read with the index of a generation's store, which may be ahead of that generation or behind it.
-func View(s attribution.Store, g *archive.Generation, read func(*attribution.Index) error) error {
-	x, err := s.Open(g.Store)
-	if attribution.IsDamage(err) {
-		return fmt.Errorf("%w (%s)", ErrDamaged, err.Error())
-	} else if err != nil {
-		return err
-	}
-	defer x.Close()
-	err = blob.Guard(func() error { return read(x) })
-	if damage := new(blob.CorruptError); errors.As(err, &damage) && filepath.Dir(damage.Path) == s.Dir {
-		return fmt.Errorf("%w (%s)", ErrDamaged, damage.Error())
-	}
-	return err
+func numbers(from, to uint32) *roaring.Bitmap {
+	docs := roaring.New()
+	docs.AddRange(uint64(from), uint64(to))
+	return docs
 }
 
-// CatchUp adds the records that the index lacks, publishing as it goes.
-func CatchUp(ctx context.Context, s attribution.Store, from *archive.Store, progress func(done, total int64)) error {
-	for more := true; more; {
-		err := from.View(func(g *archive.Generation) error {
-			more = !g.Erasing()
-			if !more {
-				return nil
-			}
-			s.Admit = func() error { return from.Unchanged(&g.Manifest) }
-			return View(s, g, func(x *attribution.Index) error {
-				more = x.Records < g.Records()
-				if !more {
-					return nil
-				}
-				return Records{g}.addBatch(ctx, x, progress)
-			})
-		})
-		if err != nil && !errors.Is(err, attribution.ErrOvertaken) && !errors.Is(err, archive.ErrConflict) {
-			return err
-		}
+func conventions() attribution.Conventions {
+	return attribution.Conventions{
+		Remote: project.Remote,
+		Patch:  func(patch string) []attribution.Edit { return editsOf(tool.ParsePatch(patch)) },
 	}
-	return nil
 }
 
-func (g Records) addBatch(ctx context.Context, x *attribution.Index, progress func(done, total int64)) error {
+// Facts returns a set in the form that answers questions.
+func Facts(set *Set) *attribution.Index { return attribution.NewIndex(set.Files, conventions()) }
+
+// CatchUp draws the facts from the records that the index lacks, oldest first. progress is told of records done.
+func CatchUp(ctx context.Context, index lifecycle.Index[*blob.File], store *archive.Store, progress func(done, total int64)) error {
+	return index.CatchUp(ctx, store, func(g *archive.Generation, _ *Set, pending *roaring.Bitmap) (lifecycle.Batch, error) {
+		return Records{g}.drawBatch(ctx, index.Shelf, pending.Minimum(), progress)
+	})
+}
+
+// drawBatch writes the facts of the records from first on, as many as fill a batch.
+func (g Records) drawBatch(ctx context.Context, on shelf.Shelf, first uint32, progress func(done, total int64)) (lifecycle.Batch, error) {
 	const pauseEvery = 1 << 14
-	w, doc, total := x.Writer(), x.Records, g.Records()
-	for ; doc < total && !w.Full(); doc++ {
+	w, doc, total := attribution.NewWriter(conventions()), first, g.Records()
+	for ; doc < total && w.Size() < batchBytes; doc++ {
 		g.feed(w, doc)
 		if doc%pauseEvery == pauseEvery-1 {
 			if err := ctx.Err(); err != nil {
-				return err
+				return lifecycle.Batch{}, err
 			}
 			g.Release()
 			progress(int64(doc), int64(total))
 		}
 	}
 	progress(int64(doc), int64(total))
-	return w.Publish(ctx, attribution.Coverage{Store: g.Store, Generation: g.Number, Records: doc}, g.Current)
+	batch := lifecycle.Batch{Covered: numbers(first, doc)}
+	if w.Size() == 0 {
+		return batch, nil
+	}
+	draft, err := w.Write(on.FS, on.Dir)
+	batch.Files = []blob.Draft{draft}
+	return batch, err
 }
