@@ -39,7 +39,7 @@ func (s store) storeOperations(b *testing.B) []operation {
 		{name: "list-events", args: "list events", call: func(e *engine.Engine) error { return errOf(e.ListEvents(context.Background(), engine.ListRequest{})) }},
 		{"status", "status", "status", `{}`, "session", func(e *engine.Engine) error { return errOf(e.Status(context.Background())) }},
 		{"sources", "sources", "sources", `{}`, "", func(e *engine.Engine) error { return errOf(e.Sources(context.Background())) }},
-		{name: "stats", args: "stats", call: func(e *engine.Engine) error { return errOf(e.Stats(context.Background())) }},
+		{name: "stats", args: "stats", call: func(e *engine.Engine) error { return errOf(e.Stats(context.Background(), engine.Filter{})) }},
 		{name: "doctor", args: "doctor", call: func(e *engine.Engine) error { return errOf(e.Doctor(ctx, false)) }},
 		{name: "db-list", args: "db list", call: func(e *engine.Engine) error { return errOf(e.Backups(ctx)) }},
 		{name: "import-unchanged", args: "import", call: func(e *engine.Engine) error { return errOf(e.Import(ctx, engine.ImportRequest{})) }},

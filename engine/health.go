@@ -59,10 +59,10 @@ func (e *Engine) Sources(ctx context.Context) (all []AgentSources, err error) {
 	return e.observer.Sources(ctx)
 }
 
-// Stats observes the root. It changes nothing.
-func (e *Engine) Stats(ctx context.Context) (s Stats, err error) {
+// Stats counts the history that passes a filter, and its tokens. It changes nothing.
+func (e *Engine) Stats(ctx context.Context, f Filter) (s Stats, err error) {
 	defer e.exit(&s, &err)
-	return e.observer.Stats(ctx)
+	return e.observer.Stats(ctx, f)
 }
 
 // Doctor examines the root and changes nothing. With deep it verifies every checksum.

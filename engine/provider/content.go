@@ -191,6 +191,25 @@ func trailingElement(text string, tags []string) int {
 	return -1
 }
 
+// LeadingElements returns the names of the elements that text begins with, and the
+// rest of it, trimmed. Only names of several words count, such as "turn_aborted":
+// agents name their wrappers so, and pasted HTML has few like them.
+func LeadingElements(text string) (names []string, rest string) {
+	for {
+		text = trimBlank(text)
+		end := strings.IndexAny(text[:min(len(text), 64)], "> \n")
+		if end < 0 || text[0] != '<' || !strings.ContainsAny(text[:end], "_-") {
+			return names, text
+		}
+		name := text[1:end]
+		_, after, closed := strings.Cut(text, "</"+name+">")
+		if !closed {
+			return names, text
+		}
+		names, text = append(names, name), after
+	}
+}
+
 // Prompt adds a message, as separate events for what the person typed and for
 // what was injected around it, as Split tells them apart.
 func (o *Output) Prompt(key string, message record.Event, tags ...string) {

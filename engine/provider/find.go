@@ -32,7 +32,7 @@ type Source struct {
 
 // frameworkVersion is raised when a change in this package alters what every
 // format gives.
-const frameworkVersion = 1
+const frameworkVersion = 2
 
 func (f *Format) parser() uint64 { return frameworkVersion<<16 + f.Version }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 	"sync"
 )
@@ -170,22 +169,3 @@ func (l *logReader) finish(last line, err error) error {
 }
 
 func trimBlank(text string) string { return strings.Trim(text, " \t\r\n") }
-
-// Peek returns the log's lines from its start, for the rare reader that must
-// know what lies ahead.
-func (o *Output) Peek() iter.Seq[JSON] {
-	return func(yield func(JSON) bool) {
-		file, err := openText(o.Path)
-		if err != nil {
-			return
-		}
-		defer file.close()
-		for buffer := bufio.NewReader(file.from(0)); err == nil; {
-			var next line
-			next, err = readLine(buffer)
-			if !yield(o.parser.parse(next.text)) {
-				return
-			}
-		}
-	}
-}

@@ -36,7 +36,7 @@ type Output struct {
 	memory     memory
 	session    record.Session // what has been said of the current session in this read
 	announced  bool
-	event      record.Event
+	queue      []queuedEvent     // see reply.go
 	contents   map[uint64]uint64 // by session and key, all hashed; only for a Distinct format
 	parser     parser
 	cutBytes   uint64 // bytes cut from the current line, not yet noted on an event
@@ -89,7 +89,7 @@ func (o *Output) Native() string {
 // A message with nothing in it is dropped.
 func (o *Output) Event(key string, e record.Event) {
 	if e.Type != record.ToolCall && e.Type != record.ToolOutput && len(e.Omitted) == 0 &&
-		e.Result == "" && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
+		e.Result == "" && e.Tokens.IsZero() && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
 		return
 	}
 	o.lineEvents++
@@ -117,9 +117,7 @@ func (o *Output) Event(key string, e record.Event) {
 		e.Omitted, o.cutBytes = Omit(e.Omitted, PastLimit, int(o.cutBytes)), 0
 	}
 	e.Position = o.Position
-	o.event = e
-	o.sink.Event(o.session.Native, key, &o.event)
-	o.cursor.Events++
+	o.send(key, &e)
 	o.memory.HasMessage = o.memory.HasMessage || e.Type == record.Message
 
 	// A log has its checkpoints between lines.
@@ -149,6 +147,11 @@ func (o *Output) distinct(key string, e *record.Event) string {
 
 // Origin returns the Origin of an event whose copies all give that key.
 func (o *Output) Origin(key string) record.ID { return record.OriginID(o.source.Provider.Name, key) }
+
+// EventID returns the id of the current session's event with that key.
+func (o *Output) EventID(key string) record.ID {
+	return record.EventID(o.source.Provider.Name, o.Native(), key)
+}
 
 // clock counts the keyless events of each kind at a session's latest time.
 type clock struct {

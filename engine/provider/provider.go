@@ -79,6 +79,9 @@ type Format struct {
 	// Distinct says that the agent never gives a key new content. Where one read
 	// meets that, it is reported, and both events are kept.
 	Distinct bool
+	// CountsFollow says that the agent logs a reply's tokens after its events, with
+	// nothing that ties the two together. The reader then calls Output.CountReply.
+	CountsFollow bool
 	// Tables names the tables that a Database reads if they are there, besides those that it needs.
 	Tables []string
 	// Quiet says that the format holds no messages, so their lack is no problem.

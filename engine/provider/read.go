@@ -62,6 +62,7 @@ type memory struct {
 	Covered    int64             `json:"covered,omitempty"` // the bytes of the file that Fingerprint stands for
 	Prefix     prefixSum         `json:"prefix,omitzero"`   // of a log: all the bytes that were read
 	Kept       int               `json:"kept,omitempty"`    // the bytes of raw records
+	Replies    []*reply          `json:"replies,omitempty"` // the latest few
 	Reader     json.RawMessage   `json:"reader,omitempty"`
 }
 
@@ -88,6 +89,7 @@ func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (recor
 
 	var trouble error
 	o.guard("", func() { trouble = src.Format.Reader.read(o) })
+	o.flush()
 	if o.stopped() {
 		return from, o.err
 	}
@@ -114,6 +116,7 @@ func cause(err error) string {
 
 // restart forgets all that earlier reads found.
 func (o *Output) restart() {
+	o.flush()
 	o.cursor = record.Cursor{Provider: o.source.Provider.Name, Path: o.Path, Parser: o.source.Format.parser()}
 	o.memory, o.resumed, o.announced = memory{}, false, false
 	o.session = record.Session{Provider: o.source.Provider.Name}
@@ -124,7 +127,7 @@ func (o *Output) snapshot() record.Cursor {
 	kept := o.memory
 	if !o.source.Format.Reader.log {
 		// Only a log goes on in the middle of a session.
-		kept.Session, kept.Clocks = "", nil
+		kept.Session, kept.Clocks, kept.Replies = "", nil, nil
 	}
 	state, _ := json.Marshal(kept) // plain data cannot fail
 	cursor := o.cursor
@@ -133,6 +136,7 @@ func (o *Output) snapshot() record.Cursor {
 }
 
 func (o *Output) checkpoint() {
+	o.flush()
 	if !o.stopped() {
 		o.err = o.sink.Checkpoint(o.snapshot())
 	}

@@ -30,6 +30,14 @@ type Event struct {
 
 	Omitted []Omission
 
+	// The first event of a model's reply has these for the whole reply.
+	Model  string
+	Tokens Tokens
+
+	// Abandons is set on the notice of a rewind. The session's events from the one
+	// with this id up to the notice were taken back.
+	Abandons ID
+
 	Heading string // of a note's chunk: its heading trail, key path or declaration
 	Line    uint64 // of a note's chunk: where it starts, from 1
 	Defines string // of a note's chunk: the names that it declares, with spaces between them
@@ -93,6 +101,12 @@ func (e *Event) fields(c *codec) {
 	c.text(17, &e.Heading)
 	number(c, 18, &e.Line)
 	c.text(19, &e.Defines)
+	c.text(30, &e.Model)
+	number(c, 31, &e.Tokens.Input)
+	number(c, 32, &e.Tokens.Output)
+	number(c, 33, &e.Tokens.CacheRead)
+	number(c, 34, &e.Tokens.CacheWrite)
+	c.id(35, &e.Abandons)
 	number(c, placeTag, &e.Sequence)
 	c.id(placeTag+1, &e.Source)
 	number(c, placeTag+2, &e.Position)

@@ -18,7 +18,7 @@ import (
 //	owners   u32 for each key: the number of its fact
 //
 // The version also changes with the way that facts are extracted from activity.
-var Format = blob.Format{Kind: "fact", Version: 3}
+var Format = blob.Format{Kind: "fact", Version: 4}
 
 // Batch collects the facts for one file.
 type Batch struct {

@@ -18,7 +18,7 @@ import (
 //  1. A whole output outranks a preview or stub of it, and a source an export.
 //  2. An edit in place outranks what it replaced, unless the source itself was
 //     replaced by an older copy. Only an import can see this.
-//  3. The copy that goes on further in the session.
+//  3. The copy that goes on further in the session, and then the one with the later count of tokens.
 //  4. Of two with the same text, the one whose folder still exists. Only an import can see this.
 //  5. The form that is known to have superseded the other.
 //  6. The text that continues the other.
@@ -173,6 +173,7 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	}
 	return cmp.Or(
 		byReach,
+		cmp.Compare(theirs.Tokens.Total(), ours.Tokens.Total()),
 		byFolder(p, theirs.Event, ours.Event),
 		either(slices.Contains(theirs.superseded, ours.digest), wasSuperseded),
 		either(continues(theirs.Event, ours.Event), continues(ours.Event, theirs.Event)),

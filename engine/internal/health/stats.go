@@ -3,9 +3,12 @@ package health
 import (
 	"context"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/health/stats"
 	"ctx/engine/internal/health/usage"
+	"ctx/engine/internal/query"
 )
 
 // Stats is how much history there is, and how ctx has been used.
@@ -17,14 +20,13 @@ type Stats struct {
 // Share is a part of the history.
 type Share = stats.Share
 
-// Stats observes the root. It changes nothing.
-func (ob *Observer) Stats(ctx context.Context) (s Stats, err error) {
+// Stats counts the events that pass a filter. It changes nothing.
+func (ob *Observer) Stats(ctx context.Context, f query.Filter) (s Stats, err error) {
 	if _, err := ob.Settings(); err != nil {
 		return s, err
 	}
-	err = ob.View(ctx, func(g *archive.Generation) error {
-		s = Stats{stats.Of(g), ob.usage()}
-		return nil
+	err = ob.Reader.ViewEvents(ctx, f, func(g *archive.Generation, events *roaring.Bitmap) {
+		s = Stats{stats.Of(g, events), ob.usage()}
 	})
 	return s, err
 }

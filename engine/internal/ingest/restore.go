@@ -105,3 +105,14 @@ func (w *worker) Contradicts(native, key string, e *record.Event) bool {
 	w.batch.Clean(&later)
 	return earlier.Source == w.task.id && (earlier.Text != later.Text || earlier.Arguments != later.Arguments)
 }
+
+// Stored implements provider.Archived.
+func (w *worker) Stored(native, key string) *record.Event {
+	base := w.batch.Base()
+	doc, ok := base.Find(record.EventID(w.task.Provider.Name, native, key).Key())
+	if !ok {
+		return nil
+	}
+	e, _ := base.Record(doc).Body.(*record.Event)
+	return e
+}

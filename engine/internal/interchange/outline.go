@@ -78,14 +78,14 @@ func (f *outline) session(key sessionKey) *session {
 	return s
 }
 
-func survey(lines iter.Seq[provider.JSON]) *outline {
+func survey(lines iter.Seq2[uint64, provider.JSON]) *outline {
 	f := &outline{sources: map[string]source{}, sessions: map[sessionKey]*session{}, cited: map[citation]int{}}
 	type claim struct {
 		in                *session
 		nativeID, eventID string
 	}
 	var claims []claim
-	for line := range lines {
+	for _, line := range lines {
 		switch line.Get("record_type").Str() {
 		case "manifest":
 			f.version, f.lineage = line.Get("schema_version").Str(), line.Get("lineage_contract").Str() == lineageContract
@@ -205,9 +205,9 @@ func (f *outline) original(s *session, nativeID, eventID string) (citation, bool
 
 // gather counts the events that are cited, and sorts those that are out of order.
 // Past maxSorted, sessions stay in the order of the file.
-func (f *outline) gather(lines iter.Seq[provider.JSON]) {
+func (f *outline) gather(lines iter.Seq2[uint64, provider.JSON]) {
 	held := 0
-	for line := range lines {
+	for _, line := range lines {
 		if line.Get("record_type").Str() != "event" {
 			continue
 		}

@@ -34,7 +34,7 @@ type reader struct {
 
 func (r *reader) read(o *provider.Output, line provider.JSON) {
 	if r.file == nil {
-		r.file = survey(o.Peek())
+		r.file = survey(o.Peek(0))
 		if r.file.version != schemaVersion {
 			o.Problem("nothing was imported: the file needs a manifest whose schema_version is " + schemaVersion)
 		}
@@ -191,6 +191,9 @@ func restore(o *provider.Output, s *session, line provider.JSON) {
 	for _, omitted := range metadata.Get("omitted").Items() {
 		e.Omitted = append(e.Omitted, record.Omission{What: omitted.Get("what").Str(), Bytes: uint64(omitted.Get("bytes").Int())})
 	}
+	count := func(name string) uint64 { return uint64(max(0, metadata.Get("tokens").Get(name).Int())) }
+	e.Model = metadata.Get("model").Str()
+	e.Tokens = record.Tokens{Input: count("input"), Output: count("output"), CacheRead: count("cache_read"), CacheWrite: count("cache_write")}
 	var id record.ID
 	err := cmp.Or(
 		id.UnmarshalText([]byte(line.Get("event_id").Str())),
@@ -198,6 +201,9 @@ func restore(o *provider.Output, s *session, line provider.JSON) {
 		e.Type.UnmarshalText([]byte(cmp.Or(metadata.Get("type"), line.Get("event_type")).Str())),
 		e.Status.UnmarshalText([]byte(body.Get("status").Str())),
 	)
+	if first := metadata.Get("abandons"); first.Exists() {
+		err = cmp.Or(err, e.Abandons.UnmarshalText([]byte(first.Str())))
+	}
 	if origin := metadata.Get("origin"); origin.Exists() {
 		err = cmp.Or(err, e.Origin.UnmarshalText([]byte(origin.Str())))
 	}

@@ -117,16 +117,19 @@ type payload struct {
 }
 
 type eventMetadata struct {
-	Type     record.Type  `json:"type,omitzero"` // where event_type has no word for it
-	Origin   record.ID    `json:"origin,omitzero"`
-	Flags    record.Flags `json:"flags,omitzero"`
-	Cwd      string       `json:"cwd,omitempty"`
-	WorkedIn string       `json:"worked_in,omitempty"`
-	Branch   string       `json:"branch,omitempty"`
-	Heading  string       `json:"heading,omitempty"`
-	Line     uint64       `json:"line,omitzero"`
-	Defines  string       `json:"defines,omitempty"`
-	Omitted  []omission   `json:"omitted,omitempty"`
+	Type     record.Type   `json:"type,omitzero"` // where event_type has no word for it
+	Origin   record.ID     `json:"origin,omitzero"`
+	Flags    record.Flags  `json:"flags,omitzero"`
+	Cwd      string        `json:"cwd,omitempty"`
+	WorkedIn string        `json:"worked_in,omitempty"`
+	Branch   string        `json:"branch,omitempty"`
+	Heading  string        `json:"heading,omitempty"`
+	Line     uint64        `json:"line,omitzero"`
+	Defines  string        `json:"defines,omitempty"`
+	Model    string        `json:"model,omitempty"`
+	Tokens   record.Tokens `json:"tokens,omitzero"`
+	Abandons record.ID     `json:"abandons,omitzero"`
+	Omitted  []omission    `json:"omitted,omitempty"`
 }
 
 type omission struct {
@@ -197,6 +200,7 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 		Payload:  payload{e.Text, e.Tool, e.CallID, e.Arguments, e.Result, e.Status, e.ExitCode},
 		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: e.Cwd, WorkedIn: e.WorkedIn, Branch: e.Branch, Heading: e.Heading, Line: e.Line, Defines: e.Defines},
 	}
+	line.Metadata.Model, line.Metadata.Tokens, line.Metadata.Abandons = e.Model, e.Tokens, e.Abandons
 	if e.Type == record.Reasoning || e.Type == record.Note {
 		line.EventType, line.Metadata.Type = "artifact", e.Type
 	}

@@ -47,6 +47,7 @@ func TestExportKeepsEveryField(t *testing.T) {
 		}}),
 	}
 	id, event := record.NewID("id"), record.Event{
+		Model: "m", Tokens: record.Tokens{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4}, Abandons: record.NewID("first"),
 		Origin: record.NewID("origin"), Time: 1767261601001, Role: record.Assistant, Type: record.Reasoning, Flags: record.Copied | record.ByUser,
 		Text: "<a>\x00\x1b\u009b\u2028 \"é\"\n", Cwd: "/q", Branch: "b", Tool: "t", CallID: "1", Arguments: `{ "a": 1.0 }`, Result: "{}",
 		Status: record.Failed, ExitCode: -1, Omitted: []record.Omission{{What: "image", Bytes: 3}}, Heading: "h", Line: 2, Defines: "f", WorkedIn: "/q/r",

@@ -93,7 +93,9 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 	g := s.g
 	key := g.Key(session)
 	r := SessionRecap{Session: rd.sessionView(g, key)}
-	timeline := slices.DeleteFunc(g.Timeline(key), s.outside.Contains)
+	everything := slices.DeleteFunc(g.Timeline(key), s.outside.Contains)
+	abandoned := g.Abandoned(key)
+	timeline := slices.DeleteFunc(slices.Clone(everything), abandoned.Contains)
 	quote := func(i, length int) string {
 		if i < 0 {
 			return ""
@@ -115,7 +117,9 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 	request, answer := last(schema.Class.IsRequest), last(schema.Class.IsAnswer)
 	call := last(func(c schema.Class) bool { return c.Type() == record.ToolCall && !c.Has(record.ByUser) })
 	first := slices.IndexFunc(timeline, func(doc uint32) bool { return g.Class(doc).IsRequest() })
-	if s.beganOutside(key) {
+	if !abandoned.IsEmpty() && first >= 0 && !s.beganOutside(key) {
+		r.Goal = quote(first, 120) // the stored request may be one that was taken back
+	} else if s.beganOutside(key) {
 		r.Goal = quote(first, 120)
 		r.Title = cmp.Or(r.Goal, r.Title)
 	} else if stored := g.Session(key); stored != nil {
@@ -132,7 +136,7 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 		_, event := g.Event(timeline[call])
 		r.LastCall = excerpt.Head(rd.callLine(event), 80)
 	}
-	r.Commits = rd.commitsOf(g, roaring.BitmapOf(timeline...))
+	r.Commits = rd.commitsOf(g, roaring.BitmapOf(everything...)) // a rewind undoes no commit
 	r.Commits, r.MoreCommits = r.Commits[max(0, len(r.Commits)-recapCommits):], len(r.Commits) > recapCommits
 	return r
 }
@@ -161,8 +165,12 @@ func (rd *Reader) commitsOf(g *archive.Generation, events *roaring.Bitmap) (comm
 			continue
 		}
 		_, event := g.Event(doc)
-		if slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }) {
-			_, result := pairOf(g, doc, event)
+		runsGit := func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }
+		if !slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, runsGit) {
+			continue
+		}
+		_, result := pairOf(g, doc, event)
+		if len(tool.Done(event.Tool, event.Arguments, result.Result).Commands) > 0 {
 			commits = append(attribution.Announcements(rd.PlainText(result)), commits...)
 		}
 	}

@@ -35,7 +35,8 @@ type Result struct {
 	Score             float64     `json:"retrieval_score"`
 	MoreMatches       int         `json:"more_matches_in_session"` // at least
 
-	Injected bool `json:"injected,omitzero"` // the agent's program put it there
+	Abandoned bool `json:"abandoned,omitzero"` // a rewind took it back
+	Injected  bool `json:"injected,omitzero"`  // the agent's program put it there
 	// Brief says that the budget leaves this result one line. It has a short snippet, and no other quotes.
 	Brief bool `json:"brief,omitzero"`
 
@@ -77,7 +78,7 @@ func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, roo
 		SessionID: session.ID, EventID: id, Sequence: event.Sequence, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
 		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: record.TimeOf(event.Time),
 		Project: g.Places.Atlas().NameAt(stored, project.FolderOf(event)), Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More,
-		Injected: event.Flags.Has(record.Injected), Brief: room == 0,
+		Abandoned: g.IsAbandoned(hit.Doc), Injected: event.Flags.Has(record.Injected), Brief: room == 0,
 	}
 	text := rd.PlainText(event)
 	r.hidden = hit.Parts.Cosine == 0 && matchesOnlyHidden(g, q, event, text)

@@ -85,6 +85,19 @@ func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c crite
 	return s, nil
 }
 
+// ViewEvents calls read with all the events that pass a filter.
+func (rd *Reader) ViewEvents(ctx context.Context, f Filter, read func(*archive.Generation, *roaring.Bitmap)) error {
+	return rd.viewSelection(ctx, f, func(s *selection) error {
+		filter := s.events().Within(s.g.Events())
+		events := roaring.AndNot(filter.Allow, filter.Deny)
+		if filter.Accept != nil {
+			events = roaring.BitmapOf(slices.DeleteFunc(events.ToArray(), func(doc uint32) bool { return !filter.Accept(doc) })...)
+		}
+		read(s.g, events)
+		return ctx.Err()
+	})
+}
+
 func (s *selection) keep(sessions *roaring.Bitmap) {
 	if s.sessions == nil {
 		s.sessions = sessions

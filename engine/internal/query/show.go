@@ -12,7 +12,7 @@ import (
 
 // The modes of a transcript.
 const (
-	Lite = "lite" // each request and the answer that closed it, with tool traffic folded
+	Lite = "lite" // each request and the answer that closed it, with tool traffic folded, less what was rewound
 	Full = "full" // all but what the agent's program injected
 	Log  = "log"  // every event
 )
@@ -79,8 +79,10 @@ type Transcript struct {
 	// OtherExchanges counts those that match the query but did not fit.
 	OtherExchanges int `json:"other_exchanges,omitzero"`
 	// Skipped counts the events of the mode, in the exchanges shown, that did not fit.
-	Skipped int    `json:"skipped_events,omitzero"`
-	Mode    string `json:"mode"`
+	Skipped int `json:"skipped_events,omitzero"`
+	// Abandoned counts the events that the mode leaves out because a rewind took them back.
+	Abandoned int    `json:"abandoned_events,omitzero"`
+	Mode      string `json:"mode"`
 }
 
 // step is an event of a transcript, before its text is read.
@@ -149,6 +151,9 @@ func (rd *Reader) ShowSession(ctx context.Context, req ShowRequest) (t Transcrip
 			return rd.showExchanges(s, req, &t)
 		}
 		timeline := s.g.Timeline(s.only)
+		if abandoned := s.g.Abandoned(s.only); req.Mode == Lite {
+			timeline, t.Abandoned = slices.DeleteFunc(timeline, abandoned.Contains), int(abandoned.GetCardinality())
+		}
 		rd.showPage(s.g, withLastCall(s.g, stepsOf(s.g, timeline, req.Mode), timeline), req, &t)
 		return nil
 	})

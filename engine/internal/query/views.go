@@ -28,6 +28,8 @@ type Session struct {
 	StartedAt         time.Time       `json:"started_at"`
 	UpdatedAt         time.Time       `json:"updated_at"`
 	EventCount        uint64          `json:"event_count"`
+	// Tokens is what its own replies used: not its sub-agents', nor those that it inherited.
+	Tokens record.Tokens `json:"tokens"`
 }
 
 // Event is one thing that was said or done.
@@ -47,9 +49,14 @@ type Event struct {
 	ExitCode int64         `json:"exit_code,omitzero"`
 	IsDiff   bool          `json:"is_diff,omitzero"` // Text is an edit: a path, and lines after "-", "+" or a space
 
-	Injected   bool       `json:"injected,omitzero"` // the agent's program put it there
-	Copied     bool       `json:"copied,omitzero"`   // inherited from another session
-	Omitted    []Omission `json:"omitted,omitempty"` // what was never stored
+	// The first event of a model's reply has these for the whole reply.
+	Model  string        `json:"model,omitempty"`
+	Tokens record.Tokens `json:"tokens,omitzero"`
+
+	Abandoned  bool       `json:"abandoned,omitzero"` // a rewind took it back
+	Injected   bool       `json:"injected,omitzero"`  // the agent's program put it there
+	Copied     bool       `json:"copied,omitzero"`    // inherited from another session
+	Omitted    []Omission `json:"omitted,omitempty"`  // what was never stored
 	Revision   uint32     `json:"revision"`
 	Superseded bool       `json:"superseded,omitzero"` // its source has since changed it
 
@@ -94,6 +101,7 @@ func (rd *Reader) SessionOf(s *record.Session, atlas *project.Atlas) Session {
 
 func (rd *Reader) sessionView(g *archive.Generation, key uint64) Session {
 	view, s := rd.SessionSummary(g, key)
+	view.Tokens = g.SessionTokens(key)
 	if parent, relation := g.Parent(s); !parent.IsZero() {
 		view.Parent, view.Relation = &parent, relation
 	}
@@ -131,6 +139,7 @@ func (rd *Reader) eventView(g *archive.Generation, doc uint32) Event {
 		ID: id, SessionID: stored.Session, Sequence: stored.Sequence, Role: stored.Role, Type: stored.Type,
 		Timestamp: record.TimeOf(stored.Time), Text: rd.Mask(schema.Text(stored)),
 		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || stored.Type != record.Note && g.Original(doc) != doc,
+		Model: stored.Model, Tokens: stored.Tokens, Abandoned: g.IsAbandoned(doc),
 		Revision: g.Record(doc).Revision, Superseded: g.Dead.Contains(doc) || stored.Flags.Has(record.Retired),
 	}
 	for _, o := range stored.Omitted {

@@ -25,6 +25,9 @@ func Recalls(name, arguments string) Recall {
 	if IsOwn(name) {
 		return WholeRecall
 	}
+	if calls := InnerCalls(name, arguments); len(calls) > 0 {
+		return programRecalls(calls)
+	}
 	if !runs(name) {
 		return NoRecall
 	}
@@ -44,7 +47,10 @@ func Recalls(name, arguments string) Recall {
 }
 
 // WithoutRecalls returns the scripts of a call, less the commands in them that run ctx.
-func WithoutRecalls(arguments string) string {
+func WithoutRecalls(name, arguments string) string {
+	if calls := InnerCalls(name, arguments); len(calls) > 0 {
+		return programWithoutRecalls(calls)
+	}
 	var rest strings.Builder
 	for _, command := range read(arguments).commands() {
 		done := 0

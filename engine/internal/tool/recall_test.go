@@ -38,7 +38,7 @@ func TestRecalls(t *testing.T) {
 }
 
 func TestWithoutRecalls(t *testing.T) {
-	if got := WithoutRecalls(`{"command":"ctx search flaky; go test && ctx recap"}`); got != "; go test && \n" {
+	if got := WithoutRecalls("Bash", `{"command":"ctx search flaky; go test && ctx recap"}`); got != "; go test && \n" {
 		t.Errorf("got %q", got)
 	}
 }

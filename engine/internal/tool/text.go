@@ -10,6 +10,9 @@ import (
 // AppendText appends a call as plain text: its command or paths first, then
 // every other string in its arguments, whole, each on a line of its own.
 func AppendText(dst []byte, name, arguments string) []byte {
+	if isProgram(name, arguments) {
+		return appendProgram(dst, arguments)
+	}
 	if !isJSON(arguments) {
 		return append(dst, arguments...)
 	}

@@ -46,6 +46,9 @@ const (
 
 // Parse returns the commands and edits of a call. Other calls have neither.
 func Parse(name, arguments string) Call {
+	if calls := InnerCalls(name, arguments); len(calls) > 0 {
+		return parseProgram(calls)
+	}
 	if runs(name) {
 		if commands := read(arguments).commands(); len(commands) > 0 {
 			return Call{Commands: commands}
@@ -59,6 +62,9 @@ func Parse(name, arguments string) Call {
 
 // Paths returns the files that a call reads or changes, as given, each once.
 func Paths(name, arguments string) []string {
+	if calls := InnerCalls(name, arguments); len(calls) > 0 {
+		return programPaths(calls)
+	}
 	if runs(name) && !strings.Contains(arguments, patchStart) {
 		return nil
 	}
@@ -68,6 +74,9 @@ func Paths(name, arguments string) []string {
 // Summary describes a call by its commands, or by its name and subject. It may
 // be long: mask it, and then cut it.
 func Summary(name, arguments string) string {
+	if calls := InnerCalls(name, arguments); len(calls) > 0 {
+		return programSummary(calls)
+	}
 	a := read(arguments, keyOld, keyNew, keyContent)
 	if commands := a.commands(); runs(name) && len(commands) > 0 {
 		scripts := make([]string, len(commands))

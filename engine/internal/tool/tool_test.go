@@ -104,7 +104,7 @@ func FuzzAnyArguments(f *testing.F) {
 	f.Fuzz(func(t *testing.T, arguments string) {
 		Parse("exec_patch", arguments)
 		Recalls("bash", arguments)
-		WithoutRecalls(arguments)
+		WithoutRecalls("exec", arguments)
 		ReplaceSpans(arguments, OwnOutput(arguments), "")
 		if line := Summary("edit", arguments); !strings.HasPrefix(line, "edit ") {
 			t.Errorf("summary %q", line)

@@ -60,6 +60,9 @@ func readAmp(o *provider.Output, thread provider.JSON) {
 		o.Session(s)
 		base.Role = emit.Role(message.Get("role").Str())
 		base.Time = cmp.Or(message.Get("meta.sentAt").Time(), message.Get("usage.timestamp").Time(), base.Time)
+		if base.Role == record.Assistant {
+			o.Reply("", s.Model, ampTokens.Read(message.Get("usage")))
+		}
 		for _, block := range message.Get("content").Items() {
 			switch run := block.Get("run"); {
 			case run.Exists():
@@ -93,4 +96,8 @@ func ampResult(base record.Event, id string, run provider.JSON) record.Event {
 		e.Status, e.Flags = record.Failed, record.Interrupted
 	}
 	return e
+}
+
+var ampTokens = emit.TokenNames{
+	Input: "inputTokens", Output: "outputTokens", CacheRead: "cacheReadInputTokens", CacheWrite: "cacheCreationInputTokens",
 }

@@ -46,6 +46,11 @@ func readAuggie(o *provider.Output, file provider.JSON) {
 		messages, cwd := auggieRequest(exchange)
 		base.Cwd = cmp.Or(cwd, base.Cwd)
 		o.Session(record.Session{Cwd: base.Cwd})
+		var used record.Tokens
+		for _, node := range exchange.Get("response_nodes").Items() {
+			used = used.Plus(emit.AnthropicTokens.Read(node.Get("token_usage")))
+		}
+		o.Reply("", cmp.Or(exchange.Get("model_id").Str(), s.Model), used)
 		for _, m := range append(messages, auggieResponse(exchange)) {
 			m.Add(o, seen.Key(m.Sum()), base)
 		}

@@ -77,6 +77,9 @@ func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 		o.Unknown("record", kind, line.Raw())
 	}
 	o.Session(s)
+	if usage := line.Get("providerData.rawUsage"); usage.Exists() {
+		o.Reply(line.Get("providerData.messageId").Str(), s.Model, emit.OpenAITokens.Read(usage))
+	}
 	addCodebuddyMessage(o, o.Key(base.Time, kind), base, m)
 }
 

@@ -73,6 +73,9 @@ func (c *continueSession) item(o *provider.Output, item provider.JSON) {
 	if m.Role == "thinking" {
 		m.Role, m.Text, m.Reasoning = "assistant", "", m.Text
 	}
+	if usage := item.Get("message.usage"); usage.Exists() {
+		o.Reply("", item.Get("promptLogs.0.completionOptions.model").Str(), continueTokens.Read(usage))
+	}
 	m.Add(o, key, c.base)
 	if m.Role == "user" {
 		o.Event(key+"/context", emit.Attached(c.base, continueItems(item.Get("contextItems"))))
@@ -93,4 +96,9 @@ func continueItems(items provider.JSON) (text string) {
 		text = provider.Join(text, item.Get("content").Str())
 	}
 	return text
+}
+
+var continueTokens = emit.TokenNames{
+	Input: "promptTokens", Output: "completionTokens",
+	CacheRead: "promptTokensDetails.cachedTokens", CacheWrite: "promptTokensDetails.cacheWriteTokens", InputHasCache: true,
 }

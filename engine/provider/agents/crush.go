@@ -121,6 +121,7 @@ func (c *crushDatabase) enter(o *provider.Output, db *provider.DB, id string) {
 
 func (c *crushDatabase) message(o *provider.Output, row provider.Row) (finished bool) {
 	o.Session(record.Session{Model: row.Text("model")})
+	o.Reply("", row.Text("model"), record.Tokens{}) // Crush counts only the size of the context
 	base := record.Event{Role: record.Assistant, Type: record.Message, Time: row.Time("created_at"), Cwd: c.cwd}
 	if row.Text("role") == "user" {
 		base.Role = record.User

@@ -83,6 +83,9 @@ func addLangchainMessage(o *provider.Output, key string, base record.Event, mess
 	}
 	m.Reasoning = cmp.Or(m.Reasoning, message.Get("additional_kwargs.reasoning_content").Str())
 	o.Session(record.Session{Model: message.Get("response_metadata.model_name").Str()})
+	if usage := message.Get("usage_metadata"); usage.IsObject() {
+		o.Reply(key, message.Get("response_metadata.model_name").Str(), langchainTokens.Read(usage))
+	}
 	m.Add(o, key, base)
 }
 
@@ -113,4 +116,9 @@ func unpackMessages(value []byte) (messages []provider.JSON, err error) {
 		messages, value = append(messages, message), rest
 	}
 	return messages, err
+}
+
+var langchainTokens = emit.TokenNames{
+	Input: "input_tokens", Output: "output_tokens",
+	CacheRead: "input_token_details.cache_read", CacheWrite: "input_token_details.cache_creation", InputHasCache: true,
 }

@@ -35,6 +35,7 @@ type deepseekLog struct {
 	base            record.Event
 	inherited       int64 // how many records came from the parent
 	seen            emit.ContentKeys
+	model           string
 	step            string
 	text, reasoning strings.Builder
 }
@@ -55,7 +56,8 @@ func (d *deepseekLog) read(o *provider.Output, line provider.JSON) {
 	case "session/title":
 		o.Session(record.Session{Title: data.Get("title").Str()})
 	case "request/context":
-		o.Session(record.Session{Model: data.Get("model").Str()})
+		d.model = data.Get("model").Str()
+		o.Session(record.Session{Model: d.model})
 	case "assistant/chunk", "text-chunks", "reasoning-chunks":
 		d.chunk(kind, data)
 	case "llm/retry", "assistant/message":
@@ -64,6 +66,7 @@ func (d *deepseekLog) read(o *provider.Output, line provider.JSON) {
 		m := openai.Parse(data.Get("message"))
 		if kind == "assistant/message" {
 			m.Role = "assistant"
+			o.Reply("", cmp.Or(data.Get("message.source.model").Str(), d.model), deepseekTokens.Read(data.Get("usage")))
 			m.Add(o, d.seen.Key(deepseekStep(data)), d.base)
 		}
 	case "step/end", "turn/end":
@@ -147,4 +150,8 @@ func (d *deepseekLog) record(o *provider.Output, kind string, line provider.JSON
 		"request/", "sandbox/", "schedule/", "session/", "step/", "subagent/", "team/", "todo/", "tool-", "tool/code-", "turn/", "web/"):
 		o.Unknown("record", kind, line.Raw())
 	}
+}
+
+var deepseekTokens = emit.TokenNames{
+	Input: "inputTokens", Output: "outputTokens", CacheRead: "cacheReadTokens", CacheWrite: "cacheWriteTokens",
 }

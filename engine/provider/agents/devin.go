@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/provider/agents/internal/openai"
 	"ctx/engine/provider/agents/internal/sqlrows"
 	"ctx/engine/record"
@@ -67,5 +68,12 @@ func devinMessage(o *provider.Output, key string, base record.Event, node provid
 	if exit := extensions.Member("chisel/terminal_output").Get("exit.exit_code"); exit.IsNumber() {
 		m.Status, m.Exit = provider.StatusOf(exit.Int() == 0), exit.Int()
 	}
+	if m.Role == "assistant" {
+		o.Reply(key, metadata.Get("generation_model").Str(), devinTokens.Read(metadata.Get("metrics")))
+	}
 	m.Add(o, key, base)
+}
+
+var devinTokens = emit.TokenNames{
+	Input: "input_tokens", Output: "output_tokens", CacheRead: "cache_read_tokens", CacheWrite: "cache_creation_tokens",
 }

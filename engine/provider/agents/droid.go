@@ -4,6 +4,7 @@ package agents
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -22,13 +23,29 @@ func droid() *provider.Provider {
 		Formats: []provider.Format{{
 			Files:  []string{".factory/sessions/*.jsonl", ".factory/sessions/*/*.jsonl"},
 			Sniff:  func(head string) bool { return gjson.Get(head, "type").Str == "session_start" },
-			Reader: provider.Log(readDroid),
+			Beside: func(path string) []string { return []string{droidSettings(path)} },
+			Reader: provider.Log((*droidLog).read),
 		}},
 	}
 }
 
-func readDroid(_ *struct{}, o *provider.Output, line provider.JSON) {
+func droidSettings(transcript string) string {
+	return strings.TrimSuffix(transcript, ".jsonl") + ".settings.json"
+}
+
+type droidLog struct {
+	Time int64 `json:"time,omitempty"` // of the latest line
+}
+
+// End adds the session's tokens, which only its settings have.
+func (d *droidLog) End(o *provider.Output) {
+	settings := provider.ReadJSON(droidSettings(o.Path))
+	emit.AddTotal(o, "tokens", record.Event{Time: d.Time}, settings.Get("model").Str(), droidTokens.Read(settings.Get("tokenUsage")))
+}
+
+func (d *droidLog) read(o *provider.Output, line provider.JSON) {
 	base := record.Event{Time: line.Get("timestamp").Time()}
+	d.Time = max(d.Time, base.Time)
 	key := func(kind string) string {
 		if id := line.Get("id").Str(); id != "" {
 			return id
@@ -70,4 +87,8 @@ func readDroid(_ *struct{}, o *provider.Output, line provider.JSON) {
 	default:
 		o.Unknown("record", kind, line.Raw())
 	}
+}
+
+var droidTokens = emit.TokenNames{
+	Input: "inputTokens", Output: "outputTokens", Reasoning: "thinkingTokens", CacheRead: "cacheReadTokens", CacheWrite: "cacheCreationTokens",
 }

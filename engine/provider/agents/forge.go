@@ -37,6 +37,9 @@ func readForge(rows *sqlrows.Rewritten, o *provider.Output, db *provider.DB) {
 		o.Session(s)
 		f := forgeSession{id: s.Native, base: record.Event{Time: s.Started}, seen: emit.ContentKeys{}}
 		for _, entry := range context.Get("messages").Items() {
+			if text := entry.Get("message.text"); text.Get("role").Str() == "Assistant" {
+				o.Reply("", text.Get("model").Str(), forgeTokens(entry.Get("usage")))
+			}
 			f.message(o, cmp.Or(entry.Get("message"), entry))
 		}
 		for _, child := range f.children {
@@ -113,4 +116,13 @@ func (f *forgeSession) result(tool provider.JSON) openai.Message {
 		m.Status = max(m.Status, provider.StatusOf(m.Exit == 0))
 	}
 	return m
+}
+
+// forgeTokens reads counts that are each {"actual": n}, or {"approx": n} for an estimate.
+func forgeTokens(usage provider.JSON) record.Tokens {
+	count := func(name string) uint64 {
+		return emit.Count(cmp.Or(usage.Get(name+".actual"), usage.Get(name+".Actual")).Int())
+	}
+	prompt, cached := count("prompt_tokens"), count("cached_tokens")
+	return record.Tokens{Input: prompt - min(prompt, cached), Output: count("completion_tokens"), CacheRead: cached}
 }

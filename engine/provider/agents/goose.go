@@ -5,6 +5,7 @@ package agents
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,11 +47,12 @@ type gooseDatabase struct {
 
 func (g *gooseDatabase) read(o *provider.Output, db *provider.DB) {
 	var current string
+	var entered []string
 	enter := func(id string) {
 		if id == current {
 			return
 		}
-		current = id
+		current, entered = id, append(entered, id)
 		row := db.Row(`SELECT * FROM sessions WHERE id = ?`, id)
 		s := record.Session{
 			Native: id, Title: cmp.Or(row.Text("name"), row.Text("description")), Cwd: row.Text("working_dir"), Started: row.Time("created_at"),
@@ -59,6 +61,11 @@ func (g *gooseDatabase) read(o *provider.Output, db *provider.DB) {
 		emit.MarkSubagent(&s)
 		o.Session(s)
 	}
+	defer func() {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(entered))) {
+			addGooseTokens(o, db.Row(`SELECT * FROM sessions WHERE id = ?`, id))
+		}
+	}()
 	after := g.Messages.Advance(db, "messages", "session_id || created_timestamp")
 	for row := range db.Rows(`SELECT rowid AS n, * FROM messages WHERE rowid > ? ORDER BY rowid`, after) {
 		enter(row.Text("session_id"))
@@ -139,4 +146,15 @@ func gooseResult(base record.Event, response provider.JSON) record.Event {
 	}
 	emit.TakeExit(&e, value.Get("structuredContent.exit_code"))
 	return e
+}
+
+// addGooseTokens adds a session's total. Its other counts are of the last reply alone.
+func addGooseTokens(o *provider.Output, session provider.Row) {
+	count := func(name string) uint64 { return emit.Count(session.Int("accumulated_" + name + "_tokens")) }
+	t := record.Tokens{Input: count("input"), Output: count("output"), CacheRead: count("cache_read"), CacheWrite: count("cache_write")}
+	t.Input -= min(t.Input, t.CacheRead+t.CacheWrite)
+	if !t.IsZero() {
+		o.Session(record.Session{Native: session.Text("id")})
+		emit.AddTotal(o, "tokens", record.Event{}, gjson.Get(session.Text("model_config_json"), "model_name").Str, t)
+	}
 }

@@ -23,10 +23,11 @@ func grok() *provider.Provider {
 			return []string{env.InHome(".grok/sessions"), env.InVar("GROK_HOME", "sessions")}
 		},
 		Formats: []provider.Format{{
-			Files:    []string{"updates.jsonl"},
-			Beside:   disk.SideFile("summary.json"),
-			Indirect: true,
-			Reader:   provider.Lines((*grokLog).read),
+			Files:        []string{"updates.jsonl"},
+			Beside:       disk.SideFile("summary.json"),
+			Indirect:     true,
+			CountsFollow: true,
+			Reader:       provider.Lines((*grokLog).read),
 		}},
 	}
 }
@@ -35,6 +36,7 @@ func grok() *provider.Provider {
 type grokLog struct {
 	emit.Stream
 	entered bool
+	model   string
 	base    record.Event
 	prompt  string // the number of the latest
 }
@@ -76,6 +78,7 @@ func (g *grokLog) read(o *provider.Output, line provider.JSON) {
 			g.End(o)
 			g.prompt = number
 		}
+		g.model = cmp.Or(update.Get("_meta.modelId").Str(), g.model)
 		o.Session(record.Session{Model: update.Get("_meta.modelId").Str()})
 		g.chunk(o, record.User, record.Message, update)
 	case "agent_message_chunk":
@@ -94,6 +97,11 @@ func (g *grokLog) read(o *provider.Output, line provider.JSON) {
 		g.Add(o, emit.Rewound(g.base))
 	case "turn_completed":
 		g.End(o)
+		model := g.model
+		for name := range update.Get("usage.modelUsage").Fields() {
+			model = cmp.Or(model, name)
+		}
+		o.CountReply(model, grokTokens.Read(update.Get("usage"))) // of the whole turn
 		if update.Get("stop_reason").Str() == "cancelled" {
 			g.Add(o, emit.Interrupted(g.base))
 		}
@@ -130,4 +138,8 @@ func grokResult(base record.Event, update provider.JSON, ok bool) record.Event {
 		provider.SetExit(&e, code.Int())
 	}
 	return e
+}
+
+var grokTokens = emit.TokenNames{
+	Input: "inputTokens", Output: "outputTokens", CacheRead: "cachedReadTokens", CacheWrite: "cacheCreationTokens", InputHasCache: true,
 }

@@ -133,6 +133,10 @@ func readHermesRows(o *provider.Output, db *provider.DB, id string, after int64)
 			h.add(o, key, m)
 		}
 	}
+	totals := db.Row(`SELECT * FROM sessions WHERE id = ?`, id)
+	count := func(name string) uint64 { return emit.Count(totals.Int(name + "_tokens")) }
+	used := record.Tokens{Input: count("input"), Output: count("output"), CacheRead: count("cache_read"), CacheWrite: count("cache_write")}
+	emit.AddTotal(o, "tokens", h.base, s.Model, used)
 }
 
 func hermesHeader(db *provider.DB, id string) record.Session {

@@ -4,6 +4,9 @@ package agents
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"ctx/engine/provider"
@@ -32,8 +35,10 @@ func junie() *provider.Provider {
 // Most others are status, and some hold the whole environment, so none is kept.
 type junieLog struct {
 	base   record.Event
-	blocks []junieBlock   // of this turn, each as it last was
-	places map[string]int // in blocks, by key; -1 for those of earlier turns
+	blocks []junieBlock             // of this turn, each as it last was
+	places map[string]int           // in blocks, by key; -1 for those of earlier turns
+	used   map[string]record.Tokens // in this turn, by model
+	turns  int                      // that have ended
 }
 
 type junieBlock struct {
@@ -63,6 +68,9 @@ func (j *junieLog) read(o *provider.Output, line provider.JSON) {
 		o.Session(record.Session{Cwd: j.base.Cwd})
 	case "LlmResponseMetadataEvent":
 		o.Session(record.Session{Model: event.Get("modelUsage.0.model").Str()})
+		for _, usage := range event.Get("modelUsage").Items() {
+			j.count(usage.Get("model").Str(), junieTokens.Read(usage))
+		}
 	default:
 		if strings.HasSuffix(kind, "BlockUpdatedEvent") || kind == "AgentFailureEvent" || kind == "CancelAgentEvent" {
 			j.hold(o, strings.TrimSuffix(kind, "BlockUpdatedEvent"), event)
@@ -87,13 +95,24 @@ func (j *junieLog) hold(o *provider.Output, kind string, event provider.JSON) {
 	j.blocks = append(j.blocks, junieBlock{key, o.Position, j.base, event})
 }
 
-// End adds the turn's blocks.
+func (j *junieLog) count(model string, tokens record.Tokens) {
+	if j.used == nil {
+		j.used = map[string]record.Tokens{}
+	}
+	j.used[model] = j.used[model].Plus(tokens)
+}
+
+// End adds the turn's blocks, and its tokens: several models work on a turn, and no block names its own.
 func (j *junieLog) End(o *provider.Output) {
 	position := o.Position
 	for _, block := range j.blocks {
 		o.Position = block.position
 		block.add(o)
 	}
+	for _, model := range slices.Sorted(maps.Keys(j.used)) {
+		emit.AddTotal(o, "tokens/"+strconv.Itoa(j.turns)+"/"+model, j.base, model, j.used[model])
+	}
+	j.used, j.turns = nil, j.turns+1
 	for key := range j.places {
 		j.places[key] = -1
 	}
@@ -138,4 +157,8 @@ func (b *junieBlock) tool(o *provider.Output, key, name, arguments, output strin
 	if result.Status != 0 || output != "" {
 		o.Event(key+"/result", result)
 	}
+}
+
+var junieTokens = emit.TokenNames{
+	Input: "inputTokens", Output: "outputTokens", CacheRead: "cacheInputTokens", CacheWrite: "cacheCreateTokens",
 }

@@ -28,8 +28,8 @@ func kimi() *provider.Provider {
 			}
 		},
 		Formats: []provider.Format{
-			{Files: []string{"agents/*/wire.jsonl"}, Beside: disk.SideFile("../../state.json"), Indirect: true, Reader: provider.Lines((*kimiLog).read)},
-			{Files: []string{"wire.jsonl"}, Version: 1, Side: disk.Kept("state.json"), Indirect: true, Reader: provider.Lines((*kimiCLILog).read)},
+			{Files: []string{"agents/*/wire.jsonl"}, Beside: disk.SideFile("../../state.json"), Indirect: true, CountsFollow: true, Reader: provider.Lines((*kimiLog).read)},
+			{Files: []string{"wire.jsonl"}, Version: 1, Side: disk.Kept("state.json"), Indirect: true, CountsFollow: true, Reader: provider.Lines((*kimiCLILog).read)},
 		},
 	}
 }
@@ -74,6 +74,10 @@ func (k *kimiLog) read(o *provider.Output, line provider.JSON) {
 	case "config.update", "profile.bind", "usage.record":
 		k.base.Cwd = cmp.Or(line.Get("cwd").Str(), k.base.Cwd)
 		o.Session(record.Session{Cwd: k.base.Cwd, Model: cmp.Or(line.Get("modelAlias").Str(), line.Get("model").Str())})
+		if usage := line.Get("usage"); usage.Exists() && line.Get("usageScope").Str() != "session" {
+			k.End(o)
+			o.CountReply(line.Get("model").Str(), cmp.Or(kimiTokens.Read(usage), emit.AnthropicTokens.Read(usage)))
+		}
 	case "turn.prompt", "turn.steer":
 		m := openai.Message{Role: "user"}
 		m.SetContent(line.Get("input"))
@@ -202,6 +206,9 @@ func (k *kimiCLILog) read(o *provider.Output, line provider.JSON) {
 		k.call = provider.Call(base, payload.Get("function.name").Str(), payload.Get("id").Str(), payload.Get("function.arguments").Verbatim())
 	case "ToolResult":
 		k.Add(o, kimiResult(base, payload.Get("tool_call_id").Str(), payload.Get("return_value")))
+	case "StatusUpdate":
+		k.End(o)
+		o.CountReply("", kimiCLITokens.Read(payload.Get("token_usage")))
 	case "StepInterrupted":
 		k.Add(o, emit.Interrupted(base))
 	case "":
@@ -223,4 +230,12 @@ func (k *kimiCLILog) endCall(o *provider.Output) {
 func (k *kimiCLILog) End(o *provider.Output) {
 	k.endCall(o)
 	k.Stream.End(o)
+}
+
+var kimiTokens = emit.TokenNames{
+	Input: "inputOther", Output: "output", CacheRead: "inputCacheRead", CacheWrite: "inputCacheCreation",
+}
+
+var kimiCLITokens = emit.TokenNames{
+	Input: "input_other", Output: "output", CacheRead: "input_cache_read", CacheWrite: "input_cache_creation",
 }

@@ -99,6 +99,9 @@ func addMuxMessage(o *provider.Output, s record.Session, message provider.JSON) 
 	if id == "" {
 		id = provider.Hash(message.Raw())
 	}
+	if base.Role == record.Assistant {
+		o.Reply(id, s.Model, muxTokens.Read(meta))
+	}
 	addMuxParts(o, id, base, message.Get("parts"))
 	o.Event(id+"/error", provider.Said(base, record.System, record.Notice, meta.Get("error").Str()))
 }
@@ -159,4 +162,9 @@ func addMuxTool(o *provider.Output, key string, base record.Event, part provider
 		m.SetContent(output)
 	}
 	m.Add(o, key+"/result", base)
+}
+
+var muxTokens = emit.TokenNames{
+	Input: "usage.inputTokens", Output: "usage.outputTokens", CacheRead: "usage.cachedInputTokens",
+	CacheWrite: "providerMetadata.anthropic.cacheCreationInputTokens", InputHasCache: true,
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/disk"
@@ -38,6 +39,7 @@ func openhands() *provider.Provider {
 
 // readOpenhands reads a folder with a file for each event.
 func readOpenhands(o *provider.Output, files iter.Seq2[string, string]) {
+	defer addOpenhandsTokens(o)
 	if filepath.Base(o.Path) == "events" {
 		for _, text := range files {
 			addOpenhandsEvent(o, filepath.Dir(o.Path), o.JSON(text))
@@ -129,4 +131,18 @@ func openhandsAction(event provider.JSON) openai.Message {
 		Arguments: cmp.Or(event.Get("tool_call.arguments").Verbatim(), action.Verbatim()),
 	}}
 	return m
+}
+
+// addOpenhandsTokens adds the totals that the conversation's state has for each use of a model.
+func addOpenhandsTokens(o *provider.Output) {
+	folder := strings.TrimSuffix(o.Path, string(filepath.Separator)+"events")
+	for use, metrics := range provider.ReadJSON(filepath.Join(folder, "base_state.json")).Get("stats.usage_to_metrics").Fields() {
+		o.Session(record.Session{Native: filepath.Base(folder)})
+		tokens := openhandsTokens.Read(metrics.Get("accumulated_token_usage"))
+		emit.AddTotal(o, "tokens/"+use, record.Event{}, metrics.Get("model_name").Str(), tokens)
+	}
+}
+
+var openhandsTokens = emit.TokenNames{
+	Input: "prompt_tokens", Output: "completion_tokens", CacheRead: "cache_read_tokens", CacheWrite: "cache_write_tokens", InputHasCache: true,
 }

@@ -57,6 +57,9 @@ func readRovodev(o *provider.Output, file provider.JSON) {
 	base := record.Event{Time: s.Started, Cwd: s.Cwd}
 	for _, message := range file.Get("message_history").Items() {
 		o.Session(record.Session{Model: message.Get("model_name").Str()})
+		if usage := message.Get("usage"); usage.Exists() {
+			o.Reply("", message.Get("model_name").Str(), cmp.Or(pydanticTokens.Read(usage), olderPydanticTokens.Read(usage)))
+		}
 		base.Time = cmp.Or(message.Get("timestamp").Time(), message.Get("created_at").Time(), base.Time)
 		for _, part := range cmp.Or(message.Get("parts"), message.Get("content")).Items() {
 			base.Time = cmp.Or(part.Get("timestamp").Time(), base.Time)
@@ -98,4 +101,13 @@ func rovodevPart(role string, part provider.JSON) (m openai.Message, known bool)
 		}
 	}
 	return m, true
+}
+
+var pydanticTokens = emit.TokenNames{
+	Input: "input_tokens", Output: "output_tokens", CacheRead: "cache_read_tokens", CacheWrite: "cache_write_tokens", InputHasCache: true,
+}
+
+var olderPydanticTokens = emit.TokenNames{
+	Input: "request_tokens", Output: "response_tokens",
+	CacheRead: "details.cache_read_input_tokens", CacheWrite: "details.cache_creation_input_tokens", InputHasCache: true,
 }

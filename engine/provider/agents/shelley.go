@@ -58,7 +58,10 @@ func readShelley(tail *provider.Tail, o *provider.Output, db *provider.DB) {
 
 func shelleyMessage(o *provider.Output, base record.Event, row provider.Row) {
 	switch kind := row.Text("type"); kind {
-	case "agent", "tool":
+	case "agent":
+		usage := provider.ParseJSON(row.Text("usage_data"))
+		o.Reply("", usage.Get("model").Str(), emit.AnthropicTokens.Read(usage))
+	case "tool":
 	case "user":
 		base.Role = record.User
 	case "error", "gitinfo", "warning":

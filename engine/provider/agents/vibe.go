@@ -51,6 +51,15 @@ func (v *vibeLog) enter(o *provider.Output) {
 	v.base, v.seen = record.Event{Time: s.Started, Cwd: s.Cwd}, emit.ContentKeys{}
 }
 
+// End adds the session's tokens, which are counted only as a whole.
+func (v *vibeLog) End(o *provider.Output) {
+	if v.seen != nil {
+		meta := provider.ReadJSON(disk.NextTo(o.Path, "meta.json"))
+		names := emit.TokenNames{Input: "session_prompt_tokens", Output: "session_completion_tokens", CacheRead: "session_cached_tokens", InputHasCache: true}
+		emit.AddTotal(o, "tokens", v.base, meta.Get("config.active_model").Str(), names.Read(meta.Get("stats")))
+	}
+}
+
 func (v *vibeLog) read(o *provider.Output, line provider.JSON) {
 	if v.seen == nil {
 		v.enter(o)

@@ -91,6 +91,7 @@ func readZedThread(o *provider.Output, row provider.Row, thread provider.JSON) {
 		}
 	}
 	t.say(record.System, record.Summary, thread.Get("detailed_summary").Str())
+	emit.AddTotal(o, "tokens", record.Event{}, s.Model, emit.AnthropicTokens.Read(thread.Get("cumulative_token_usage")))
 }
 
 func (t *zedThread) say(role record.Role, kind record.Type, text string) {

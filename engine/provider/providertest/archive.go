@@ -31,6 +31,7 @@ type Archive struct {
 	Checkpoints []record.Cursor
 	Sent        int      // events received
 	Changed     int      // of those, the ones that replaced a different event
+	Recounted   int      // events that came again only because their tokens came in a later read
 	Clashes     []string // the keys under which they replaced another kind of event
 
 	t         testing.TB
@@ -94,6 +95,56 @@ func (a *Archive) Event(native, key string, e *record.Event) {
 		a.Events[i] = event
 		a.Changed++
 	}
+}
+
+// Stored implements provider.Archived.
+func (a *Archive) Stored(native, key string) *record.Event {
+	i, ok := a.index[[2]string{native, key}]
+	if !ok {
+		return nil
+	}
+	a.Recounted++
+	stored := a.Events[i].Event
+	return &stored
+}
+
+// Tokens returns the sum over all events that are no copies.
+func (a *Archive) Tokens() (sum record.Tokens) {
+	for _, e := range a.Events {
+		if !e.Tokens.IsZero() && a.Original(e) {
+			sum = sum.Plus(e.Tokens)
+		}
+	}
+	return sum
+}
+
+// Abandoned returns the texts of the messages that a rewind took back, in order.
+func (a *Archive) Abandoned() (texts []string) {
+	abandoned := make([]bool, len(a.Events))
+	for end, notice := range a.Events {
+		first := slices.IndexFunc(a.Events, func(e Event) bool {
+			return record.EventID(a.Sessions[e.Native].Provider, e.Native, e.Key) == notice.Abandons
+		})
+		for i := first; i >= 0 && i < end; i++ {
+			abandoned[i] = true
+		}
+	}
+	for i, e := range a.Events {
+		if abandoned[i] && e.Type == record.Message {
+			texts = append(texts, e.Text)
+		}
+	}
+	return texts
+}
+
+// Typed returns the texts that are the person's own, in order.
+func (a *Archive) Typed() (texts []string) {
+	for _, e := range a.Events {
+		if e.Role == record.User && e.Type == record.Message && !e.Flags.Has(record.Injected) {
+			texts = append(texts, strings.TrimSpace(e.Text))
+		}
+	}
+	return texts
 }
 
 // Raw implements provider.Sink.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,4 +62,30 @@ func LiveDatabase(t testing.TB, home, name, schema string) func(statement string
 func ProtoField(tag uint64, parts ...string) string {
 	content := strings.Join(parts, "")
 	return string(binary.AppendUvarint(binary.AppendUvarint(nil, tag<<3|2), uint64(len(content)))) + content
+}
+
+// LoadLines imports a log of some lines, and checks that importing it as each line
+// arrives gives the same.
+func LoadLines(t testing.TB, p *provider.Provider, path string, lines ...string) *Archive {
+	t.Helper()
+	home, growing, content := t.TempDir(), New(t), ""
+	for _, line := range lines {
+		content += OneLine(line)
+		Write(t, home, path, content)
+		growing.Import(p, home)
+	}
+	whole := New(t).Import(p, home)
+	Equal(t, growing, whole)
+	if problems := whole.Problems(); len(problems) > 0 {
+		t.Errorf("the log has problems: %v", problems)
+	}
+	return whole
+}
+
+// WantTexts checks a list of texts.
+func WantTexts(t testing.TB, got []string, want ...string) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

@@ -183,7 +183,7 @@ func checkCuts(t *testing.T, source provider.Source, random *rand.Rand) {
 		return
 	}
 	checkSame(t, source.Path+" in pieces", pieces, whole)
-	if pieces.Sent != whole.Sent && !slices.Contains(cuts, len(content)) {
+	if pieces.Sent-pieces.Recounted > whole.Sent && !slices.Contains(cuts, len(content)) {
 		t.Errorf("%s sent %d events in pieces and %d at once", source.Path, pieces.Sent, whole.Sent)
 	}
 }

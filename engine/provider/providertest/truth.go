@@ -20,6 +20,7 @@ type truth struct {
 		Says   []phrase
 	}
 	Phrases []phrase
+	Tokens  *record.Tokens
 }
 
 type phrase struct{ Role, Phrase string }
@@ -44,6 +45,9 @@ func checkTruth(t *testing.T, a *Archive, path string) {
 	content, err := os.ReadFile(path)
 	if err = cmp.Or(err, json.Unmarshal(content, &want)); err != nil {
 		t.Fatal(err)
+	}
+	if want.Tokens != nil && a.Tokens() != *want.Tokens {
+		t.Errorf("the tokens are %+v, want %+v", a.Tokens(), *want.Tokens)
 	}
 	for _, p := range want.Phrases {
 		if !slices.ContainsFunc(a.Holding(p.Phrase), p.saidIn) {

@@ -64,6 +64,7 @@ var plantedCalls = map[string][]string{
 	"blame":        {`"file":"key.pem","lines":"2"`, `"file":"$BARE.env"`, `"commit":"HEAD"`},
 	"sources":      {`"all":true`},
 	"status":       {``},
+	"stats":        {``},
 	"ctx_index":    {`"path":"$NOTES","source":"label-$BARE"`, `"path":"$NOTES/$TOKEN.md"`},
 	"ctx_search":   {`"queries":["deploy","$BARE","zxqv","qvjkw"]`, `"queries":["deploy"],"source":"$BARE.none"`},
 }

@@ -12,22 +12,29 @@ import (
 )
 
 func (a *app) statsCommand() *cobra.Command {
-	return a.command(&cobra.Command{
+	var filter engine.Filter
+	cmd := a.command(&cobra.Command{
 		Use:   "stats",
-		Short: "Draw your history by agent, project and week, and count your use of ctx",
-		Long: `Draw your history by agent, project and week, and count your use of ctx.
+		Short: "Draw your history and its tokens by agent, project, model and week",
+		Long: `Draw your history and its tokens by agent, project, model and week, and count your use of ctx.
 
-The counts are daily totals that stay on this machine. To keep none, put enabled = false
-under [usage] in config.toml.`,
+It takes the filters of search. Input tokens leave out those read from the cache or written to it,
+and output includes reasoning. A reply that a fork has copied counts once.
+
+The counts of your use are daily totals that stay on this machine.
+To keep none, put enabled = false under [usage] in config.toml.`,
 	}, action{
+		check: func([]string) error { return filter.Validate() },
 		run: func(ctx context.Context, e *engine.Engine) error {
-			stats, err := e.Stats(ctx)
+			stats, err := e.Stats(ctx, filter)
 			if err != nil {
 				return err
 			}
 			return emit(a, stats, func(p *render.Printer) { p.Stats(stats) })
 		},
 	})
+	addFilterFlags(cmd.Flags(), &filter)
+	return cmd
 }
 
 // count notes a command for stats. Those that only observe or repair a root must not change it.

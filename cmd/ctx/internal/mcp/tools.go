@@ -46,6 +46,12 @@ func (s *server) addTools(protocol *sdk.Server) {
 	})
 	add(s, protocol, tool[sourcesArgs]{name: "sources", description: "Which agents' history ctx has found.", unlisted: "all", run: s.sources})
 	add(s, protocol, tool[struct{}]{name: "status", description: "What ctx holds, and what it could not read.", run: s.status})
+	add(s, protocol, tool[engine.Filter]{
+		name:        "stats",
+		description: "Tokens and sessions by agent, project, model, week. Takes search's filters.",
+		unlisted:    "provider workspace since until file role event_type status content_scope source session exclude_session primary_only",
+		run:         s.stats,
+	})
 	add(s, protocol, tool[engine.NoteRequest]{
 		name:        "ctx_index",
 		description: "Keep text, a file or a folder for ctx_search, without reading it into context. Index a path again after it changes.",
@@ -160,6 +166,14 @@ func (s *server) status(ctx context.Context, _ struct{}, p *render.Printer) erro
 	status, err := s.engine.Status(ctx)
 	if err == nil {
 		p.Status(status)
+	}
+	return err
+}
+
+func (s *server) stats(ctx context.Context, filter engine.Filter, p *render.Printer) error {
+	stats, err := s.engine.Stats(ctx, filter)
+	if err == nil {
+		p.Stats(stats)
 	}
 	return err
 }

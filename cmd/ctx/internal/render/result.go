@@ -74,6 +74,9 @@ func matchLine(r engine.Result) string {
 	case r.Injected && r.Type == record.Message:
 		from = "injected"
 	}
+	if r.Abandoned {
+		from += ", abandoned"
+	}
 	if from == "" || snippet == "" {
 		return from + snippet
 	}

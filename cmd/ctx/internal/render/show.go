@@ -42,10 +42,13 @@ func eventLabel(e engine.Event) string {
 			label += fmt.Sprintf(" (exit %d)", e.ExitCode)
 		}
 	}
+	if e.Type == record.Notice && !e.Tokens.IsZero() {
+		label = dotted(rounded(e.Tokens.Total())+" tokens", OneLine(e.Model))
+	}
 	for _, mark := range []struct {
 		set  bool
 		name string
-	}{{e.Injected, "injected"}, {e.Copied, "inherited"}, {e.Superseded, "superseded"}} {
+	}{{e.Abandoned, "abandoned"}, {e.Injected, "injected"}, {e.Copied, "inherited"}, {e.Superseded, "superseded"}} {
 		if mark.set {
 			label += ", " + mark.name
 		}
@@ -121,6 +124,9 @@ func (p *Printer) Onward(req engine.ShowRequest, t engine.Transcript) {
 	}
 	if t.Later > 0 && !req.Tail {
 		p.Printf(Dim, "%s: %s\n", Count(t.Later, "later event"), p.spell("show session", id, append(mode, Option{"from", number(t.Next)})...))
+	}
+	if t.Abandoned > 0 {
+		p.Printf(Dim, "Left out, as a rewind abandoned them: %s. With them: %s\n", Count(t.Abandoned, "event"), p.spell("show session", id, Option{"mode", engine.Full}))
 	}
 	if t.OtherExchanges > 0 {
 		p.Printf(Dim, "Also matching: %s; raise max-chars to see more.\n", Count(t.OtherExchanges, "exchange"))

@@ -2,27 +2,31 @@ package render
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"strings"
 
 	"ctx/engine"
 	"ctx/engine/excerpt"
 )
 
-// JSON has all projects and weeks.
+// JSON has all projects, models and weeks.
 const (
-	projectsShown = 10
-	weeksShown    = 12
+	largestShown = 10
+	weeksShown   = 12
 )
 
 // Stats draws the history, and lists the use of each command.
 func (p *Printer) Stats(s engine.Stats) {
 	p.Linef("%s and %s", Count(s.Sessions, "session"), Count(s.Events, "event"))
-	p.bars("By agent", s.Agents)
-	p.bars("By project", s.Projects[:min(len(s.Projects), projectsShown)])
-	if more := len(s.Projects) - projectsShown; more > 0 {
-		p.Printf(Dim, "  and %d more\n", more)
+	if t := s.Tokens; !t.IsZero() {
+		p.Linef("%s tokens: %s input, %s output, %s read from the cache, %s written to it",
+			rounded(t.Total()), rounded(t.Input), rounded(t.Output), rounded(t.CacheRead), rounded(t.CacheWrite))
 	}
-	p.bars("By week", s.Weeks[max(0, len(s.Weeks)-weeksShown):])
+	p.bars("By agent", s.Agents, byEvents)
+	p.largest("By project", s.Projects, byEvents)
+	p.largest("By model", s.Models, byTokens)
+	p.bars("By week", s.Weeks[max(0, len(s.Weeks)-weeksShown):], byEvents)
 	switch u := s.Usage; {
 	case !u.Enabled:
 		p.Printf(Dim, "\nCounting your use of ctx is turned off.\n")
@@ -37,7 +41,43 @@ func (p *Printer) Stats(s engine.Stats) {
 	}
 }
 
-func (p *Printer) bars(title string, shares []engine.Share) {
+// measure gives the length of a share's bar, and the words after it.
+type measure func(engine.Share) (size uint64, words string)
+
+func byEvents(s engine.Share) (uint64, string) {
+	words := Count(s.Events, "event") + " in " + Count(s.Sessions, "session")
+	if !s.Tokens.IsZero() {
+		words += ", " + rounded(s.Tokens.Total()) + " tokens"
+	}
+	return s.Events, words
+}
+
+func byTokens(s engine.Share) (uint64, string) {
+	if s.Tokens.IsZero() {
+		return 0, "no tokens recorded in " + Count(s.Sessions, "session")
+	}
+	return s.Tokens.Total(), fmt.Sprintf("%s tokens (%s output) in %s", rounded(s.Tokens.Total()), rounded(s.Tokens.Output), Count(s.Sessions, "session"))
+}
+
+// rounded writes a large count in few characters, such as 12.3M.
+func rounded(n uint64) string {
+	size, unit := float64(n), ""
+	for _, larger := range []string{"K", "M", "B"} {
+		if size >= 999.95 {
+			size, unit = size/1000, larger
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", size), ".0") + unit
+}
+
+func (p *Printer) largest(title string, shares []engine.Share, by measure) {
+	p.bars(title, shares[:min(len(shares), largestShown)], by)
+	if more := len(shares) - largestShown; more > 0 {
+		p.Printf(Dim, "  and %d more\n", more)
+	}
+}
+
+func (p *Printer) bars(title string, shares []engine.Share, by measure) {
 	const barWidth, nameWidth = 24, 28
 	if len(shares) == 0 {
 		return
@@ -45,11 +85,13 @@ func (p *Printer) bars(title string, shares []engine.Share) {
 	name := func(s engine.Share) string { return OneLine(excerpt.Head(cmp.Or(s.Name, "(none)"), nameWidth)) }
 	most, widest := uint64(1), 0
 	for _, s := range shares {
-		most, widest = max(most, s.Events), max(widest, len([]rune(name(s))))
+		size, _ := by(s)
+		most, widest = max(most, size), max(widest, len([]rune(name(s))))
 	}
 	p.Printf(Bold, "\n%s\n", title)
 	for _, s := range shares {
-		bar := strings.Repeat("█", int((barWidth*s.Events+most-1)/most))
-		p.Linef("  %-*s %-*s %s in %s", widest, name(s), barWidth, bar, Count(s.Events, "event"), Count(s.Sessions, "session"))
+		size, words := by(s)
+		bar := strings.Repeat("█", int(math.Ceil(barWidth*float64(size)/float64(most))))
+		p.Linef("  %-*s %-*s %s", widest, name(s), barWidth, bar, words)
 	}
 }

@@ -170,14 +170,6 @@ func (p *Places) turnsWith(session uint64, some *roaring.Bitmap) *roaring.Bitmap
 	return turns
 }
 
-// CountEvents returns how many events a workspace holds.
-func (p *Places) CountEvents(w Workspace) (count uint64) {
-	for doc := range roaring.Values(w.Sessions) {
-		count += p.h.EventCount(doc)
-	}
-	return count - roaring.AndNot(w.Outside, w.Sessions).GetCardinality()
-}
-
 // Sightings returns every commit and worktree that sessions' transcripts show.
 func (p *Places) Sightings() []project.Sighting {
 	return slices.Concat(p.sightings(schema.TagOpenCommit), p.sightings(schema.TagKnownCommit))

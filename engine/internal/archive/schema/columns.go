@@ -17,8 +17,16 @@ const (
 	ColCall         // a hash of session and call id, which pairs a call with its result
 	ColText         // a hash of the text, which finds repeats
 	ColHeadingWords // how many of a chunk's first words are its heading
+	// The tokens of the reply that an event begins, each at most MaxTokens.
+	ColInput
+	ColOutput
+	ColCacheRead
+	ColCacheWrite
 	columnCount
 )
+
+// MaxTokens is the most that a column of tokens holds. Beyond it only the record has the count.
+const MaxTokens = 1<<32 - 1
 
 // Columns describes the columns to package segment.
 func Columns() []segment.Column {
@@ -33,5 +41,9 @@ func Columns() []segment.Column {
 		ColCall:         {Name: "call", Width: 4, Sorted: true},
 		ColText:         {Name: "text", Width: 4},
 		ColHeadingWords: {Name: "heading words", Width: 2},
+		ColInput:        {Name: "input", Width: 4},
+		ColOutput:       {Name: "output", Width: 4},
+		ColCacheRead:    {Name: "cache read", Width: 4},
+		ColCacheWrite:   {Name: "cache write", Width: 4},
 	}
 }

@@ -86,6 +86,12 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 		return
 	}
 	d.Tags = append(d.Tags, TagHistory)
+	if e.Model != "" || !e.Tokens.IsZero() {
+		describeReply(d, e)
+	}
+	if !e.Abandons.IsZero() {
+		d.Tags = append(d.Tags, KeyTag(TagRewind, e.Session.Key()))
+	}
 	if ClassOf(e).IsProse() {
 		d.Tags = append(d.Tags, TagProse)
 	}
@@ -94,6 +100,14 @@ func describeEvent(d *segment.Doc, e *record.Event) {
 			d.Tags = append(d.Tags, fileTag(project.Join(e.Cwd, file)))
 		}
 	}
+}
+
+func describeReply(d *segment.Doc, e *record.Event) {
+	const longestModel = 200
+	t := e.Tokens
+	d.Values[ColInput], d.Values[ColOutput] = min(t.Input, MaxTokens), min(t.Output, MaxTokens)
+	d.Values[ColCacheRead], d.Values[ColCacheWrite] = min(t.CacheRead, MaxTokens), min(t.CacheWrite, MaxTokens)
+	d.Tags = append(d.Tags, TagReply, TagModel+excerpt.Prefix(e.Model, longestModel))
 }
 
 // describeMember adds what a session's event and a note's chunk both have. One that is retired has no text.

@@ -10,4 +10,4 @@ import "ctx/engine/internal/secret"
 
 // Version changes with the way that records become documents, which includes
 // what is masked. Segments of another version are rebuilt.
-const Version = 10 + 1000*secret.RulesVersion
+const Version = 11 + 1000*secret.RulesVersion

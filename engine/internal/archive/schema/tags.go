@@ -25,6 +25,9 @@ const (
 	TagSession = "s"  // the key of its session; a chunk has this for its note too
 	TagFile    = "f"  // a file that a tool call names: its base name, NUL, its path
 	TagFolder  = "F"  // its project.FolderOf
+	TagReply   = "r"  // it begins a reply, and has its model or tokens
+	TagModel   = "T"  // the model of that reply
+	TagRewind  = "b"  // the key of its session, if it is the notice of a rewind that abandons events
 	TagRepeat  = "=r" // the key of its session, in place of TagSession, once a join has retired it
 )
 

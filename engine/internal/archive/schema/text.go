@@ -41,7 +41,7 @@ func appendSearchable(dst []byte, e *record.Event) []byte {
 	case tool.NoRecall:
 		return AppendText(dst, e)
 	case tool.SomeRecall:
-		return append(dst, tool.WithoutRecalls(e.Arguments)...)
+		return append(dst, tool.WithoutRecalls(e.Tool, e.Arguments)...)
 	}
 	return dst
 }

@@ -75,6 +75,7 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 	if !noResult {
 		_, result = g.Event(cited.Result)
 	}
+	parsed = tool.Done(call.Tool, call.Arguments, result.Result)
 	a := attribution.Activity{
 		Citation: cited, Start: call.Time, End: result.Time, Folder: call.Cwd, Branch: call.Branch,
 		Edits: editsOf(parsed.Edits), Output: excerpt.Plain(result.Text),
@@ -89,6 +90,13 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 				a.Start = cmp.Or(a.Start, s.Started)
 			}
 		}
+	}
+	// A program that ran to its end made its edits, whatever its commands' exit codes.
+	if len(a.Edits) > 0 && len(parsed.Commands) > 0 && a.Exited {
+		edits := a
+		edits.Failed, edits.Exited = false, false
+		w.Add(&edits)
+		a.Edits = nil
 	}
 	for _, c := range parsed.Commands {
 		a.Commands = append(a.Commands, attribution.Command(c))

@@ -1,4 +1,4 @@
-// Package stats counts a store's history by agent, project and week, from the index alone.
+// Package stats counts history and its tokens by agent, project, model and week, from the index alone.
 package stats
 
 import (
@@ -17,64 +17,128 @@ import (
 
 // History is how much history there is.
 type History struct {
-	Sessions uint64  `json:"sessions"`
-	Events   uint64  `json:"events"`
-	Agents   []Share `json:"by_agent"`   // largest first
-	Projects []Share `json:"by_project"` // largest first
+	Sessions uint64        `json:"sessions"`
+	Events   uint64        `json:"events"`
+	Tokens   record.Tokens `json:"tokens"`
+	Agents   []Share       `json:"by_agent"`   // largest first
+	Projects []Share       `json:"by_project"` // largest first
+	// Models are ordered by their tokens, most first. A model's events are its replies.
+	Models []Share `json:"by_model"`
 	// Weeks are those with events, oldest first, each named by its Monday in local time.
 	Weeks []Share `json:"by_week"`
 }
 
 // Share is a part of the history.
 type Share struct {
-	Name     string `json:"name"`
-	Sessions uint64 `json:"sessions"`
-	Events   uint64 `json:"events"`
+	Name     string        `json:"name"`
+	Sessions uint64        `json:"sessions"`
+	Events   uint64        `json:"events"`
+	Tokens   record.Tokens `json:"tokens"`
 }
 
-// Of counts a generation. Notes count as an agent, but not among the sessions.
+func (s *Share) add(other Share) {
+	s.Sessions += other.Sessions
+	s.Events += other.Events
+	s.Tokens = s.Tokens.Plus(other.Tokens)
+}
+
+// counter counts some events of a generation.
+type counter struct {
+	g       *archive.Generation
+	events  *roaring.Bitmap
+	replies *roaring.Bitmap  // those of the events whose tokens count
+	all     map[uint64]Share // bySession(events)
+}
+
+// Of counts some of a generation's events. Notes count as an agent, but not among the sessions.
 // A session that worked in several projects counts in each, with the events that ran there.
-func Of(g *archive.Generation) History {
-	sessions, events := g.Where(schema.Class.IsSession), g.Events()
-	byAgent, byProject := tally{}, tally{}
-	for _, p := range agents.All() {
-		byAgent.take(g, p.Name, roaring.And(sessions, g.OfProvider(p.Name)))
-	}
-	byAgent.take(g, record.NotesProvider, roaring.And(sessions, g.Notes.All()))
-	conversations := sessions.GetCardinality() - byAgent[record.NotesProvider].Sessions
-	for _, p := range g.Places.Atlas().Projects {
-		if there := g.Places.RanAt(p.Sites); !there.Sessions.IsEmpty() {
-			name := g.Places.Atlas().Label(p)
-			byProject[name] = Share{name, byProject[name].Sessions + there.Sessions.GetCardinality(), byProject[name].Events + g.Places.CountEvents(there)}
+func Of(g *archive.Generation, events *roaring.Bitmap) History {
+	c := counter{g: g, events: events, replies: roaring.And(g.OwnReplies(), events)}
+	c.all = c.bySession(events)
+	h := History{Events: events.GetCardinality(), Agents: c.agents(), Projects: c.projects(), Models: c.models(), Weeks: c.weeks()}
+	for _, agent := range h.Agents {
+		if agent.Name != record.NotesProvider {
+			h.Sessions, h.Tokens = h.Sessions+agent.Sessions, h.Tokens.Plus(agent.Tokens)
 		}
 	}
-	return History{conversations, events.GetCardinality(), byAgent.largestFirst(), byProject.largestFirst(), weeksOf(g, events)}
+	return h
 }
 
-type tally map[string]Share
-
-func (t tally) take(g *archive.Generation, name string, sessions *roaring.Bitmap) {
-	for doc := range roaring.Values(sessions) {
-		t[name] = Share{name, t[name].Sessions + 1, t[name].Events + g.EventCount(doc)}
+// bySession counts some of the events, by their session's key.
+func (c *counter) bySession(events *roaring.Bitmap) map[uint64]Share {
+	shares := map[uint64]Share{}
+	// Neighbours are as a rule of one session, so the map is touched once for each run of them.
+	var session uint64
+	var run Share
+	endRun := func() {
+		if run.Events > 0 {
+			run.add(shares[session])
+			run.Sessions = 1
+			shares[session] = run
+		}
 	}
-}
-
-func (t tally) largestFirst() []Share {
-	shares := slices.AppendSeq([]Share{}, maps.Values(t))
-	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Events, a.Events), cmp.Compare(a.Name, b.Name)) })
+	for doc := range roaring.Values(events) {
+		if key := c.g.SessionKey(doc); key != session {
+			endRun()
+			session, run = key, Share{}
+		}
+		run.Events++
+		if c.replies.Contains(doc) {
+			run.Tokens = run.Tokens.Plus(c.g.Tokens(doc))
+		}
+	}
+	endRun()
 	return shares
 }
 
-func weeksOf(g *archive.Generation, events *roaring.Bitmap) []Share {
+func (c *counter) agents() []Share {
+	sessions, byAgent := c.g.Where(schema.Class.IsSession), tally{}
+	take := func(name string, own *roaring.Bitmap) {
+		for doc := range roaring.Values(roaring.And(sessions, own)) {
+			byAgent.add(name, c.all[c.g.Key(doc)])
+		}
+	}
+	for _, p := range agents.All() {
+		take(p.Name, c.g.OfProvider(p.Name))
+	}
+	take(record.NotesProvider, c.g.Notes.All())
+	return byAgent.largestFirst(func(s Share) uint64 { return s.Events })
+}
+
+func (c *counter) projects() []Share {
+	atlas, byProject := c.g.Places.Atlas(), tally{}
+	for _, p := range atlas.Projects {
+		there, name := c.g.Places.RanAt(p.Sites), atlas.Label(p)
+		elsewhere := c.bySession(roaring.And(there.Outside, c.events))
+		for doc := range roaring.Values(there.Sessions) {
+			share, outside := c.all[c.g.Key(doc)], elsewhere[c.g.Key(doc)]
+			share.Events, share.Tokens = share.Events-outside.Events, share.Tokens.Minus(outside.Tokens)
+			byProject.add(name, share)
+		}
+	}
+	return byProject.largestFirst(func(s Share) uint64 { return s.Events })
+}
+
+func (c *counter) models() []Share {
+	byModel := tally{}
+	for model, replies := range c.g.Models() {
+		for _, share := range c.bySession(roaring.And(replies, c.replies)) {
+			byModel.add(model, share)
+		}
+	}
+	return byModel.largestFirst(func(s Share) uint64 { return s.Tokens.Total() })
+}
+
+func (c *counter) weeks() []Share {
 	type week struct {
+		Share
 		from, to int64
-		events   uint64
 		sessions map[uint64]bool
 	}
 	weeks, w := map[string]*week{}, &week{}
 	var session uint64
-	for doc := range roaring.Values(events) {
-		at := g.Time(doc)
+	for doc := range roaring.Values(c.events) {
+		at := c.g.Time(doc)
 		if at <= 1 { // undated
 			continue
 		}
@@ -85,15 +149,36 @@ func weeksOf(g *archive.Generation, events *roaring.Bitmap) []Share {
 			w = cmp.Or(weeks[name], &week{from: monday.UnixMilli(), to: monday.AddDate(0, 0, 7).UnixMilli(), sessions: map[uint64]bool{}})
 			weeks[name], session = w, 0
 		}
-		w.events++
-		if g.SessionKey(doc) != session {
-			session = g.SessionKey(doc)
+		w.Events++
+		if c.replies.Contains(doc) {
+			w.Tokens = w.Tokens.Plus(c.g.Tokens(doc))
+		}
+		if c.g.SessionKey(doc) != session {
+			session = c.g.SessionKey(doc)
 			w.sessions[session] = true
 		}
 	}
 	shares := []Share{}
 	for _, name := range slices.Sorted(maps.Keys(weeks)) {
-		shares = append(shares, Share{name, uint64(len(weeks[name].sessions)), weeks[name].events})
+		w := weeks[name]
+		shares = append(shares, Share{name, uint64(len(w.sessions)), w.Events, w.Tokens})
 	}
+	return shares
+}
+
+// tally sums shares by name.
+type tally map[string]Share
+
+func (t tally) add(name string, share Share) {
+	if share.Events > 0 {
+		share.add(t[name])
+		share.Name = name
+		t[name] = share
+	}
+}
+
+func (t tally) largestFirst(size func(Share) uint64) []Share {
+	shares := slices.AppendSeq([]Share{}, maps.Values(t))
+	slices.SortFunc(shares, func(a, b Share) int { return cmp.Or(cmp.Compare(size(b), size(a)), cmp.Compare(a.Name, b.Name)) })
 	return shares
 }

@@ -12,6 +12,7 @@ import (
 
 	"ctx/engine/provider"
 	"ctx/engine/provider/agenthome"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
 )
@@ -59,6 +60,12 @@ type transcript struct {
 	Titled bool     `json:"titled,omitempty"` // by the person, which outranks the model's titles
 	Links  []uint64 `json:"links,omitempty"`  // hashes of the pull requests seen, which recur
 
+	Leaf string `json:"leaf,omitempty"` // the uuid of the conversation's latest line
+	// NamesLeaves says that the program notes its leaf in lines of its own, as those versions do that can rewind to the start.
+	NamesLeaves bool           `json:"namesLeaves,omitempty"`
+	Queue       []queuedPrompt `json:"queue,omitempty"`
+
+	tree      emit.Tree       // read when a line may follow a rewind
 	described bool            // the sub-agent's side file has been read
 	agentFile map[string]bool // whether a sub-agent has a transcript of its own
 	leaves    lastMessages
@@ -69,9 +76,20 @@ func (c *transcript) read(o *provider.Output, line provider.JSON) {
 	if !l.parse(line) {
 		return
 	}
+	c.noteRewind(o, &l)
 	switch l.kind {
-	case "user", "assistant":
+	case "user":
+		if !isResult(l.message) {
+			c.leaveQueue(l.message.Get("content"))
+		}
 		c.message(o, &l)
+	case "assistant":
+		if !l.sidechain {
+			c.addAbsorbed(o, &l)
+		}
+		c.message(o, &l)
+	case "last-prompt":
+		c.NamesLeaves = c.NamesLeaves || line.Get("leafUuid").Exists()
 	case "system":
 		c.system(o, &l)
 	case "attachment":
@@ -83,6 +101,7 @@ func (c *transcript) read(o *provider.Output, line provider.JSON) {
 		if o.Position < 4096 {
 			o.Session(record.Session{Native: l.session, Started: l.time})
 		}
+		c.queueOperation(o, &l, line)
 	case "custom-title":
 		c.Titled = true
 		o.Title(cmp.Or(l.session, o.Native()), line.Get("customTitle").Str())
@@ -145,7 +164,12 @@ func (c *transcript) attachment(o *provider.Output, l *entry) {
 	a := l.attachment
 	var text string
 	switch a.Get("type").Str() {
-	case "queued_command": // typed while the agent was busy, and found nowhere else
+	case "queued_command": // it came while the agent was busy
+		if c.leaveQueue(a.Get("prompt")) {
+			return
+		}
+		l.injected = l.injected || a.Get("isMeta").Bool() || a.Get("commandMode").Str() == "task-notification"
+		l.takeOrigin(a.Get("origin"))
 		key, base := c.enter(o, l, "")
 		e := provider.Said(base, record.User, record.Message, "")
 		e.Text, e.Omitted = provider.Flatten(a.Get("prompt"))

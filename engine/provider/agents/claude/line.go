@@ -14,6 +14,7 @@ type entry struct {
 	cwd, branch, version                   string
 	time                                   int64
 	sidechain, injected, summary, apiError bool
+	typed                                  bool // the line says that a person sent it
 	message, result, attachment, data      provider.JSON
 	content                                provider.JSON
 }
@@ -55,7 +56,10 @@ func (l *entry) parse(line provider.JSON) bool {
 		case "isMeta":
 			l.injected = l.injected || value.Bool()
 		case "origin":
-			l.injected = l.injected || value.Get("kind").Str() == "task-notification"
+			l.takeOrigin(value)
+		case "promptSource":
+			l.injected = l.injected || value.Str() == "system"
+			l.typed = l.typed || value.Str() == "typed"
 		case "isCompactSummary":
 			l.summary = value.Bool()
 		case "isApiErrorMessage":
@@ -75,10 +79,22 @@ func (l *entry) parse(line provider.JSON) bool {
 	return true
 }
 
+// takeOrigin reads who sent a line. A channel relays a person's words from a chat
+// service, and a coordinator gives a sub-agent its orders.
+func (l *entry) takeOrigin(origin provider.JSON) {
+	switch origin.Get("kind").Str() {
+	case "":
+	case "human", "channel", "coordinator":
+		l.typed = true
+	default:
+		l.injected = true
+	}
+}
+
 func isBookkeeping(kind string) bool {
 	switch kind {
 	case "api-request", "api-request-shape", "api-request-blob", "file-history-snapshot", "file-history-delta",
-		"last-prompt", "agent-name", "agent-color", "agent-setting", "mode", "permission-mode", "tools-used", "atis-latch",
+		"api-request-route", "call-started", "agent-name", "agent-color", "agent-setting", "mode", "permission-mode", "tools-used", "atis-latch",
 		"cost-state", "bridge-session", "worktree-state", "attribution-snapshot", "content-replacement", "tag":
 		return true
 	}

@@ -24,6 +24,9 @@ func (c *transcript) message(o *provider.Output, l *entry) {
 	base.Role = record.Assistant
 	if l.kind == "user" {
 		base.Role = record.User
+	} else if model != "" || l.message.Get("usage").Exists() {
+		// Each block of a reply has a line, which repeats the usage as it then stood.
+		o.Reply(l.message.Get("id").Str(), model, emit.AnthropicTokens.Read(l.message.Get("usage")))
 	}
 	for key, e := range o.Blocks(key, base, content) {
 		switch {
@@ -44,7 +47,7 @@ func addPrompt(o *provider.Output, l *entry, key string, e record.Event) {
 	switch text := e.Text; {
 	case l.summary:
 		e.Role, e.Type = record.System, record.Summary
-	case strings.HasPrefix(text, "[Request interrupted"):
+	case strings.HasPrefix(text, interruptedMark):
 		e.Role, e.Type = record.System, record.Notice
 		e.Flags |= record.Interrupted
 	case strings.HasPrefix(text, "<bash-input>"):
@@ -65,12 +68,11 @@ func addPrompt(o *provider.Output, l *entry, key string, e record.Event) {
 		if strings.HasPrefix(text, "<command-name>") {
 			e.Type = record.Notice
 		}
-	case l.injected, l.sidechain && text == "Warmup":
+	case l.injected, !startsWithAddedTags(text) && (isFromProgram(l, text) || isContextBlock(l, text)):
 		e.Flags |= record.Injected
 	default:
 		e.Text = unwrapPasted(text)
-		o.Prompt(key, e, "system-reminder", "task-notification", "local-command-stdout", "local-command-stderr",
-			"local-command-caveat", "ide_opened_file", "ide_selection", "ide_diagnostics", "user-prompt-submit-hook")
+		o.Prompt(key, e, addedTags...)
 		return
 	}
 	o.Event(key, e)
@@ -105,11 +107,11 @@ func addResult(o *provider.Output, l *entry, key string, e record.Event) {
 		unwrapFailure(&e)
 	}
 	keepDetails(l.result, &e)
+	said := cmp.Or(cutFeedback(&e), answersIn(l.result, &e))
 	o.Event(key, e)
-	if reminder != "" {
-		base := record.Event{Time: e.Time, Cwd: e.Cwd, Branch: e.Branch, Flags: e.Flags&record.Copied | record.Injected}
-		o.Event(key+"/reminder", provider.Said(base, record.System, record.Notice, reminder))
-	}
+	base := record.Event{Time: e.Time, Cwd: e.Cwd, Branch: e.Branch, Flags: e.Flags & record.Copied}
+	o.Event(key+"/reminder", emit.Attached(base, reminder))
+	o.Event(key+"/said", provider.Said(base, record.User, record.Message, said))
 }
 
 func unwrapFailure(e *record.Event) {
@@ -121,7 +123,7 @@ func unwrapFailure(e *record.Event) {
 	} else if strings.HasPrefix(e.Text, "<tool_use_error>") {
 		e.Text, _ = provider.Between(e.Text, "tool_use_error")
 	}
-	if provider.HasAnyPrefix(e.Text, "The user doesn't want to proceed", "[Request interrupted", "User rejected tool use") {
+	if provider.HasAnyPrefix(e.Text, "The user doesn't want to proceed", interruptedMark, "User rejected tool use") {
 		e.Flags |= record.Interrupted
 	}
 }

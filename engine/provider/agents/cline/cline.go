@@ -77,6 +77,7 @@ func readSession(o *provider.Output, document provider.JSON) {
 		}
 		if message.Get("role").Str() == "assistant" {
 			base.Role = record.Assistant
+			o.Reply("", message.Get("modelInfo.id").Str(), emit.CamelTokens.Read(message.Get("metrics")))
 		}
 		key := message.Get("id").Str()
 		if key == "" {

@@ -54,6 +54,7 @@ func WithTasks(p *provider.Provider, extensions ...string) *provider.Provider {
 type taskReader struct {
 	*provider.Output
 	base  record.Event
+	model string // the latest
 	seen  emit.ContentKeys
 	tools map[string]string // the name for each call's id
 	last  string            // the id of the latest call
@@ -87,6 +88,19 @@ func readTask(o *provider.Output, messages provider.JSON) {
 		o.Position, r.base.Time = uint64(n), cmp.Or(message.Get("ts").Time(), times[n], r.base.Time)
 		r.message(message)
 	}
+	emit.AddTotal(o, "tokens", r.base, r.model, taskTokens(folder, item))
+}
+
+var taskTokenNames = emit.TokenNames{Input: "tokensIn", Output: "tokensOut", CacheRead: "cacheReads", CacheWrite: "cacheWrites", InputHasCache: true}
+
+// taskTokens sums the counts that the screen showed for each request, or else takes the task's own total.
+func taskTokens(folder string, item provider.JSON) (sum record.Tokens) {
+	for _, shown := range provider.ReadJSON(filepath.Join(folder, "ui_messages.json")).Items() {
+		if kind := shown.Get("say").Str(); kind == "api_req_started" || kind == "deleted_api_reqs" {
+			sum = sum.Plus(taskTokenNames.Read(provider.ParseJSON(shown.Get("text").Str())))
+		}
+	}
+	return cmp.Or(sum, taskTokenNames.Read(item))
 }
 
 // taskFolderIn returns the working folder that the first prompt tells the model of.
@@ -117,7 +131,8 @@ func taskTimes(folder string) map[int]int64 {
 }
 
 func (r *taskReader) message(message provider.JSON) {
-	r.Session(record.Session{Model: cmp.Or(message.Get("modelInfo.modelId"), message.Get("model")).Str()})
+	r.model = cmp.Or(message.Get("modelInfo.modelId").Str(), message.Get("model").Str(), r.model)
+	r.Session(record.Session{Model: r.model})
 	base := provider.Said(r.base, record.User, record.Message, "")
 	if message.Get("role").Str() == "assistant" {
 		base.Role = record.Assistant

@@ -22,9 +22,10 @@ func Provider() *provider.Provider {
 			return env.InAgent(agenthome.Codex, "sessions", "archived_sessions", "session_index.jsonl")
 		},
 		Formats: []provider.Format{{
-			Files:  []string{"rollout-*.jsonl"},
-			Sniff:  sniff,
-			Reader: provider.Log((*rollout).read),
+			Files:        []string{"rollout-*.jsonl"},
+			Sniff:        sniff,
+			CountsFollow: true,
+			Reader:       provider.Log((*rollout).read),
 		}, {
 			Files: []string{"session_index.jsonl"},
 			Sniff: func(head string) bool { return gjson.Get(head, "thread_name").Exists() },
@@ -64,6 +65,16 @@ type rollout struct {
 	Mirrored bool         `json:"mirrored,omitempty"`
 	Echoes   []echo       `json:"echoes,omitempty"`
 	Calls    []recentCall `json:"calls,omitempty"`
+	Goal     uint64       `json:"goal,omitempty"` // a hash of the goal's objective
+
+	Model string        `json:"model,omitempty"`
+	Total record.Tokens `json:"total,omitzero"` // as the last count gave it
+	// AwaitsReply says that the file goes on from another, and has had no reply of its own. A count is then the other's.
+	AwaitsReply bool `json:"awaitsReply,omitempty"`
+
+	prompts       []prompt // of this read
+	hasAllPrompts bool     // they go back to the start of the file
+	replaying     bool     // the file is read only for its prompts
 }
 
 func (c *rollout) read(o *provider.Output, line provider.JSON) {
@@ -86,6 +97,7 @@ func (c *rollout) read(o *provider.Output, line provider.JSON) {
 		c.header(o, payload, time)
 	case "turn_context":
 		c.Cwd = cmp.Or(payload.Get("cwd").Str(), c.Cwd)
+		c.Model = cmp.Or(payload.Get("model").Str(), c.Model)
 		if !c.Inherited {
 			o.Session(record.Session{Model: payload.Get("model").Str()})
 		}
@@ -114,7 +126,11 @@ func (c *rollout) base(time int64) record.Event {
 }
 
 func (c *rollout) response(o *provider.Output, item provider.JSON, base record.Event) {
-	switch kind := item.Get("type").Str(); kind {
+	kind := item.Get("type").Str()
+	if !c.Inherited && (kind != "message" || item.Get("role").Str() == "assistant") {
+		c.AwaitsReply = false
+	}
+	switch kind {
 	case "message":
 		c.message(o, item, base)
 	case "reasoning":
@@ -167,10 +183,16 @@ func (c *rollout) event(o *provider.Output, event provider.JSON, base record.Eve
 		if !c.Inherited {
 			o.Title(o.Native(), event.Get("thread_name").Str())
 		}
-	case "token_count", "task_complete", "turn_complete", "thread_settings_applied", "thread_rolled_back", "item_started",
+	case "token_count":
+		c.countTokens(o, event.Get("info"))
+	case "thread_rolled_back":
+		c.rollBack(o, event.Get("num_turns").Int(), base)
+	case "thread_goal_updated":
+		c.goal(o, event.Get("goal.objective").Str(), base)
+	case "task_complete", "turn_complete", "thread_settings_applied", "item_started",
 		"agent_reasoning", "agent_reasoning_raw_content", "context_compacted", "entered_review_mode", "exited_review_mode",
 		"sub_agent_activity", "dynamic_tool_call_request", "dynamic_tool_call_response", "view_image_tool_call",
-		"image_generation_end", "guardian_assessment", "undo_completed", "thread_goal_updated":
+		"image_generation_end", "guardian_assessment", "undo_completed":
 	default:
 		if !strings.HasPrefix(kind, "collab_") {
 			o.Unknown("event", kind, event.Raw())

@@ -18,8 +18,8 @@ func (c *rollout) ended(o *provider.Output, id string, describe func() record.Ev
 	}
 	e := describe()
 	for i := len(c.Calls) - 1; i >= 0 && !e.Flags.Has(record.ByUser); i-- {
-		if program := &c.Calls[i]; program.Inner > 0 && !program.Answered {
-			program.Shown++
+		if program := &c.Calls[i]; program.Inner > 0 && (!program.Answered || !program.Ended) {
+			program.noteReported(e.Tool)
 			break
 		}
 	}

@@ -74,6 +74,10 @@ func (c *rollout) header(o *provider.Output, meta provider.JSON, time int64) {
 	c.Inherited = c.Started == 0 && c.Forked && c.OwnFrom > 0
 	c.Started, c.Cwd, c.Branch = cmp.Or(c.Started, s.Started), cmp.Or(s.Cwd, c.Cwd), cmp.Or(s.Branch, c.Branch)
 	o.Session(s)
+	if historyBase := meta.Get("history_base"); historyBase.IsObject() {
+		c.AwaitsReply = true
+		c.revert(o, historyBase, c.base(time))
+	}
 }
 
 // owner returns whose rollout this is: the first header's, unless a later
@@ -81,7 +85,7 @@ func (c *rollout) header(o *provider.Output, meta provider.JSON, time int64) {
 func owner(o *provider.Output, first string) string {
 	name := o.Native()
 	if !strings.HasSuffix(name, first) && strings.HasPrefix(name, "rollout-") {
-		for line := range o.Peek() {
+		for _, line := range o.Peek(0) {
 			if line.Get("type").Str() != "session_meta" {
 				continue
 			}

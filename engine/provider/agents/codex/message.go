@@ -2,7 +2,6 @@ package codex
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -26,44 +25,43 @@ func (c *rollout) origin(o *provider.Output, kind, content string) record.ID {
 	return o.Origin(c.Turn + "/" + kind + "/" + provider.Hash(content))
 }
 
+// add adds an event of a kind, which is part of its key.
 func (c *rollout) add(o *provider.Output, kind string, e record.Event) {
-	key := o.Key(e.Time, kind)
 	e.Origin = c.origin(o, kind, e.Text)
-	if kind != "user" {
-		o.Event(key, e)
-		return
-	}
-	// The editor's extension puts the open files before what the person typed.
-	const request = "## My request for Codex:\n"
-	if context, typed, ok := strings.Cut(e.Text, request); ok && strings.HasPrefix(strings.TrimSpace(context), "# ") {
-		injected := provider.Said(e, record.User, record.Message, context)
-		injected.Flags, injected.Origin, injected.Omitted = e.Flags|record.Injected, c.origin(o, "context", e.Text), nil
-		o.Event(key+"/context", injected)
-		e.Text = typed
-	}
-	o.Event(key, e)
+	o.Event(o.Key(e.Time, kind), e)
 }
 
-// addOnce adds an event unless the other stream has just given the same text,
-// and reports whether it did.
-func (c *rollout) addOnce(o *provider.Output, kind string, e record.Event, response bool) bool {
-	if e.Text != "" {
-		sum := xxhash.Sum64String(strings.TrimSpace(e.Text)) + uint64(len(kind))
-		if i := slices.Index(c.Echoes, echo{sum, !response}); i >= 0 {
-			c.Echoes = slices.Delete(c.Echoes, i, i+1)
-			return false
-		}
-		if kind == "user" || !c.Mirrored {
-			c.Echoes = append(c.Echoes[max(0, len(c.Echoes)-7):], echo{sum, response})
-		}
+// addOnce adds an event unless the other stream has just given the same text.
+func (c *rollout) addOnce(o *provider.Output, kind string, e record.Event, response bool) {
+	if !c.isEcho(kind, e.Text, response) {
+		c.add(o, kind, e)
 	}
-	c.add(o, kind, e)
-	return true
+}
+
+// isEcho reports that the other stream has just given a text. If not, it remembers the text.
+func (c *rollout) isEcho(kind, text string, response bool) bool {
+	if text == "" {
+		return false
+	}
+	sum := echoSum(kind, text)
+	if i := slices.Index(c.Echoes, echo{sum, !response}); i >= 0 {
+		c.Echoes = slices.Delete(c.Echoes, i, i+1)
+		return true
+	}
+	if kind == "user" || !c.Mirrored {
+		c.Echoes = append(c.Echoes[max(0, len(c.Echoes)-7):], echo{sum, response})
+	}
+	return false
+}
+
+func echoSum(kind, text string) uint64 {
+	return xxhash.Sum64String(strings.TrimSpace(text)) + uint64(len(kind))
 }
 
 // promptFromEvent reads a prompt from the events. A review has no other record of it.
 func (c *rollout) promptFromEvent(o *provider.Output, e record.Event) {
-	if e.Text != "" && c.addOnce(o, "user", e, false) {
+	if e.Text != "" && !c.isEcho("user", e.Text, false) {
+		c.addPrompt(o, "", e)
 		c.Mirrored = false
 	}
 }
@@ -90,36 +88,9 @@ func (c *rollout) message(o *provider.Output, item provider.JSON, base record.Ev
 		e.Text, e.Omitted = provider.Flatten(item.Get("content"))
 		c.addOnce(o, "assistant", e, true)
 	case "user":
-		c.prompt(o, item, base)
+		c.userMessage(o, item, base)
 	case "developer", "system": // the same in every session
 	default:
 		o.Unknown("role", role, item.Raw())
-	}
-}
-
-// prompt reads a user message, whose parts are mostly not the person's.
-func (c *rollout) prompt(o *provider.Output, item provider.JSON, base record.Event) {
-	typed := provider.Said(base, record.User, record.Message, "")
-	labels := item.Get("internal_chat_message_metadata_passthrough.content_item_kinds")
-	for i, part := range item.Get("content").Items() {
-		text, omitted := provider.Flatten(part)
-		injected := provider.Said(base, record.User, record.Message, text)
-		injected.Flags |= record.Injected
-		switch label := labels.Get(strconv.Itoa(i)).Str(); {
-		case strings.HasPrefix(text, "<user_shell_command>"):
-			c.userCommand(o, text, base)
-		case text == "</image>" || text == "<image>" || strings.HasPrefix(text, "<image name="):
-		case provider.HasAnyPrefix(text, "# AGENTS.md instructions", "<user_instructions>", "<recommended_plugins>", "<skill>"):
-			injected.Text, injected.Omitted = "", provider.Omit(nil, provider.Instructions, len(text))
-			c.add(o, "injected", injected)
-		case provider.HasAnyPrefix(text, "<environment_context>", "<turn_aborted>", "<subagent_notification>", "<user_action>", "<hook_prompt"),
-			strings.HasPrefix(text, "<") && label != "" && !strings.HasPrefix(label, "user."):
-			c.add(o, "injected", injected)
-		default:
-			typed.Text, typed.Omitted = provider.Join(typed.Text, text), append(typed.Omitted, omitted...)
-		}
-	}
-	if typed.Text != "" || typed.Omitted != nil {
-		c.Mirrored = c.addOnce(o, "user", typed, true)
 	}
 }

@@ -25,6 +25,11 @@ type recentCall struct {
 	// A program (the tool "exec") calls Inner tools, and Shown of them had events.
 	Inner int `json:"inner,omitempty"`
 	Shown int `json:"shown,omitempty"`
+	// Reported names the tools among those shown that run commands or make edits.
+	Reported []string `json:"reported,omitempty"`
+	// Cell names a program that outlived its call, or the one that a "wait" asks after.
+	Cell     string `json:"cell,omitempty"`
+	SetsGoal bool   `json:"setsGoal,omitempty"`
 	// Process numbers a command that outlived its call, or the one that a poll asks after.
 	Process int64 `json:"process,omitempty"`
 }
@@ -73,7 +78,7 @@ func (call *recentCall) answer(o *provider.Output, e record.Event) {
 }
 
 func (call *recentCall) send(o *provider.Output, part string, e record.Event) {
-	e.Tool, e.CallID = call.Tool, call.ID
+	e.Tool, e.CallID, e.Result = call.Tool, call.ID, call.details()
 	if call.ByUser {
 		e.Flags |= record.ByUser
 	}
@@ -96,7 +101,11 @@ func (c *rollout) call(o *provider.Output, kind string, item provider.JSON, base
 	case "web_search":
 		call.Ended = true
 	case "exec":
-		call.Inner = strings.Count(e.Arguments, "tools.")
+		call.describeProgram(e.Arguments)
+	case "wait":
+		call.Cell = provider.ParseJSON(e.Arguments).Get("cell_id").Verbatim()
+	case "create_goal":
+		call.SetsGoal = true
 	case "write_stdin":
 		call.Process = provider.ParseJSON(e.Arguments).Get("session_id").Int()
 	}
@@ -110,26 +119,38 @@ func (c *rollout) output(o *provider.Output, item provider.JSON, base record.Eve
 	}
 	e := provider.Result(base, id, "", 0)
 	e.Text, e.Omitted = provider.Flatten(item.Get("output"))
-	if process := unwrapOutput(&e); process != 0 {
+	if rest, running := strings.CutPrefix(e.Text, "Script running with cell ID "); running && call.Tool == "exec" {
+		call.Cell, _, _ = strings.Cut(rest, "\n")
+	}
+	fromProgram := strings.HasPrefix(e.Text, "Script ")
+	process := unwrapOutput(&e)
+	if fromProgram {
+		process = unwrapProgramOutput(&e, item.Get("output"))
+	}
+	command := c.polled(call)
+	running := command == nil && (process != 0 || call.Tool == "exec" && call.Cell != "")
+	if running {
 		call.Process = process
-	} else if command := c.polled(call); command != nil && e.Status != 0 {
+	} else if command != nil && process == 0 && e.Status != 0 {
 		// The poll that sees a command end has that command's status and last output.
 		command.Ended = true
 		command.send(o, "/end", e)
 		e.Text = ""
 	}
-	if call.Shown > 0 && call.Shown >= call.Inner && e.Status == record.OK {
+	if call.Shown > 0 && call.Shown >= call.Inner && (e.Status == record.OK || e.ExitCode != 0) {
 		e.Text = "" // the program printed what its tools' own results hold
 	}
 	call.answer(o, e)
 	// Only a command that is still running has more to come.
-	call.Ended = call.Ended || call.Tool != "exec_command" || call.Process == 0
+	call.Ended = !running || call.Ended && call.Tool != "exec"
 }
 
 // polled returns the running command that a call asks after, or nil.
 func (c *rollout) polled(poll *recentCall) *recentCall {
-	for i := len(c.Calls) - 1; i >= 0 && poll.Process != 0; i-- {
-		if call := &c.Calls[i]; call.Process == poll.Process && call.Tool == "exec_command" && !call.Ended {
+	for i := len(c.Calls) - 1; i >= 0; i-- {
+		call := &c.Calls[i]
+		same := poll.Process != 0 && call.Process == poll.Process || poll.Cell != "" && call.Cell == poll.Cell
+		if same && call != poll && call.Answered && !call.Ended {
 			return call
 		}
 	}

@@ -66,6 +66,8 @@ type eventLog struct {
 	// Requested lists the calls that the model asked for and that have not started.
 	Requested []string `json:"requested,omitempty"`
 	Reasoned  string   `json:"reasoned,omitempty"` // a hash of the latest reasoning, which may come twice
+	// Used is each model's tokens so far, as the last run left them.
+	Used map[string]record.Tokens `json:"used,omitempty"`
 }
 
 func (c *eventLog) read(o *provider.Output, line provider.JSON) {
@@ -82,8 +84,11 @@ func (c *eventLog) read(o *provider.Output, line provider.JSON) {
 		o.Event(key, provider.Said(base, role, what, text))
 	}
 	switch kind {
-	case "session.start", "session.resume", "session.context_changed", "session.shutdown":
+	case "session.start", "session.resume", "session.context_changed":
 		c.describe(o, data)
+	case "session.shutdown":
+		c.describe(o, data)
+		c.countTokens(o, line)
 	case "session.title_changed":
 		c.enter(o, line)
 		o.Session(record.Session{Title: data.Get("title").Str()})
@@ -137,6 +142,24 @@ func (c *eventLog) describe(o *provider.Output, data provider.JSON) {
 	o.Session(s)
 }
 
+// countTokens reads the counts that a run logs as it ends, the only ones in the log. They
+// include the sub-agents', and go on from those of the run before, except in early versions.
+func (c *eventLog) countTokens(o *provider.Output, line provider.JSON) {
+	key, base := c.enter(o, line)
+	used := map[string]record.Tokens{}
+	for model, metrics := range line.Get("data.modelMetrics").Fields() {
+		total, before := emit.CamelTokens.Read(metrics.Get("usage")), c.Used[model]
+		used[model] = total
+		if before.Minus(total).IsZero() {
+			total = total.Minus(before)
+		}
+		emit.AddTotal(o, key+"/"+model, base, model, total)
+	}
+	if len(used) > 0 {
+		c.Used = used
+	}
+}
+
 // titleOf returns the session's name, from its side file.
 func titleOf(transcript string) string {
 	var workspace struct{ Name, Summary string }
@@ -182,6 +205,7 @@ func (c *eventLog) prompt(o *provider.Output, line provider.JSON) {
 func (c *eventLog) answer(o *provider.Output, line provider.JSON) {
 	key, base := c.enter(o, line)
 	data := line.Get("data")
+	o.Reply(cmp.Or(data.Get("apiCallId").Str(), key), data.Get("model").Str(), record.Tokens{})
 	text, reasoning := data.Get("content").Str(), data.Get("reasoningText").Str()
 	if line.Get("type").Str() == "assistant.reasoning" {
 		text, reasoning = "", text

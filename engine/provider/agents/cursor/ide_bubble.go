@@ -27,6 +27,8 @@ func (c *ideDatabase) bubble(key string, base *record.Event, bubble provider.JSO
 	role := record.Assistant
 	if bubble.Get("type").Int() == 1 {
 		role = record.User
+	} else {
+		c.o.Reply(key, bubble.Get("modelInfo.modelName").Str(), emit.CamelTokens.Read(bubble.Get("tokenCount")))
 	}
 	c.o.Event(key+"/thinking", provider.Said(*base, record.Assistant, record.Reasoning, bubble.Get("thinking.text").Str()))
 	text := cmp.Or(bubble.Get("text").Str(), bubble.Get("rawText").Str())

@@ -70,27 +70,41 @@ func formats() []provider.Format {
 //	{"id", "type", "content", …}     a message, again whenever it gains something
 //	{"$set": {"summary": …}}         a change to the header
 //	{"$set": {"messages": […]}}      all that the model now remembers
-//	{"$rewindTo": id}
+//	{"$patch": {"updates": […]}}     changes to what it remembers
+//	{"$rewindTo": id}                that message and those after it were taken back
 type chatLog struct {
 	Cwd      string `json:"cwd,omitempty"`
 	Time     int64  `json:"time,omitempty"` // of the latest message
 	Subagent bool   `json:"subagent,omitempty"`
+	// Compressing says that a summary has come, after which the messages that stay in
+	// the model's memory come again under new ids.
+	Compressing bool `json:"compressing,omitempty"`
 
-	seen seenMessages // nil until a list of messages calls for it
+	seen *seenMessages // nil until a line calls for it
 }
 
 func (g *chatLog) read(o *provider.Output, line provider.JSON) {
+	// A message from the model's memory has its parts in a list, and no model.
+	g.Compressing = g.Compressing && line.Get("content").IsArray() && !line.Get("model").Exists()
 	switch set := line.Get("$set"); {
+	case line.Get("$patch").Exists():
+		g.patch(o, line.Get("$patch"))
+	case line.Get("id").Exists() && g.Compressing:
+		g.remembered(o, line)
 	case line.Get("id").Exists():
-		g.seen.add(line)
+		if g.seen != nil {
+			g.seen.add(line)
+		}
 		g.message(o, line)
+		g.Compressing = line.Get("type").Str() == "user" && strings.HasPrefix(textOf(line), stateSnapshot)
 	case set.Exists():
 		g.title(o, set)
-		if set.Get("messages").IsArray() {
-			g.readSnapshot(o, line.Raw())
+		for _, message := range set.Get("messages").Items() {
+			g.remembered(o, message)
 		}
 	case line.Get("$rewindTo").Exists():
-		o.Event("rewind/"+line.Get("$rewindTo").Str(), emit.Rewound(record.Event{Time: g.Time, Cwd: g.Cwd}))
+		first := line.Get("$rewindTo").Str()
+		o.Event("rewind/"+first, emit.RewoundFrom(o, record.Event{Time: g.Time, Cwd: g.Cwd}, first))
 	case line.Get("sessionId").Exists():
 		g.header(o, line)
 	default:
@@ -100,16 +114,14 @@ func (g *chatLog) read(o *provider.Output, line provider.JSON) {
 
 func (g *chatLog) header(o *provider.Output, header provider.JSON) {
 	s := record.Session{Native: header.Get("sessionId").Str(), Started: header.Get("startTime").Time()}
-	chats := filepath.Dir(o.Path)
-	if above := filepath.Dir(chats); filepath.Base(above) == "chats" {
-		s.Parent, chats = filepath.Base(chats), above
-	}
+	project, parent := projectOf(o.Path)
+	s.Parent = parent
 	g.Subagent = s.Parent != "" || header.Get("kind").Str() == "subagent"
 	if g.Subagent {
 		s.Relation = record.Subagent
 	}
 	if g.Cwd == "" {
-		g.Cwd = workingFolder(filepath.Dir(chats), header)
+		g.Cwd = workingFolder(project, header)
 	}
 	s.Cwd = g.Cwd
 	o.Session(s)
@@ -117,6 +129,16 @@ func (g *chatLog) header(o *provider.Output, header provider.JSON) {
 	for _, message := range header.Get("messages").Items() {
 		g.message(o, message)
 	}
+}
+
+// projectOf returns the folder of the project's data that a chat is in. A sub-agent's
+// chat lies one level deeper, in a folder that is named after its parent.
+func projectOf(path string) (project, parent string) {
+	chats := filepath.Dir(path)
+	if above := filepath.Dir(chats); filepath.Base(above) == "chats" {
+		parent, chats = filepath.Base(chats), above
+	}
+	return filepath.Dir(chats), parent
 }
 
 func (g *chatLog) title(o *provider.Output, fields provider.JSON) {

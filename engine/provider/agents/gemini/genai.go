@@ -58,7 +58,10 @@ func (c *genaiContent) prompt(o *provider.Output, key string, base record.Event)
 	typed, files, _ := strings.Cut(c.text, "\n--- Content from referenced files ---")
 	e := provider.Said(base, record.User, record.Message, typed)
 	e.Omitted = c.omitted
-	if typed == "System: Please continue." {
+	if hint, wrapped := provider.Between(typed, "user_input"); wrapped && provider.HasAnyPrefix(typed, "User steering update:", "User hints:") {
+		e.Text = strings.TrimSpace(hint) // typed while the agent was busy
+	}
+	if typed == "System: Please continue." || strings.HasPrefix(typed, "Background execution update:\n<background_output>") {
 		e.Flags |= record.Injected
 	}
 	o.Prompt(key, e, "hook_context", "system-reminder")
@@ -66,8 +69,9 @@ func (c *genaiContent) prompt(o *provider.Output, key string, base record.Event)
 	o.Event(key+"/files", provider.Said(base, record.User, record.Message, files))
 }
 
-// genaiResult returns the result that a functionResponse holds.
-func genaiResult(base record.Event, function provider.JSON) record.Event {
+// genaiResult returns the result that a functionResponse holds. Outputs is the
+// folder in which the agent saves those that are too large.
+func genaiResult(base record.Event, function provider.JSON, outputs string) record.Event {
 	response := function.Get("response")
 	e := provider.Result(base, function.Get("id").Str(), "", provider.StatusOf(response.Get("error").IsNull()))
 	e.Tool = function.Get("name").Str()
@@ -80,6 +84,7 @@ func genaiResult(base record.Event, function provider.JSON) record.Event {
 	for _, part := range function.Get("parts").Items() {
 		e.Omitted = emit.OmitMedia(e.Omitted, part.Get("inlineData.mimeType").Str(), len(part.Raw()))
 	}
+	readWholeOutput(&e, outputs)
 	if inside, wrapped := strings.CutPrefix(e.Text, "<untrusted_context>\n"); wrapped {
 		e.Text = strings.TrimSuffix(inside, "\n</untrusted_context>")
 	}

@@ -2,14 +2,27 @@ package gemini
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"ctx/engine/provider"
+	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
 )
+
+// The starts of two messages that the program writes in the user's role.
+const (
+	sessionContext = "<session_context>"
+	stateSnapshot  = "<state_snapshot>"
+)
+
+// tokensOf reads a reply's counts. Those of the prompt include the cached ones, and
+// leave out what Google's own tools added to it.
+func tokensOf(counts provider.JSON) record.Tokens {
+	names := emit.TokenNames{Input: "input", Output: "output", Reasoning: "thoughts", CacheRead: "cached", InputHasCache: true}
+	return names.Read(counts).Plus(record.Tokens{Input: emit.Count(counts.Get("tool").Int())})
+}
 
 func (g *chatLog) message(o *provider.Output, message provider.JSON) {
 	base := record.Event{Time: cmp.Or(message.Get("timestamp").Time(), g.Time), Cwd: g.Cwd}
@@ -23,14 +36,15 @@ func (g *chatLog) message(o *provider.Output, message provider.JSON) {
 	case "user":
 		// Its function responses repeat the results of the calls before it.
 		switch {
-		case strings.HasPrefix(content.text, "<session_context>"): // the same in every session
-		case strings.HasPrefix(strings.TrimSpace(content.text), "<state_snapshot>"):
+		case strings.HasPrefix(content.text, sessionContext): // the same in every session
+		case strings.HasPrefix(strings.TrimSpace(content.text), stateSnapshot):
 			o.Event(key, provider.Said(base, record.Assistant, record.Summary, content.text))
 		default:
 			content.prompt(o, key, base)
 		}
 	case "gemini", "tabnine":
 		o.Session(record.Session{Model: message.Get("model").Str()})
+		o.Reply(key, message.Get("model").Str(), tokensOf(message.Get("tokens")))
 		if message.Get("thoughts.0").Exists() {
 			content.thought = ""
 		}
@@ -67,7 +81,9 @@ func addCall(o *provider.Output, key string, base record.Event, call provider.JS
 	if len(content.responses) > 0 {
 		// After a resume it may hold the responses to the whole turn.
 		own := slices.IndexFunc(content.responses, func(r provider.JSON) bool { return r.Get("id").Str() == id })
-		e = genaiResult(base, content.responses[max(0, own)])
+		project, _ := projectOf(o.Path)
+		e = genaiResult(base, content.responses[max(0, own)], filepath.Join(project, "tool-outputs"))
+		useDisplayed(&e, call.Get("resultDisplay").Str())
 	}
 	e.Tool, e.CallID, e.Omitted = name, id, append(e.Omitted, content.omitted...)
 	e.Text = cmp.Or(provider.Join(e.Text, content.text), call.Get("resultDisplay").Str())
@@ -78,47 +94,4 @@ func addCall(o *provider.Output, key string, base record.Event, call provider.JS
 		e.Flags |= record.Interrupted
 	}
 	o.Event(key+"/result", e)
-}
-
-// readSnapshot reads a line that lists the model's whole memory. Most of it is known,
-// and better known: here times are reset, outputs masked, and after a compression
-// ids are new. So only messages with a new id and a new text are taken.
-func (g *chatLog) readSnapshot(o *provider.Output, line string) {
-	if g.seen == nil {
-		g.seen = seenMessages{}
-		for earlier := range o.Peek() {
-			if earlier.Raw() == line {
-				break
-			}
-			g.seen.add(earlier)
-			for _, message := range cmp.Or(earlier.Get("$set.messages"), earlier.Get("messages")).Items() {
-				g.seen.add(message)
-			}
-		}
-	}
-	for _, message := range provider.ParseJSON(line).Get("$set.messages").Items() {
-		if g.seen.add(message) {
-			g.message(o, message)
-		}
-	}
-}
-
-// seenMessages holds hashes of the ids and texts of messages.
-type seenMessages map[uint64]bool
-
-// add notes a message, and reports whether it is new.
-func (seen seenMessages) add(message provider.JSON) bool {
-	if seen == nil {
-		return false
-	}
-	var text strings.Builder
-	for _, part := range message.Get("content").Items() {
-		if !part.Get("thought").Bool() {
-			text.WriteString(cmp.Or(part.Get("text"), part).Str())
-		}
-	}
-	id, said := xxhash.Sum64String(message.Get("id").Str()), xxhash.Sum64String(strings.TrimSpace(text.String()))
-	isNew := !seen[id] && (!seen[said] || message.Get("toolCalls.0").Exists())
-	seen[id], seen[said] = true, true
-	return isNew
 }

@@ -4,6 +4,7 @@ package gemini
 
 import (
 	"cmp"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -49,12 +50,21 @@ func sniffQwen(head string) bool {
 
 // qwenLog reads a transcript: a line for each turn, among more of telemetry.
 type qwenLog struct {
-	Titled    bool `json:"titled,omitempty"`    // by the person, which outranks the model's titles
-	Described bool `json:"described,omitempty"` // the sub-agent's side file has been read
+	Titled    bool   `json:"titled,omitempty"`    // by the person, which outranks the model's titles
+	Described bool   `json:"described,omitempty"` // the sub-agent's side file has been read
+	Leaf      string `json:"leaf,omitempty"`      // the uuid of the line before
+
+	tree emit.Tree // read at a rewind
 }
 
 func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 	kind, subtype := line.Get("type").Str(), line.Get("subtype").Str()
+	leaf := q.Leaf
+	q.Leaf = cmp.Or(line.Get("uuid").Str(), leaf)
+	if subtype == "rewind" {
+		q.rewind(o, leaf, line)
+		return
+	}
 	if kind == "system" {
 		q.system(o, subtype, line)
 		return
@@ -64,6 +74,9 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 		return
 	}
 	key, base := q.enter(o, line)
+	if kind == "assistant" {
+		o.Reply(key, line.Get("model").Str(), qwenTokens(line.Get("usageMetadata")))
+	}
 	if blocks := line.Get("message.content"); blocks.Exists() {
 		base.Role = record.User
 		if kind == "assistant" {
@@ -89,7 +102,7 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 		o.Event(provider.Part(key+"/call", n), provider.Call(base, call.Get("name").Str(), call.Get("id").Str(), call.Get("args").Verbatim()))
 	}
 	for n, response := range content.responses {
-		e := genaiResult(base, response)
+		e := genaiResult(base, response, qwenOutputs(o.Path))
 		if n == 0 && kind == "tool_result" {
 			e.Text, e.Omitted = provider.Join(e.Text, content.text), append(e.Omitted, content.omitted...)
 		}
@@ -99,6 +112,39 @@ func (q *qwenLog) read(o *provider.Output, line provider.JSON) {
 		}
 		o.Event(provider.Part(key+"/result", n), e)
 	}
+}
+
+// rewind reads a line that follows the last one that stays, in place of the leaf.
+func (q *qwenLog) rewind(o *provider.Output, leaf string, line provider.JSON) {
+	if q.tree == nil {
+		q.tree = emit.ReadTree(o, func(line provider.JSON) (string, emit.TreeLine) {
+			return line.Get("uuid").Str(), emit.TreeLine{Parent: line.Get("parentUuid").Str(), IsPrompt: line.Get("type").Str() == "user"}
+		})
+	}
+	key, base := q.enter(o, line)
+	if first := q.tree.FirstAbandoned(leaf, line.Get("parentUuid").Str()); first != "" {
+		base.Abandons = o.EventID(first)
+	}
+	o.Event(key, emit.Rewound(base))
+}
+
+// qwenTokens reads a reply's counts. Whether those of the answer include the thoughts
+// depends on the model's API, so the output is what the total has beyond the prompt.
+func qwenTokens(usage provider.JSON) record.Tokens {
+	names := emit.TokenNames{Input: "promptTokenCount", Output: "candidatesTokenCount", CacheRead: "cachedContentTokenCount", InputHasCache: true}
+	t := names.Read(usage)
+	t.Output = max(t.Output, emit.Count(usage.Get("totalTokenCount").Int()-usage.Get("promptTokenCount").Int()))
+	return t
+}
+
+// qwenOutputs returns the folder that has each project's large outputs, beside "projects".
+func qwenOutputs(transcript string) string {
+	path := filepath.ToSlash(transcript)
+	end := strings.LastIndex(path, "/projects/")
+	if end < 0 {
+		return filepath.Dir(transcript)
+	}
+	return filepath.Join(transcript[:end], "tmp")
 }
 
 func qwenOutcome(e *record.Event, outcome provider.JSON) {
@@ -152,9 +198,6 @@ func (q *qwenLog) system(o *provider.Output, subtype string, line provider.JSON)
 	case "parent_session":
 		q.enter(o, line)
 		o.Session(record.Session{Parent: payload.Get("parentSessionId").Str(), Relation: record.Subagent})
-	case "rewind":
-		key, base := q.enter(o, line)
-		o.Event(key, emit.Rewound(base))
 	case "chat_compression":
 		// The summary leads the new history. The turns after it are known.
 		key, base := q.enter(o, line)

@@ -42,7 +42,11 @@ func (r *reader) message(o *provider.Output, id string, info provider.JSON, crea
 		r.base.Type = record.Summary
 	}
 	r.unfinished = r.base.Role == record.Assistant && !info.Get("time.completed").Exists()
-	o.Session(record.Session{Model: cmp.Or(info.Get("modelID").Str(), info.Get("model.id").Str())})
+	model := cmp.Or(info.Get("modelID").Str(), info.Get("model.id").Str())
+	o.Session(record.Session{Model: model})
+	if info.Get("tokens").Exists() {
+		o.Reply(id, model, tokensOf(info.Get("tokens")))
+	}
 	if slices.Contains(r.Typed, info.Get("parentID").Str()) {
 		r.base.Flags |= record.ByUser
 	}
@@ -53,6 +57,17 @@ func (r *reader) message(o *provider.Output, id string, info provider.JSON, crea
 		}
 		r.add(o, id+"/error", e)
 	}
+}
+
+// tokensOf reads a message's counts. Early versions have the reasoning in the output
+// too, which shows in their total.
+func tokensOf(counts provider.JSON) record.Tokens {
+	names := emit.TokenNames{Input: "input", Output: "output", CacheRead: "cache.read", CacheWrite: "cache.write"}
+	t := names.Read(counts)
+	if t.Total() != emit.Count(counts.Get("total").Int()) {
+		t.Output += emit.Count(counts.Get("reasoning").Int())
+	}
+	return t
 }
 
 // add gives an event its origin. A fork's copies have new ids, and only their

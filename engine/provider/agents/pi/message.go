@@ -69,6 +69,7 @@ func (t *entryReader) injected(content provider.JSON) {
 
 func (t *entryReader) assistant(message provider.JSON) {
 	t.Session(record.Session{Model: message.Get("model").Str()})
+	t.Reply(t.key, message.Get("model").Str(), tokenNames.Read(message.Get("usage")))
 	base := provider.Said(t.base, record.Assistant, record.Message, "")
 	for n, block := range message.Get("content").Items() {
 		key := provider.Part(t.key, n)
@@ -120,4 +121,8 @@ func (t *entryReader) command(message provider.JSON) {
 	}
 	base.Origin, e.Origin = t.origin("command", command), t.origin("output", command)
 	emit.AddUserCommand(t.Output, t.key, base, command, e)
+}
+
+var tokenNames = emit.TokenNames{
+	Input: "input", Output: "output", CacheRead: "cacheRead", CacheWrite: "cacheWrite",
 }

@@ -70,6 +70,21 @@ type transcript struct {
 	// Unnumbered says that the file began in format 1, which has no ids. Pi makes
 	// some up when it next opens the file, so they cannot be keys.
 	Unnumbered bool `json:"unnumbered,omitempty"`
+
+	tree emit.Tree // read at a rewind
+}
+
+// rewind returns the notice that the conversation goes on from an earlier entry.
+func (p *transcript) rewind(o *provider.Output, parent string, base record.Event) record.Event {
+	if p.tree == nil && !p.Unnumbered && strings.Contains(filepath.Base(o.Path), ".jsonl") { // and no row of a database
+		p.tree = emit.ReadTree(o, func(line provider.JSON) (string, emit.TreeLine) {
+			return line.Get("id").Str(), emit.TreeLine{Parent: line.Get("parentId").Str(), IsPrompt: line.Get("message.role").Str() == "user"}
+		})
+	}
+	if first := p.tree.FirstAbandoned(p.Leaf, parent); first != "" {
+		return emit.RewoundFrom(o, base, first)
+	}
+	return emit.Rewound(base)
 }
 
 func (p *transcript) read(o *provider.Output, line provider.JSON) {
@@ -81,7 +96,7 @@ func (p *transcript) read(o *provider.Output, line provider.JSON) {
 			s.Parent, s.Relation = parent, record.Subagent
 		}
 		if o.Position > 0 {
-			for first := range o.Peek() {
+			for _, first := range o.Peek(0) {
 				s.Title = cmp.Or(first.Get("title").Str(), s.Title)
 				break
 			}
@@ -135,7 +150,7 @@ func (p *transcript) entry(o *provider.Output, line provider.JSON) {
 	if t.base.Time != 0 && t.base.Time < p.Forked {
 		t.base.Flags = record.Copied
 	} else if parent := line.Get("parentId"); parent.Exists() && p.Leaf != "" && parent.Str() != p.Leaf {
-		o.Event(t.key+"/rewind", emit.Rewound(t.base))
+		o.Event(t.key+"/rewind", p.rewind(o, parent.Str(), t.base))
 	}
 	p.Leaf = cmp.Or(id, p.Leaf)
 

@@ -43,6 +43,11 @@ func (r *requestReader) read(request provider.JSON) {
 	r.o.Event(r.key, provider.Said(r.base, record.User, record.Message, cmp.Or(message.Get("text").Str(), message.Str())))
 
 	metadata, state := request.Get("result.metadata"), request.Get("modelState.value")
+	// One request may take many calls of the model. The prompt's count is that of the last.
+	r.o.Reply(r.key, request.Get("modelId").Str(), record.Tokens{
+		Input:  emit.Count(cmp.Or(request.Get("promptTokens"), metadata.Get("promptTokens"), request.Get("result.usage.promptTokens")).Int()),
+		Output: emit.Count(cmp.Or(request.Get("completionTokens"), metadata.Get("outputTokens"), request.Get("result.usage.completionTokens")).Int()),
+	})
 	calls := callsOf(request)
 	// With calls, now or to come, an edit that is shown would be there twice.
 	edits := len(calls) == 0 && (!state.Exists() || state.Int() == 1 || state.Int() == 2)

@@ -44,6 +44,13 @@ func Rewound(base record.Event) record.Event {
 	return provider.Said(base, record.System, record.Notice, "Conversation rewound to an earlier point")
 }
 
+// RewoundFrom is Rewound for an agent that tells how far: first is the key of the
+// earliest event that was taken back.
+func RewoundFrom(o *provider.Output, base record.Event, first string) record.Event {
+	base.Abandons = o.EventID(first)
+	return Rewound(base)
+}
+
 // Attached returns base as text that the agent's program attached to a prompt.
 func Attached(base record.Event, text string) record.Event {
 	base.Flags |= record.Injected
