@@ -48,7 +48,7 @@ Nothing else in ctx uses the network.`,
 	})
 	cmd.Flags().BoolVar(&req.Semantic, "semantic", false, "download the model for search by meaning")
 	cmd.Flags().StringVar(&req.Model, "model", "", "with --semantic: multilingual, english (90 MB), or a sentence model's hub `name` or folder")
-	cmd.Flags().BoolVar(&req.Complete, "wait", false, "also finish vectors and attribution before returning")
+	cmd.Flags().BoolVar(&req.Complete, "wait", false, "also finish originals, vectors and attribution before returning")
 	cmd.Flags().BoolVar(&req.NoDaemon, "no-daemon", false, "start no background process")
 	return cmd
 }
@@ -86,7 +86,7 @@ func (a *app) importCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Path, "path", "", "read this file, or search this folder; it is remembered")
 	cmd.Flags().StringVar(&from, "from", "", "merge this `backup`, such as another machine's")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "with --from: do not ask before erasing what was forgotten there")
-	cmd.Flags().BoolVar(&then.Complete, "all", false, "also finish vectors and attribution")
+	cmd.Flags().BoolVar(&then.Complete, "all", false, "also finish originals, vectors and attribution")
 	cmd.Flags().BoolVar(&then.NoDaemon, "no-daemon", false, "start no background process")
 	return cmd
 }
