@@ -81,7 +81,7 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e := &Engine{opts: opts, root: r, products: products, masker: mask.New(r.Store, reveals)}
 	eraser := &erase.Eraser{Root: r, Products: products}
 	originals := &original.Keeper{Root: r}
-	e.importer = &ingest.Importer{Root: r, Eraser: eraser}
+	e.importer = &ingest.Importer{Root: r, ResumeForget: eraser.Resume}
 	e.notebook = &notes.Notebook{Root: r}
 	e.reader = &query.Reader{Root: r, Masker: e.masker, Products: products, Importer: e.importer, Notebook: e.notebook}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}

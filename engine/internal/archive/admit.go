@@ -25,8 +25,8 @@ func (s *Session) Claim() {
 	}
 }
 
-// judge takes in what a source says of the session's places, and decides whether it may be stored.
-func (s *Session) judge(news *record.Session) {
+// checkAdmission takes in what a source says of the session's places, and decides whether it may be stored.
+func (s *Session) checkAdmission(news *record.Session) {
 	w := s.writer
 	if s.Machine.IsZero() && (s.Host == "" || !news.Machine.IsZero()) {
 		s.Machine, s.Host = news.Machine, strings.Clone(news.Host)
@@ -100,7 +100,7 @@ func (c Credits) Add(more Credits) {
 	}
 }
 
-// conceals is Eraser.conceals for a cursor that is about to be stored.
+// conceals reports whether a cursor is to be stored without its path, because all that its source gave was forgotten.
 func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
 	kept, gave := w.Credits[source]
 	if kept || !w.ledger.NamesSessions() {

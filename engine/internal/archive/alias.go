@@ -6,8 +6,8 @@ import (
 	"ctx/engine/record"
 )
 
-// This file is how the index and the Writer treat sessions that have other names.
-// join.go joins them.
+// This file is how the Writer treats sessions that have other names.
+// Package join joins them.
 
 // checkAliases sees an event before it is added, since its source bears on whether
 // the session is forgotten or Mixed. It reports one that is stored already and that

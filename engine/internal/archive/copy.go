@@ -95,11 +95,11 @@ func (m *Manifest) Size() (size int64) {
 	return size
 }
 
-// Steady runs read, which uses the copy's packs. A forget may replace them
+// RetryIfReplaced runs read, which uses the copy's packs. A forget may replace them
 // meanwhile, and so may a merge if the copy is a live store. That is no damage:
 // c then takes on the new manifest, and read runs again. If the whole copy was
 // removed, the error is ErrNoCopy.
-func (c *Copy) Steady(read func() error) error {
+func (c *Copy) RetryIfReplaced(read func() error) error {
 	for {
 		err := read()
 		if !errors.Is(err, blob.ErrCorrupt) || c.prefix {
@@ -118,7 +118,7 @@ func (c *Copy) Steady(read func() error) error {
 
 // Verify returns the first damage in the copy.
 func (c *Copy) Verify(ctx context.Context, depth pack.Depth) error {
-	return c.Steady(func() error { return c.verify(ctx, depth) })
+	return c.RetryIfReplaced(func() error { return c.verify(ctx, depth) })
 }
 
 func (c *Copy) verify(ctx context.Context, depth pack.Depth) error {

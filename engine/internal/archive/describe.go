@@ -66,7 +66,7 @@ func (s *Session) unlessLast(number uint64) *order.Slot {
 	return &slots[i]
 }
 
-// closingFields settles a tie between two copies that end at the same event.
+// closingFields breaks a tie between two copies that end at the same event.
 func closingFields(s *record.Session) []string {
 	return []string{s.Branch, s.Model, s.Version, s.Remote, s.Parent}
 }

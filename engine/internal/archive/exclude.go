@@ -121,7 +121,7 @@ func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 			sightings = append(sightings, project.SightingsOf(w.base.Machine, place)...)
 		}
 	}
-	w.ahead = ahead
+	w.expectedPlaces = ahead
 	w.exclusion = project.NewExclusion(ctx, w.exclusions.Excluded, w.exclusions.Checkouts, evidence, w.disk, sightings)
 }
 

@@ -25,7 +25,7 @@ import (
 //     their numbers. The caller then does the same for each Copy.
 //  3. FinishForget records that it is done.
 //
-// Whoever finds the store Unsettled goes on from step 2. Each step moves
+// Whoever finds ForgetPending goes on from step 2. Each step moves
 // Forgets.Version, so nothing that was built before it is published after it.
 
 // Forgets says how far a store has followed its ledger.
@@ -73,7 +73,7 @@ func (s *Store) BeginForget(ctx context.Context, more *ledger.Ledger) (all *ledg
 	return all, err
 }
 
-// ReplaceLedger puts l in the place of a ledger that was damaged, and leaves the store Unsettled.
+// ReplaceLedger puts l in the place of a ledger that was damaged, and leaves its entries still to be erased.
 func (s *Store) ReplaceLedger(ctx context.Context, l *ledger.Ledger) error {
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
 		next.Forgets = Forgets{Entered: l.Len(), Version: next.Forgets.Version + 1}
@@ -81,7 +81,7 @@ func (s *Store) ReplaceLedger(ctx context.Context, l *ledger.Ledger) error {
 	})
 }
 
-// Erase rids the store of what the eraser's ledger names. Before any records
+// Erase rids the store of what the redactor's ledger names. Before any records
 // change, purge is given their numbers, to drop what was derived from them.
 func (s *Store) Erase(ctx context.Context, x *redact.Redactor, purge func(store string, changed *roaring.Bitmap) error) error {
 	// A later pass looks only at the packs that writers added during the one before.

@@ -27,8 +27,8 @@ func (id *Identity) Machines() project.Machines {
 	return project.Machines{Here: id.Machine, Known: id.Met}
 }
 
-// learn takes in the machines that another store knows.
-func (id *Identity) learn(other Identity) {
+// addMachines takes in the machines that another store knows.
+func (id *Identity) addMachines(other Identity) {
 	known := map[record.ID]project.Machine{}
 	maps.Copy(known, other.Met)
 	maps.Copy(known, id.Met)
@@ -39,7 +39,7 @@ func (id *Identity) learn(other Identity) {
 func (id *Identity) renew(replaced Identity) {
 	name, _ := os.Hostname() // a machine may do without a name
 	machine := project.Machine{Name: name, Predecessor: id.Machine, Replaced: replaced.Machine}
-	id.learn(replaced)
+	id.addMachines(replaced)
 	_, _ = rand.Read(id.Machine[:]) // it never fails
 	id.Met[id.Machine], id.Seal = machine, 0
 }
@@ -60,12 +60,12 @@ func (s *Store) learnMachines(ctx context.Context, c *Copy) error {
 		return err
 	}
 	before := len(latest.Met)
-	latest.learn(c.Identity)
+	latest.addMachines(c.Identity)
 	if len(latest.Met) == before {
 		return nil
 	}
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
-		next.learn(c.Identity)
+		next.addMachines(c.Identity)
 		return nil
 	})
 }

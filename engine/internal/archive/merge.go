@@ -11,16 +11,13 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// Merged says what mergePass did.
+// Merged says what MergeFrom did.
 type Merged struct {
 	Added, Revised int   // events
 	Damage         error // some of the copy could not be read
 }
 
-// mergePass adds to the store what a copy has and it lacks. Ids are the same on
-// every machine, so nothing is doubled. Each of the copy's sessions is read as one
-// more source, by the rules of an import, so two stores that addMerged each other end
-// up alike. It passes over damage, and reports it.
+// mergePass is one attempt at MergeFrom.
 func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, total int64)) (result Merged, err error) {
 	if err := s.adoptKnown(ctx, c); err != nil {
 		return result, err
@@ -310,7 +307,7 @@ func (s *Session) addMerged(id record.ID, forms []*record.Event, reach uint64) {
 		}
 	case changed || len(earlier) > 0:
 		current.Reach = reach
-		s.contend(id, current, earlier)
+		s.addDispute(id, current, earlier)
 	}
 	s.passage.numbers = append(s.passage.numbers, at.sequence)
 }
@@ -352,9 +349,13 @@ func (a *merger) takeOthers(docs []uint32) error {
 	return a.commitIfFull()
 }
 
-// MergeFrom is mergePass for a copy that may change meanwhile, as another data root does.
+// MergeFrom adds to the store what a copy has and it lacks. Ids are the same on
+// every machine, so nothing is doubled. Each of the copy's sessions is read as one
+// more source, by the rules of an import, so two stores that addMerged each other end
+// up alike. It passes over damage, and reports it.
+// The copy may change meanwhile, as another data root does.
 func (s *Store) MergeFrom(ctx context.Context, c *Copy, progress func(done, total int64)) (all Merged, err error) {
-	all.Damage = c.Steady(func() error {
+	all.Damage = c.RetryIfReplaced(func() error {
 		var pass Merged
 		pass, err = s.mergePass(ctx, c, progress)
 		all.Added += pass.Added

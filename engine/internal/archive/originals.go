@@ -79,7 +79,7 @@ func (sc *Screen) Session(news *record.Session) {
 	}
 	update(&s.Session, news)
 	s.Claim()
-	s.judge(news)
+	s.checkAdmission(news)
 }
 
 // Event reports whether an event of a session that Session was told of may be

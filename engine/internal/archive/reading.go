@@ -13,7 +13,7 @@ import (
 
 // A Writer takes a source's events as they come. When the source has been read,
 // it works out where they belong among those that each session had (this file
-// and weave.go), whose description of the session stands (describe.go) and which
+// and package order), whose description of the session stands (describe.go) and which
 // form of a changed event is current (revise.go).
 
 // Reading is one pass over a source.
@@ -74,9 +74,9 @@ func (p *passage) isNew(number uint64) bool { return number > p.before.Events }
 // continuesSource reports a source that has given the session events before.
 func (p *passage) continuesSource() bool { return p.endedAt > 0 && !p.Source.IsZero() }
 
-// enter returns the session's part in the open Reading, or nil if there is none.
+// enterReading returns the session's part in the open Reading, or nil if there is none.
 // Notes have none: they are replaced whole, and their sections numbered by their writer.
-func (s *Session) enter(name *record.Session) *passage {
+func (s *Session) enterReading(name *record.Session) *passage {
 	w := s.writer
 	if s.passage == nil && w.reading != nil && !name.IsNote() {
 		s.passage = &passage{Reading: *w.reading, before: s.Session}
@@ -90,7 +90,7 @@ func (s *Session) enter(name *record.Session) *passage {
 func (s *Session) Pass(id record.ID) {
 	base := s.writer.base
 	doc, ok := base.Find(id.Key())
-	if p := s.enter(&s.Session); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
+	if p := s.enterReading(&s.Session); p != nil && ok && base.SessionKey(doc) == s.id.Key() {
 		p.numbers = append(p.numbers, base.Arrival(doc))
 	}
 }
@@ -170,7 +170,7 @@ func (s *Session) isInPlace(p *passage, numbers []uint64) bool {
 	return true
 }
 
-// reorder weaves a chain into the stored order.
+// reorder merges a chain into the stored order.
 func (s *Session) reorder(p *passage, numbers []uint64) {
 	var ours, theirs []order.Slot
 	byNumber := map[uint64]order.Slot{}

@@ -89,7 +89,7 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 			if err := supersede(&next, nil, all.drafts, all.revised); err != nil {
 				return err
 			}
-			if err := s.relearn(&next, nil, all.learnt); err != nil {
+			if err := s.recoverKnown(&next, nil, all.learnt); err != nil {
 				return err
 			}
 			return s.publish(&next, all.drafts)

@@ -44,12 +44,12 @@ func (s *Store) draftOf(dir string, part pack.Part) (blob.Draft, error) {
 // new Store id. It reads nothing of the old one, which may be damaged or gone.
 // setAside runs under the lock, just before the old one is replaced.
 //
-// l becomes the root's ledger, and the store is left Unsettled if it has entries.
+// l becomes the root's ledger, and its entries are then pending, as after BeginForget.
 func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
 	if err := s.makeFolders(); err != nil {
 		return err
 	}
-	return c.Steady(func() error { return s.restore(ctx, c, l, setAside, progress) })
+	return c.RetryIfReplaced(func() error { return s.restore(ctx, c, l, setAside, progress) })
 }
 
 func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
@@ -94,7 +94,7 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 			err = l.Save(s.shelf.FS, s.root)
 		}
 		if err == nil {
-			err = s.relearn(&next, c.known(), index.learnt)
+			err = s.recoverKnown(&next, c.known(), index.learnt)
 		}
 		if err == nil {
 			err = setAside()

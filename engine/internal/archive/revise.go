@@ -36,8 +36,8 @@ type dispute struct {
 	earlier []string // likewise, the revisions that it has superseded in another store
 }
 
-// contend holds an event back as a dispute. A later form in one passage replaces an earlier.
-func (s *Session) contend(id record.ID, e *record.Event, earlier []*record.Event) {
+// addDispute holds an event back as a dispute. A later form in one passage replaces an earlier.
+func (s *Session) addDispute(id record.ID, e *record.Event, earlier []*record.Event) {
 	w := s.writer
 	d := w.disputed[id.Key()]
 	if d == nil || d.from != s.passage {

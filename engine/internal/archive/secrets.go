@@ -20,7 +20,7 @@ import (
 // value of every record that the reader can see.
 //
 // A document is made from its own record alone, so the index still has the words
-// of a value that nothing announced in that record. See Generation.Shows.
+// of a value that nothing announced in that record. See history.Reader.Shows.
 
 // knownCache is the root's set as this process last read it.
 type knownCache struct {
@@ -67,8 +67,8 @@ func (s *Store) loadKnown(m *Manifest) (*known.Set, error) {
 	return set, nil
 }
 
-// learn adds to the root's set before next is published. The caller holds the lock.
-func (s *Store) learn(next *Manifest, theirs *known.Set, values schema.Secrets) error {
+// addKnown adds to the root's set before next is published. The caller holds the lock.
+func (s *Store) addKnown(next *Manifest, theirs *known.Set, values schema.Secrets) error {
 	if theirs.Len()+len(values) == 0 {
 		return nil
 	}
@@ -84,8 +84,8 @@ func (s *Store) learn(next *Manifest, theirs *known.Set, values schema.Secrets) 
 	return after.Save(s.shelf.FS, s.root)
 }
 
-// relearn is learn for a rebuild or a restore, which must work whatever was lost.
-func (s *Store) relearn(next *Manifest, theirs *known.Set, values schema.Secrets) error {
+// recoverKnown is addKnown for a rebuild or a restore, which must work whatever was lost.
+func (s *Store) recoverKnown(next *Manifest, theirs *known.Set, values schema.Secrets) error {
 	set := s.salvageKnown().Unite(theirs).With(values.Values())
 	next.Secrets = set.Len()
 	return set.Save(s.shelf.FS, s.root)
@@ -125,5 +125,5 @@ func (s *Store) adoptKnown(ctx context.Context, c *Copy) error {
 	if ours := s.Known(); ours.Unite(theirs).Len() == ours.Len() {
 		return nil
 	}
-	return s.amend(ctx, nil, nil, func(next *Manifest) error { return s.learn(next, theirs, nil) })
+	return s.amend(ctx, nil, nil, func(next *Manifest) error { return s.addKnown(next, theirs, nil) })
 }

@@ -36,11 +36,11 @@ type Session struct {
 // Session opens the session that news names, and takes the news in.
 func (w *Writer) Session(news *record.Session) *Session {
 	s := w.open(news)
-	if p := s.enter(news); p != nil {
+	if p := s.enterReading(news); p != nil {
 		update(&p.news, news)
 	}
 	update(&s.Session, news)
-	s.judge(news)
+	s.checkAdmission(news)
 	return s
 }
 
@@ -55,7 +55,7 @@ func (w *Writer) open(name *record.Session) *Session {
 			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
 		}
 		s.trail = project.NewTrail(w.disk, s.Places)
-		s.trail.Foresee(w.ahead[id])
+		s.trail.Foresee(w.expectedPlaces[id])
 		w.sessions[id], w.order = s, append(w.order, s)
 	}
 	return s
@@ -77,7 +77,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	if s.checkAliases(id, e) {
 		return
 	}
-	p := s.enter(&s.Session)
+	p := s.enterReading(&s.Session)
 	if p != nil {
 		e.Written = p.written()
 	}
@@ -91,11 +91,11 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	case before.sequence == 0:
 		s.insert(id, e)
 	case !changed && w.disputed[id.Key()] == nil:
-	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayOutdo(e):
+	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayBeFullerThan(e):
 		s.write(id, e, before)
 		w.Revised++
 	default:
-		s.contend(id, e, nil)
+		s.addDispute(id, e, nil)
 	}
 	if p != nil {
 		p.numbers = append(p.numbers, cmp.Or(before.sequence, e.Sequence))
@@ -123,7 +123,7 @@ func (s *Session) compare(id record.ID, e *record.Event) (before version, change
 	return version{}, true
 }
 
-// insert stores a new event as the session's last, until its passage is settled.
+// insert stores a new event as the session's last, until Arrange puts it in its place.
 func (s *Session) insert(id record.ID, e *record.Event) version {
 	s.Events++
 	s.writer.Added++

@@ -1,4 +1,4 @@
-// Package archive is the archive: a log of records in immutable packs, with the
+// Package archive keeps the store, which the manual calls Core: a log of records in immutable packs, with the
 // inverted index that is published beside them.
 //
 // A record is numbered when it is published and keeps that number. It leaves
@@ -8,6 +8,11 @@
 // Readers use Store.View, take no lock and need no write access. Writers use a
 // Writer, which builds outside the lock and finds out on Commit whether someone
 // else got there first.
+//
+// The packages beneath it each do one job: pack is the file format, schema turns a
+// record into a document, history looks things up, order merges two orders of events,
+// join makes one session of several, and redact applies the ledger. Two more read a
+// store from above: survey lists what a forget would erase, and credentials what is masked.
 package archive
 
 import (
@@ -194,13 +199,13 @@ func (s *Store) view(pin func() (*Generation, error), read func(*Generation) err
 		overtaken := shelf.MayBeRemoved(err) && !s.isLatest(g)
 		g.Unpin()
 		if !overtaken {
-			return markIndexDamage(markSwept(err))
+			return markIndexDamage(markLostDraft(err))
 		}
 	}
 }
 
-// markSwept turns the loss of a draft, which a forget removes from under any writer, into ErrConflict.
-func markSwept(err error) error {
+// markLostDraft turns the loss of a draft, which a forget removes from under any writer, into ErrConflict.
+func markLostDraft(err error) error {
 	failure, ok := errors.AsType[*fs.PathError](err)
 	if !ok || !errors.Is(failure, fs.ErrNotExist) || !strings.HasPrefix(filepath.Base(failure.Path), vfs.TempPrefix) {
 		return err

@@ -32,15 +32,15 @@ type Writer struct {
 	cursors    []string            // encoded, and held back until the disputes are resolved
 	heldBytes  int                 // of raws and disputes
 
-	ledger     *ledger.Ledger
-	exclusions Exclusions
-	exclusion  *project.Exclusion // judges by them; made on first use
-	ahead      ExpectedPlaces
-	foreign    bool // it is merging another root's history, to which the ledger's folder entries do not apply
-	disk       *project.Disk
-	links      map[record.ID]*record.Link // those that a merge has stored
-	leftOut    map[record.ID]bool         // the sessions of which it has refused any event
-	raws       []*record.Raw              // held back until Commit
+	ledger         *ledger.Ledger
+	exclusions     Exclusions
+	exclusion      *project.Exclusion // judges by them; made on first use
+	expectedPlaces ExpectedPlaces
+	foreign        bool // it is merging another root's history, to which the ledger's folder entries do not apply
+	disk           *project.Disk
+	links          map[record.ID]*record.Link // those that a merge has stored
+	leftOut        map[record.ID]bool         // the sessions of which it has refused any event
+	raws           []*record.Raw              // held back until Commit
 
 	batch    batch
 	buffer   []byte
@@ -63,8 +63,8 @@ type version struct {
 	output   int // the length of a tool's output, if it is in the batch
 }
 
-// mayOutdo reports that e may be a stub of the output that v stands for.
-func (v version) mayOutdo(e *record.Event) bool { return len(e.Text) < v.output }
+// mayBeFullerThan reports that e may be a stub of the output that v stands for.
+func (v version) mayBeFullerThan(e *record.Event) bool { return len(e.Text) < v.output }
 
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
@@ -85,7 +85,7 @@ func (s *Store) Write(write func(*Writer) error) error {
 	if errors.Is(err, fs.ErrNotExist) && errors.Is(s.Unchanged(&w.base.Manifest), ErrConflict) { // a forget took its packs
 		return ErrConflict
 	}
-	return markIndexDamage(markSwept(err))
+	return markIndexDamage(markLostDraft(err))
 }
 
 // rebase moves the Writer to the latest generation.
@@ -225,7 +225,7 @@ func (w *Writer) publish(ctx context.Context) error {
 		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
-		if err := w.store.learn(next, nil, w.batch.indexer.Secrets); err != nil {
+		if err := w.store.addKnown(next, nil, w.batch.indexer.Secrets); err != nil {
 			return err
 		}
 		next.Exclusions = w.exclusions

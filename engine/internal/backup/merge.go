@@ -8,11 +8,8 @@ import (
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget"
 	"ctx/engine/internal/forget/ledger"
-	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/query"
-	"ctx/engine/provider"
-	"ctx/engine/record"
 )
 
 // MergeReport says what a merge did.
@@ -60,17 +57,17 @@ func (bk *Copies) PlanMerge(ctx context.Context, ref string) (plan MergePlan, er
 
 // wouldErase lists what another root's ledger entries would take from this one, whose store may be damaged.
 func (bk *Copies) wouldErase(ctx context.Context, entries *ledger.Ledger) (forget.Erasure, error) {
-	reach, _, err := bk.Forgetter.Reach(ctx)
+	scope, _, err := bk.Forgetter.Scope(ctx)
 	if err != nil {
 		return forget.Erasure{}, err
 	}
-	reach.Salvage = true
+	scope.Salvage = true
 	atlas := project.NewAtlas(project.Evidence{})
-	return bk.Forgetter.ErasureOf(ctx, reach, entries, func(loss *survey.Loss) query.Session { return bk.Forgetter.Reader.SessionOf(loss.Session, atlas) })
+	return bk.Forgetter.ErasureOf(ctx, scope, entries, func(loss *survey.Loss) query.Session { return bk.Forgetter.Reader.SessionOf(loss.Session, atlas) })
 }
 
-// stillErases fails if entries would now erase from a session that was not listed.
-func (bk *Copies) stillErases(ctx context.Context, entries *ledger.Ledger, listed forget.Erasure) error {
+// checkNoMoreErased fails if entries would now erase from a session that was not listed.
+func (bk *Copies) checkNoMoreErased(ctx context.Context, entries *ledger.Ledger, listed forget.Erasure) error {
 	now, err := bk.wouldErase(ctx, entries)
 	if err == nil && !now.IsWithin(listed) {
 		return fault.New(fault.ErrWouldErase, "nothing was changed, because more would now be erased than was listed; run it again")
@@ -83,18 +80,18 @@ func (bk *Copies) Merge(ctx context.Context, plan MergePlan) (report MergeReport
 	if plan.entries == nil {
 		return report, fault.New(fault.ErrInvalid, "the plan was not made by PlanMerge")
 	}
-	if _, err := bk.Importer.RunImport(ctx, ingest.Job{Find: findNothing}, false); err != nil { // which readies the store for writing
+	if err := bk.Importer.Prepare(ctx); err != nil {
 		return report, err
 	}
 	err = bk.WithCopies(ctx, func() error {
-		err := bk.stillErases(ctx, plan.entries, plan.Erases)
+		err := bk.checkNoMoreErased(ctx, plan.entries, plan.Erases)
 		if err == nil && plan.entries.Len() > 0 {
 			err = bk.Eraser.Erase(ctx, plan.entries)
 		}
 		if err != nil {
 			return err
 		}
-		report, err = bk.absorb(ctx, plan.entry)
+		report, err = bk.addHistory(ctx, plan.entry)
 		report.Forgets, report.Erased = plan.entries.Len(), plan.Erases
 		return err
 	})
@@ -103,8 +100,6 @@ func (bk *Copies) Merge(ctx context.Context, plan MergePlan) (report MergeReport
 	}
 	return report, bk.Store.MatchCommits(ctx)
 }
-
-func findNothing([]record.Root) ([]provider.Source, []record.Root, error) { return nil, nil, nil }
 
 // ImportBackup is PlanMerge and Merge for a backup that erases nothing here. For any other it fails with ErrWouldErase.
 func (bk *Copies) ImportBackup(ctx context.Context, ref string) (report MergeReport, err error) {
@@ -118,8 +113,8 @@ func (bk *Copies) ImportBackup(ctx context.Context, ref string) (report MergeRep
 	return bk.Merge(ctx, plan)
 }
 
-// absorb adds a copy's history. The caller holds the lock on the copies.
-func (bk *Copies) absorb(ctx context.Context, entry snapshot.Entry) (MergeReport, error) {
+// addHistory adds a copy's history. The caller holds the lock on the copies.
+func (bk *Copies) addHistory(ctx context.Context, entry snapshot.Entry) (MergeReport, error) {
 	report := MergeReport{From: entry.Path}
 	c, err := bk.SnapshotManager().Open(entry) // only now, as erasing changes the root's own copies
 	if err != nil {

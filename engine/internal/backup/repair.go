@@ -6,7 +6,6 @@ import (
 
 	"ctx/engine/internal/backup/snapshot"
 	"ctx/engine/internal/forget/ledger"
-	"ctx/engine/internal/ingest"
 	"ctx/engine/remedy"
 )
 
@@ -32,12 +31,12 @@ func (bk *Copies) Mend(ctx context.Context) (report RepairReport, err error) {
 			return err
 		}
 		report.Salvaged = true
-		if report.KeptAt, err = bk.replaceCore(ctx, done.Base, ledger.New()); err != nil {
+		if report.KeptAt, err = bk.replaceStore(ctx, done.Base, ledger.New()); err != nil {
 			return err
 		}
 		// Sources come first, as they give each session's events in order.
-		if _, err = bk.Importer.ImportAll(ctx, ingest.Request{}, false); err == nil && report.KeptAt != "" {
-			_, err = bk.absorb(ctx, snapshot.Entry{Path: report.KeptAt})
+		if _, err = bk.Importer.CatchUp(ctx); err == nil && report.KeptAt != "" {
+			_, err = bk.addHistory(ctx, snapshot.Entry{Path: report.KeptAt})
 		}
 		if err != nil && report.KeptAt != "" {
 			return remedy.FinishRepair.On(filepath.Base(report.KeptAt)).For(err)

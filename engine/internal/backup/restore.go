@@ -98,14 +98,14 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 		if err != nil {
 			return err
 		}
-		if err := bk.stillErases(ctx, theirs.Portable().Less(bk.SnapshotManager().Ledger()), plan.Erases); err != nil {
+		if err := bk.checkNoMoreErased(ctx, theirs.Portable().Less(bk.SnapshotManager().Ledger()), plan.Erases); err != nil {
 			return err
 		}
 		// A new root takes the backup's place in all. One with history of its own has sources that the backup never knew.
 		if ours, err := bk.Store.Manifest(); err == nil && ours.Records() > 0 && !plan.copy.IsCopyOf(&ours) {
 			theirs = theirs.Portable()
 		}
-		keptAt, err = bk.replaceCore(ctx, plan.copy, theirs)
+		keptAt, err = bk.replaceStore(ctx, plan.copy, theirs)
 		return err
 	})
 	if errors.Is(err, archive.ErrNoCopy) {
@@ -113,14 +113,14 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 	}
 	for _, path := range []func(string) string{config.Path, usage.Path} {
 		if err == nil {
-			err = bk.adopt(path(plan.entry.Path), path(bk.Path))
+			err = bk.copyIfMissing(path(plan.entry.Path), path(bk.Path))
 		}
 	}
 	return keptAt, err
 }
 
-// replaceCore is the heart of a restore. The caller holds the lock on the copies.
-func (bk *Copies) replaceCore(ctx context.Context, c *archive.Copy, theirs *ledger.Ledger) (keptAt string, err error) {
+// replaceStore makes a copy the store, and starts all that is derived again. The caller holds the lock on the copies.
+func (bk *Copies) replaceStore(ctx context.Context, c *archive.Copy, theirs *ledger.Ledger) (keptAt string, err error) {
 	err = bk.Store.Restore(ctx, c, bk.SnapshotManager().Ledger().Unite(theirs), func() (err error) {
 		if bk.Store.HasFiles() {
 			keptAt, err = bk.SnapshotManager().SetAside()
@@ -147,8 +147,8 @@ func (bk *Copies) replaceCore(ctx context.Context, c *archive.Copy, theirs *ledg
 	return keptAt, bk.Store.Compact(ctx, archive.Thorough)
 }
 
-// adopt copies a backup's file to a root that has none of its own.
-func (bk *Copies) adopt(from, to string) error {
+// copyIfMissing copies a backup's file to a root that has none of its own.
+func (bk *Copies) copyIfMissing(from, to string) error {
 	if _, err := os.Lstat(to); err == nil {
 		return nil
 	}

@@ -32,6 +32,7 @@ type Copies struct {
 	Forgetter *forget.Forgetter
 }
 
+// SnapshotPolicy returns how often snapshots are taken, and how many stay.
 func (bk *Copies) SnapshotPolicy() snapshot.Policy {
 	policy, _ := snapshot.PolicyOf(bk.Env.Getenv) // doctor reports a bad value
 	return policy

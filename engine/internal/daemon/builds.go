@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/vfs"
 )
 
@@ -30,7 +31,7 @@ const (
 
 const pausePollEvery = 200 * time.Millisecond
 
-func pausePath(root string) string { return filepath.Join(root, "daemon.relief") }
+func pausePath(root string) string { return filepath.Join(root, rootfiles.DaemonPause) }
 
 // PauseBuilds keeps root's daemon from building indexes until resume is called.
 func PauseBuilds(root string) (resume func()) {

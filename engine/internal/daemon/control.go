@@ -11,9 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"ctx/engine/remedy"
-
 	"golang.org/x/mod/semver"
+
+	"ctx/engine/internal/rootfiles"
+	"ctx/engine/remedy"
 )
 
 // startStopTimeout is how long a daemon may take to start or to stop. It finishes a merge first.
@@ -117,7 +118,7 @@ func stop(ctx context.Context, root string, owner Owner) error {
 	return ctx.Err()
 }
 
-func stopPath(root string) string { return filepath.Join(root, "daemon.stop") }
+func stopPath(root string) string { return filepath.Join(root, rootfiles.DaemonStop) }
 
 // stopRequest names one daemon, so that a leftover cannot stop the next.
 func (o Owner) stopRequest() string {

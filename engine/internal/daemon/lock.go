@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"ctx/engine/internal/rootfiles"
 )
 
 // ErrRunning means that another daemon owns the root.
@@ -45,7 +47,7 @@ func (o Owner) StoreReplaced(dir string) bool {
 }
 
 // LockPath returns where a root's lock is.
-func LockPath(root string) string { return filepath.Join(root, "daemon.lock") }
+func LockPath(root string) string { return filepath.Join(root, rootfiles.DaemonLock) }
 
 // Probe reports whether a daemon owns root. Only the operating system's lock
 // counts: without it, the Owner is the one that crashed, if any. Probe needs no

@@ -5,13 +5,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+
+	"ctx/engine/internal/rootfiles"
 )
 
 // maxLog bounds the log, and the one before it.
 const maxLog = 512 << 10
 
 // LogPath returns where a root's daemon logs.
-func LogPath(root string) string { return filepath.Join(root, "logs", "daemon.log") }
+func LogPath(root string) string { return filepath.Join(root, rootfiles.Logs, rootfiles.DaemonLog) }
 
 // logFile rotates itself. A daemon that cannot log goes on working.
 type logFile struct {

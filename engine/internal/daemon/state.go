@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"ctx/engine/internal/rootfiles"
 	"ctx/segment/storage/vfs"
 )
 
@@ -53,7 +54,7 @@ func (s State) problem(doing string) int {
 	return slices.IndexFunc(s.Problems, func(p Problem) bool { return p.Doing == doing })
 }
 
-func statePath(root string) string { return filepath.Join(root, "daemon.state") }
+func statePath(root string) string { return filepath.Join(root, rootfiles.DaemonState) }
 
 // ReadState returns what a live owner has said of itself, which at first is nothing.
 func ReadState(root string, owner Owner) (s State) {

@@ -116,20 +116,20 @@ func (fg *Forgetter) PlanForget(ctx context.Context, req Request) (plan Plan, er
 	}
 	unread := fg.importBeforeForget(ctx, req)
 	err = fg.WithCopies(ctx, func() error {
-		reach, damaged, err := fg.Reach(ctx)
+		scope, damaged, err := fg.Scope(ctx)
 		if err != nil {
 			return err
 		}
 		return fg.View(ctx, func(g *archive.Generation) error {
-			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(reach.Copies), Backups: fg.SnapshotManager().Exported()}
+			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(scope.Copies), Backups: fg.SnapshotManager().Exported()}
 			plan.Unread = slices.Concat([]ingest.SourceHealth{}, unread, unreadSources(g), damaged)
 			if req.Secret != "" {
-				return fg.neverRevealing().planSecret(ctx, g, reach, req.Secret, &plan)
+				return fg.neverRevealing().planSecret(ctx, g, scope, req.Secret, &plan)
 			}
 			if req.Text != "" {
-				return fg.planGivenText(ctx, g, reach, strings.TrimSpace(req.Text), &plan)
+				return fg.planGivenText(ctx, g, scope, strings.TrimSpace(req.Text), &plan)
 			}
-			return fg.planSessions(ctx, g, reach, req, &plan)
+			return fg.planSessions(ctx, g, scope, req, &plan)
 		})
 	})
 	if plan.Unread == nil {
@@ -167,32 +167,32 @@ func unreadSources(g *archive.Generation) (unread []ingest.SourceHealth) {
 	return unread
 }
 
-// Reach opens the root's copies, and names the damaged ones. The caller holds the lock on them.
-func (fg *Forgetter) Reach(ctx context.Context) (reach survey.Scope, damaged []ingest.SourceHealth, err error) {
+// Scope opens the root's copies, and names the damaged ones. The caller holds the lock on them.
+func (fg *Forgetter) Scope(ctx context.Context) (scope survey.Scope, damaged []ingest.SourceHealth, err error) {
 	entries, err := fg.SnapshotManager().List()
-	reach.Store = fg.Store
+	scope.Store = fg.Store
 	for _, entry := range entries {
 		c, err := fg.SnapshotManager().Open(entry)
 		if errors.Is(err, archive.ErrNoCopy) {
 			continue
 		} else if err != nil {
-			return reach, nil, err
+			return scope, nil, err
 		}
-		reach.Copies = append(reach.Copies, c)
+		scope.Copies = append(scope.Copies, c)
 		if err := c.Verify(ctx, pack.Shallow); err != nil {
 			damaged = append(damaged, troubleWith(entry.Path, err))
 		}
 	}
-	return reach, damaged, err
+	return scope, damaged, err
 }
 
 // ErasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
-func (fg *Forgetter) ErasureOf(ctx context.Context, reach survey.Scope, entries *ledger.Ledger, describe func(*survey.Loss) query.Session) (Erasure, error) {
+func (fg *Forgetter) ErasureOf(ctx context.Context, scope survey.Scope, entries *ledger.Ledger, describe func(*survey.Loss) query.Session) (Erasure, error) {
 	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}, Originals: []OriginalErased{}}
 	if entries.Len() == 0 {
 		return x, nil
 	}
-	found, err := reach.Survey(ctx, redact.New(entries))
+	found, err := scope.Survey(ctx, redact.New(entries))
 	x.Others = found.Others
 	for _, file := range found.Files {
 		x.Originals = append(x.Originals, OriginalErased{file.Session, entries.Redact(file.Path), file.Dropped})
@@ -238,23 +238,23 @@ func (fg *Forgetter) describeIn(g *archive.Generation) func(*survey.Loss) query.
 	}
 }
 
-func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, reach survey.Scope, entries []ledger.Entry, plan *Plan) (err error) {
+func (fg *Forgetter) planText(ctx context.Context, g *archive.Generation, scope survey.Scope, entries []ledger.Entry, plan *Plan) (err error) {
 	plan.entries = ledger.New(entries...)
-	plan.Erasure, err = fg.ErasureOf(ctx, reach, plan.entries, fg.describeIn(g))
+	plan.Erasure, err = fg.ErasureOf(ctx, scope, plan.entries, fg.describeIn(g))
 	for _, part := range plan.Parts {
 		plan.Sessions = append(plan.Sessions, part.Session)
 	}
 	return err
 }
 
-func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, reach survey.Scope, req Request, plan *Plan) error {
-	held, err := reach.Inventory(ctx)
+func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, scope survey.Scope, req Request, plan *Plan) error {
+	held, err := scope.Inventory(ctx)
 	if err != nil {
 		return err
 	}
 	choice := choice{whole: map[record.ID]bool{}}
 	if req.Workspace != "" {
-		choice, plan.NearMisses, err = fg.chooseWorkspace(ctx, g, reach, held, req.Workspace)
+		choice, plan.NearMisses, err = fg.chooseWorkspace(ctx, g, scope, held, req.Workspace)
 	}
 	for _, ref := range req.Sessions {
 		id, err := findHeld(g, held, ref)
@@ -269,7 +269,7 @@ func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, re
 	choice.addSubagents(held)
 	plan.entries = choice.entries(held)
 	plan.Forks = fg.forksOf(g, choice)
-	plan.Erasure, err = fg.ErasureOf(ctx, reach, plan.entries, fg.describeIn(g))
+	plan.Erasure, err = fg.ErasureOf(ctx, scope, plan.entries, fg.describeIn(g))
 	return err
 }
 

@@ -25,7 +25,7 @@ func (fg *Forgetter) neverRevealing() *Forgetter {
 }
 
 // planSecret plans to erase the credential that an id from Secrets, or a unique prefix of one, names.
-func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reach survey.Scope, id string, plan *Plan) error {
+func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, scope survey.Scope, id string, plan *Plan) error {
 	all, err := credentials.List(ctx, g)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (fg *Forgetter) planSecret(ctx context.Context, g *archive.Generation, reac
 		return err
 	}
 	plan.Secret = new(fg.Reader.SecretView(g, c, map[uint64]query.Session{}))
-	err = fg.planText(ctx, g, reach, entriesOf(c, all), plan)
+	err = fg.planText(ctx, g, scope, entriesOf(c, all), plan)
 	fg.MaskAll(plan)
 	return err
 }

@@ -28,8 +28,8 @@ type SimilarText struct {
 }
 
 // planGivenText plans to forget a text that the user typed or copied.
-func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, reach survey.Scope, text string, plan *Plan) error {
-	forms, err := fg.unmasked(ctx, reach, ledger.Unframed(text))
+func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, scope survey.Scope, text string, plan *Plan) error {
+	forms, err := fg.unmasked(ctx, scope, ledger.Unframed(text))
 	if err != nil {
 		return err
 	}
@@ -38,11 +38,11 @@ func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, r
 		entries = append(entries, ledger.TextEntries(form)...)
 	}
 	plan.Similar = similarTo(g, text, ledger.New(entries...))
-	return fg.planText(ctx, g, reach, entries, plan)
+	return fg.planText(ctx, g, scope, entries, plan)
 }
 
 // unmasked returns the stored texts that ctx prints as text, if that has a masked credential in it.
-func (fg *Forgetter) unmasked(ctx context.Context, reach survey.Scope, text string) ([]string, error) {
+func (fg *Forgetter) unmasked(ctx context.Context, scope survey.Scope, text string) ([]string, error) {
 	around := strings.Fields(strings.ReplaceAll(text, secret.Marker, " "))
 	if !strings.Contains(text, secret.Marker) || len(strings.Join(around, "")) < ledger.MinText {
 		return nil, nil
@@ -55,7 +55,7 @@ func (fg *Forgetter) unmasked(ctx context.Context, reach survey.Scope, text stri
 	}
 	longest := slices.MaxFunc(around, func(a, b string) int { return len(a) - len(b) })
 	forms, known := map[string]bool{}, fg.Store.Known()
-	_, err = reach.Events(ctx, func(event *record.Event) bool {
+	_, err = scope.Events(ctx, func(event *record.Event) bool {
 		plain := excerpt.Plain(schema.Text(event))
 		if !strings.Contains(plain, longest) {
 			return false

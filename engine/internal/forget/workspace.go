@@ -15,7 +15,7 @@ import (
 )
 
 // chooseWorkspace takes whole the sessions that began in a workspace, and from others the events that ran there.
-func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation, reach survey.Scope, held survey.Inventory, workspace string) (choice, []NearMiss, error) {
+func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation, scope survey.Scope, held survey.Inventory, workspace string) (choice, []NearMiss, error) {
 	c := choice{whole: map[record.ID]bool{}}
 	selected, err := fg.selectAmongHeld(ctx, g, held, workspace)
 	if err != nil {
@@ -39,7 +39,7 @@ func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation,
 		}
 	}
 	if len(partly) > 0 {
-		c.events, err = reach.Events(ctx, func(event *record.Event) bool {
+		c.events, err = scope.Events(ctx, func(event *record.Event) bool {
 			return partly[event.Session] != nil && partly[event.Session][project.FolderOf(event)]
 		})
 	}
@@ -50,7 +50,7 @@ func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation,
 	return c, nearMisses(selected, held, c), err
 }
 
-// selectAmongHeld is workspaceIn for the sessions of the store and of its copies.
+// selectAmongHeld selects a workspace among the sessions of the store and of its copies.
 func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation, held survey.Inventory, workspace string) (*project.Selection, error) {
 	var sites []project.Site
 	var sightings []project.Sighting

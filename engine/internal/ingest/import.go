@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"ctx/engine/internal/fault"
-	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/root"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
@@ -18,7 +17,8 @@ import (
 // Importer imports into one data root.
 type Importer struct {
 	*root.Root
-	Eraser *erase.Eraser
+	// ResumeForget finishes a forget that was interrupted. It runs before each import.
+	ResumeForget func(context.Context) error
 }
 
 // Request narrows an import. The zero value reads every agent's history
@@ -53,11 +53,22 @@ func ProviderNamed(name string) (*provider.Provider, error) {
 // is new. Trouble in a source is no error: Status reports it. It is the one
 // call that lifts an exclusion which config.toml no longer lists.
 func (im *Importer) Import(ctx context.Context, req Request) (report Report, err error) {
-	return im.ImportAll(ctx, req, true)
+	return im.importAll(ctx, req, true)
 }
 
-// ImportAll is Import. Unless the user has asked for it, it lifts no exclusion.
-func (im *Importer) ImportAll(ctx context.Context, req Request, asked bool) (Report, error) {
+// CatchUp is Import of everything, for upkeep that the user has not asked for. It lifts no exclusion.
+func (im *Importer) CatchUp(ctx context.Context) (Report, error) {
+	return im.importAll(ctx, Request{}, false)
+}
+
+// Prepare readies the store for writing as an import does, and reads no source.
+func (im *Importer) Prepare(ctx context.Context) error {
+	findNothing := func([]record.Root) ([]provider.Source, []record.Root, error) { return nil, nil, nil }
+	_, err := im.runJob(ctx, Job{Find: findNothing}, false)
+	return err
+}
+
+func (im *Importer) importAll(ctx context.Context, req Request, asked bool) (Report, error) {
 	only, err := ProviderNamed(req.Provider)
 	if err != nil {
 		return Report{}, err
@@ -72,7 +83,7 @@ func (im *Importer) ImportAll(ctx context.Context, req Request, asked bool) (Rep
 		found = slices.Clone(sources)
 		return sources, roots, nil
 	}
-	report, err := im.RunImport(ctx, job, asked)
+	report, err := im.runJob(ctx, job, asked)
 	if err != nil {
 		return report, err
 	}
@@ -84,7 +95,8 @@ func (im *Importer) ImportAll(ctx context.Context, req Request, asked bool) (Rep
 	return report, im.Store.MatchCommits(ctx, im.Dir)
 }
 
-func (im *Importer) RunImport(ctx context.Context, job Job, asked bool) (Report, error) {
+// runJob is the way down for every import: it prepares the store, and then has Run do the job.
+func (im *Importer) runJob(ctx context.Context, job Job, asked bool) (Report, error) {
 	job.Progress = im.Progress("importing", true)
 	var report Report
 	err := im.WithCurrentIndex(ctx, func() (err error) {
@@ -119,6 +131,7 @@ func (im *Importer) Own(p *provider.Provider, root string, found []provider.Sour
 	return p.Own(agents.All(), root, found)
 }
 
+// FindAll lists the sources of one provider, or of all if only is nil, and the roots to remember.
 func (im *Importer) FindAll(only *provider.Provider, remembered []record.Root) (sources []provider.Source, roots []record.Root) {
 	for _, p := range agents.All() {
 		if only != nil && p != only {

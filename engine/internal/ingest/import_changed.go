@@ -34,7 +34,7 @@ func (im *Importer) ImportChanged(ctx context.Context, changed []string, until t
 		}
 		return sources, roots, nil
 	}
-	return im.RunImport(ctx, job, false)
+	return im.runJob(ctx, job, false)
 }
 
 // lostSource reports that one of the paths is gone, and was a source or may have been a folder of them.

@@ -53,7 +53,7 @@ func Run(ctx context.Context, store *archive.Store, job Job) (Report, error) {
 		err := store.View(func(g *archive.Generation) (err error) {
 			p, err = makePlan(g, job)
 			if err == nil && len(g.Excluded) > 0 && len(p.changed) > 0 {
-				err = foresee(ctx, store, g, job, p)
+				err = previewPlaces(ctx, store, g, job, p)
 			}
 			return err
 		})
@@ -62,8 +62,8 @@ func Run(ctx context.Context, store *archive.Store, job Job) (Report, error) {
 		}
 		report.Sources = p.found
 		err = newRun(store, job, p, &report).do(ctx)
-		report.Behind = report.Behind || p.cut
-		if err == nil && p.ahead != nil { // what kept a session out must still do so when the checkout is gone
+		report.Behind = report.Behind || p.partial
+		if err == nil && p.places != nil { // what kept a session out must still do so when the checkout is gone
 			err = store.MatchCommits(ctx)
 		}
 		return err
@@ -93,8 +93,8 @@ type plan struct {
 	roots   []record.Root // new or changed
 	gone    []record.ID   // cursors
 
-	ahead archive.ExpectedPlaces // if a workspace is excluded
-	cut   bool                   // time ran out while that was gathered, and changed lacks some sources
+	places  archive.ExpectedPlaces // if a workspace is excluded
+	partial bool                   // time ran out while that was gathered, and changed lacks some sources
 }
 
 type task struct {

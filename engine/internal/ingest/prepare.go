@@ -17,7 +17,7 @@ func (im *Importer) prepareImport(ctx context.Context, asked bool) error {
 	if err != nil {
 		return err
 	}
-	if err := im.Eraser.Resume(ctx); err != nil {
+	if err := im.ResumeForget(ctx); err != nil {
 		return err
 	}
 	exclude := im.Store.Exclude
@@ -30,7 +30,7 @@ func (im *Importer) prepareImport(ctx context.Context, asked bool) error {
 	return im.Store.PlaceSessions(ctx)
 }
 
-// excluded spells out the workspaces in the settings, as core.Store.Exclude takes them.
+// excluded spells out the workspaces in the settings, as archive.Store.Exclude takes them.
 func (im *Importer) excluded(workspaces []string) (all []string) {
 	for _, workspace := range workspaces {
 		workspace = strings.TrimSpace(workspace)

@@ -13,6 +13,7 @@ type SourceHealth struct {
 	Problems []record.Problem `json:"problems,omitempty"`
 }
 
+// HealthOf describes the cursor or root with that record number.
 func HealthOf(g *archive.Generation, doc uint32) SourceHealth {
 	switch body := g.Record(doc).Body.(type) {
 	case *record.Cursor:
@@ -24,6 +25,7 @@ func HealthOf(g *archive.Generation, doc uint32) SourceHealth {
 	}
 }
 
+// RootHealth describes a root that could not be listed.
 func RootHealth(root *record.Root) SourceHealth {
 	return SourceHealth{Provider: root.Provider, Path: root.Path, Problems: []record.Problem{{Cause: root.Problem, Count: 1}}}
 }

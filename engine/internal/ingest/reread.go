@@ -51,7 +51,7 @@ func (im *Importer) Reread(ctx context.Context) error {
 	}
 	folder := filepath.Join(im.Path, rootfiles.Rereading)
 	for len(due) > 0 && err == nil {
-		// Under this lock no forget can end while the files are there, and each one removes what a crash has left.
+		// Under this lock no forget can end while the files are there, and each one removes what a crash has h.
 		err = im.WithCopies(ctx, func() error {
 			defer os.RemoveAll(folder)
 			return archive.Retry(ctx, func() error {

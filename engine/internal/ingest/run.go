@@ -28,13 +28,13 @@ type run struct {
 
 	merging sync.Mutex
 
-	mu        sync.Mutex
-	report    *Report
-	queue     []task
-	leftovers []*leftover
-	credits   archive.Credits // of all workers, for the cursors of leftovers
-	parcels   map[*worker][]*parcel
-	owners    map[record.ID]*worker // nil when one worker runs alone
+	mu       sync.Mutex
+	report   *Report
+	queue    []task
+	handoffs []*handoff
+	credits  archive.Credits // of all workers, for the cursors of handoffs
+	parcels  map[*worker][]*parcel
+	owners   map[record.ID]*worker // nil when one worker runs alone
 }
 
 func newRun(store *archive.Store, job Job, p *plan, report *Report) *run {
@@ -57,7 +57,7 @@ func (r *run) do(ctx context.Context) error {
 		}
 		r.owners = nil
 	}
-	if len(r.queue)+len(r.leftovers)+len(r.plan.roots)+len(r.plan.gone) == 0 {
+	if len(r.queue)+len(r.handoffs)+len(r.plan.roots)+len(r.plan.gone) == 0 {
 		return nil
 	}
 	return r.work(ctx)
@@ -66,15 +66,15 @@ func (r *run) do(ctx context.Context) error {
 func (r *run) work(ctx context.Context) error {
 	return r.store.Write(func(batch *archive.Writer) error {
 		w := &worker{run: r, ctx: ctx, batch: batch}
-		batch.ExpectPlaces(ctx, r.plan.ahead)
-		r.housekeep(batch)
+		batch.ExpectPlaces(ctx, r.plan.places)
+		r.putRootsAndGone(batch)
 		if r.owners == nil {
 			batch.Credits.Add(r.credits)
 			if err := w.unpack(); err != nil {
 				return err
 			}
-			for _, left := range r.leftovers {
-				if err := w.finish(left); err != nil {
+			for _, h := range r.handoffs {
+				if err := w.finish(h); err != nil {
 					return err
 				}
 			}
@@ -96,9 +96,9 @@ func (r *run) work(ctx context.Context) error {
 	})
 }
 
-// merge lets one worker do the merges that are due while the others read on.
+// compact lets one worker do the merges that are due while the others read on.
 // Left to the end of a long import, they would run on one core.
-func (r *run) merge(ctx context.Context) error {
+func (r *run) compact(ctx context.Context) error {
 	if r.job.Quick || !r.merging.TryLock() {
 		return nil
 	}
@@ -106,8 +106,8 @@ func (r *run) merge(ctx context.Context) error {
 	return r.store.Compact(ctx, archive.Thorough)
 }
 
-// housekeep puts the plan's roots and vanished sources in the first batch.
-func (r *run) housekeep(batch *archive.Writer) {
+// putRootsAndGone puts the plan's roots and vanished sources in the first batch.
+func (r *run) putRootsAndGone(batch *archive.Writer) {
 	r.mu.Lock()
 	roots, gone := r.plan.roots, r.plan.gone
 	r.plan.roots, r.plan.gone = nil, nil
@@ -141,7 +141,7 @@ func (r *run) next() (t task, ok bool) {
 
 var errOutOfTime = errors.New("out of time")
 
-// checkTime returns errOutOfTime once the job's time is up and work is left.
+// checkTime returns errOutOfTime once the job's time is up and work is h.
 func (r *run) checkTime(midSource bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

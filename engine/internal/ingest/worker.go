@@ -22,12 +22,12 @@ type worker struct {
 
 	task     task
 	offset   uint64                    // of the last checkpoint
-	credited int64                     // the task's bytes that progress has counted
+	counted  int64                     // the task's bytes that progress has counted
 	sessions map[name]*archive.Session // open in the batch
-	left     *leftover
+	handoff  *handoff
 	note     *heldNote
 	sent     uint64 // the events that the task has given
-	settled  uint64 // of those, the ones that the batch has put in their places
+	arranged uint64 // of those, the ones that the batch has put in their places
 }
 
 func (w *worker) start(t task) {
@@ -37,9 +37,9 @@ func (w *worker) start(t task) {
 		w.batch.Base().Release()
 		w.unreleased = 0
 	}
-	w.task, w.credited, w.sessions = t, 0, map[name]*archive.Session{}
-	w.left = &leftover{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
-	w.sent, w.settled, w.note = 0, 0, nil
+	w.task, w.counted, w.sessions = t, 0, map[name]*archive.Session{}
+	w.handoff = &handoff{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
+	w.sent, w.arranged, w.note = 0, 0, nil
 	reading := archive.Reading{Source: t.id, Modified: t.Modified}
 	if t.Format.Reader.IsLog() {
 		reading.LogSize = t.Size
@@ -59,27 +59,27 @@ func (w *worker) read(t task) error {
 		return err
 	}
 	w.restoreNote()
-	w.credit(t.bytes)
-	if w.left.isEmpty() {
+	w.countProgress(t.bytes)
+	if w.handoff.isEmpty() {
 		w.tally.Read++
 	} else {
-		w.left.cursor, w.left.bytes = cursor, 0
-		w.left.covered = archive.Coverage{FromStart: cursor.Events == w.sent, ToEnd: true}
-		w.run.send(w.left)
+		w.handoff.cursor, w.handoff.bytes = cursor, 0
+		w.handoff.covered = archive.Coverage{FromStart: cursor.Events == w.sent, ToEnd: true}
+		w.run.send(w.handoff)
 	}
 	return w.save(cursor, false)
 }
 
-func (w *worker) credit(bytes int64) {
-	bytes = max(0, min(bytes, w.task.bytes-w.credited))
-	w.credited += bytes
+func (w *worker) countProgress(bytes int64) {
+	bytes = max(0, min(bytes, w.task.bytes-w.counted))
+	w.counted += bytes
 	w.tally.Bytes += bytes
 	w.run.job.Progress(w.run.done.Add(bytes), w.run.total)
 }
 
 // Checkpoint implements provider.Sink.
 func (w *worker) Checkpoint(cursor record.Cursor) error {
-	w.credit(int64(cursor.Offset - w.offset))
+	w.countProgress(int64(cursor.Offset - w.offset))
 	w.offset = cursor.Offset
 	return w.save(cursor, true)
 }
@@ -91,11 +91,11 @@ func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	if ends {
 		w.restoreNote()
 		// A cursor counts events from the start of its source.
-		w.batch.Arrange(archive.Coverage{FromStart: w.settled == 0 && cursor.Events == w.sent, ToEnd: !midSource})
-		w.settled = w.sent
+		w.batch.Arrange(archive.Coverage{FromStart: w.arranged == 0 && cursor.Events == w.sent, ToEnd: !midSource})
+		w.arranged = w.sent
 	}
 	switch replay := w.task.replay; {
-	case !ends || !w.left.isEmpty():
+	case !ends || !w.handoff.isEmpty():
 	case replay != nil && !midSource:
 		w.batch.Put(w.task.id, replay.cursor)
 	case replay == nil:
@@ -112,7 +112,7 @@ func (w *worker) commitIfFull() error {
 	if err := w.commit(); err != nil {
 		return err
 	}
-	return w.run.merge(w.ctx)
+	return w.run.compact(w.ctx)
 }
 
 func (w *worker) commit() error {
@@ -134,17 +134,17 @@ func (w *worker) Session(news *record.Session) {
 	if w.task.replay != nil {
 		news = w.task.replay.session(news)
 	}
-	if w.sessions[nameOf(news)] != nil || w.left.news[nameOf(news)] == nil && w.run.claim(w, news.ID(), false) {
+	if w.sessions[nameOf(news)] != nil || w.handoff.news[nameOf(news)] == nil && w.run.claim(w, news.ID(), false) {
 		w.open(news)
 		return
 	}
 	merged := record.Session{}
-	if before := w.left.news[nameOf(news)]; before != nil {
+	if before := w.handoff.news[nameOf(news)]; before != nil {
 		merged = *before
 	}
 	merged.Update(news)
 	kept := merged.Clone()
-	w.left.news[nameOf(kept)] = kept
+	w.handoff.news[nameOf(kept)] = kept
 }
 
 func (w *worker) open(news *record.Session) *archive.Session {
@@ -170,7 +170,7 @@ func (w *worker) Event(native, key string, e *record.Event) {
 func (w *worker) add(session name, id record.ID, e *record.Event) {
 	s := w.sessions[session]
 	if s == nil {
-		news := w.left.news[session]
+		news := w.handoff.news[session]
 		if news == nil {
 			news = &record.Session{Provider: session.provider, Native: session.native}
 		}
@@ -178,7 +178,7 @@ func (w *worker) add(session name, id record.ID, e *record.Event) {
 			w.hold(news, id, e)
 			return
 		}
-		delete(w.left.news, session)
+		delete(w.handoff.news, session)
 		s = w.open(news)
 	}
 	stored := *e

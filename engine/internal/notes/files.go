@@ -139,7 +139,7 @@ func (r *run) update(b *batch, t task) error {
 	}
 	if reason == "" && t.chosen && b.Forgot(t.note) {
 		// To bring a folder up to date is not to ask for a file that was forgotten.
-		t.note = b.anew(t.note)
+		t.note = b.renameIfForgotten(t.note)
 		if r.isDir && r.again {
 			reason = Forgotten
 		}
@@ -183,8 +183,8 @@ func (r *run) count(t task, change Report, reason Reason, cause error) {
 	}
 }
 
-// settled is how old a change must be for the file's time to tell it from the next.
-const settled = 20 * time.Millisecond
+// stampAge is how old a change must be for the file's time to tell it from the next.
+const stampAge = 20 * time.Millisecond
 
 // read returns a file's text, or why it has none.
 func read(path string) (text string, stamp uint64, reason Reason, cause error) {
@@ -197,7 +197,7 @@ func read(path string) (text string, stamp uint64, reason Reason, cause error) {
 	case info.Size() > MaxBytes:
 		return "", 0, TooLarge, nil
 	}
-	if changed := changedAt(path, info); time.Since(changed).Abs() > settled {
+	if changed := changedAt(path, info); time.Since(changed).Abs() > stampAge {
 		stamp = stampOf(info, changed)
 	}
 	f, err := os.Open(path)

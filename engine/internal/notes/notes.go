@@ -59,7 +59,7 @@ func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	err := archive.Retry(ctx, func() error {
 		return j.Store.Write(func(w *archive.Writer) error {
 			b := &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
-			note, err := b.keep(b.anew(newNote(home, "", text)), record.Label{Name: j.Label}, text, 0)
+			note, err := b.keep(b.renameIfForgotten(newNote(home, "", text)), record.Label{Name: j.Label}, text, 0)
 			if err != nil {
 				return err
 			}
@@ -152,8 +152,8 @@ type batch struct {
 	edited int   // how many notes it has changed
 }
 
-// anew names the successor of a note that was forgotten, which no backup can fill with the old text.
-func (b *batch) anew(name *record.Session) *record.Session {
+// renameIfForgotten gives a forgotten note a new id. Under the old one, a backup could bring the old text back.
+func (b *batch) renameIfForgotten(name *record.Session) *record.Session {
 	for b.Forgot(name) {
 		name.Native = record.NewID(name.Native).String()
 	}

@@ -10,7 +10,6 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
-	"ctx/engine/internal/ingest"
 	"ctx/engine/remedy"
 )
 
@@ -113,7 +112,7 @@ func (up *Upkeep) StopDaemon(ctx context.Context) (pid int, err error) {
 // Wait returns once all that the sources hold now is in Core and in everything
 // derived, and any merges and snapshot that were due are done.
 func (up *Upkeep) Wait(ctx context.Context) (err error) {
-	if _, err := up.Importer.ImportAll(ctx, ingest.Request{}, false); err != nil {
+	if _, err := up.Importer.CatchUp(ctx); err != nil {
 		return err
 	}
 	if err := up.Complete(ctx); err != nil {

@@ -12,8 +12,6 @@ import (
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
-	"ctx/engine/internal/derived/activity"
-	"ctx/engine/internal/derived/semantic"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
@@ -47,7 +45,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 		},
 	}
 	// Only the import repairs the keyword index, so that it is not rebuilt twice at once.
-	lexical := repairer(derived.Lexical, func(ctx context.Context) error { return up.Rebuild(ctx, derived.Lexical) })
+	lexical := repairer(isIndexDamage, func(ctx context.Context) error { return up.Rebuild(ctx, derived.Lexical) })
 	c.Import = func(ctx context.Context, changed []string) error {
 		return lexical(ctx, func(ctx context.Context) error {
 			_, err := up.Importer.ImportChanged(ctx, changed, time.Time{})
@@ -64,7 +62,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {
-		repairing := repairer(p.Name(), p.Clear)
+		repairing := repairer(p.IsDamage, p.Clear)
 		c.Tasks = append(c.Tasks, daemon.Task{Doing: "building the " + p.Name() + " index", Why: published, Run: func(ctx context.Context) error {
 			return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
 				return repairing(ctx, func(ctx context.Context) error { return up.buildInBackground(ctx, p) })
@@ -115,11 +113,11 @@ func (up *Upkeep) snapshotter() func(context.Context) error {
 // repairer returns a way to run work that repairs a product if work finds it
 // damaged. That loses nothing, but it is costly, and a failing disk would damage
 // the next one too: so it is done once an hour at most.
-func repairer(product string, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
+func repairer(isDamage func(error) bool, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
 	var last time.Time
 	return func(ctx context.Context, work func(context.Context) error) error {
 		err := work(ctx)
-		if !isDamageIn(product, err) || time.Since(last) < time.Hour {
+		if !isDamage(err) || time.Since(last) < time.Hour {
 			return err
 		}
 		last = time.Now()
@@ -127,17 +125,6 @@ func repairer(product string, repair func(context.Context) error) func(context.C
 			return err
 		}
 		return work(ctx)
-	}
-}
-
-func isDamageIn(product string, err error) bool {
-	switch product {
-	case derived.Lexical:
-		return errors.Is(err, archive.ErrIndex)
-	case derived.Semantic:
-		return errors.Is(err, semantic.ErrDamaged)
-	default:
-		return errors.Is(err, activity.ErrDamaged)
 	}
 }
 
@@ -160,3 +147,5 @@ func (up *Upkeep) watchedPlaces() (places []string) {
 	slices.Sort(places)
 	return slices.Compact(places)
 }
+
+func isIndexDamage(err error) bool { return errors.Is(err, archive.ErrIndex) }

@@ -15,8 +15,10 @@ type Part struct {
 	Size    int64  `json:"size"`
 }
 
+// PartOf describes a draft that holds so many records.
 func PartOf(d blob.Draft, records uint32) Part { return Part{d.Name, records, d.Size} }
 
+// CountRecords returns how many records some files hold.
 func CountRecords(parts []Part) (n uint32) {
 	for _, p := range parts {
 		n += p.Records
@@ -24,6 +26,7 @@ func CountRecords(parts []Part) (n uint32) {
 	return n
 }
 
+// IsName reports whether a file has the name of a pack.
 func IsName(name string) bool { return blob.IsName(name) && filepath.Ext(name) == "."+Format.Kind }
 
 // Records yields a pack's records, each with its stored form. One that cannot

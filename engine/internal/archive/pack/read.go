@@ -1,3 +1,4 @@
+// Package pack reads and writes the files that hold records. They are immutable, and must open forever.
 package pack
 
 import (
@@ -71,6 +72,7 @@ const (
 	Deep    Depth = true  // every byte
 )
 
+// Check returns the damage in the pack that a manifest describes as part.
 func Check(path string, part Part, depth Depth) error {
 	p, err := Open(path, part)
 	if err != nil {

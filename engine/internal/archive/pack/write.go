@@ -45,6 +45,7 @@ var compressor = sync.OnceValue(func() *zstd.Encoder {
 	return encoder
 })
 
+// Writer writes one pack.
 type Writer struct {
 	out            *blob.Writer
 	lanes          [laneCount]openBlock
@@ -59,6 +60,7 @@ type openBlock struct {
 	records []int // their numbers in the pack
 }
 
+// NewWriter starts a pack in dir.
 func NewWriter(fs vfs.FS, dir string) *Writer {
 	w := &Writer{out: blob.Create(fs, dir, Format)}
 	w.out.Section("blocks")

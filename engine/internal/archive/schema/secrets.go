@@ -26,6 +26,7 @@ func (l Secrets) take(text string) bool {
 	return len(spans) > 0
 }
 
+// Values lists the credentials.
 func (l Secrets) Values() []string { return slices.Collect(maps.Keys(l)) }
 
 // SideTexts appends what a record holds that may name a credential, besides

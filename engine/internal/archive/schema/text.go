@@ -54,6 +54,7 @@ func IsOpening(e *record.Event) bool {
 	return ClassOf(e).IsRequest() && !e.Flags.Has(record.Copied) && !isBareCommand(e.Text)
 }
 
+// RequestOf returns what a session keeps of its first request: the start, masked.
 func RequestOf(text string) string {
 	return strings.Clone(excerpt.Head(secret.Mask(excerpt.Plain(text)), requestLength))
 }

@@ -213,7 +213,7 @@ func (s Scope) Survey(ctx context.Context, x *redact.Redactor) (Found, error) {
 	for _, c := range s.Copies { // whole, since each has left out the packs that it shares
 		x.LearnNotes(c.Shelf(), c.Packs)
 	}
-	t := trial{redactor: x, held: Inventory{}, events: map[uint64]fate{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
+	t := dryRun{redactor: x, held: Inventory{}, events: map[uint64]outcome{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
 	if err := s.scan(ctx, t.try); err != nil {
 		return Found{}, err
 	}
@@ -235,23 +235,23 @@ func (s Scope) Survey(ctx context.Context, x *redact.Redactor) (Found, error) {
 	return found, nil
 }
 
-// trial gathers what a Redactor does to records.
-type trial struct {
+// dryRun gathers what a Redactor does to records.
+type dryRun struct {
 	redactor *redact.Redactor
 	held     Inventory
-	events   map[uint64]fate // by key
+	events   map[uint64]outcome // by key
 	others   map[uint64]bool
 	touched  map[record.ID]bool // sessions
 }
 
-// fate is what becomes of an event.
-type fate struct {
+// outcome is what becomes of an event.
+type outcome struct {
 	session         uint64
 	erased, changed bool
 	joined, repeat  bool // a join has moved it to that session, or retired it
 }
 
-func (t *trial) try(r record.Record, inStore bool) {
+func (t *dryRun) try(r record.Record, inStore bool) {
 	before := r
 	if s, ok := r.Body.(*record.Session); ok {
 		t.held.of(r.ID).takeSession(s, inStore)
@@ -287,7 +287,7 @@ func (t *trial) try(r record.Record, inStore bool) {
 	}
 }
 
-func (l *Loss) count(f fate) {
+func (l *Loss) count(f outcome) {
 	l.Events++
 	if f.erased {
 		l.Erased++

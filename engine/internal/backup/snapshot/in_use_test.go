@@ -39,8 +39,8 @@ func windowsHistory(t *testing.T) (*enginetest.Home, *enginetest.Transcript) {
 	return h, s
 }
 
-// strays returns the files in Core's folder that its manifest does not name.
-func strays(h *enginetest.Home) (names []string) {
+// unlisted returns the files in Core's folder that its manifest does not name.
+func unlisted(h *enginetest.Home) (names []string) {
 	store := archive.Open(nil, h.Root())
 	m, err := store.Manifest()
 	h.Check(err)
@@ -145,7 +145,7 @@ func TestByTheRulesOfWindows(t *testing.T) {
 
 				work(t, h, s)
 
-				if files := strays(h); company == "alone" && files != nil {
+				if files := unlisted(h); company == "alone" && files != nil {
 					t.Errorf("left %v", files)
 				}
 				_, err = answers(t, server)

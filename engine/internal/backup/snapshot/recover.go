@@ -32,7 +32,7 @@ func (mg Manager) Find(name, path string) (Entry, bool) {
 	}
 	inside, _ := ListIn(path)
 	if len(inside) > 0 {
-		inside = slices.Insert(inside, 0, mg.fullest(inside))
+		inside = slices.Insert(inside, 0, mg.mostComplete(inside))
 	}
 	for _, dir := range append([]string{path, rootfiles.StoreDir(path)}, Paths(inside)...) {
 		info, err := os.Stat(dir)
@@ -50,9 +50,9 @@ func (mg Manager) Find(name, path string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// fullest returns the copy that holds the most of the first one's store. That is
+// mostComplete returns the copy that holds the most of the first one's store. That is
 // its newest copy, even if a wrong clock has named the others.
-func (mg Manager) fullest(entries []Entry) Entry {
+func (mg Manager) mostComplete(entries []Entry) Entry {
 	best := entries[0]
 	most, err := mg.Open(best)
 	if err != nil {
@@ -120,8 +120,8 @@ func (mg Manager) exports() []string {
 // Exported returns where backups have been written outside the root. They may have moved since.
 func (mg Manager) Exported() []string { return slices.DeleteFunc(mg.exports(), filepath.IsLocal) }
 
-// placed returns the backups inside the root that are not among its snapshots.
-func (mg Manager) placed() (all []Entry) {
+// exportedInside returns the backups inside the root that are not among its snapshots.
+func (mg Manager) exportedInside() (all []Entry) {
 	for _, name := range mg.exports() {
 		path := filepath.Join(mg.Root, name)
 		if _, listed := parse(mg.Dir(), filepath.Base(name)); !filepath.IsLocal(name) || listed && filepath.Dir(path) == mg.Dir() {

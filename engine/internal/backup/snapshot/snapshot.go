@@ -4,7 +4,7 @@
 //	snapshots/20270102T104620.123Z.backup   made on request, and kept
 //	core.pre-restore-1798886780             a store that a restore replaced, kept
 //
-// Each is a archive.Copy, with the forget ledger, the settings and the usage
+// Each is an archive.Copy, with the forget ledger, the settings and the usage
 // counts beside its packs. It is built under a temporary name and renamed, so
 // it is whole or absent. Copies share packs by hard links, so each costs only
 // its new bytes, and can still be moved away alone.
@@ -65,8 +65,8 @@ func (mg Manager) Dir() string { return filepath.Join(mg.Root, rootfiles.Snapsho
 func (mg Manager) List() ([]Entry, error) {
 	snapshots, err := ListIn(mg.Dir())
 	replaced, rootErr := ListIn(mg.Root)
-	all := slices.Concat(snapshots, mg.placed(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
-	all = append(all, mg.strays(all)...)
+	all := slices.Concat(snapshots, mg.exportedInside(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
+	all = append(all, mg.unlisted(all)...)
 	slices.SortStableFunc(all, newestFirst)
 	return all, cmp.Or(err, rootErr)
 }

@@ -10,9 +10,9 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// strays returns the copies inside the root that the user has renamed, moved or
+// unlisted returns the copies inside the root that the user has renamed, moved or
 // copied there. They count as backups, so they are never rotated away.
-func (mg Manager) strays(known []Entry) (found []Entry) {
+func (mg Manager) unlisted(known []Entry) (found []Entry) {
 	seen := map[string]bool{}
 	for _, dir := range append(Paths(known), mg.Store.Dir()) {
 		seen[resolve(dir)] = true

@@ -59,16 +59,16 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 
 // Finish finishes a forget that was interrupted. The caller holds the lock on the copies.
 func (er *Eraser) Finish(ctx context.Context) error {
-	if unsettled, err := er.Store.ForgetPending(); err != nil || !unsettled {
+	if pending, err := er.Store.ForgetPending(); err != nil || !pending {
 		return err
 	}
 	return er.Erase(ctx, ledger.New())
 }
 
-// Resume is settle for those who need not wait for a forget that is under way.
+// Resume is Finish for those who need not wait for a forget that is under way.
 func (er *Eraser) Resume(ctx context.Context) error {
 	er.retryLeftovers(ctx)
-	if unsettled, err := er.Store.ForgetPending(); err != nil || !unsettled || er.SnapshotManager().Busy() {
+	if pending, err := er.Store.ForgetPending(); err != nil || !pending || er.SnapshotManager().Busy() {
 		return err
 	}
 	return er.WithCopies(ctx, func() error { return er.Finish(ctx) })

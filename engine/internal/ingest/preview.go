@@ -13,16 +13,16 @@ import (
 	"ctx/engine/record"
 )
 
-// foresee reads a plan's sources once without storing anything, to learn which
+// previewPlaces reads a plan's sources once without storing anything, to learn which
 // projects they are in. It is only done where a workspace is excluded.
 //
 // If the job has a time limit, it uses half, and takes the sources that it has not reached out of the plan.
-func foresee(ctx context.Context, store *archive.Store, g *archive.Generation, job Job, p *plan) error {
+func previewPlaces(ctx context.Context, store *archive.Store, g *archive.Generation, job Job, p *plan) error {
 	forgotten, err := store.Ledger(&g.Manifest)
 	if err != nil {
 		return err
 	}
-	s := &scout{g: g, disk: store.Disk(), forgotten: forgotten, trails: map[record.ID]*project.Trail{}}
+	s := &placeSink{g: g, disk: store.Disk(), forgotten: forgotten, trails: map[record.ID]*project.Trail{}}
 	if !job.Until.IsZero() {
 		s.until = time.Now().Add(time.Until(job.Until) / 2)
 	}
@@ -33,19 +33,19 @@ func foresee(ctx context.Context, store *archive.Store, g *archive.Generation, j
 			return err
 		}
 		if s.isLate() {
-			p.changed, p.cut = p.changed[:i+1], i+1 < len(p.changed)
+			p.changed, p.partial = p.changed[:i+1], i+1 < len(p.changed)
 			break
 		}
 	}
-	p.ahead = archive.ExpectedPlaces{}
+	p.places = archive.ExpectedPlaces{}
 	for id, trail := range s.trails {
-		p.ahead[id] = trail.Places()
+		p.places[id] = trail.Places()
 	}
 	return nil
 }
 
-// scout is a provider.Sink that keeps only sessions' places.
-type scout struct {
+// placeSink is a provider.Sink that keeps only sessions' places.
+type placeSink struct {
 	g         *archive.Generation
 	disk      *project.Disk
 	forgotten *ledger.Ledger
@@ -57,10 +57,10 @@ type scout struct {
 	sessions map[string]*record.Session
 }
 
-func (s *scout) isLate() bool { return !s.until.IsZero() && time.Now().After(s.until) }
+func (s *placeSink) isLate() bool { return !s.until.IsZero() && time.Now().After(s.until) }
 
 // Session implements provider.Sink.
-func (s *scout) Session(news *record.Session) {
+func (s *placeSink) Session(news *record.Session) {
 	session := s.sessions[news.Native]
 	if session == nil {
 		session = cmp.Or(s.g.Session(news.ID().Key()), new(record.Session))
@@ -81,7 +81,7 @@ func (s *scout) Session(news *record.Session) {
 }
 
 // Event implements provider.Sink.
-func (s *scout) Event(native, key string, e *record.Event) {
+func (s *placeSink) Event(native, key string, e *record.Event) {
 	trail := s.trails[record.SessionID(s.agent, native)]
 	if trail != nil && !s.forgotten.NamesEvent(record.EventID(s.agent, native, key)) {
 		seen := *e
@@ -91,13 +91,13 @@ func (s *scout) Event(native, key string, e *record.Event) {
 }
 
 // Restore implements provider.Restorer. An export's sessions bring their places with them.
-func (*scout) Restore(*record.Session, record.ID, *record.Event) {}
+func (*placeSink) Restore(*record.Session, record.ID, *record.Event) {}
 
 // Raw implements provider.Sink.
-func (*scout) Raw(*record.Raw) {}
+func (*placeSink) Raw(*record.Raw) {}
 
 // Checkpoint implements provider.Sink.
-func (s *scout) Checkpoint(record.Cursor) error {
+func (s *placeSink) Checkpoint(record.Cursor) error {
 	if s.isLate() {
 		return errOutOfTime
 	}

@@ -16,8 +16,8 @@ import (
 // maxHeld bounds the bytes of events in parcels.
 const maxHeld = 32 << 20
 
-// leftover is what a source said of sessions that were not its worker's.
-type leftover struct {
+// handoff is what a source said of the sessions that belong to other workers.
+type handoff struct {
 	task
 	cursor   record.Cursor
 	covered  archive.Coverage
@@ -34,7 +34,7 @@ type parcel struct {
 	events  []string // in their stored form
 }
 
-func (l *leftover) isEmpty() bool { return len(l.news) == 0 && len(l.parcels) == 0 && !l.overflow }
+func (h *handoff) isEmpty() bool { return len(h.news) == 0 && len(h.parcels) == 0 && !h.overflow }
 
 // claim reports whether w may change a session, which it takes if it is free and take is set.
 func (r *run) claim(w *worker, session record.ID, take bool) bool {
@@ -50,35 +50,35 @@ func (r *run) claim(w *worker, session record.ID, take bool) bool {
 }
 
 func (w *worker) hold(news *record.Session, id record.ID, e *record.Event) {
-	left := w.left
-	left.overflow = left.overflow || w.run.held.Load() > maxHeld
-	if left.overflow {
+	h := w.handoff
+	h.overflow = h.overflow || w.run.held.Load() > maxHeld
+	if h.overflow {
 		return
 	}
-	p := left.parcels[nameOf(news)]
+	p := h.parcels[nameOf(news)]
 	if p == nil {
 		p = &parcel{task: w.task, news: &record.Session{Provider: strings.Clone(news.Provider), Native: strings.Clone(news.Native)}}
-		left.parcels[nameOf(p.news)] = p
+		h.parcels[nameOf(p.news)] = p
 	}
 	stored, _ := record.Append(nil, record.Record{ID: id, Body: e})
 	w.run.held.Add(int64(len(stored)))
 	p.events = append(p.events, string(stored))
 }
 
-// send takes the leftover of a source that has been read.
-func (r *run) send(left *leftover) {
+// send takes the handoff of a source that has been read.
+func (r *run) send(h *handoff) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for session, p := range left.parcels {
-		if news := left.news[session]; news != nil {
+	for session, p := range h.parcels {
+		if news := h.news[session]; news != nil {
 			p.news = news
 		}
-		p.covered = left.covered
-		p.covered.ToEnd = !left.overflow
+		p.covered = h.covered
+		p.covered.ToEnd = !h.overflow
 		owner := r.owners[p.news.ID()]
 		r.parcels[owner] = append(r.parcels[owner], p)
 	}
-	r.leftovers = append(r.leftovers, left)
+	r.handoffs = append(r.handoffs, h)
 }
 
 // unpack adds the parcels that have come for w, or all of them if it runs alone.
@@ -112,17 +112,17 @@ func (w *worker) unpack() error {
 	return nil
 }
 
-// finish adds a leftover, now that no other worker runs and every parcel is unpacked.
-func (w *worker) finish(left *leftover) error {
-	if left.overflow {
-		return w.read(left.task)
+// finish adds a handoff, now that no other worker runs and every parcel is unpacked.
+func (w *worker) finish(h *handoff) error {
+	if h.overflow {
+		return w.read(h.task)
 	}
-	w.start(left.task)
-	for session, news := range left.news {
-		if left.parcels[session] == nil {
+	w.start(h.task)
+	for session, news := range h.news {
+		if h.parcels[session] == nil {
 			w.open(news)
 		}
 	}
 	w.tally.Read++
-	return w.save(left.cursor, false)
+	return w.save(h.cursor, false)
 }
