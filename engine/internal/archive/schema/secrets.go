@@ -12,7 +12,8 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// Secrets is the values that an indexer has recognised and that spread.
+// Secrets is the credentials that an Indexer has recognised, and that are distinctive
+// enough to mask wherever they occur (known.Spreads).
 type Secrets map[string]bool
 
 // take notes the credentials in a text, and reports whether it has any.
