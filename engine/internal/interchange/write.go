@@ -201,7 +201,7 @@ func (w *Writer) Event(id record.ID, e *record.Event) error {
 		Metadata: eventMetadata{Origin: e.Origin, Flags: e.Flags, Cwd: e.Cwd, WorkedIn: e.WorkedIn, Branch: e.Branch, Heading: e.Heading, Line: e.Line, Defines: e.Defines},
 	}
 	line.Metadata.Model, line.Metadata.Tokens, line.Metadata.Abandons = e.Model, e.Tokens, e.Abandons
-	if e.Type == record.Reasoning || e.Type == record.Note {
+	if e.Type == record.Reasoning || e.IsChunk() {
 		line.EventType, line.Metadata.Type = "artifact", e.Type
 	}
 	for _, o := range e.Omitted {

@@ -133,7 +133,7 @@ func (rd *Reader) matchesIn(g *archive.Generation, doc uint32, pattern *grep.Pat
 		m.Call = rd.callLine(call)
 	}
 	firstLine := 1
-	if event.Type == record.Note {
+	if event.IsChunk() {
 		m.Path, firstLine = stored.Path, max(1, int(event.Line))
 	}
 	text := rd.Mask(grep.Text(event))

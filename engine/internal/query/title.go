@@ -32,7 +32,7 @@ func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) 
 	title := rd.storedTitle(s)
 	// The stored request is cut short and has lost its lines, which matters only if it has marks or long paths.
 	isWhole := s.Title != "" || wording.IsPlain(s.Request)
-	if s.Provider == record.NotesProvider || isWhole && !wording.IsVague(title) {
+	if s.IsNote() || isWhole && !wording.IsVague(title) {
 		return title
 	}
 	var vague string

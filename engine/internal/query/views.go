@@ -138,7 +138,7 @@ func (rd *Reader) eventView(g *archive.Generation, doc uint32) Event {
 	view := Event{
 		ID: id, SessionID: stored.Session, Sequence: stored.Sequence, Role: stored.Role, Type: stored.Type,
 		Timestamp: record.TimeOf(stored.Time), Text: rd.Mask(schema.Text(stored)),
-		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || stored.Type != record.Note && g.Original(doc) != doc,
+		Injected: stored.Flags.Has(record.Injected), Copied: stored.Flags.Has(record.Copied) || !stored.IsChunk() && g.Original(doc) != doc,
 		Model: stored.Model, Tokens: stored.Tokens, Abandoned: g.IsAbandoned(doc),
 		Revision: g.Record(doc).Revision, Superseded: g.Dead.Contains(doc) || stored.Flags.Has(record.Retired),
 	}

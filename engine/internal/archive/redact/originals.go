@@ -98,7 +98,7 @@ func (x *originals) learn(from shelf.Shelf, packs []pack.Part) (changed bool) {
 func (x *originals) learnRecord(r record.Record) {
 	switch body := r.Body.(type) {
 	case *record.Event:
-		if body.Type != record.Note && !x.held[body.Session] && !x.takes(body.Session) && x.ledger.Clean(body) {
+		if !body.IsChunk() && !x.held[body.Session] && !x.takes(body.Session) && x.ledger.Clean(body) {
 			x.held[body.Session] = true
 		}
 	case *record.Original:
