@@ -13,6 +13,7 @@ import (
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/query/grep"
 	"ctx/engine/record"
+	"ctx/segment/storage/blob"
 )
 
 const (
@@ -97,39 +98,34 @@ func (rd *Reader) Grep(ctx context.Context, req GrepRequest, fresh ingest.Freshn
 		return resp, err
 	}
 	limit := cmp.Or(req.Limit, defaultGrepLimit)
-	err = rd.viewSelection(ctx, req.Filter, func(s *selection) (err error) {
+	err = rd.viewSelection(ctx, req.Filter, func(s *selection) error {
 		if !req.IncludeCurrentSession && req.Session == "" {
 			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{"grep", req.Pattern}, fresh)...)
 		}
-		resp = GrepResponse{Matches: []Match{}, Freshness: fresh.Of(s.g)}
-		more := false
-		scan := grep.Scan{Pattern: pattern, Masker: rd.Masker, Filter: s.events(), Period: s.reach(), OnePerSession: req.Sessions}
-		resp.EventsRead, err = scan.Run(ctx, s.g, func(doc uint32) bool {
-			if len(resp.Matches) < limit {
-				most := limit + 1 - len(resp.Matches)
-				resp.Matches = append(resp.Matches, rd.matchesIn(s.g, doc, pattern, req, most)...)
-				more = len(resp.Matches) > limit
-			} else {
-				more = true
-			}
-			return !more
-		})
-		resp.Matches = resp.Matches[:min(len(resp.Matches), limit)]
-		resp.Window = Window{limit, len(resp.Matches), more}
-		return err
+		scan := grep.Scan{Pattern: pattern, Masker: rd.Masker, Filter: s.events(), Period: s.reach(), OnePerSession: req.Sessions, Lines: limit + 1}
+		hits, read, err := scan.Run(ctx, s.g)
+		if err != nil {
+			return err
+		}
+		each := make([][]Match, len(hits))
+		blob.Each(len(hits), func(i int) { each[i] = rd.matchesIn(s.g, hits[i], pattern, req.Context) })
+		all := append([]Match{}, slices.Concat(each...)...)
+		window := Window{limit, min(limit, len(all)), len(all) > limit}
+		resp = GrepResponse{Matches: all[:window.Returned], Window: window, Freshness: fresh.Of(s.g), EventsRead: read}
+		return nil
 	})
 	return resp, err
 }
 
-// matchesIn returns an event's first matches, up to most.
-func (rd *Reader) matchesIn(g *archive.Generation, doc uint32, pattern *grep.Pattern, req GrepRequest, most int) (matches []Match) {
-	id, event := g.Event(doc)
-	session, stored := rd.SessionSummary(g, g.SessionKey(doc))
+// matchesIn returns a hit's matches, each with that many lines around it.
+func (rd *Reader) matchesIn(g *archive.Generation, hit grep.Hit, pattern *grep.Pattern, around int) (matches []Match) {
+	id, event := g.Event(hit.Doc)
+	session, stored := rd.SessionSummary(g, g.SessionKey(hit.Doc))
 	m := Match{
 		EventID: id, SessionID: session.ID, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID, Title: session.Title,
 		Project: g.Places.Atlas().NameAt(stored, project.FolderOf(event)), Role: event.Role, Type: event.Type, Timestamp: record.TimeOf(event.Time),
 	}
-	if call, _ := pairOf(g, doc, event); call != nil {
+	if call, _ := pairOf(g, hit.Doc, event); call != nil {
 		m.Call = rd.callLine(call)
 	}
 	firstLine := 1
@@ -138,19 +134,19 @@ func (rd *Reader) matchesIn(g *archive.Generation, doc uint32, pattern *grep.Pat
 	}
 	text := rd.Mask(grep.Text(event))
 	var lines []string
-	if req.Context > 0 {
+	if around > 0 {
 		lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	}
 	for at, line := range pattern.Lines(text) {
 		// The exit masks the line once more, alone, and the spans must fit what it leaves.
 		m.Line, m.Text = firstLine+at, strings.Clone(rd.Mask(line))
 		m.Spans = pattern.Spans(m.Text, maxSpans)
-		if req.Context > 0 {
-			m.Before = slices.Clone(lines[max(0, at-req.Context):at])
-			m.After = slices.Clone(lines[at+1 : min(len(lines), at+1+req.Context)])
+		if around > 0 {
+			m.Before = slices.Clone(lines[max(0, at-around):at])
+			m.After = slices.Clone(lines[at+1 : min(len(lines), at+1+around)])
 		}
 		matches = append(matches, m)
-		if len(matches) == most || req.Sessions {
+		if len(matches) == hit.Lines {
 			break
 		}
 	}

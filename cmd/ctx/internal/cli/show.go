@@ -92,9 +92,9 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 				o.MaxChars = render.ShowBudget(o.ShowRequest)
 			}
 			o.paged = o.out == "" && a.format == "text" && a.isPersonReading()
-			if o.paged && !flags.Changed("max-chars") && !o.Tail && o.Query == "" {
+			if o.paged && !flags.Changed("max-chars") && !o.Tail && !o.PicksExchanges() {
 				o.MaxChars = 0
-				if cmd.Name() == "session" && !o.PicksExchanges() { // with no budget the default would be every event
+				if cmd.Name() == "session" { // with no budget the default would be every event
 					o.Mode = cmp.Or(o.Mode, engine.Full)
 				}
 			}

@@ -35,9 +35,9 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 	}
 	if x := r.Explain; x != nil {
 		p.Printf(Dim, "   score %.3f, exact %t: keyword %.3f from (bm25 %.2f + phrases %.2f + nearness %.2f + lead %.2f) × kind %.2f; "+
-			"meaning %.3f from cosine %.3f; × turn %.2f; + neighbour %.3f + context %.3f; × repeat %.2f × recency %.3f; + session %.3f; × length %.2f; fit %.2f\n",
+			"meaning %.3f from cosine %.3f; × turn %.2f; + neighbour %.3f + context %.3f; × repeat %.2f × recency %.3f × favour %.2f; + session %.3f; × length %.2f; fit %.2f\n",
 			r.Score, x.Exact, x.Keyword, x.BM25, x.Phrases, x.Nearness, x.Lead, x.Kind,
-			x.Meaning, x.Cosine, x.Turn, x.Neighbour, x.Context, x.Repeat, x.Recency, x.Session, cmp.Or(x.Length, 1), x.Fit)
+			x.Meaning, x.Cosine, x.Turn, x.Neighbour, x.Context, x.Repeat, x.Recency, x.Favour, x.Session, cmp.Or(x.Length, 1), x.Fit)
 	}
 }
 

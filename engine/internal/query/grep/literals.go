@@ -78,7 +78,7 @@ func needsOf(re *syntax.Regexp) (n need) {
 // of the marker of a credential, and U+FFFD, which matches a byte that is not UTF-8.
 func literalNeed(text string, anyCase bool) (n need) {
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '[' || r == ']' || r == utf8.RuneError }) {
-		if strings.Contains(secret.Marker, part) || anyCase && strings.Contains(secret.Marker, strings.ToUpper(part)) {
+		if isInMarker(part) || anyCase && isInMarker(strings.ToUpper(part)) {
 			continue
 		}
 		l := &literal{text: part, anyCase: anyCase}
@@ -90,6 +90,10 @@ func literalNeed(text string, anyCase bool) (n need) {
 		n.all = append(n.all, need{literal: l})
 	}
 	return n
+}
+
+func isInMarker(part string) bool {
+	return strings.Contains(secret.Marker, part) //nolint:gocritic // the constant is indeed what is searched
 }
 
 // lowerASCII keeps every byte in its place, which strings.ToLower does not, and takes eight at a time.

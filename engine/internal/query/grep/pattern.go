@@ -94,20 +94,23 @@ func (p *Pattern) linesOf(s subject) iter.Seq2[int, string] {
 	}
 }
 
-// matches reports whether any line of a text matches once that is masked.
+// count returns how many lines of a text match once that is masked, up to most.
 // Masking costs more than looking for the literals, so it comes after.
-func (p *Pattern) matches(text string, mask func(string) string) bool {
+func (p *Pattern) count(text string, mask func(string) string, most int) (lines int) {
 	s := p.subjectOf(text)
 	if !p.needs.metBy(s) {
-		return false
+		return 0
 	}
 	if masked := mask(text); masked != text {
 		s = p.subjectOf(masked)
 	}
 	for range p.linesOf(s) {
-		return true
+		lines++
+		if lines == most {
+			break
+		}
 	}
-	return false
+	return lines
 }
 
 // subject is a text to look for literals in.

@@ -32,16 +32,22 @@ type Scan struct {
 	Masker  mask.Masker
 	Filter  segment.Filter
 	Period  history.Period // one outside which Filter passes nothing
-	// OnePerSession passes over a session's other events once one has matched.
+	// OnePerSession takes one line of each session, from its newest event that has a match.
 	OnePerSession bool
+	Lines         int // how many matching lines are enough
+}
+
+// Hit is an event, and how many of its matching lines are wanted.
+type Hit struct {
+	Doc   uint32
+	Lines int
 }
 
 // Text is what a pattern is matched against, once it is masked.
 func Text(e *record.Event) string { return excerpt.Plain(schema.Text(e)) }
 
-// Run calls found for each event that has a match, newest first, until that
-// returns false. It returns how many events it read, and runs inside a blob.Guard.
-func (s Scan) Run(ctx context.Context, g *archive.Generation, found func(doc uint32) bool) (read int, err error) {
+// Run returns the newest events that have a match, and how many events it read. It runs inside a blob.Guard.
+func (s Scan) Run(ctx context.Context, g *archive.Generation) (hits []Hit, read int, err error) {
 	left := s.Filter.Within(g.Events()).Allow
 	unindexed := roaring.And(left, g.PartlyIndexed(s.Masker.Reveals))
 	narrow := func(thorough bool) {
@@ -49,12 +55,12 @@ func (s Scan) Run(ctx context.Context, g *archive.Generation, found func(doc uin
 		left = roaring.Or(w.narrow(left, s.Pattern.needs), roaring.And(left, unindexed))
 	}
 	narrow(false)
-	narrowed, hits := false, 0
+	narrowed := false
 	matched := map[uint64]bool{} // sessions
 	accept := func(doc uint32) bool { return s.Filter.Passes(doc) && !matched[g.SessionKey(doc)] }
 	for size := firstBatch; ctx.Err() == nil; size = min(2*size, largestBatch) {
 		// While matches come quickly, reading on costs less than asking the index.
-		if !narrowed && read > hits*rarity {
+		if !narrowed && read > len(hits)*rarity {
 			narrow(true)
 			narrowed, size = true, firstBatch
 		}
@@ -63,18 +69,19 @@ func (s Scan) Run(ctx context.Context, g *archive.Generation, found func(doc uin
 		}
 		batch := g.Newest(left, s.Period, accept, size)
 		read += len(batch)
-		matches := s.matching(ctx, g, batch)
+		lines := s.countLines(ctx, g, batch)
 		for _, doc := range batch {
 			left.Remove(doc)
-			if !matches[doc] || matched[g.SessionKey(doc)] {
+			if lines[doc] == 0 || matched[g.SessionKey(doc)] {
 				continue
 			}
-			hits++
 			if s.OnePerSession {
 				matched[g.SessionKey(doc)] = true
 			}
-			if !found(doc) {
-				return read, ctx.Err()
+			hits = append(hits, Hit{doc, min(lines[doc], s.Lines)})
+			s.Lines -= lines[doc]
+			if s.Lines <= 0 {
+				return hits, read, ctx.Err()
 			}
 		}
 		if len(batch) < size {
@@ -82,26 +89,29 @@ func (s Scan) Run(ctx context.Context, g *archive.Generation, found func(doc uin
 		}
 		s.Period.Until = g.Time(batch[size-1])
 	}
-	return read, ctx.Err()
+	return hits, read, ctx.Err()
 }
 
-// matching returns the events that have a match. It reads them on several cores
-// and in their stored order, so that a block is decompressed once.
-func (s Scan) matching(ctx context.Context, g *archive.Generation, docs []uint32) map[uint32]bool {
-	docs = slices.Sorted(slices.Values(docs))
-	shares := slices.Collect(slices.Chunk(docs, max(4, len(docs)/(8*blob.Workers()))))
-	blob.Each(len(shares), func(i int) {
-		shares[i] = slices.DeleteFunc(shares[i], func(doc uint32) bool {
-			if ctx.Err() != nil {
-				return true
-			}
-			_, event := g.Event(doc)
-			return !s.Pattern.matches(Text(event), s.Masker.Mask)
-		})
-	})
-	matches := map[uint32]bool{}
-	for _, doc := range slices.Concat(shares...) {
-		matches[doc] = true
+// countLines returns how many lines of each event match. It reads them on several
+// cores and in their stored order, so that a block is decompressed once.
+func (s Scan) countLines(ctx context.Context, g *archive.Generation, docs []uint32) map[uint32]int {
+	most := s.Lines
+	if s.OnePerSession {
+		most = 1
 	}
-	return matches
+	docs = slices.Sorted(slices.Values(docs))
+	counts, share := make([]int, len(docs)), max(2, len(docs)/(8*blob.Workers()))
+	blob.Each((len(docs)+share-1)/share, func(i int) {
+		for at := i * share; at < min(len(docs), (i+1)*share) && ctx.Err() == nil; at++ {
+			_, event := g.Event(docs[at])
+			counts[at] = s.Pattern.count(Text(event), s.Masker.Mask, most)
+		}
+	})
+	lines := map[uint32]int{}
+	for at, count := range counts {
+		if count > 0 {
+			lines[docs[at]] = count
+		}
+	}
+	return lines
 }
