@@ -49,8 +49,8 @@ func (w *Writer) PutOriginal(o *record.Original) {
 	}
 }
 
-// Sum tells these exclusions from others. It is 0 if there are none.
-func (x Exclusions) Sum() uint64 {
+// ExclusionsSum tells these exclusions from others. It is 0 if there are none.
+func (x Exclusions) ExclusionsSum() uint64 {
 	if len(x.Excluded) == 0 {
 		return 0
 	}

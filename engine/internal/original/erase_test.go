@@ -148,6 +148,16 @@ func TestExcludedHistoryHasNoOriginalsUntilTheExclusionIsLifted(t *testing.T) {
 	h.wantOriginal("part", wantPart, true)
 }
 
+func TestAskingForAnOriginalObeysAnExclusionThatNoImportHasSeen(t *testing.T) {
+	h := newHome(t)
+	s := h.Transcript("a").In("/clients/acme").User("hello")
+	h.Refresh()
+	h.configure("[import]\nexclude = [\"/clients/acme\"]\n")
+	s.User("classified")
+	h.wantNoOriginal("a")
+	h.wantErased("classified")
+}
+
 func TestMergingInAnyOrderGivesTheSameOriginals(t *testing.T) {
 	early, late := newHome(t), newHome(t)
 	s := late.Transcript("a").User("first").Raw(pasted("a", "pic", "look", png(1)))

@@ -153,12 +153,11 @@ func pasted(session, uuid, text string, images ...[]byte) string {
 	return fmt.Sprintf(`{"type":"user","uuid":%q,"sessionId":%q,"timestamp":"2026-03-02T00:00:00Z","cwd":"/work/project","message":{"role":"user","content":[%s]}}`+"\n", uuid, session, blocks)
 }
 
-// subagent writes the files of a session's sub-agent, and returns its transcript's path.
-func (h home) subagent(parent *enginetest.Transcript, id, text string) string {
+// subagent writes the files of a session's sub-agent.
+func (h home) subagent(parent *enginetest.Transcript, id, text string) {
 	stem := filepath.Join(strings.TrimSuffix(parent.Path, ".jsonl"), "subagents", "agent-"+id)
 	h.write(stem+".meta.json", `{"description":"look around"}`)
 	h.write(stem+".jsonl", strings.Replace(pasted(parent.ID, id+"-1", text), "{", fmt.Sprintf(`{"isSidechain":true,"agentId":%q,`, id), 1))
-	return stem + ".jsonl"
 }
 
 func spilled(s *enginetest.Transcript) string {

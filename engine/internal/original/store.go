@@ -56,7 +56,7 @@ func (s *storer) keep(src provider.Source) error {
 		}
 	}
 	if done.Outcome == record.Withheld {
-		done.Stamp ^= s.writer.Base().Exclusions.Sum() // so that it is due again when an exclusion is lifted
+		done.Stamp ^= s.writer.Base().ExclusionsSum() // so that it is due again when an exclusion is lifted
 	}
 	return s.then(func() error {
 		s.writer.Put(done.ID(), done)
@@ -142,7 +142,7 @@ func (s *storer) admits(src provider.Source, found verdict, model record.Origina
 		return true, nil
 	}
 	for _, f := range files {
-		err := s.read(f, func(f file, form record.Form) error {
+		err := s.read(f, func(_ file, form record.Form) error {
 			return split(s.buffer, form, 0, func(p part) error {
 				text := blob.AsString(p.text)
 				if len(piece.Cut(s.writer.Ledger(), &record.Piece{Owners: model.Owners, Form: form}, text)) < len(text) {
@@ -259,8 +259,12 @@ func (s *storer) then(step func() error) error {
 
 func (s *storer) enqueue(ready chan func() error) error {
 	s.queue = append(s.queue, ready)
-	// A file takes three steps, of which one compresses.
-	for len(s.queue) > 0 && (len(s.queue[0]) > 0 || s.compressing() >= min(blob.Workers(), compressingAtOnce) || len(s.queue) > 3*compressingAtOnce) {
+	const stepsPerFile = 3 // as a rule, of which one compresses
+	isReady := func() bool { return len(s.queue) > 0 && len(s.queue[0]) > 0 }
+	isFull := func() bool {
+		return s.compressing() >= min(blob.Workers(), compressingAtOnce) || len(s.queue) > stepsPerFile*compressingAtOnce
+	}
+	for isReady() || isFull() {
 		if err := s.step(); err != nil {
 			return err
 		}
@@ -291,7 +295,7 @@ func (s *storer) commit() error {
 	if err := s.writer.Commit(s.ctx); err != nil {
 		return err
 	}
-	if after := s.writer.Base(); after.Store != before.Store || after.Forgets != before.Forgets || after.Exclusions.Sum() != before.Exclusions.Sum() {
+	if after := s.writer.Base(); after.Store != before.Store || after.Forgets != before.Forgets || after.ExclusionsSum() != before.ExclusionsSum() {
 		return archive.ErrConflict
 	}
 	return nil

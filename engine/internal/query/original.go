@@ -59,15 +59,17 @@ func (rd *Reader) withOriginals(ctx context.Context, req OriginalRequest, use fu
 	}
 	var key uint64
 	var sources []record.ID
+	var behind bool
 	err = rd.viewSelection(ctx, Filter{Session: req.ID, Provider: req.Provider}, func(s *selection) error {
 		key, sources = s.only, original.SourcesOf(s.g, s.only)
+		behind = original.IsBehind(ctx, s.g, sources)
 		return nil
 	})
 	if err != nil {
 		return found, err
 	}
 	keeper := original.Keeper{Root: rd.Root}
-	if rd.Store.Probe() == nil {
+	if behind && rd.Store.Probe() == nil && rd.Importer.Prepare(ctx) == nil {
 		_, _ = keeper.Keep(ctx, original.Job{Sources: sources}) // Behind tells of a failure
 	}
 	err = rd.ViewOnce(ctx, func(g *archive.Generation) error {
