@@ -98,8 +98,8 @@ func (o *Output) lastReply() *reply {
 
 func (o *Output) beginReply(r *reply) {
 	o.flush()
-	replies := o.memory.Replies
-	o.memory.Replies = append(replies[max(0, len(replies)+1-maxReplies):], r)
+	dropped := max(0, len(o.memory.Replies)+1-maxReplies)
+	o.memory.Replies = append(o.memory.Replies[dropped:], r)
 }
 
 // replyStartedBy returns the reply whose first event this is, or nil.

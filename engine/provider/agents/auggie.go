@@ -87,7 +87,9 @@ func auggieResponse(exchange provider.JSON) openai.Message {
 			m.Text = provider.Join(m.Text, cmp.Or(node.Get("content").Str(), node.Get("text_node.content").Str()))
 		case 5:
 			use := node.Get("tool_use")
-			m.Calls = append(m.Calls, openai.Call{cmp.Or(use.Get("tool_name").Str(), "tool"), use.Get("tool_use_id").Str(), use.Get("input_json").Verbatim()})
+			m.Calls = append(m.Calls, openai.Call{
+				Tool: cmp.Or(use.Get("tool_name").Str(), "tool"), ID: use.Get("tool_use_id").Str(), Arguments: use.Get("input_json").Verbatim(),
+			})
 		case 8:
 			thinking := node.Get("thinking")
 			m.Reasoning = provider.Join(m.Reasoning, cmp.Or(thinking.Get("content").Str(), thinking.Get("summary").Str(), thinking.Str()))

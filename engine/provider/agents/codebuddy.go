@@ -63,7 +63,7 @@ func readCodebuddyLine(_ *struct{}, o *provider.Output, line provider.JSON) {
 	case "reasoning":
 		m.Reasoning, _ = provider.Flatten(cmp.Or(line.Get("rawContent"), line.Get("content")))
 	case "function_call":
-		m.Calls = []openai.Call{{cmp.Or(line.Get("name").Str(), "tool"), line.Get("callId").Str(), line.Get("arguments").Verbatim()}}
+		m.Calls = []openai.Call{{Tool: cmp.Or(line.Get("name").Str(), "tool"), ID: line.Get("callId").Str(), Arguments: line.Get("arguments").Verbatim()}}
 	case "function_call_result":
 		m = openai.Message{Role: "tool", Tool: line.Get("name").Str(), CallID: line.Get("callId").Str()}
 		m.SetContent(line.Get("output"))
@@ -133,7 +133,7 @@ func codebuddyParts(content provider.JSON) (m openai.Message, results []openai.M
 		name, id := cmp.Or(part.Get("toolName").Str(), "tool"), part.Get("toolCallId").Str()
 		switch part.Get("type").Str() {
 		case "tool-call":
-			m.Calls = append(m.Calls, openai.Call{name, id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()})
+			m.Calls = append(m.Calls, openai.Call{Tool: name, ID: id, Arguments: cmp.Or(part.Get("args"), part.Get("input")).Verbatim()})
 		case "tool-result":
 			result := openai.Message{Role: "tool", Tool: name, CallID: id, Status: provider.StatusOf(!part.Get("isError").Bool())}
 			result.SetContent(part.Get("result"))

@@ -83,7 +83,8 @@ func rovodevPart(role string, part provider.JSON) (m openai.Message, known bool)
 	case "thinking":
 		return openai.Message{Role: "assistant", Reasoning: content.Str(), Signature: len(part.Get("signature").Str())}, true
 	case "tool-call", "tool_use":
-		return openai.Message{Role: "assistant", Calls: []openai.Call{{cmp.Or(name, "tool"), id, cmp.Or(part.Get("args"), part.Get("input")).Verbatim()}}}, true
+		call := openai.Call{Tool: cmp.Or(name, "tool"), ID: id, Arguments: cmp.Or(part.Get("args"), part.Get("input")).Verbatim()}
+		return openai.Message{Role: "assistant", Calls: []openai.Call{call}}, true
 	case "tool-return", "tool_result", "retry-prompt":
 		m = openai.Message{Role: "tool", Tool: name, CallID: id, Status: provider.StatusOf(kind != "retry-prompt" && !part.Get("is_error").Bool())}
 	case "user-prompt":

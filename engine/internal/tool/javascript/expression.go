@@ -18,7 +18,7 @@ func (w *walker) expression() value {
 		v = w.plus(v, w.suffixes(w.operand()))
 	}
 	// Any other operator makes it more than was understood.
-	if next := w.peek(0); next.kind == punctuation && next.text != "" && strings.Contains("?|&*/-<>!%=", next.text) {
+	if w.peek(0).isOneOf("?|&*/-<>!%=") {
 		return value{}
 	}
 	return v
@@ -100,8 +100,7 @@ func (w *walker) items(kind valueKind, closing string) value {
 func (w *walker) skipToNextItem() bool {
 	start := w.at
 	for w.at < len(w.tokens) && w.budget > 0 {
-		next := w.peek(0)
-		if next.kind == punctuation && strings.Contains(",)]}", next.text) {
+		if w.peek(0).isOneOf(",)]}") {
 			break
 		}
 		if w.take("(") || w.take("{") {

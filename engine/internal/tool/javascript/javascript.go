@@ -8,7 +8,6 @@ package javascript
 
 import (
 	"strconv"
-	"strings"
 )
 
 // Call is a call of a tool.
@@ -99,10 +98,12 @@ func (w *walker) step() {
 // stepThrough goes on until the bracket that is open closes, and past that.
 func (w *walker) stepThrough() {
 	for open := 1; open > 0 && w.at < len(w.tokens) && w.budget > 0; {
-		next, before := w.peek(0), w.at
+		next := w.peek(0)
 		w.step()
-		if next.kind == punctuation && w.at == before+1 {
-			open += strings.Count("({", next.text) - strings.Count(")}]", next.text)
+		if next.isOneOf("({") {
+			open++
+		} else if next.isOneOf(")}]") {
+			open--
 		}
 	}
 }

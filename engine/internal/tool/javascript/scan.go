@@ -24,6 +24,11 @@ type token struct {
 	text string
 }
 
+// isOneOf reports punctuation that is one of some characters.
+func (t token) isOneOf(characters string) bool {
+	return t.kind == punctuation && len(t.text) == 1 && strings.Contains(characters, t.text)
+}
+
 // maxDepth is how deep expressions and templates are followed.
 const maxDepth = 32
 
@@ -77,7 +82,7 @@ func expectsValue(before []token) bool {
 		return true
 	}
 	last := before[len(before)-1]
-	return last.kind == punctuation && !strings.Contains(")]}", last.text) || last == token{word, "return"}
+	return last.kind == punctuation && !last.isOneOf(")]}") || last == token{word, "return"}
 }
 
 func patternLength(source string) int {

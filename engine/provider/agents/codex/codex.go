@@ -69,6 +69,9 @@ type rollout struct {
 
 	Model string        `json:"model,omitempty"`
 	Total record.Tokens `json:"total,omitzero"` // as the last count gave it
+	// Recorded is the last token_usage_record, until a token_count repeats it.
+	Recorded  record.Tokens `json:"recorded,omitzero"`
+	Uncounted bool          `json:"uncounted,omitempty"` // it has yet to be added to a reply
 	// AwaitsReply says that the file goes on from another, and has had no reply of its own. A count is then the other's.
 	AwaitsReply bool `json:"awaitsReply,omitempty"`
 
@@ -111,7 +114,9 @@ func (c *rollout) read(o *provider.Output, line provider.JSON) {
 			e.Type, e.Text = record.Notice, "Conversation compacted"
 		}
 		c.add(o, "compacted", e)
-	case "world_state", "token_usage_record", "inter_agent_communication_metadata":
+	case "token_usage_record":
+		c.recordUsage(o, payload)
+	case "world_state", "inter_agent_communication_metadata":
 	default:
 		o.Unknown("record", kind, line.Raw())
 	}
@@ -174,7 +179,10 @@ func (c *rollout) event(o *provider.Output, event provider.JSON, base record.Eve
 		c.searchEnded(o, event, event.Get("call_id").Str(), base)
 	case "task_started", "turn_started":
 		c.startTurn(event.Get("turn_id").Str())
+	case "task_complete", "turn_complete":
+		c.countRecorded(o)
 	case "turn_aborted":
+		c.countRecorded(o)
 		base.Flags |= record.Interrupted
 		c.add(o, "aborted", provider.Said(base, record.System, record.Notice, "Turn aborted: "+event.Get("reason").Str()))
 	case "error":
@@ -189,7 +197,7 @@ func (c *rollout) event(o *provider.Output, event provider.JSON, base record.Eve
 		c.rollBack(o, event.Get("num_turns").Int(), base)
 	case "thread_goal_updated":
 		c.goal(o, event.Get("goal.objective").Str(), base)
-	case "task_complete", "turn_complete", "thread_settings_applied", "item_started",
+	case "thread_settings_applied", "item_started",
 		"agent_reasoning", "agent_reasoning_raw_content", "context_compacted", "entered_review_mode", "exited_review_mode",
 		"sub_agent_activity", "dynamic_tool_call_request", "dynamic_tool_call_response", "view_image_tool_call",
 		"image_generation_end", "guardian_assessment", "undo_completed":

@@ -34,7 +34,11 @@ func counted(replies int) string {
 
 func TestEachReplyCountsOnce(t *testing.T) {
 	one, two := said("assistant", "One"), said("assistant", "Two")
+	recorded := logged("token_usage_record", `{"thread_id":"s","usage":{"input_tokens":110,"cached_input_tokens":100,"output_tokens":1}}`)
+	ended := logged("event_msg", `{"type":"task_complete"}`)
 	for name, lines := range map[string][]string{
+		"recorded too":         {one, recorded, counted(1), two, recorded, ended, counted(2)},
+		"only recorded":        {one, recorded, two, recorded, ended},
 		"repeated":             {one, counted(1), counted(1), said("user", "More"), counted(1), two, counted(2)},
 		"before its reply":     {counted(1), one, counted(2), two},
 		"with no reply":        {one, counted(1), counted(2)},
