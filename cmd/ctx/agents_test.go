@@ -118,7 +118,9 @@ func TestRealAgentsAfterClear(t *testing.T) {
 	for _, prompt := range []string{
 		"Greet the walrus " + box.Script("before", claude.Shell("sleep 1")), // the server starts meanwhile
 		"/clear",
-		"Where were we? " + box.Script("after", claude.MCP("recap", agentbox.Arguments{})),
+		"Where were we? " + box.Script("after",
+			claude.Shell("sleep 1"), // a real model takes longer than Claude Code does to write the prompt
+			claude.MCP("recap", agentbox.Arguments{"refresh": "wait"})),
 	} {
 		// Each prompt waits for the result of the one before.
 		line := `{"type":"user","message":{"role":"user","content":"` + prompt + `"}}`

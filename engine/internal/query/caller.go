@@ -209,7 +209,8 @@ func (rd *Reader) sessionAtWork(g *archive.Generation, around []*provider.Provid
 	return nil
 }
 
-// isMidTurn reports a session that has neither answered its last request nor been interrupted.
+// isMidTurn reports a session that has neither answered its last request nor been
+// interrupted. One that has only just begun, and has no request yet, counts too.
 func isMidTurn(g *archive.Generation, session uint64) bool {
 	for doc := range fromTheEnd(g, session) {
 		switch class := g.Class(doc); {
@@ -219,5 +220,5 @@ func isMidTurn(g *archive.Generation, session uint64) bool {
 			return true
 		}
 	}
-	return false
+	return true
 }
