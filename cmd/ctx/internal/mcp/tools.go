@@ -48,7 +48,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, tool[struct{}]{name: "status", description: "What ctx holds, and what it could not read.", run: s.status})
 	add(s, protocol, tool[engine.Filter]{
 		name:        "stats",
-		description: "Tokens and sessions by agent, project, model, week. Takes search's filters.",
+		description: "Tokens by agent, project, model, week. Filters as in search.",
 		unlisted:    "provider workspace since until file role event_type status content_scope source session exclude_session primary_only",
 		run:         s.stats,
 	})
