@@ -20,8 +20,8 @@ import (
 // Similar paths or equal text are never enough. And a session that recorded
 // another remote and shares no commit was in another repository, whatever its folder.
 
-// mostSightings is about how many of a folder's commits are looked up in Git.
-const mostSightings = 200
+// mostCommits is about how many of a folder's commits are looked up in Git.
+const mostCommits = 200
 
 // unambiguousID is how many digits of an id do not match another by chance.
 const unambiguousID = 12
@@ -77,15 +77,15 @@ func (q *Query) anyConfirms(found []*facts.Fact) bool {
 		return true
 	}
 	seen := map[string]bool{"": true}
-	var sightings []*facts.Fact
+	var refs []*facts.Fact
 	for _, f := range slices.Backward(found) {
 		if (f.Kind == facts.SawCommit || f.Kind == facts.Committed) && !seen[f.Name] && (f.Subject != 0 || len(f.Name) >= unambiguousID) {
-			seen[f.Name], sightings = true, append(sightings, f)
+			seen[f.Name], refs = true, append(refs, f)
 		}
 	}
 	// The newest few usually decide it. Of a long list, the rest are sampled.
-	stride := len(sightings)/mostSightings + 1
-	for some := range slices.Chunk(sightings, 8*stride) {
+	stride := len(refs)/mostCommits + 1
+	for some := range slices.Chunk(refs, 8*stride) {
 		some = some[:min(8, len(some))]
 		names := make([]string, len(some))
 		for i, f := range some {
@@ -102,7 +102,7 @@ func (q *Query) anyConfirms(found []*facts.Fact) bool {
 // confirms reports whether the commit that a fact names is here. A short id
 // alone could be chance, so its subject must agree.
 func (q *Query) confirms(f *facts.Fact) bool {
-	return q.repo.hasCommit(Sighting{f.Name, uint64(f.Subject)})
+	return q.repo.hasCommit(CommitRef{f.Name, uint64(f.Subject)})
 }
 
 // isOurRemote reports whether a remote is this repository's. One that this clone lacks counts too,
@@ -113,8 +113,8 @@ func (q *Query) isOurRemote(remote string) bool {
 	}
 	ours, asked := q.remotes[remote]
 	if !asked {
-		sightings := q.find(facts.RemoteKey(remote), anyFact)
-		ours = slices.Contains(q.repo.remotes, remote) || slices.ContainsFunc(sightings[max(0, len(sightings)-mostSightings):], func(f *facts.Fact) bool {
+		refs := q.find(facts.RemoteKey(remote), anyFact)
+		ours = slices.Contains(q.repo.remotes, remote) || slices.ContainsFunc(refs[max(0, len(refs)-mostCommits):], func(f *facts.Fact) bool {
 			return f.Kind == facts.SawRemote && f.Name == remote && q.anyConfirms(q.sessionFactsIn(f.Session, f.Folder))
 		})
 		q.remotes[remote] = ours

@@ -49,9 +49,9 @@ func (r *repository) Commit(name string) *git.Commit {
 	return r.Repository.Commit(name)
 }
 
-func (r *repository) hasCommit(s Sighting) bool {
+func (r *repository) hasCommit(s CommitRef) bool {
 	c := r.Commit(s.ID)
-	return c != nil && s.Is(Sighting{c.ID, uint64(facts.LineOf(c.Subject))})
+	return c != nil && s.Is(CommitRef{c.ID, uint64(facts.LineOf(c.Subject))})
 }
 
 // linesAt returns how often each line occurs in a file at a commit.

@@ -18,7 +18,7 @@ type Sign struct {
 	Folder     string
 	Remote     string
 	MovedTo    string // the repository's remote since it was renamed
-	Commit     Sighting
+	Commit     CommitRef
 	WorktreeOf string // the folder in which `git worktree add` made Folder
 }
 
@@ -35,7 +35,7 @@ func Signs(a *Activity, remote func(url string) string) (signs []Sign) {
 		case f.Kind == facts.SawRemote:
 			signs = append(signs, Sign{Folder: f.Folder, Remote: f.Name})
 		case f.Kind == facts.SawCommit || f.Kind == facts.Committed:
-			signs = append(signs, Sign{Folder: f.Folder, Commit: Sighting{f.Name, uint64(f.Subject)}})
+			signs = append(signs, Sign{Folder: f.Folder, Commit: CommitRef{f.Name, uint64(f.Subject)}})
 		case f.Kind == facts.AddedWorktree:
 			signs = append(signs, Sign{Folder: f.Folder, WorktreeOf: f.Name})
 		}
@@ -48,52 +48,52 @@ func Folders(c Command, folder string) []string {
 	return shell.Folders(c.Script, shell.Resolve(shell.Resolve("", folder), c.Dir))
 }
 
-// A Sighting is a commit that a session made or saw.
-type Sighting struct {
+// A CommitRef names a commit that a session made or saw.
+type CommitRef struct {
 	ID      string // perhaps cut short
 	Subject uint64 // a hash; 0 if it is unknown
 }
 
-// IsCertain reports whether the sighting is precise enough not to match another commit by chance.
-func (s Sighting) IsCertain() bool {
+// IsCertain reports whether the reference is precise enough not to match another commit by chance.
+func (s CommitRef) IsCertain() bool {
 	return facts.IsID(s.ID) && (s.Subject != 0 || len(s.ID) >= unambiguousID)
 }
 
-// Is reports whether two sightings are certainly of one commit.
-func (s Sighting) Is(other Sighting) bool {
+// Is reports whether two references are certainly of one commit.
+func (s CommitRef) Is(other CommitRef) bool {
 	digits := min(len(s.ID), len(other.ID))
 	return s.ID[:digits] == other.ID[:digits] && (digits >= unambiguousID || s.Subject != 0 && s.Subject == other.Subject)
 }
 
-// Prefix returns the part of the id that all sightings of a commit have.
-func (s Sighting) Prefix() string { return s.ID[:min(len(s.ID), facts.ShortID)] }
+// Prefix returns the part of the id that all references of a commit have.
+func (s CommitRef) Prefix() string { return s.ID[:min(len(s.ID), facts.ShortID)] }
 
-// String returns the form that ParseSighting reads. It is stored, so it and the hash of a subject must not change.
-func (s Sighting) String() string {
+// String returns the form that ParseCommitRef reads. It is stored, so it and the hash of a subject must not change.
+func (s CommitRef) String() string {
 	if s.Subject == 0 {
 		return s.ID
 	}
 	return s.ID + ":" + strconv.FormatUint(s.Subject, 16)
 }
 
-// ParseSighting reads what String wrote.
-func ParseSighting(text string) Sighting {
+// ParseCommitRef reads what String wrote.
+func ParseCommitRef(text string) CommitRef {
 	id, subject, _ := strings.Cut(text, ":")
 	hash, _ := strconv.ParseUint(subject, 16, 64) // 0 if there is none
-	return Sighting{id, hash}
+	return CommitRef{id, hash}
 }
 
-// Holds reports, for each sighting, whether the checkout at dir has that commit. Without Git it has none.
-func Holds(ctx context.Context, dir string, sightings []Sighting) []bool {
-	held := make([]bool, len(sightings))
+// Holds reports, for each reference, whether the checkout at dir has that commit. Without Git it has none.
+func Holds(ctx context.Context, dir string, refs []CommitRef) []bool {
+	held := make([]bool, len(refs))
 	r := newRepository(git.New(ctx, dir))
 	defer r.Close() //nolint:errcheck // a failure leaves commits unfound, which proves nothing
-	ids := make([]string, len(sightings))
-	for i, s := range sightings {
+	ids := make([]string, len(refs))
+	for i, s := range refs {
 		ids[i] = s.ID
 	}
 	r.LoadCommits(ids...)
-	for i, s := range sightings {
+	for i, s := range refs {
 		held[i] = r.hasCommit(s)
 	}
 	return held

@@ -32,7 +32,7 @@ func (s *Session) checkAdmission(news *record.Session) {
 		s.Machine, s.Host = news.Machine, strings.Clone(news.Host)
 	}
 	if news.Places != "" {
-		s.trail.Foresee(news.Places)
+		s.trail.AddRecorded(news.Places)
 	}
 	s.trail.Start(s.Cwd)
 	if news.Places == "" {

@@ -114,15 +114,15 @@ func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 	}
 	evidence := w.base.Places.Evidence()
 	evidence.LastUsed = nil // the Writer moves on to later generations
-	var sightings []project.Sighting
+	var seenCommits []project.SeenCommit
 	for _, places := range ahead {
 		for _, place := range places.All() {
 			evidence.Sites = append(evidence.Sites, project.SiteOf(w.base.Machine, place))
-			sightings = append(sightings, project.SightingsOf(w.base.Machine, place)...)
+			seenCommits = append(seenCommits, project.SeenCommitsOf(w.base.Machine, place)...)
 		}
 	}
 	w.expectedPlaces = ahead
-	w.exclusion = project.NewExclusion(ctx, w.exclusions.Excluded, w.exclusions.Checkouts, evidence, w.disk, sightings)
+	w.exclusion = project.NewExclusion(ctx, w.exclusions.Excluded, w.exclusions.Checkouts, evidence, w.disk, seenCommits)
 }
 
 // excludes reports whether a session's place is kept out. Notes pass, as the user adds them on purpose.
@@ -131,7 +131,7 @@ func (w *Writer) excludes(s *record.Session, place record.Place) bool {
 		return false
 	}
 	if w.exclusion == nil {
-		w.ExpectPlaces(context.Background(), nil) // with no sightings, nothing in it waits
+		w.ExpectPlaces(context.Background(), nil) // with no seen commits, nothing in it waits
 	}
 	machine := s.Machine
 	if w.base.Machines().IsHere(machine) {

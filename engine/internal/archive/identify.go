@@ -80,20 +80,20 @@ func (s *Store) MatchCommits(ctx context.Context, folders ...string) error {
 		evidence := g.Places.Evidence()
 		evidence.LastUsed = nil // the atlas outlives g, and needs no names
 		atlas, found = project.NewAtlas(evidence), project.Matches{}
-		sightings := g.Places.Sightings()
-		atlas.MatchTranscripts(sightings, found)
-		atlas.MatchCheckouts(ctx, s.Disk(), append(atlas.Checkouts(), folders...), sightings, g.Places.HasSighting, found)
+		seenCommits := g.Places.SeenCommits()
+		atlas.MatchTranscripts(seenCommits, found)
+		atlas.MatchCheckouts(ctx, s.Disk(), append(atlas.Checkouts(), folders...), seenCommits, g.Places.HasSeenCommit, found)
 		sessions := roaring.New()
-		for sighting, sites := range found {
+		for seenCommit, sites := range found {
 			atlas = atlas.With(sites...)
-			sessions.Or(g.Places.WithSighting(sighting))
+			sessions.Or(g.Places.WithSeenCommit(seenCommit))
 		}
 		return sessions
 	}
 	return s.rewriteSessions(ctx, matched, func(_ *Writer, session *record.Session) {
 		places := session.Places.All()
 		for i, place := range places {
-			places[i] = atlas.Settle(session.Machine, place, found)
+			places[i] = atlas.WithRepository(session.Machine, place, found)
 		}
 		session.Places = record.JoinPlaces(places)
 	})

@@ -55,7 +55,7 @@ func (w *Writer) open(name *record.Session) *Session {
 			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
 		}
 		s.trail = project.NewTrail(w.disk, s.Places)
-		s.trail.Foresee(w.expectedPlaces[id])
+		s.trail.AddRecorded(w.expectedPlaces[id])
 		w.sessions[id], w.order = s, append(w.order, s)
 	}
 	return s

@@ -59,5 +59,5 @@ func (fg *Forgetter) Forget(ctx context.Context, plan Plan) (err error) {
 	if err := fg.WithCopies(ctx, func() error { return fg.Eraser.Erase(ctx, plan.entries) }); err != nil {
 		return err
 	}
-	return fg.Eraser.CheckLeftovers()
+	return fg.Eraser.CheckErased()
 }

@@ -53,18 +53,18 @@ func (fg *Forgetter) chooseWorkspace(ctx context.Context, g *archive.Generation,
 // selectAmongHeld selects a workspace among the sessions of the store and of its copies.
 func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation, held survey.Inventory, workspace string) (*project.Selection, error) {
 	var sites []project.Site
-	var sightings []project.Sighting
+	var seenCommits []project.SeenCommit
 	for _, h := range held {
 		for _, place := range project.PlacesOf(h.Session) {
 			sites = append(sites, project.SiteOf(h.Session.Machine, place))
-			sightings = append(sightings, project.SightingsOf(h.Session.Machine, place)...)
+			seenCommits = append(seenCommits, project.SeenCommitsOf(h.Session.Machine, place)...)
 		}
 	}
 	atlas := g.Places.Atlas().With(sites...)
 	byPath := false
 	selected := fg.Reader.SelectWorkspace(atlas, workspace, func(folder string) *project.Selection {
 		byPath = true
-		return atlas.Around(ctx, fg.Store.Disk(), folder, sightings, func(project.Sighting) bool { return true })
+		return atlas.Around(ctx, fg.Store.Disk(), folder, seenCommits, func(project.SeenCommit) bool { return true })
 	})
 	withRemote := slices.DeleteFunc(slices.Clone(selected.Named), func(p *project.Project) bool { return len(p.Remotes) == 0 })
 	if !byPath && len(withRemote) > 1 {

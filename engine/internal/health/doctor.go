@@ -39,7 +39,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 		owner, alive := daemon.Probe(ob.Path)
 		checks = append(checks, exam.Settings(), exam.Daemon(owner, alive), exam.Permissions(), exam.Snapshots(ctx))
 	}
-	if err := ob.Eraser.CheckLeftovers(); err != nil {
+	if err := ob.Eraser.CheckErased(); err != nil {
 		checks = append(checks, doctor.Advise("forget", err.Error(), remedy.CloseProgram.Remedy()))
 	}
 	if checks[0].Status != doctor.Failed && absent == nil {

@@ -14,35 +14,35 @@ import (
 // This file finds the repository of a place that has neither a checkout nor a
 // remote, such as a container's folder, by the commits that were seen there.
 
-// Sighting is a commit that some session made or saw at a site.
-type Sighting struct {
-	Commit attribution.Sighting
+// SeenCommit is a commit that some session made or saw at a site.
+type SeenCommit struct {
+	Commit attribution.CommitRef
 	Site   Site
 }
 
-// SightingsOf returns the sightings in one of a session's places.
-func SightingsOf(machine record.ID, p record.Place) (sightings []Sighting) {
+// SeenCommitsOf returns the seen commits in one of a session's places.
+func SeenCommitsOf(machine record.ID, p record.Place) (seenCommits []SeenCommit) {
 	for word := range strings.FieldsSeq(p.Commits) {
-		sightings = append(sightings, Sighting{attribution.ParseSighting(word), SiteOf(machine, p)})
+		seenCommits = append(seenCommits, SeenCommit{attribution.ParseCommitRef(word), SiteOf(machine, p)})
 	}
-	return sightings
+	return seenCommits
 }
 
-// IsOpen reports a sighting at a site whose repository is not certain.
-func (s Sighting) IsOpen() bool { return !s.Site.isKnown() }
+// IsOpen reports a seen commit at a site whose repository is not certain.
+func (s SeenCommit) IsOpen() bool { return !s.Site.isKnown() }
 
-// String returns the form that ParseSighting reads.
-func (s Sighting) String() string { return s.Commit.String() + " " + s.Site.String() }
+// String returns the form that ParseSeenCommit reads.
+func (s SeenCommit) String() string { return s.Commit.String() + " " + s.Site.String() }
 
-// ParseSighting reads what String wrote.
-func ParseSighting(text string) Sighting {
+// ParseSeenCommit reads what String wrote.
+func ParseSeenCommit(text string) SeenCommit {
 	commit, site, _ := strings.Cut(text, " ")
-	return Sighting{attribution.ParseSighting(commit), ParseSite(site)}
+	return SeenCommit{attribution.ParseCommitRef(commit), ParseSite(site)}
 }
 
-// Matches gives, for a sighting, the sites of other projects that have its commit.
-// With no Commit, a sighting stands for a whole site that Git lists as a worktree.
-type Matches map[Sighting][]Site
+// Matches gives, for a seen commit, the sites of other projects that have its commit.
+// With no Commit, a seen commit stands for a whole site that Git lists as a worktree.
+type Matches map[SeenCommit][]Site
 
 // mayMatch reports whether a shared commit would show that site is of the
 // repository at known. Repositories that began from one template share
@@ -59,14 +59,14 @@ func (a *Atlas) mayMatch(site, known Site) bool {
 }
 
 // MatchTranscripts finds the commits that were also seen where the repository is certain.
-func (a *Atlas) MatchTranscripts(sightings []Sighting, found Matches) {
-	known := map[string][]Sighting{}
-	for _, s := range sightings {
+func (a *Atlas) MatchTranscripts(seenCommits []SeenCommit, found Matches) {
+	known := map[string][]SeenCommit{}
+	for _, s := range seenCommits {
 		if !s.IsOpen() {
 			known[s.Commit.Prefix()] = append(known[s.Commit.Prefix()], s)
 		}
 	}
-	for _, s := range sightings {
+	for _, s := range seenCommits {
 		for _, other := range known[s.Commit.Prefix()] {
 			if s.Commit.Is(other.Commit) && a.mayMatch(s.Site, other.Site) {
 				found[s] = append(found[s], other.Site)
@@ -76,8 +76,8 @@ func (a *Atlas) MatchTranscripts(sightings []Sighting, found Matches) {
 }
 
 // MatchCheckouts finds the commits and worktrees that the checkouts around some
-// folders on this machine have. isCurrent tells the sightings that still count.
-func (a *Atlas) MatchCheckouts(ctx context.Context, disk *Disk, folders []string, sightings []Sighting, isCurrent func(Sighting) bool, found Matches) {
+// folders on this machine have. isCurrent tells the seen commits that still count.
+func (a *Atlas) MatchCheckouts(ctx context.Context, disk *Disk, folders []string, seenCommits []SeenCommit, isCurrent func(SeenCommit) bool, found Matches) {
 	done := map[string]bool{"": true}
 	for _, folder := range folders {
 		c := disk.look(folder)
@@ -86,28 +86,28 @@ func (a *Atlas) MatchCheckouts(ctx context.Context, disk *Disk, folders []string
 		}
 		done[c.gitDir] = true
 		known := SiteOf(a.Machines.Here, c.Place)
-		for _, s := range a.With(known).heldBy(ctx, c, known, sightings, isCurrent) {
+		for _, s := range a.With(known).heldBy(ctx, c, known, seenCommits, isCurrent) {
 			found[s] = append(found[s], known)
 		}
 	}
 }
 
-func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, sightings []Sighting, isCurrent func(Sighting) bool) (held []Sighting) {
+func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, seenCommits []SeenCommit, isCurrent func(SeenCommit) bool) (held []SeenCommit) {
 	for _, worktree := range c.worktrees() {
 		for _, site := range a.Sites {
 			if !site.isKnown() && a.isAt(site, Site{Machine: known.Machine, Folder: worktree}, Within) && a.mayMatch(site, known) {
-				held = append(held, Sighting{Site: site})
+				held = append(held, SeenCommit{Site: site})
 			}
 		}
 	}
-	if len(sightings) == 0 {
+	if len(seenCommits) == 0 {
 		return held
 	}
 	objects := openObjectNames(c.gitDir)
 	defer objects.close()
-	var likely []Sighting
-	var commits []attribution.Sighting
-	for _, s := range sightings {
+	var likely []SeenCommit
+	var commits []attribution.CommitRef
+	for _, s := range seenCommits {
 		if a.mayMatch(s.Site, known) && objects.has(s.Commit.Prefix()) && isCurrent(s) {
 			likely, commits = append(likely, s), append(commits, s.Commit)
 		}
@@ -147,17 +147,17 @@ func (a *Atlas) Joining(found Matches) *Atlas {
 	return NewAtlas(more)
 }
 
-// Settle returns one of a session's places with the repository that most of its
+// WithRepository returns one of a session's places with the repository that most of its
 // commits are in. If two projects have as many, the place stays as it is.
-func (a *Atlas) Settle(machine record.ID, p record.Place, found Matches) record.Place {
-	sightings := append(SightingsOf(machine, p), Sighting{Site: SiteOf(machine, p)})
+func (a *Atlas) WithRepository(machine record.ID, p record.Place, found Matches) record.Place {
+	seenCommits := append(SeenCommitsOf(machine, p), SeenCommit{Site: SiteOf(machine, p)})
 	var candidates []Site
-	for _, s := range sightings {
+	for _, s := range seenCommits {
 		candidates = append(candidates, found[s]...)
 	}
 	a = a.With(candidates...)
 	votes := func(candidate Site) (count int) {
-		for _, s := range sightings {
+		for _, s := range seenCommits {
 			if slices.ContainsFunc(found[s], func(site Site) bool { return a.Of(site) == a.Of(candidate) }) {
 				count++
 			}

@@ -34,8 +34,8 @@ type Exclusion struct {
 }
 
 // NewExclusion judges by the evidence of all sessions, so that the whole of an
-// excluded project stays out. sightings are those of the sessions about to be imported.
-func NewExclusion(ctx context.Context, entries []string, checkouts []ExcludedCheckout, evidence Evidence, disk *Disk, sightings []Sighting) *Exclusion {
+// excluded project stays out. seenCommits are those of the sessions about to be imported.
+func NewExclusion(ctx context.Context, entries []string, checkouts []ExcludedCheckout, evidence Evidence, disk *Disk, seenCommits []SeenCommit) *Exclusion {
 	evidence.Sites = slices.Clip(evidence.Sites)
 	for _, c := range checkouts {
 		evidence.Sites = append(evidence.Sites, Site{Machine: evidence.Machines.Here, Folder: c.Folder, Remote: c.Remote, Mark: c.Mark, Flags: record.InRepository})
@@ -48,7 +48,7 @@ func NewExclusion(ctx context.Context, entries []string, checkouts []ExcludedChe
 		}
 	}
 	found := Matches{}
-	x.atlas.MatchCheckouts(ctx, disk, folders, sightings, func(Sighting) bool { return true }, found)
+	x.atlas.MatchCheckouts(ctx, disk, folders, seenCommits, func(SeenCommit) bool { return true }, found)
 	x.atlas = x.atlas.Joining(found)
 	return x
 }

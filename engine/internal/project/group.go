@@ -187,7 +187,7 @@ func (g *grouping) joinByFolder() {
 		}
 	}
 	moved := g.movedMarks()
-	// Outer folders go first, so that an inner one finds them settled.
+	// Outer folders go first, so that an inner one finds them already grouped.
 	for _, n := range slices.SortedStableFunc(slices.Values(g.nodes), func(a, b *node) int { return cmp.Compare(len(a.folder.key), len(b.folder.key)) }) {
 		if n.linked || n.leader().remote {
 			continue

@@ -81,13 +81,13 @@ func (a *Atlas) Named(name string) *Selection {
 }
 
 // Around is At for a folder on this machine. If that is in a checkout, the
-// checkout is also asked for the commits of the places that are not settled yet.
-func (a *Atlas) Around(ctx context.Context, disk *Disk, folder string, sightings []Sighting, isCurrent func(Sighting) bool) *Selection {
+// checkout is also asked for the commits of the places whose repository is not yet known.
+func (a *Atlas) Around(ctx context.Context, disk *Disk, folder string, seenCommits []SeenCommit, isCurrent func(SeenCommit) bool) *Selection {
 	place := disk.Look(folder)
 	if place.Flags.Has(record.InRepository) {
 		found := Matches{}
 		a = a.With(SiteOf(a.Machines.Here, place))
-		a.MatchCheckouts(ctx, disk, []string{folder}, sightings, isCurrent, found)
+		a.MatchCheckouts(ctx, disk, []string{folder}, seenCommits, isCurrent, found)
 		a = a.Joining(found)
 	}
 	return a.At(place)

@@ -22,8 +22,8 @@ type Trail struct {
 	places []record.Place
 	byKey  map[string]int // an index into places
 	start  string         // the folder where the session began
-	// foreseen holds places that were recorded elsewhere, by Key. They stand in for a look at the disk.
-	foreseen map[string]record.Place
+	// recorded holds places that were recorded elsewhere, by Key. They stand in for a look at the disk.
+	recorded map[string]record.Place
 
 	// The folder of the last event, as recorded, and its place. Most events share them.
 	lastCwd   string
@@ -58,12 +58,12 @@ func (t *Trail) Places() record.Places {
 	return record.JoinPlaces(places)
 }
 
-// Foresee takes in the places that were recorded for the same session by an
+// AddRecorded takes in the places that were recorded for the same session by an
 // earlier reading, or on another machine. One where it worked is only added
 // when an event there goes by, since those events may have been forgotten.
-func (t *Trail) Foresee(recorded record.Places) {
-	if t.foreseen == nil {
-		t.foreseen = map[string]record.Place{}
+func (t *Trail) AddRecorded(recorded record.Places) {
+	if t.recorded == nil {
+		t.recorded = map[string]record.Place{}
 	}
 	for _, other := range record.Places(strings.Clone(string(recorded))).All() {
 		at, known := t.byKey[Key(other.Folder)]
@@ -75,7 +75,7 @@ func (t *Trail) Foresee(recorded record.Places) {
 		case other.Flags.Has(record.Unvisited):
 			t.add(other)
 		default:
-			t.foreseen[Key(other.Folder)] = other
+			t.recorded[Key(other.Folder)] = other
 		}
 	}
 	t.lastPlace = -1
@@ -138,8 +138,8 @@ func (t *Trail) find(folder string, flags record.PlaceFlags) int {
 	if at, known := t.byKey[Key(folder)]; known {
 		return at
 	}
-	place, foreseen := t.foreseen[Key(folder)]
-	if !foreseen && Key(folder) != "" {
+	place, isRecorded := t.recorded[Key(folder)]
+	if !isRecorded && Key(folder) != "" {
 		place = t.disk.Look(strings.Clone(folder))
 	}
 	place.Flags |= flags
@@ -164,7 +164,7 @@ func (t *Trail) Declare(folder, remote, commit string) {
 	} else if IsAbs(source) && place.Checkout == "" {
 		place.Main = strings.Clone(source)
 	}
-	takeCommit(place, attribution.Sighting{ID: commit})
+	takeCommit(place, attribution.CommitRef{ID: commit})
 }
 
 // takeRemote records the origin that a session's own record gives for a place.
@@ -186,7 +186,7 @@ func (t *Trail) takeRemote(place *record.Place, remote string) {
 	}
 }
 
-func takeCommit(place *record.Place, commit attribution.Sighting) {
+func takeCommit(place *record.Place, commit attribution.CommitRef) {
 	if !commit.IsCertain() {
 		return
 	}

@@ -23,7 +23,7 @@ func (p *Places) Atlas() *project.Atlas { return p.atlas() }
 
 // ProjectAt selects the project around a folder on this machine.
 func (p *Places) ProjectAt(ctx context.Context, disk *project.Disk, folder string) *project.Selection {
-	return p.Atlas().Around(ctx, disk, folder, p.sightings(schema.TagOpenCommit), p.HasSighting)
+	return p.Atlas().Around(ctx, disk, folder, p.seenCommits(schema.TagOpenCommit), p.HasSeenCommit)
 }
 
 // Evidence returns what the generation knows of projects. It includes the sites
@@ -55,16 +55,16 @@ func (p *Places) Links() (links []record.Link) {
 	return links
 }
 
-func (p *Places) sightings(tag string) (all []project.Sighting) {
+func (p *Places) seenCommits(tag string) (all []project.SeenCommit) {
 	for text := range p.h.values(tag) {
-		all = append(all, project.ParseSighting(text))
+		all = append(all, project.ParseSeenCommit(text))
 	}
 	return all
 }
 
-// HasSighting reports whether a current session has that sighting.
-func (p *Places) HasSighting(s project.Sighting) bool {
-	return !p.h.WithTags(schema.SightingTag(s)).IsEmpty()
+// HasSeenCommit reports whether a current session has that seen commit.
+func (p *Places) HasSeenCommit(s project.SeenCommit) bool {
+	return !p.h.WithTags(schema.SeenCommitTag(s)).IsEmpty()
 }
 
 // AtSites returns the sessions and notes that have events at those sites.
@@ -170,17 +170,17 @@ func (p *Places) turnsWith(session uint64, some *roaring.Bitmap) *roaring.Bitmap
 	return turns
 }
 
-// Sightings returns every commit and worktree that sessions' transcripts show.
-func (p *Places) Sightings() []project.Sighting {
-	return slices.Concat(p.sightings(schema.TagOpenCommit), p.sightings(schema.TagKnownCommit))
+// SeenCommits returns every commit and worktree that sessions' transcripts show.
+func (p *Places) SeenCommits() []project.SeenCommit {
+	return slices.Concat(p.seenCommits(schema.TagOpenCommit), p.seenCommits(schema.TagKnownCommit))
 }
 
-// WithSighting returns the sessions that a sighting says something about.
-func (p *Places) WithSighting(s project.Sighting) *roaring.Bitmap {
+// WithSeenCommit returns the sessions that a seen commit says something about.
+func (p *Places) WithSeenCommit(s project.SeenCommit) *roaring.Bitmap {
 	if s.Commit.ID == "" {
 		return p.h.WithTags(schema.TagSite+s.Site.String(), schema.TagKnownSite+s.Site.String())
 	}
-	return p.h.WithTags(schema.SightingTag(s))
+	return p.h.WithTags(schema.SeenCommitTag(s))
 }
 
 // Unplaced returns the sessions whose places are still to be recorded.

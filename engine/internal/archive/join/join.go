@@ -288,7 +288,7 @@ func (j Joiner) join(kept *member, others []*member) {
 func (j Joiner) joinedPlaces(s *record.Session, others []*member, events []*entry) record.Places {
 	trail := project.NewTrail(j.Disk, s.Places)
 	for _, m := range others {
-		trail.Foresee(m.Places)
+		trail.AddRecorded(m.Places)
 	}
 	trail.Start(s.Cwd)
 	for _, e := range events {

@@ -22,8 +22,8 @@ func describePlaces(d *segment.Doc, s *record.Session) {
 			visited[site] = true
 			d.Tags = append(d.Tags, TagSite+site.String())
 		}
-		for _, sighting := range project.SightingsOf(s.Machine, place) {
-			d.Tags = append(d.Tags, SightingTag(sighting))
+		for _, seenCommit := range project.SeenCommitsOf(s.Machine, place) {
+			d.Tags = append(d.Tags, SeenCommitTag(seenCommit))
 		}
 	}
 	if len(visited) > 1 {
@@ -31,8 +31,8 @@ func describePlaces(d *segment.Doc, s *record.Session) {
 	}
 }
 
-// SightingTag returns the tag of the sessions whose transcripts show a commit at a site.
-func SightingTag(s project.Sighting) string {
+// SeenCommitTag returns the tag of the sessions whose transcripts show a commit at a site.
+func SeenCommitTag(s project.SeenCommit) string {
 	if s.IsOpen() {
 		return TagOpenCommit + s.String()
 	}

@@ -140,7 +140,7 @@ func (h *Held) place(disk *project.Disk) {
 	s := h.Session
 	trail := project.NewTrail(disk, s.Places)
 	for _, places := range h.elsewhere {
-		trail.Foresee(places)
+		trail.AddRecorded(places)
 	}
 	trail.Start(s.Cwd)
 	if s.Places == "" {

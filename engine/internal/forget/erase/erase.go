@@ -49,7 +49,7 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 		err = os.RemoveAll(filepath.Join(er.Path, rootfiles.Rereading)) // as a crash may have left it
 	}
 	if err == nil {
-		err = er.eraseLeftovers(ctx)
+		err = er.removeOldFiles(ctx)
 	}
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (er *Eraser) Finish(ctx context.Context) error {
 
 // Resume is Finish for those who need not wait for a forget that is under way.
 func (er *Eraser) Resume(ctx context.Context) error {
-	er.retryLeftovers(ctx)
+	er.retryOldFiles(ctx)
 	if pending, err := er.Store.ForgetPending(); err != nil || !pending || er.SnapshotManager().Busy() {
 		return err
 	}

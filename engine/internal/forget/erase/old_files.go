@@ -16,15 +16,15 @@ import (
 )
 
 // Windows cannot remove a file that some program has open. So when a forget has
-// replaced the files that held something, the old ones may remain. They are its
-// leftovers: no query reads them, but the bytes are still on the disk.
+// replaced the files that held something, the old ones may remain.
+// No query reads them, but the bytes are still on the disk.
 
-// leftoversPath is a file that lists the leftovers, one a line, for as long as there are any.
-func (er *Eraser) leftoversPath() string { return filepath.Join(er.Path, rootfiles.ForgetPending) }
+// pendingPath is a file that lists the old files, one a line, for as long as there are any.
+func (er *Eraser) pendingPath() string { return filepath.Join(er.Path, rootfiles.ForgetPending) }
 
-// eraseLeftovers ends a forget. It waits a little for readers to let go, and
+// removeOldFiles ends a forget. It waits a little for readers to let go, and
 // notes what they do not. The caller holds the lock on the copies.
-func (er *Eraser) eraseLeftovers(ctx context.Context) error {
+func (er *Eraser) removeOldFiles(ctx context.Context) error {
 	began := time.Now()
 	for {
 		inUse, err := er.tidy(ctx, began)
@@ -32,18 +32,18 @@ func (er *Eraser) eraseLeftovers(ctx context.Context) error {
 			return err
 		}
 		if len(inUse) == 0 {
-			return er.clearLeftoversNote()
+			return er.clearPending()
 		}
 		if time.Since(began) > vfs.Patience {
-			return vfs.WriteFile(er.FS, er.leftoversPath(), strings.NewReader(strings.Join(inUse, "\n")+"\n"))
+			return vfs.WriteFile(er.FS, er.pendingPath(), strings.NewReader(strings.Join(inUse, "\n")+"\n"))
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
 }
 
-// retryLeftovers removes the leftovers that have been let go of since. It does not wait for any.
-func (er *Eraser) retryLeftovers(ctx context.Context) {
-	note, err := os.Stat(er.leftoversPath())
+// retryOldFiles removes the old files that have been let go of since. It does not wait for any.
+func (er *Eraser) retryOldFiles(ctx context.Context) {
+	note, err := os.Stat(er.pendingPath())
 	if err != nil || er.SnapshotManager().Busy() {
 		return
 	}
@@ -52,15 +52,15 @@ func (er *Eraser) retryLeftovers(ctx context.Context) {
 		if err != nil || len(inUse) > 0 {
 			return err
 		}
-		return er.clearLeftoversNote()
+		return er.clearPending()
 	})
 }
 
-func (er *Eraser) clearLeftoversNote() error {
-	if !vfs.Exists(er.leftoversPath()) {
+func (er *Eraser) clearPending() error {
+	if !vfs.Exists(er.pendingPath()) {
 		return nil
 	}
-	return er.FS.Remove(er.leftoversPath())
+	return er.FS.Remove(er.pendingPath())
 }
 
 // tidy removes every file in the root that no manifest names, and returns those
@@ -83,9 +83,9 @@ func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string,
 	return inUse, err
 }
 
-// CheckLeftovers returns ErrNotErased while a forget has leftovers.
-func (er *Eraser) CheckLeftovers() error {
-	note, err := os.ReadFile(er.leftoversPath())
+// CheckErased returns ErrNotErased while old files of a forget remain.
+func (er *Eraser) CheckErased() error {
+	note, err := os.ReadFile(er.pendingPath())
 	if err != nil {
 		return nil //nolint:nilerr // as a rule there is none
 	}
