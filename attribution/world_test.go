@@ -54,7 +54,9 @@ func (w *world) must(err error) {
 func (w *world) git(arguments ...string) string {
 	w.Helper()
 	w.now += 10
-	cmd := exec.Command("git", append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, arguments...)...)
+	// Git's maintenance would go on in the background while the test's folder is removed.
+	settings := []string{"-c", "user.name=t", "-c", "user.email=t@example.com", "-c", "maintenance.auto=false"}
+	cmd := exec.Command("git", append(settings, arguments...)...)
 	date := fmt.Sprintf("_DATE=%d +0000", w.now)
 	cmd.Dir, cmd.Env = w.dir, append(os.Environ(), "GIT_AUTHOR"+date, "GIT_COMMITTER"+date, "GIT_CONFIG_GLOBAL="+os.DevNull, "LC_ALL=C")
 	out, err := cmd.CombinedOutput()
