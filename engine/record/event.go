@@ -125,6 +125,12 @@ type Omission struct {
 // OutputGone is the omission of a result that holds only a preview of its output.
 const OutputGone = "output whose file is gone"
 
+// FileBeforeEdit is the omission of the text that a file had before an edit. Its size is that inside a JSON string.
+const FileBeforeEdit = "file before the edit"
+
+// RewoundText is the text of the notice of a rewind.
+const RewoundText = "Conversation rewound to an earlier point"
+
 func (o *Omission) fields(c *codec) {
 	c.text(1, &o.What)
 	number(c, 2, &o.Bytes)

@@ -213,7 +213,7 @@ func (x *extractor) files(s *shell.Step, last bool) {
 		case strings.HasPrefix(out.File, "/dev/"):
 		case strings.Trim(out.Text, shell.Unknown+"\n") == "" && !shell.Known(out.Text):
 			x.edits(s.Folder, []Edit{{Path: out.File}}, TextUnknown)
-		case x.complainsOf(out.File):
+		case ComplainsOf(x.Output, out.File):
 			x.edits(s.Folder, []Edit{{Path: out.File, New: literalLines(out.Text)}}, Failed)
 		default:
 			x.edits(s.Folder, []Edit{{Path: out.File, New: literalLines(out.Text), Whole: !out.Appends}}, flags)
@@ -235,7 +235,7 @@ func (x *extractor) files(s *shell.Step, last bool) {
 	case "rm", "git restore", "git checkout", "git reset":
 		for _, file := range s.Discards() {
 			file = shell.Resolve(s.Folder, file)
-			if file != "" && flags == 0 && !x.complainsOf(path.Base(file)) {
+			if file != "" && flags == 0 && !ComplainsOf(x.Output, path.Base(file)) {
 				f := x.emit(Discarded, s.Folder)
 				f.Path = strings.Clone(file)
 				if s.Program() == "rm" {
@@ -250,12 +250,12 @@ func (x *extractor) files(s *shell.Step, last bool) {
 	}
 }
 
-// complainsOf reports whether the shell said that it could not write a file.
-func (x *extractor) complainsOf(file string) bool {
-	if !strings.Contains(x.Output, file) {
+// ComplainsOf reports whether a script's output says that it could not write a file.
+func ComplainsOf(output, file string) bool {
+	if !strings.Contains(output, file) {
 		return false
 	}
-	for text := range strings.Lines(x.Output) {
+	for text := range strings.Lines(output) {
 		if strings.Contains(text, file) && shell.ContainsAny(strings.ToLower(text),
 			"no such file", "permission denied", "read-only file", "not permitted", "a directory", "cannot ", "file exists") {
 			return true

@@ -39,6 +39,11 @@ func Read(script, folder string, succeeded bool) []Step {
 	return followScript(script, folder, succeeded, false)
 }
 
+// Follow is Read for any script, even one that only reads files.
+func Follow(script, folder string, succeeded bool) []Step {
+	return followScript(script, folder, succeeded, false)
+}
+
 func mayMatter(script string) bool {
 	return ContainsAny(script, "git", "gh ", "glab ", ">", "tee ", "mv ", "rm ", "patch", " -i", " -pi")
 }

@@ -44,6 +44,9 @@ func (s *Step) Operands() []string {
 	return slices.DeleteFunc(slices.Clone(s.arguments()), func(word string) bool { return strings.HasPrefix(word, "-") })
 }
 
+// Words returns the program and its arguments.
+func (s *Step) Words() []string { return s.words }
+
 // Has reports whether any of these is one of the step's words.
 func (s *Step) Has(options ...string) bool {
 	return slices.ContainsFunc(s.words, func(word string) bool { return slices.Contains(options, word) })

@@ -194,7 +194,7 @@ func (a *arguments) edits() (list []Edit) {
 	case a[keyEdits].IsArray(), a[keyEdits].IsObject(), a[keyChanges].IsArray():
 		for _, item := range append(a[keyEdits].Array(), a[keyChanges].Array()...) {
 			part := read(item.Raw)
-			e := Edit{Path: cmp.Or(part[keyPath].Str, file), Old: part[keyOld].Str, New: part[keyNew].Str}
+			e := Edit{Path: cmp.Or(part[keyPath].Str, file), Old: part[keyOld].Str, New: part[keyNew].Str, Everywhere: part[keyEverywhere].Bool()}
 			if part[keyContent].Exists() && !part[keyOld].Exists() && !part[keyNew].Exists() {
 				e.Kind, e.New = Write, part[keyContent].Str
 			}

@@ -1,6 +1,10 @@
 package tool
 
-import "strings"
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
 
 const patchStart = "*** Begin Patch"
 
@@ -29,7 +33,7 @@ func parsePatch(file, patch string) []Edit {
 			p.header(diffPath(line, "a/"), diffPath(next, "b/"))
 		case strings.HasPrefix(line, "@@"):
 			p.flush()
-			p.open = true
+			p.open, p.place = true, placeOf(line)
 		case p.open:
 			p.add(line)
 		}
@@ -44,7 +48,20 @@ type patcher struct {
 	file     Edit // what the hunks of the present file have in common
 	listed   bool // the file has an edit already
 	open     bool // inside a hunk
-	old, new strings.Builder
+	place    Hunk
+	lastSign byte
+	old, new []byte
+}
+
+// placeOf reads a hunk's heading: "@@ -12,3 +14,4 @@" in a unified diff, and "@@ func main() {" in an envelope.
+func placeOf(heading string) Hunk {
+	rest := strings.TrimSpace(heading[len("@@"):])
+	if words := strings.Fields(rest); len(words) >= 3 && words[0][0] == '-' && words[2] == "@@" {
+		start, _, _ := strings.Cut(words[1], ",")
+		line, _ := strconv.Atoi(start) // 0 if it is no number
+		return Hunk{Line: max(line, 0)}
+	}
+	return Hunk{Below: rest}
 }
 
 func (p *patcher) directive(line string) {
@@ -93,12 +110,19 @@ func (p *patcher) add(line string) {
 	switch sign := line[0]; sign {
 	case ' ', '-', '+':
 		if sign != '+' {
-			p.old.WriteString(line[1:] + "\n")
+			p.old = append(append(p.old, line[1:]...), '\n')
 		}
 		if sign != '-' {
-			p.new.WriteString(line[1:] + "\n")
+			p.new = append(append(p.new, line[1:]...), '\n')
 		}
+		p.lastSign = sign
 	case '\\': // "No newline at end of file"
+		if p.lastSign != '+' {
+			p.old = bytes.TrimSuffix(p.old, []byte("\n"))
+		}
+		if p.lastSign != '-' {
+			p.new = bytes.TrimSuffix(p.new, []byte("\n"))
+		}
 	default:
 		p.flush()
 	}
@@ -114,14 +138,14 @@ func (p *patcher) begin(file Edit) {
 }
 
 func (p *patcher) flush() {
-	if p.old.Len()+p.new.Len() > 0 {
+	if len(p.old)+len(p.new) > 0 {
 		hunk := p.file
-		hunk.Old, hunk.New = p.old.String(), p.new.String()
+		hunk.Old, hunk.New, hunk.Hunk = string(p.old), string(p.new), p.place
+		hunk.Hunk.WholeLines = true
 		p.edits, p.listed = append(p.edits, hunk), true
 	}
-	p.old.Reset()
-	p.new.Reset()
-	p.open = false
+	p.old, p.new = p.old[:0], p.new[:0]
+	p.open, p.place = false, Hunk{}
 }
 
 func parseBlocks(file, patch string) (edits []Edit) {

@@ -72,7 +72,7 @@ func IsOwn(name string) bool {
 		words = words[1:]
 	}
 	switch strings.Join(words, " ") {
-	case "ctx search", "ctx grep", "ctx show session", "ctx show event", "ctx recap", "ctx blame", "ctx ctx search":
+	case "ctx search", "ctx grep", "ctx show session", "ctx show event", "ctx recap", "ctx blame", "ctx changes", "ctx list sessions", "ctx ctx search":
 		return true
 	}
 	return false
@@ -148,7 +148,7 @@ func isSilent(words []*syntax.Word) bool {
 
 func readsHistory(command string) bool {
 	switch command {
-	case "search", "grep", "show", "list", "recap", "blame", "locate", "export":
+	case "search", "grep", "show", "list", "recap", "blame", "changes", "recover", "locate", "export":
 		return true
 	}
 	return false

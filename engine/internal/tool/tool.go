@@ -32,6 +32,14 @@ type Edit struct {
 	MovedTo    string
 	Old, New   string
 	Everywhere bool // each Old in the file is replaced
+	Hunk       Hunk
+}
+
+// Hunk is what a patch says of an edit's place. It is zero for an edit that is not from a patch.
+type Hunk struct {
+	WholeLines bool   // Old and New are whole lines
+	Line       int    // where they start once the hunks before are applied, from 1; 0 if it is not given
+	Below      string // a line somewhere above them, if one is given
 }
 
 // Kind says what an Edit does.

@@ -60,9 +60,23 @@ func TestParse(t *testing.T) {
 		{"shell", `{"command":["git","commit","-m","a b"]}`, Call{Commands: []Command{{Script: "git commit -m 'a b'"}}}},
 		{"run_commands", `{"commands":["ls","pwd"]}`, Call{Commands: []Command{{Script: "ls"}, {Script: "pwd"}}}},
 	} {
-		if got := Parse(c.name, c.arguments); !reflect.DeepEqual(got, c.want) && len(got.Edits)+len(c.want.Edits)+len(c.want.Commands) > 0 {
+		got := Parse(c.name, c.arguments)
+		for i := range got.Edits {
+			got.Edits[i].Hunk = Hunk{} // see TestHunksKeepTheirPlaceAndLastNewline
+		}
+		if !reflect.DeepEqual(got, c.want) && len(got.Edits)+len(c.want.Edits)+len(c.want.Commands) > 0 {
 			t.Errorf("%s %s: %+v", c.name, c.arguments, got)
 		}
+	}
+}
+
+func TestHunksKeepTheirPlaceAndLastNewline(t *testing.T) {
+	got := ParsePatch("--- a/f\n+++ b/f\n@@ -7,2 +9,2 @@ func f() {\n x\n-y\n\\ No newline at end of file\n+z\n" + envelope)
+	if want := (Edit{Path: "f", Old: "x\ny", New: "x\nz\n", Hunk: Hunk{WholeLines: true, Line: 9}}); got[0] != want {
+		t.Errorf("unified: %+v", got[0])
+	}
+	if want := (Hunk{WholeLines: true, Below: "f"}); got[2].Hunk != want {
+		t.Errorf("envelope: %+v", got[2])
 	}
 }
 

@@ -48,6 +48,8 @@ func (a *app) commands() []namedCommand {
 		{"show", a.showCommand},
 		{"recap", a.recapCommand},
 		{"blame", a.blameCommand},
+		{"changes", a.changesCommand},
+		{"recover", a.recoverCommand},
 		{"list", a.listCommand},
 		{"projects", a.projectsCommand},
 		{"locate", a.locateCommand},

@@ -41,7 +41,7 @@ To keep none, put enabled = false under [usage] in config.toml.`,
 func count(e *engine.Engine, cmd *cobra.Command, err error, took time.Duration) {
 	name := strings.TrimPrefix(cmd.CommandPath(), "ctx ")
 	switch family, _, _ := strings.Cut(name, " "); family {
-	case "search", "show", "recap", "list", "locate", "blame", "notes", "export":
+	case "search", "show", "recap", "list", "locate", "blame", "changes", "recover", "notes", "export":
 		e.CountUse(cmd.Context(), engine.Use{Command: name, Failure: err, Took: took})
 	case "setup", "import":
 		e.CountUse(cmd.Context(), engine.Use{Command: name, Failure: err, Took: took, Slow: true})

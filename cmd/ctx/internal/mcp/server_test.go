@@ -70,7 +70,7 @@ func TestFilesDoNotDrownHistory(t *testing.T) {
 func TestWithoutADataRoot(t *testing.T) {
 	c := bare(t)
 	tools := must(c.session.ListTools(t.Context(), nil)).Tools
-	if size := len(must(json.Marshal(tools))); len(tools) != 11 || size > 6700 {
+	if size := len(must(json.Marshal(tools))); len(tools) != 12 || size > 7200 {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
 	for _, tool := range tools {

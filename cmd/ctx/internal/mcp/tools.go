@@ -44,6 +44,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 		unlisted:    "path repo",
 		quotes:      true, run: s.blame,
 	})
+	add(s, protocol, s.changesTool())
 	add(s, protocol, tool[sourcesArgs]{name: "sources", description: "Which agents' history ctx has found.", unlisted: "all", run: s.sources})
 	add(s, protocol, tool[struct{}]{name: "status", description: "What ctx holds, and what it could not read.", run: s.status})
 	add(s, protocol, tool[engine.Filter]{

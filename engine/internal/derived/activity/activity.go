@@ -26,7 +26,7 @@ func (g Records) Current(c attribution.Citation) bool {
 	stands := func(doc uint32) bool {
 		return doc < g.Records() && !g.Dead.Contains(doc) && g.Class(doc).Kind() != record.KindErased
 	}
-	return stands(c.Call) && stands(c.Result) && (c.Call != c.Result || !g.Class(c.Call).IsEvent() || g.lacksResults(c.Call))
+	return stands(c.Call) && stands(c.Result) && (c.Call != c.Result || !g.Class(c.Call).IsEvent() || g.LacksResults(c.Call))
 }
 
 // Own implements attribution.Records.
@@ -49,7 +49,7 @@ func (g Records) feed(w *attribution.Writer, doc uint32) {
 	case isCall || class.Type() == record.ToolOutput:
 		call, ok := g.Partner(doc)
 		result := doc
-		if !ok && isCall && !class.Has(record.ByUser) && g.lacksResults(doc) {
+		if !ok && isCall && !class.Has(record.ByUser) && g.LacksResults(doc) {
 			g.feedCall(w, attribution.Citation{Session: g.SessionKey(doc), Call: doc, Result: doc})
 		}
 		if !ok || call > doc {
@@ -80,7 +80,7 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 		Citation: cited, Start: call.Time, End: result.Time, Folder: call.Cwd, Branch: call.Branch,
 		Edits: editsOf(parsed.Edits), Output: excerpt.Plain(result.Text),
 		Commit: gjson.Get(result.Result, "gitOperation.commit.sha").Str,
-		Failed: failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0, NoResult: noResult,
+		Failed: Failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0, NoResult: noResult,
 		Earlier: func(file string) string { return g.earlier(cited, file, parsed.Edits, result) },
 	}
 	if a.Folder == "" || noResult && a.Start == 0 {
@@ -111,8 +111,8 @@ func editsOf(edits []tool.Edit) (list []attribution.Edit) {
 	return list
 }
 
-// failed goes by the first words of an edit's result where the source gives no status.
-func failed(result *record.Event, isEdit bool) bool {
+// Failed reports whether a call failed. It goes by the first words of an edit's result where the source gives no status.
+func Failed(result *record.Event, isEdit bool) bool {
 	if result.Status != 0 || !isEdit {
 		return result.Status == record.Failed || result.Flags.Has(record.Interrupted)
 	}

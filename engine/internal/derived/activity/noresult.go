@@ -9,9 +9,9 @@ import (
 // Some agents record their tool calls but not the results. Such a call is cited
 // as its own result, and earns at most the outcome "possible".
 
-// lacksResults reports whether a call is in a turn for which no result at all was recorded.
+// LacksResults reports whether a call is in a turn for which no result at all was recorded.
 // Where other calls have results, one without was interrupted or is still running.
-func (g Records) lacksResults(call uint32) bool {
+func (g Records) LacksResults(call uint32) bool {
 	const furthest = 32 // events, so that a long turn does not cost its length for each call
 	for _, way := range [...]history.Direction{history.Earlier, history.Later} {
 		steps := 0

@@ -137,7 +137,7 @@ func keepDetails(details provider.JSON, e *record.Event) {
 	e.Result = details.Without(patch, "stdout", "stderr", "content", "file", "filePath", "filenames", "oldString", "newString",
 		"edits", "prompt", "plan", "result", "results", "oldTodos", "newTodos", "usage", "questions", "originalFile", "originalFileContents")
 	if before := cmp.Or(details.Get("originalFile"), details.Get("originalFileContents")); before.IsString() {
-		e.Omitted = provider.Omit(e.Omitted, "file before the edit", len(before.Raw())-len(`""`))
+		e.Omitted = provider.Omit(e.Omitted, record.FileBeforeEdit, len(before.Raw())-len(`""`))
 	}
 	if details.Get("interrupted").Bool() {
 		e.Flags |= record.Interrupted

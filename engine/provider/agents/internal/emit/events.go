@@ -41,7 +41,7 @@ func ExitAfter(e *record.Event, text, label, end string) {
 // Rewound returns the notice that the person took a conversation back to an
 // earlier point. What they abandoned stays in the archive, since it did happen.
 func Rewound(base record.Event) record.Event {
-	return provider.Said(base, record.System, record.Notice, "Conversation rewound to an earlier point")
+	return provider.Said(base, record.System, record.Notice, record.RewoundText)
 }
 
 // RewoundFrom is Rewound for an agent that tells how far: first is the key of the

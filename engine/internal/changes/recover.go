@@ -1,0 +1,114 @@
+package changes
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"ctx/engine/internal/archive"
+	"ctx/engine/internal/mask"
+	"ctx/engine/record"
+)
+
+// Recovered is a file's last known text.
+type Recovered struct {
+	Path string `json:"path"` // as it was recorded
+	Text string `json:"text"`
+	// Complete says that Text is exactly what the file held after the event. If not, Doubts says why.
+	Complete bool    `json:"complete"`
+	Doubts   []Doubt `json:"doubts,omitempty"`
+	Deleted  bool    `json:"deleted,omitzero"` // a later call deleted it, or moved it away
+
+	// The last call that showed or changed the text.
+	EventID   record.ID `json:"ctx_event_id"`
+	SessionID record.ID `json:"ctx_session_id"`
+	Timestamp time.Time `json:"timestamp"`
+}
+
+// Recover replays some sessions, and returns the last known text of each file that they
+// showed or changed and whose absolute path is wanted, the latest first.
+func Recover(ctx context.Context, g *archive.Generation, masker mask.Masker, sessions []uint64, wants func(path string) bool) ([]Recovered, error) {
+	r := newReplay(g, sessions)
+	if err := r.run(ctx, sessions); err != nil {
+		return nil, err
+	}
+	var found []Recovered
+	add := func(path string, v *version, isGone bool) {
+		if v == nil {
+			return
+		}
+		text := masker.Mask(v.text)
+		all := v.doubts
+		all.add(r.erasures(v.text)...)
+		if text != v.text {
+			all.add(masked)
+		}
+		found = append(found, Recovered{
+			Path: path, Text: text, Complete: len(all) == 0, Doubts: all, Deleted: isGone,
+			EventID: v.cited.event, SessionID: v.cited.session, Timestamp: record.TimeOf(v.cited.time),
+		})
+	}
+	for path, f := range r.files {
+		if wants(path) {
+			add(path, f.lastVersion(), f.deleted)
+		}
+	}
+	for path, v := range r.moved {
+		if r.files[path] == nil && wants(path) {
+			add(strings.Clone(path), v, true)
+		}
+	}
+	slices.SortFunc(found, func(a, b Recovered) int {
+		return cmp.Or(b.Timestamp.Compare(a.Timestamp), cmp.Compare(a.Path, b.Path))
+	})
+	return found, nil
+}
+
+// lastVersion returns the most that is known of the file's text, or nil if nothing is.
+func (f *file) lastVersion() *version {
+	switch {
+	case f.deleted && f.lastWhole != nil:
+		return f.lastWhole
+	case !f.deleted && f.draft.isWhole():
+		return f.version()
+	case f.lastWhole != nil:
+		return f.lastWhole.outdated()
+	}
+	drafts := []*draft{f.draft}
+	for _, s := range slices.Backward(f.sections) {
+		drafts = append(drafts, s.draft)
+	}
+	for _, d := range drafts {
+		if slices.ContainsFunc(d.lines, func(l line) bool { return l.text != "" }) {
+			all := doubts{partlySeen}
+			all.add(f.textDoubts...)
+			return &version{d.textWithGaps(), all, f.cited}
+		}
+	}
+	return nil
+}
+
+// textWithGaps returns the known lines, with a mark in the place of the others.
+func (d *draft) textWithGaps() string {
+	var out strings.Builder
+	gap := 0
+	for _, l := range d.lines {
+		if l.text == "" {
+			gap++
+			continue
+		}
+		if gap > 0 {
+			out.WriteString(gapMark)
+		}
+		gap = 0
+		out.WriteString(l.text)
+	}
+	if gap > 0 || !d.ended {
+		out.WriteString(gapMark)
+	}
+	return out.String()
+}
+
+const gapMark = "[… lines that were not recorded …]\n"
