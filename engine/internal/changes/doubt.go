@@ -22,6 +22,7 @@ const (
 	lineEndings   Doubt = "the agent's tool does not show its line endings, which seem to be CRLF"
 	notText       Doubt = "it has bytes that the agent's tool did not record"
 	laterLost     Doubt = "it changed later, and this is the last whole text"
+	laterInGit    Doubt = "Git has a later version, with changes that no session recorded"
 	forgotten     Doubt = "some of the record was forgotten"
 	masked        Doubt = "a credential in it is masked"
 	elsewhere     Doubt = "it is outside the project's folder"

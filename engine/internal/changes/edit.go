@@ -24,7 +24,10 @@ func (r *replay) applyEdits(c *call, folder string, edits []tool.Edit) {
 		if n == 1 {
 			r.seeSnippet(c, f, edits[0])
 		}
-		from := 0
+		from, unedited := 0, (*version)(nil)
+		if edits[0].MovedTo != "" {
+			unedited = f.lastVersion()
+		}
 		for _, e := range edits[:n] {
 			from = f.apply(c, e, from)
 		}
@@ -35,6 +38,7 @@ func (r *replay) applyEdits(c *call, folder string, edits []tool.Edit) {
 		f.cited = c.cited
 		if edits[0].MovedTo != "" {
 			r.move(c, path, project.Join(folder, edits[0].MovedTo))
+			r.moved[path] = unedited // the edited text was never at this path
 		}
 		edits = edits[n:]
 	}

@@ -40,6 +40,7 @@ type version struct {
 	text   string
 	doubts doubts
 	cited  citation
+	isRead bool // it rests on what a tool showed, and not on a write
 }
 
 // A citation names a call.
@@ -73,7 +74,7 @@ func (f *file) keepWhole() {
 
 // version returns the present text of a draft that is whole.
 func (f *file) version() *version {
-	v := &version{f.draft.text(), f.textDoubts, f.cited}
+	v := &version{f.draft.text(), f.textDoubts, f.cited, !f.isWritten}
 	if f.draft.guessesNewline && !f.isWritten {
 		v.doubts.add(lastNewline)
 	}

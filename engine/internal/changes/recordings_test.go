@@ -60,13 +60,21 @@ func (r *recording) versions(file string) (texts []string) {
 	return texts
 }
 
-// applyToSome applies a patch to the index of the first commit that takes it.
-func (r *recording) applyToSome(patch string) bool {
+// appliesToSome reports whether a commit takes a patch, and then has only complete files that were committed so.
+// A person added to some files before committing them.
+func (r *recording) appliesToSome(changes engine.Changes) bool {
+	isWrong := func(f engine.ChangedFile) bool {
+		if !f.Complete || f.Status == "deleted" {
+			return false
+		}
+		text, versions := r.Git(r.clone, "show", ":"+f.Path), r.versions(f.Path)
+		return len(versions) > 0 && !slices.ContainsFunc(versions, func(version string) bool { return strings.HasPrefix(version, text) })
+	}
 	return slices.ContainsFunc(r.commits, func(commit string) bool {
 		r.Git(r.clone, "read-tree", commit)
 		apply := exec.Command("git", "apply", "--cached", "-")
-		apply.Dir, apply.Stdin = r.clone, strings.NewReader(patch)
-		return apply.Run() == nil
+		apply.Dir, apply.Stdin = r.clone, strings.NewReader(changes.Patch)
+		return apply.Run() == nil && !slices.ContainsFunc(changes.Files, isWrong)
 	})
 }
 
@@ -98,17 +106,9 @@ func TestRecordedPatchesApplyAndGiveWhatWasCommitted(t *testing.T) {
 			if len(got) == 0 {
 				continue
 			}
-			if !r.applyToSome(changes.Patch) {
-				r.t.Errorf("the patch of %s applies to no commit:\n%s", s.ID, changes.Patch)
-				continue
-			}
 			applied++
-			for _, f := range changes.Files {
-				if versions := r.versions(f.Path); f.Complete && f.Status != "deleted" && len(versions) > 0 {
-					if text := r.Git(r.clone, "show", ":"+f.Path); !slices.Contains(versions, text) {
-						r.t.Errorf("the patch of %s gives a %s that was never committed:\n%s", s.ID, f.Path, text)
-					}
-				}
+			if !r.appliesToSome(changes) {
+				r.t.Errorf("the patch of %s fits no commit:\n%s", s.ID, changes.Patch)
 			}
 		}
 		if applied == 0 {
@@ -119,22 +119,19 @@ func TestRecordedPatchesApplyAndGiveWhatWasCommitted(t *testing.T) {
 
 func TestRecoveredFilesEqualThoseInGit(t *testing.T) {
 	eachRecording(t, func(r *recording) {
-		compared := 0
-		files := strings.Fields(r.Git(r.clone, "log", "--all", "--format=", "--name-only", "--no-renames"))
-		for _, file := range slices.Compact(slices.Sorted(slices.Values(files))) {
-			found, err := r.Recover(r.t.Context(), engine.RecoverRequest{Path: "/home/dev/shop/" + file, Refresh: "off"})
+		inClone, compared := r.Open(engine.Options{Dir: r.clone}), 0
+		for _, file := range strings.Fields(r.Git(r.clone, "ls-files")) {
+			found, err := inClone.Recover(r.t.Context(), engine.RecoverRequest{Path: file, Refresh: "off"})
 			if errors.Is(err, engine.ErrNotFound) {
 				continue
 			}
 			r.Check(err)
-			versions := r.versions(file)
-			r.t.Logf("%s: version %d of %d, %v", file, slices.Index(versions, found.Text), len(versions), found.Doubts)
-			if !found.Complete {
-				continue
-			}
-			compared++
-			if !slices.Contains(versions, found.Text) {
-				r.t.Errorf("%s is complete, and not in Git:\n%s", file, found.Text)
+			r.t.Logf("%s: %v %v", file, found.Complete, found.Doubts)
+			if found.Complete {
+				compared++
+				if found.Text != r.Git(r.clone, "show", "HEAD:"+file) {
+					r.t.Errorf("%s is complete, and differs from Git's:\n%s", file, found.Text)
+				}
 			}
 		}
 		if compared < 2 {

@@ -27,11 +27,26 @@ type Recovered struct {
 	Timestamp time.Time `json:"timestamp"`
 }
 
-// Recover replays some sessions, and returns the last known text of each file that they
-// showed or changed and whose absolute path is wanted, the latest first.
-func Recover(ctx context.Context, g *archive.Generation, masker mask.Masker, sessions []uint64, wants func(path string) bool) ([]Recovered, error) {
-	r := newReplay(g, sessions)
-	if err := r.run(ctx, sessions); err != nil {
+// Sought says which files to recover, and from what.
+type Sought struct {
+	Sessions []uint64
+	Wants    func(path string) bool // given an absolute path
+	// InGit returns a file's last committed version, or nil.
+	InGit func(path string) *Committed
+	// Latest asks for the file's last text, and not only for the last in those sessions.
+	Latest bool
+}
+
+// Committed is a file's text in a commit.
+type Committed struct {
+	Text string
+	Time time.Time
+}
+
+// Recover replays some sessions, and returns the last known text of each wanted file that they showed or changed, the latest first.
+func Recover(ctx context.Context, g *archive.Generation, masker mask.Masker, sought Sought) ([]Recovered, error) {
+	r, wants := newReplay(g, sought.Sessions), sought.Wants
+	if err := r.run(ctx, sought.Sessions); err != nil {
 		return nil, err
 	}
 	var found []Recovered
@@ -40,7 +55,7 @@ func Recover(ctx context.Context, g *archive.Generation, masker mask.Masker, ses
 			return
 		}
 		text := masker.Mask(v.text)
-		all := v.doubts
+		all := v.against(sought.InGit(path), sought.Latest)
 		all.add(r.erasures(v.text)...)
 		if text != v.text {
 			all.add(masked)
@@ -66,6 +81,21 @@ func Recover(ctx context.Context, g *archive.Generation, masker mask.Masker, ses
 	return found, nil
 }
 
+// against returns a version's doubts, given what Git has. The record cannot show what a person changed after it.
+func (v *version) against(committed *Committed, wantsLatest bool) doubts {
+	all := v.doubts
+	switch {
+	case committed == nil, slices.Contains(all, partlySeen):
+	case committed.Text == v.text:
+		all.drop(lastNewline, lineEndings)
+	case wantsLatest && committed.Time.Unix() > v.cited.time/1000 && withLF(committed.Text) != withLF(v.text):
+		all.add(laterInGit)
+	case strings.Contains(committed.Text, "\r\n") && !strings.Contains(v.text, "\r\n") && v.isRead:
+		all.add(lineEndings)
+	}
+	return all
+}
+
 // lastVersion returns the most that is known of the file's text, or nil if nothing is.
 func (f *file) lastVersion() *version {
 	switch {
@@ -84,7 +114,7 @@ func (f *file) lastVersion() *version {
 		if slices.ContainsFunc(d.lines, func(l line) bool { return l.text != "" }) {
 			all := doubts{partlySeen}
 			all.add(f.textDoubts...)
-			return &version{d.textWithGaps(), all, f.cited}
+			return &version{d.textWithGaps(), all, f.cited, true}
 		}
 	}
 	return nil

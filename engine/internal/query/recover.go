@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -75,7 +76,13 @@ func (rd *Reader) Recover(ctx context.Context, req RecoverRequest, fresh ingest.
 			if sessions == nil {
 				sessions = sessionsNaming(g, path.Base(typed), wants)
 			}
-			found, err := changes.Recover(ctx, g, rd.Masker, sessions, wants)
+			inGit := func(recorded string) *changes.Committed {
+				if i < len(attempts)-1 || checkoutOf(recorded) == "" && strings.HasSuffix(here, "/"+typed) {
+					recorded = here
+				}
+				return lastCommitted(ctx, recorded)
+			}
+			found, err := changes.Recover(ctx, g, rd.Masker, changes.Sought{Sessions: sessions, Wants: wants, InGit: inGit, Latest: only == nil})
 			if err != nil {
 				return err
 			}
@@ -95,12 +102,9 @@ func (rd *Reader) Recover(ctx context.Context, req RecoverRequest, fresh ingest.
 // sameFileElsewhere returns a test for the paths that a file has in the other checkouts of its project.
 func (rd *Reader) sameFileElsewhere(ctx context.Context, g *archive.Generation, file string) func(string) bool {
 	paths := sync.OnceValue(func() (paths []string) {
-		top := path.Dir(file)
-		for !vfs.Exists(path.Join(top, ".git")) {
-			if top == path.Dir(top) {
-				return nil
-			}
-			top = path.Dir(top)
+		top := checkoutOf(file)
+		if top == "" {
+			return nil
 		}
 		for _, folder := range project.FoldersOf(g.Places.ProjectAt(ctx, rd.Store.Disk(), top).Sites()) {
 			if !project.Within(folder, top) { // one inside this checkout is only a part of it
@@ -110,6 +114,28 @@ func (rd *Reader) sameFileElsewhere(ctx context.Context, g *archive.Generation, 
 		return paths
 	})
 	return func(other string) bool { return slices.Contains(paths(), project.Key(other)) }
+}
+
+// checkoutOf returns the top of the checkout that holds a file, which need not exist, or "".
+func checkoutOf(file string) string {
+	for top := path.Dir(file); top != path.Dir(top); top = path.Dir(top) {
+		if vfs.Exists(path.Join(top, ".git")) {
+			return top
+		}
+	}
+	return ""
+}
+
+func lastCommitted(ctx context.Context, file string) *changes.Committed {
+	top := checkoutOf(file)
+	if top == "" {
+		return nil
+	}
+	text, seconds, ok := attribution.LastCommitted(ctx, top, strings.TrimPrefix(file, top+"/"))
+	if !ok {
+		return nil
+	}
+	return &changes.Committed{Text: text, Time: time.Unix(seconds, 0)}
 }
 
 func ambiguousPath(typed string, found []changes.Recovered) error {
