@@ -11,7 +11,7 @@ func TestAProgramIsReadAsItsCalls(t *testing.T) {
 	const source = `const patch = "*** Begin Patch\n*** Add File: a.py\n+boil()\n*** End Patch";
 await tools.apply_patch(patch);
 const r = await tools.exec_command({cmd: "git commit -m \"Boil\"", workdir: "/w"}); text(r.output)`
-	want := Call{Commands: []Command{{`git commit -m "Boil"`, "/w"}}, Edits: []Edit{{Kind: Write, Path: "a.py", New: "boil()\n"}}}
+	want := Call{Commands: []Command{{`git commit -m "Boil"`, "/w"}}, Edits: []Edit{{Kind: Write, Path: "a.py", New: "boil()\n", Hunk: Hunk{WholeLines: true}}}}
 	if got := Parse("exec", source); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
