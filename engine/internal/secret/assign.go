@@ -90,7 +90,11 @@ func (s *scan) afterOperator(n name, sign, after int) bool {
 		return s.offer(n, s.readUntil(i+2, "**"))
 	}
 	if start, block := s.skipToBlock(i); start > i {
-		return s.onNextLine(n, start, block)
+		found := s.onNextLine(n, start, block)
+		if added, ok := s.replacement(start); ok {
+			return s.onNextLine(n, added, block) || found
+		}
+		return found
 	}
 	if v, ok := s.readQuoted(i); ok {
 		if s.at(n.from-2) == ',' && sign > n.to && s.at(sign) == '=' && s.pass(v.to+1, `, "`, ", '") > v.to+1 {
@@ -393,7 +397,7 @@ func (s *scan) paired(n name, i int) bool {
 		}
 		word := i
 		i = s.skip(i, isWord)
-		if s.at(word-1) != '/' && fields.has(s.span(word, i)) && s.offerField(n, word, i) {
+		if s.at(word-1) != '/' && fields.has(s.span(word, i)) && s.offerFieldAndReplacement(n, word, i) {
 			return true
 		}
 		if !between.has(s.span(word, i)) && s.span(word, i) != "string" {
@@ -401,6 +405,22 @@ func (s *scan) paired(n name, i int) bool {
 		}
 	}
 	return false
+}
+
+// replacement returns where the next line's text starts, if the line at i is one that a diff
+// removes and the next one that it adds. A changed value then stands under the same name as the old.
+func (s *scan) replacement(i int) (start int, ok bool) {
+	end := s.skip(i, inLine)
+	start, ok = s.nextLine(end)
+	return start, ok && strings.Contains(s.span(s.skipBack(i, inLine), i), "-") && strings.Contains(s.span(end, start), "+")
+}
+
+func (s *scan) offerFieldAndReplacement(n name, from, to int) bool {
+	found := s.offerField(n, from, to)
+	if added, ok := s.replacement(from); ok && strings.HasPrefix(s.span(added, len(s.text)), s.span(from, to)) {
+		return s.offerField(n, added, added+to-from) || found
+	}
+	return found
 }
 
 // offerField offers the value of the field whose name is text[from:to].

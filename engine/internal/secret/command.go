@@ -28,6 +28,7 @@ var commands = [...]command{
 	{"sqlcmd,bcp ,zip ,mosquitto_,ipmitool,ssh-keygen", "-P -N", separate}, //nolint:misspell // the MQTT broker
 	{"ldapsearch,ldapadd,ldapmodify,ldapwhoami,ldapdelete", "-w", separate},
 	{"openssl enc,openssl aes", "-k -K", separate},
+	{"gh secret set", "-b --body", separate},
 	{"snmpwalk,snmpget", "-c -A -X", separate},
 	{"curl ,curl.exe,lftp,smbclient,etcdctl", "-u -U --user --proxy-user", afterUser},
 	{"http -,https -", "-a --auth", afterUser},

@@ -27,6 +27,7 @@ var anyValue = []string{
 	"user,password,role\nann,§,admin", "login: admin / §", "spring.datasource.password=§", "sqlplus scott/§@db", `smtp.login("me", "§")`,
 	"kind: Secret\nmetadata:\n  name: db\nstringData:\n  conn: §\n", "INSERT INTO users (name, password) VALUES ('ann', '§');",
 	"[db]\npassword = §\n", "client_secret: \"§\"", "user admin pass §", "$password = '§';", "'password' => '§',", "Password:\n```\n§\n```",
+	"   - name: DB_PASSWORD\n-    value: [REDACTED]\n+    value: §\n", " password: |\n-  [REDACTED]\n+  §\n",
 	"ALTER ROLE app PASSWORD '§'", "Enter password: §", "az login --service-principal -u id -p § --tenant t", "PGPASSWORD=§ psql -h db",
 }
 
@@ -38,7 +39,7 @@ var issuedValue = []string{
 	`-H "Authorization: Bearer §"`, "login --token § --verbose", "GET /a?access_token=§&b=1", "GET /a?key=§&b=1", "my token is §, thanks",
 	"const apiKey =\n  '§';", `req.Header.Set("X-Api-Key", "§")`, `"tokens": ["§"]`, "//registry.test/:_authToken=§", "curl -u §: https://h.test",
 	`{"kty":"EC","x":"abc","d":"§"}`, `jwt.sign(claims, '§')`, "https://hooks.slack" + ".com/services/§", `static final String TOKEN = "§";`,
-	"Authorization: Token §", "AccountName=a;AccountKey=§;EndpointSuffix=b", "blob?sv=2024&sig=§", "Here is the API key for staging:\n\n§\n",
+	"Authorization: Token §", "gh secret set DEPLOY --body §", "AccountName=a;AccountKey=§;EndpointSuffix=b", "blob?sv=2024&sig=§", "Here is the API key for staging:\n\n§\n",
 }
 
 func leaks() []leak {
