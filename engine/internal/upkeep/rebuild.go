@@ -3,6 +3,7 @@ package upkeep
 import (
 	"context"
 
+	"ctx/engine/internal/archive"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/fault"
@@ -49,6 +50,10 @@ func (up *Upkeep) Rebuild(ctx context.Context, only string) (err error) {
 		if err := up.RebuildLexical(ctx); err != nil {
 			return err
 		}
+	}
+	// The products read Core through the keyword index, which a view brings up to this version.
+	if err := up.View(ctx, func(*archive.Generation) error { return nil }); err != nil {
+		return err
 	}
 	if err := up.Eraser.Resume(ctx); err != nil {
 		return err

@@ -64,7 +64,7 @@ func adviceFor(r remedy.Remedy) string {
 		}
 		return "run `ctx index rebuild --only " + r.Subject + "`; no history is lost"
 	case remedy.UpdateIndex:
-		return "the next search or import that may write to the data root builds it again, or run `ctx index rebuild --only lexical`; no history is lost"
+		return "run `ctx import` once where it may write to the data root, outside any sandbox, to build it again; no history is lost"
 	case remedy.InstallModel:
 		return "run `ctx setup --semantic` to install the model again"
 	case remedy.ReplaceModel:
