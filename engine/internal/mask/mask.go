@@ -8,6 +8,7 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/secret"
+	"ctx/engine/internal/secret/known"
 	"ctx/engine/record"
 	"ctx/engine/remedy"
 )
@@ -17,6 +18,7 @@ type Masker struct {
 	Reveals bool // the request has asked for credentials unmasked
 
 	store *archive.Store
+	wider *known.Set // the store's credentials and some more; nil for the store's alone
 }
 
 // New returns a masker that knows a store's credentials too.
@@ -24,6 +26,19 @@ func New(store *archive.Store, reveals bool) Masker { return Masker{Reveals: rev
 
 // Masked returns a masker that never reveals.
 func (m Masker) Masked() Masker { return New(m.store, false) }
+
+// Knowing returns a masker that also hides, wherever they occur, some values that were recognised outside the index.
+func (m Masker) Knowing(values []string) Masker {
+	m.wider = m.known().With(values)
+	return m
+}
+
+func (m Masker) known() *known.Set {
+	if m.wider != nil {
+		return m.wider
+	}
+	return m.store.Known()
+}
 
 // MaskAll masks every string in some values, given a pointer to each.
 func (m Masker) MaskAll(pointers ...any) {
@@ -73,14 +88,14 @@ func (m Masker) Mask(text string) string {
 	if m.Reveals {
 		return text
 	}
-	known := m.store.Known()
+	set := m.known()
 	// A colour code inside a credential, or between it and its name, would hide it.
 	if plain := excerpt.Plain(text); len(plain) < len(text) {
-		if masked := known.Mask(plain); masked != plain {
+		if masked := set.Mask(plain); masked != plain {
 			return masked
 		}
 	}
-	return known.Mask(text)
+	return set.Mask(text)
 }
 
 // MaskShortened is Mask for a heading or a request that was shortened before it was stored.
@@ -88,7 +103,7 @@ func (m Masker) MaskShortened(text string) string {
 	if m.Reveals {
 		return text
 	}
-	return m.store.Known().MaskShortened(excerpt.Plain(text))
+	return m.known().MaskShortened(excerpt.Plain(text))
 }
 
 // MaskedTitle returns the title that a session's agent gave it, if any.
@@ -96,7 +111,7 @@ func (m Masker) MaskedTitle(s *record.Session) string {
 	if m.Reveals {
 		return s.Title
 	}
-	return m.store.Known().MaskTitle(s.Title, s.Request)
+	return m.known().MaskTitle(s.Title, s.Request)
 }
 
 // MaskEncoded is Mask for text that may be JSON, as a call's arguments are. A
@@ -121,7 +136,7 @@ func (m Masker) MaskedLines(content string) []string {
 	}
 	plain := excerpt.Plain(content)
 	text := []byte(plain)
-	m.store.Known().MaskInPlace(text)
+	m.known().MaskInPlace(text)
 	var lines []string
 	for line := range strings.SplitSeq(plain, "\n") {
 		lines = append(lines, string(text[:len(line)]))

@@ -201,6 +201,9 @@ func markMain(files []File, native string) {
 
 // Write writes the file, a piece at a time, with its credentials masked unless m reveals them.
 func (f File) Write(ctx context.Context, g *archive.Generation, m mask.Masker, to io.Writer) error {
+	if !m.Reveals {
+		m = m.Knowing(f.credentials(ctx, g))
+	}
 	var wide []byte // UTF-16, which no rule reads, and which a piece may cut in the middle of a character
 	for _, span := range f.version.spans() {
 		p := g.Piece(span.Piece)
@@ -226,24 +229,6 @@ func (f File) Write(ctx context.Context, g *archive.Generation, m mask.Masker, t
 	}
 	_, err := to.Write(wide)
 	return err
-}
-
-// masked hides credentials, also under JSON's escapes. Images are still out of the text, so none is taken for one.
-func masked(m mask.Masker, form record.Form, text string) string {
-	if m.Reveals {
-		return text
-	}
-	if form != record.JSONLines {
-		return m.MaskEncoded(text)
-	}
-	var all strings.Builder
-	all.Grow(len(text))
-	for line := range strings.Lines(text) {
-		content := strings.TrimRight(line, "\r\n")
-		all.WriteString(m.MaskEncoded(content))
-		all.WriteString(line[len(content):])
-	}
-	return all.String()
 }
 
 func withImages(g *archive.Generation, p *record.Piece, text string) string {

@@ -16,8 +16,8 @@ import (
 // enough to mask wherever they occur (known.Spreads).
 type Secrets map[string]bool
 
-// take notes the credentials in a text, and reports whether it has any.
-func (l Secrets) take(text string) bool {
+// Take notes the credentials in a text, and reports whether it has any.
+func (l Secrets) Take(text string) bool {
 	spans := secret.Spans(text)
 	for _, span := range spans {
 		if value := text[span[0]:span[1]]; !l[value] && known.Spreads(known.Plain(value)) {
@@ -49,12 +49,12 @@ func SideTexts(texts []string, body record.Body) []string {
 
 // hide masks the document's text in place, and learns the record's credentials.
 func (x *Indexer) hide(body record.Body) {
-	if x.Secrets.take(blob.AsString(x.doc.Text)) {
+	if x.Secrets.Take(blob.AsString(x.doc.Text)) {
 		secret.MaskInPlace(x.doc.Text)
 		x.doc.Tags = append(x.doc.Tags, TagMasked)
 	}
 	x.sides = SideTexts(x.sides[:0], body)
 	for _, text := range x.sides {
-		x.Secrets.take(excerpt.Plain(text))
+		x.Secrets.Take(excerpt.Plain(text))
 	}
 }
