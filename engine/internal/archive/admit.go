@@ -139,13 +139,17 @@ func (w *Writer) putRaw(raw *record.Raw) {
 
 func (w *Writer) storeRaws() {
 	refused := map[record.ID]bool{} // sessions, and their sources
+	placed := map[record.ID]bool{}  // sources that gave a session
 	for _, s := range w.order {
+		placed[s.Source] = true
 		if s.refused() {
 			refused[s.id], refused[s.Source] = true, true
 		}
 	}
 	for _, raw := range w.raws {
-		out := refused[raw.Source] || w.ledger.NamesSource(raw.Source)
+		// With no session, nothing says where it ran. Lifting the exclusions reads it again.
+		mayBeExcluded := len(w.exclusions.Excluded) > 0 && !placed[raw.Source]
+		out := refused[raw.Source] || w.ledger.NamesSource(raw.Source) || mayBeExcluded
 		if !raw.Session.IsZero() {
 			s := w.base.Session(raw.Session.Key())
 			out = refused[raw.Session] || w.ledger.Names(raw.Session) || s != nil && w.excludes(s, project.StartOf(s))

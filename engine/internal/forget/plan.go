@@ -267,7 +267,7 @@ func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, sc
 		return err
 	}
 	choice.addSubagents(held)
-	plan.entries = choice.entries(held)
+	plan.entries = choice.entries(held).Unite(ledger.New(unreadEntries(g, choice.sessions(held), req.Workspace != "")...))
 	plan.Forks = fg.forksOf(g, choice)
 	plan.Erasure, err = fg.ErasureOf(ctx, scope, plan.entries, fg.describeIn(g))
 	return err
@@ -319,6 +319,16 @@ func (c choice) addSubagents(held survey.Inventory) {
 			}
 		}
 	}
+}
+
+// sessions returns those that go whole.
+func (c choice) sessions(held survey.Inventory) (whole []*record.Session) {
+	for id := range c.whole {
+		if h := held[id]; h != nil {
+			whole = append(whole, h.Session)
+		}
+	}
+	return whole
 }
 
 func (c choice) takesAlong(s *record.Session) bool {

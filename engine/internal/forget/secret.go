@@ -59,9 +59,10 @@ func (fg *Forgetter) findCredential(all []*credentials.Credential, id string) (*
 
 // entriesOf returns what the ledger needs to erase one of the credentials.
 func entriesOf(c *credentials.Credential, all []*credentials.Credential) (entries []ledger.Entry) {
+	others := slices.DeleteFunc(slices.Clone(all), func(other *credentials.Credential) bool { return other == c || isSameKey(c, other) })
 	for _, text := range slices.Sorted(maps.Keys(c.Texts)) {
 		// Private keys of one type share their first line, and the others stay whole.
-		isShared := slices.ContainsFunc(all, func(other *credentials.Credential) bool { return other != c && other.Texts[text] })
+		isShared := slices.ContainsFunc(others, func(other *credentials.Credential) bool { return other.Texts[text] })
 		switch {
 		case !c.Spreads:
 			entries = append(entries, ledger.SecretEntry(text))
@@ -70,4 +71,16 @@ func entriesOf(c *credentials.Credential, all []*credentials.Credential) (entrie
 		}
 	}
 	return entries
+}
+
+// isSameKey reports two credentials with so many lines in common that they are one
+// key: printed with and without line numbers, say, or whole and in part.
+func isSameKey(a, b *credentials.Credential) bool {
+	common := 0
+	for text := range a.Texts {
+		if b.Texts[text] {
+			common++
+		}
+	}
+	return common >= 2 && 2*common >= min(len(a.Texts), len(b.Texts))
 }

@@ -33,8 +33,12 @@ func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, s
 	if err != nil {
 		return err
 	}
+	marked, err := withLineMarks(ctx, scope, ledger.Unframed(text))
+	if err != nil {
+		return err
+	}
 	var entries []ledger.Entry
-	for _, form := range append(forms, text) {
+	for _, form := range slices.Concat(forms, marked, []string{text}) {
 		entries = append(entries, ledger.TextEntries(form)...)
 	}
 	plan.Similar = similarTo(g, text, ledger.New(entries...))

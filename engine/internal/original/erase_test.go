@@ -1,6 +1,7 @@
 package original_test
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"slices"
@@ -211,4 +212,83 @@ func TestRepairAndRestoreBringOriginalsBack(t *testing.T) {
 	fresh := newHome(t)
 	fresh.Check(fresh.BringBack(fresh.Engine, backup))
 	fresh.wantOriginal("a", want, true)
+}
+
+func TestAForgottenSessionTakesATitleThatNoReaderCouldPlace(t *testing.T) {
+	h := newHome(t)
+	gone := h.Transcript("gone").Raw(pasted("gone", "last-message", "hello"))
+	h.complete()
+	h.Check(os.Remove(gone.Path))
+	const title = `{"type":"summary","summary":"Quokka merger","leafUuid":"last-message"}` + "\n"
+	other := h.Transcript("other").Raw(title).Raw(`{"type":"summary","summary":"Another","leafUuid":"x"}` + "\n").User("next")
+	h.complete()
+	h.forget(engine.ForgetRequest{Sessions: []string{"gone"}})
+	h.complete()
+	h.wantErased("Quokka merger")
+	h.wantOriginal("other", without(h.read(other.Path), "Quokka"), false)
+}
+
+func TestLinesOfAnUnknownFormatGoAndStayOutWithTheirWorkspace(t *testing.T) {
+	line := func(cwd, text string) string {
+		return `{"type":"future","cwd":"` + cwd + `","text":"` + text + `"}` + "\n"
+	}
+	h := newHome(t)
+	h.Transcript("known").In("/work/acme").User("hello")
+	h.Transcript("unknown").Raw(line("/work/acme", "quokka"))
+	h.Transcript("elsewhere").Raw(line("/work/acme2", "wombat"))
+	h.complete()
+	h.forget(engine.ForgetRequest{Workspace: "/work/acme"})
+	h.complete()
+	h.wantErased("quokka")
+	if len(h.Holding(h.Root(), "wombat")) == 0 {
+		t.Error("another workspace's line is gone")
+	}
+	h.configure("[import]\nexclude = [\"/work/acme\"]\n")
+	h.Transcript("later").Raw(line("/work/acme", "numbat"))
+	h.complete()
+	h.wantErased("numbat")
+}
+
+func TestAForgottenTextGoesUnderLineNumbersAndADiffsSigns(t *testing.T) {
+	h := newHome(t)
+	h.Transcript("a").User("read it").
+		Run("cat -n f", "    11\tbefore\n    12\tJane Quokka\n    13\t\n    14\t  Wombat Road 3\n    15\tafter", true).
+		Run("read f", "     1→Jane Quokka\n     2→\n     3→  Wombat Road 3", true).
+		Run("git diff", "+Jane Quokka\n+\n+  Wombat Road 3", true).
+		Run("grep -rn . d", "d/f.txt:1:Jane Quokka\nd/f.txt-2-\nd/f.txt:3:  Wombat Road 3", true)
+	h.complete()
+	h.forget(engine.ForgetRequest{Text: "Jane Quokka\n\n  Wombat Road 3"})
+	h.wantErased("Quokka")
+	h.wantErased("Wombat")
+	if len(h.Holding(h.Root(), "after")) == 0 {
+		t.Error("the next line is gone")
+	}
+}
+
+func TestAForgottenKeyGoesHoweverItWasPrinted(t *testing.T) {
+	linesOf := func(seed byte) (lines []string) {
+		for part := range slices.Chunk(png(seed)[100:340], 48) {
+			lines = append(lines, base64.StdEncoding.EncodeToString(part))
+		}
+		return lines
+	}
+	ours, theirs := linesOf(1), linesOf(2)
+	theirs[0] = ours[0] // as keys of one type have it
+	pem := func(lines []string, mark string) string {
+		return strings.Join(slices.Concat([]string{"-----BEGIN RSA PRIVATE" + " KEY-----"}, lines, []string{"-----END RSA PRIVATE" + " KEY-----"}), "\n"+mark)
+	}
+	h := newHome(t)
+	h.Transcript("a").Run("cat k", pem(ours, ""), true).Run("read k", pem(ours, "    2→"), true).Run("git diff", pem(ours, "+"), true)
+	h.Transcript("b").Run("cat other", pem(theirs, ""), true)
+	h.complete()
+	secrets, err := h.Secrets(t.Context(), engine.Filter{})
+	h.Check(err)
+	at := slices.IndexFunc(secrets.Secrets, func(s engine.Secret) bool { return len(s.Sessions) > 0 && s.Sessions[0].ProviderSessionID == "a" })
+	h.forget(engine.ForgetRequest{Secret: secrets.Secrets[at].ID})
+	for _, line := range ours[1:] {
+		h.wantErased(line)
+	}
+	if len(h.Holding(h.Root(), strings.Join(theirs, "\n"))) == 0 {
+		t.Error("the other key is no longer whole")
+	}
 }
