@@ -49,6 +49,12 @@ func (e *Engine) SaveOriginals(ctx context.Context, req OriginalRequest, folder 
 	return e.reader.SaveOriginals(ctx, req, folder)
 }
 
+// AfterRead is the upkeep that follows a search, grep or recap once its answer is delivered:
+// in a root with no daemon, it now and then spends a moment on keeping originals.
+func (e *Engine) AfterRead(ctx context.Context) {
+	e.upkeep.AfterRead(ctx)
+}
+
 // EventImages returns the images that an event lists as omitted, as far as its original has them. No image is masked.
 func (e *Engine) EventImages(ctx context.Context, id string) (images []Image, err error) {
 	defer e.exit(&images, &err)

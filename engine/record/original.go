@@ -205,6 +205,9 @@ type Keeping struct {
 	Source  ID
 	Stamp   uint64 // as in a Cursor
 	Outcome Outcome
+	// SideStamp is the stamp of the side files that were kept, and Native the session's id by which they were found.
+	SideStamp uint64
+	Native    string
 }
 
 // Kind implements Body.
@@ -218,4 +221,6 @@ func (k *Keeping) fields(c *codec) {
 	c.id(10, &k.Source)
 	number(c, 11, &k.Stamp)
 	number(c, 12, &k.Outcome)
+	number(c, 13, &k.SideStamp)
+	c.text(14, &k.Native)
 }

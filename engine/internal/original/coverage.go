@@ -69,7 +69,7 @@ func isDone(done record.Keeping, stamp, exclusions uint64) bool {
 
 // IsBehind reports that one of the sources on disk has changed since its originals were kept.
 func IsBehind(ctx context.Context, g *archive.Generation, sources []record.ID) bool {
-	job := Job{Sources: sources}
+	job := Job{Sources: sources, SideFiles: true}
 	return len(plan(ctx, g, job, job.due(g))) > 0
 }
 

@@ -5,11 +5,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/cespare/xxhash/v2"
+
 	"ctx/engine/internal/archive"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/root"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
@@ -29,6 +34,9 @@ type Job struct {
 	Wants func(Candidate) bool
 	// Until, if set, is when to start no further source.
 	Until time.Time
+	// SideFiles also looks at the sources that are done, since a side file can change
+	// while its transcript does not. That costs a look into each one's folders.
+	SideFiles bool
 }
 
 // Candidate is a source whose originals are missing or out of date.
@@ -72,6 +80,9 @@ func (k *Keeper) Keep(ctx context.Context, job Job) (report Report, err error) {
 
 // due returns the cursors of the sources to look at.
 func (j Job) due(g *archive.Generation) (cursors []uint32) {
+	if j.Sources == nil && j.SideFiles {
+		return slices.Collect(roaring.Values(g.Where(schema.Class.IsSource)))
+	}
 	if j.Sources == nil {
 		_, cursors = survey(g)
 	}
@@ -101,7 +112,10 @@ func plan(ctx context.Context, g *archive.Generation, job Job, due []uint32) (so
 			continue
 		}
 		src, ok := agents.Named(cursor.Provider).SourceAt(cursor.Path)
-		if ok && !isDone(*done, src.Stamp, g.ExclusionsSum()) && job.wants(time.UnixMilli(src.Modified), src.Size, done) {
+		if !ok || !job.wants(time.UnixMilli(src.Modified), src.Size, done) {
+			continue
+		}
+		if !isDone(*done, src.Stamp, g.ExclusionsSum()) || job.SideFiles && sideFilesChanged(src, done) {
 			sources = append(sources, src)
 		}
 	}
@@ -138,4 +152,23 @@ func (k *Keeper) keepAll(ctx context.Context, w *archive.Writer, sources []provi
 		progress(done, total)
 	}
 	return s.finish()
+}
+
+// stampOf sums up the paths, sizes and times of some files. It is 0 for none.
+func stampOf(files []provider.File) (stamp uint64) {
+	for _, f := range files {
+		if info, err := os.Stat(f.Path); err == nil {
+			stamp ^= xxhash.Sum64String(fmt.Sprint(f.Path, info.Size(), info.ModTime().UnixNano()))
+		}
+	}
+	return stamp
+}
+
+// sideFilesChanged reports that a kept source's side files are no longer those that were kept.
+func sideFilesChanged(src provider.Source, done *record.Keeping) bool {
+	if done.Outcome != record.Kept {
+		return false
+	}
+	sides, _ := src.SideFiles(done.Native)
+	return stampOf(sides) != done.SideStamp
 }

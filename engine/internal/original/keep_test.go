@@ -203,6 +203,7 @@ func TestARootWithoutADaemonKeepsQuietFiles(t *testing.T) {
 		},
 		"search": func(h home) error {
 			_, err := h.Search(t.Context(), engine.SearchRequest{Query: "hello"})
+			h.AfterRead(t.Context())
 			return err
 		},
 	} {
@@ -251,5 +252,54 @@ func TestANewerReaderReadsOriginalsWhoseSourceIsGone(t *testing.T) {
 	h.Check(err)
 	if after.Generation != before.Generation || after.Refresh.Gone != 1 || after.Refresh.Sources != 1 || len(h.Holding(h.Root(), "rereading")) > 0 {
 		t.Errorf("afterwards: %+v", after)
+	}
+}
+
+func TestASideFileThatChangesAloneIsKept(t *testing.T) {
+	h := newHome(t)
+	s := h.Transcript("a").User("run it in the background")
+	h.complete()
+	h.write(spilled(s), "late output")
+	h.complete()
+	pieces := h.count(record.KindPiece)
+	h.complete()
+	h.deleteSources()
+	if _, files := h.original("a"); len(files) != 2 || files[1].Bytes != uint64(len("late output")) || pieces != 2 {
+		t.Errorf("got %d pieces and %+v", pieces, files)
+	}
+}
+
+func TestASearchAnswersFirstAndThenKeepsWhatIsInDanger(t *testing.T) {
+	h := newHome(t)
+	h.age(h.Transcript("ancient").User("hello").Path, 300*day)
+	h.age(h.Transcript("in-danger").User("hello").Path, 20*day)
+	_, err := h.Search(t.Context(), engine.SearchRequest{Query: "hello"})
+	h.Check(err)
+	if kept := h.coverage().Covered; kept != 0 {
+		t.Errorf("the search kept %d originals before it answered", kept)
+	}
+	h.AfterRead(t.Context())
+	h.deleteSources()
+	h.wantNoOriginal("ancient")
+	if _, files := h.original("in-danger"); files == nil {
+		t.Error("the file in danger was not kept")
+	}
+}
+
+func TestCredentialsThatNoReaderTookAreMasked(t *testing.T) {
+	const long, short = "k7Zq8Lm3Xv9T" + "b2Kd7Wn4Rc", "Xv9" + "Tb2Kd7"
+	h := newHome(t)
+	h.Transcript("a").User("hello").
+		Raw(`{"type":"progress","echo":"` + long + `"}` + "\n").
+		Raw(`{"type":"progress","env":{"MY_SECRET":"` + long + `"}}` + "\n").
+		Raw(`{"type":"progress","patch":[{"lines":["+a"]},{"lines":[" - name: DB_PASSWORD","-  value: old` + short + `","+  value: ` + short + `"],"n":1}]}` + "\n")
+	h.complete()
+	var text strings.Builder
+	_, err := h.WriteOriginal(t.Context(), engine.OriginalRequest{ID: "a"}, &text)
+	h.Check(err)
+	for line := range strings.Lines(text.String()) {
+		if strings.Contains(line, long) || strings.Contains(line, short) || !json.Valid([]byte(line)) {
+			t.Errorf("got %s", line)
+		}
 	}
 }

@@ -47,11 +47,10 @@ type file struct {
 
 // keep stores a source's files if they may be, and queues the record that says so.
 func (s *storer) keep(src provider.Source) error {
-	id := record.SourceID(src.Provider.Name, src.Path)
-	done := &record.Keeping{Source: id, Stamp: src.Stamp, Outcome: record.NoFiles}
+	done := &record.Keeping{Source: record.SourceID(src.Provider.Name, src.Path), Stamp: src.Stamp, Outcome: record.NoFiles}
 	if src.Format.HasOriginals() {
 		var err error
-		if done.Outcome, done.Owners, err = s.keepFiles(src, id); err != nil {
+		if done.Outcome, err = s.keepFiles(src, done); err != nil {
 			return err
 		}
 	}
@@ -64,7 +63,8 @@ func (s *storer) keep(src provider.Source) error {
 	})
 }
 
-func (s *storer) keepFiles(src provider.Source, id record.ID) (record.Outcome, record.Owners, error) {
+// keepFiles notes in done what it has kept.
+func (s *storer) keepFiles(src provider.Source, done *record.Keeping) (record.Outcome, error) {
 	var files []file
 	for _, transcript := range src.Transcripts() {
 		files = append(files, file{File: transcript, isLog: src.Format.Reader.IsLog()})
@@ -72,18 +72,19 @@ func (s *storer) keepFiles(src provider.Source, id record.ID) (record.Outcome, r
 	if len(files) == 1 { // its end is fixed first, so that nothing is stored which was not screened
 		var err error
 		if files[0].bytes, err = provider.OpenBytes(files[0].Path); err != nil {
-			return 0, record.Owners{}, errLater
+			return 0, errLater
 		}
 		defer files[0].bytes.Close()
 	}
 	found, err := screen(s.ctx, s.writer, src)
 	if err != nil {
-		return 0, record.Owners{}, err
+		return 0, err
 	}
 	if len(found.sessions) == 0 && (!found.troubled || src.Format.Quiet) {
-		return record.Skipped, record.Owners{}, nil
+		return record.Skipped, nil
 	}
 	sides, nested := src.SideFiles(found.native)
+	sideStamp := stampOf(sides) // before they are read, so that a later change shows
 	for _, side := range sides {
 		files = append(files, file{File: side})
 	}
@@ -91,25 +92,26 @@ func (s *storer) keepFiles(src provider.Source, id record.ID) (record.Outcome, r
 	for _, inner := range nested {
 		theirs, err := screen(s.ctx, s.writer, inner)
 		if err != nil {
-			return 0, record.Owners{}, err
+			return 0, err
 		}
 		subagents = slices.AppendSeq(subagents, maps.Keys(theirs.sessions))
 		found.refused = found.refused || theirs.refused && len(theirs.sessions) > 0
 	}
 	model := record.Original{
-		Owners: found.owners(id, subagents), Provider: src.Provider.Name, Indirect: src.Format.Indirect,
-		Reach: found.reach, Folder: s.folderOf(src, files), Source: id, Parser: src.Format.Parser(),
+		Owners: found.owners(done.Source, subagents), Provider: src.Provider.Name, Indirect: src.Format.Indirect,
+		Reach: found.reach, Folder: s.folderOf(src, files), Source: done.Source, Parser: src.Format.Parser(),
 	}
 	if admitted, err := s.admits(src, found, model, files); err != nil || !admitted {
-		return record.Withheld, record.Owners{}, err
+		return record.Withheld, err
 	}
 	stored := versionsOf(s.writer.Base(), keysOf(model.Owners))
 	for _, f := range files {
 		if err := s.keepFile(f, model, stored); err != nil {
-			return 0, record.Owners{}, err
+			return 0, err
 		}
 	}
-	return record.Kept, model.Owners, nil
+	done.Owners, done.SideStamp, done.Native = model.Owners, sideStamp, found.native
+	return record.Kept, nil
 }
 
 // folderOf returns the agent's folder, or one above it if a side file lies outside.

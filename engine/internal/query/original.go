@@ -70,7 +70,7 @@ func (rd *Reader) withOriginals(ctx context.Context, req OriginalRequest, use fu
 	}
 	keeper := original.Keeper{Root: rd.Root}
 	if behind && rd.Store.Probe() == nil && rd.Importer.Prepare(ctx) == nil {
-		_, _ = keeper.Keep(ctx, original.Job{Sources: sources}) // Behind tells of a failure
+		_, _ = keeper.Keep(ctx, original.Job{Sources: sources, SideFiles: true}) // Behind tells of a failure
 	}
 	err = rd.ViewOnce(ctx, func(g *archive.Generation) error {
 		found = Originals{Files: original.FilesOf(g, key), Behind: original.IsBehind(ctx, g, sources)}

@@ -41,6 +41,7 @@ const (
 	BackupUnfinished = "backup.unfinished" // where one is being written
 	Unread           = "unread.json"       // history in the agents' folders that no reader takes
 	OriginalsChecked = "originals.checked" // its time is when a search last kept originals
+	SideFilesChecked = "originals.sides"   // its time is when their side files were last looked at
 	OldDatabase      = "work.sqlite"       // another program's, which is never opened
 
 	DaemonLock  = "daemon.lock"

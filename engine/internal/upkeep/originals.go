@@ -29,16 +29,41 @@ const (
 	importSlice = 250 * time.Millisecond
 	searchSlice = 50 * time.Millisecond
 	searchEvery = time.Minute
+	// sideFilesEvery is how often those are looked at whose transcripts have not changed.
+	sideFilesEvery = 6 * time.Hour
 )
 
 func isQuiet(c original.Candidate) bool { return c.Quiet >= quietGrown || c.New && c.Quiet >= quietNew }
+
+// isInDanger reports a file that its agent may soon delete. A much older one is evidently not being deleted.
+func isInDanger(c original.Candidate) bool { return c.Quiet >= 7*day && c.Quiet <= agentsKeep+5*day }
+
+// isMarked reports that one of the root's marks was set in the last while.
+func (up *Upkeep) isMarked(name string, within time.Duration) bool {
+	info, err := os.Stat(filepath.Join(up.Path, name))
+	return err == nil && time.Since(info.ModTime()).Abs() < within
+}
+
+func (up *Upkeep) mark(name string) {
+	_ = os.WriteFile(filepath.Join(up.Path, name), []byte("\n"), 0o600) // without it, the work is only done sooner
+}
+
+// keepOriginals runs a job, and adds the look at side files when that is due.
+func (up *Upkeep) keepOriginals(ctx context.Context, job original.Job) (original.Report, error) {
+	job.SideFiles = job.SideFiles || !up.isMarked(rootfiles.SideFilesChecked, sideFilesEvery)
+	report, err := up.Originals.Keep(ctx, job)
+	if err == nil && job.SideFiles && report.Looked > 0 {
+		up.mark(rootfiles.SideFilesChecked)
+	}
+	return report, err
+}
 
 // completeOriginals keeps every source, quiet or not.
 func (up *Upkeep) completeOriginals(ctx context.Context) error {
 	if err := up.Importer.Reread(ctx); err != nil {
 		return err
 	}
-	_, err := up.Originals.Keep(ctx, original.Job{})
+	_, err := up.keepOriginals(ctx, original.Job{SideFiles: true})
 	return err
 }
 
@@ -47,7 +72,7 @@ func (up *Upkeep) originalsKeeper() func(context.Context) error {
 	reread := false
 	return func(ctx context.Context) error {
 		return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
-			if _, err := up.Originals.Keep(ctx, original.Job{Wants: isQuiet}); err != nil || reread {
+			if _, err := up.keepOriginals(ctx, original.Job{Wants: isQuiet}); err != nil || reread {
 				return err
 			}
 			err := up.Importer.Reread(ctx)
@@ -66,36 +91,43 @@ func (up *Upkeep) keepOriginalsAfterImport(ctx context.Context, bytes int64) err
 	if err := up.Importer.Reread(ctx); err != nil {
 		return err
 	}
-	from := 7 * day
 	if bytes > largeImport {
-		from = agentsKeep - 2*day
+		up.mark(rootfiles.OriginalsChecked) // nor does the search that may be waiting for it
+		isNearlyDue := func(c original.Candidate) bool { return isInDanger(c) && c.Quiet >= agentsKeep-2*day }
+		_, err := up.keepOriginals(ctx, original.Job{Wants: isNearlyDue})
+		return err
 	}
-	// A much older file is evidently not being deleted.
-	inDanger := func(c original.Candidate) bool { return c.Quiet >= from && c.Quiet <= agentsKeep+5*day }
-	if _, err := up.Originals.Keep(ctx, original.Job{Wants: inDanger}); err != nil || bytes > largeImport {
+	if _, err := up.keepOriginals(ctx, original.Job{Wants: isInDanger}); err != nil {
 		return err
 	}
 	_, err := up.Originals.Keep(ctx, original.Job{Wants: isQuiet, Until: time.Now().Add(importSlice)})
 	return err
 }
 
-// keepOriginalsForSearch serves a root that has no daemon and is only ever searched.
-// At most one search a minute does anything, and only if a file has been quiet for an hour.
-func (up *Upkeep) keepOriginalsForSearch(ctx context.Context) {
+// AfterRead keeps some originals, if a Refresh found no daemon to do it. It serves a root that
+// is only ever searched, and comes after the answer. At most one call a minute does anything.
+func (up *Upkeep) AfterRead(ctx context.Context) {
 	const (
-		quickSize  = 4 << 20 // a source cannot be stopped halfway, so a larger one waits as long as it safely can
+		quickSize  = 4 << 20 // a source cannot be stopped halfway, so a larger one waits until it is in danger
 		quickLooks = 64
 	)
-	mark := filepath.Join(up.Path, rootfiles.OriginalsChecked)
-	if info, err := os.Stat(mark); err == nil && time.Since(info.ModTime()).Abs() < searchEvery || up.Store.Probe() != nil {
+	if !up.refreshedAlone.Swap(false) || up.isMarked(rootfiles.OriginalsChecked, searchEvery) || up.Store.Probe() != nil {
 		return
 	}
-	wants := func(c original.Candidate) bool {
-		return c.Quiet >= time.Hour && c.Size <= quickSize || c.Quiet >= 7*day
+	if _, alive := daemon.Probe(up.Path); alive {
+		return
 	}
-	// The answer does not depend on it, and Status shows what is left.
-	report, _ := up.Originals.Keep(ctx, original.Job{Wants: wants, Until: time.Now().Add(searchSlice)})
+	until := time.Now().Add(searchSlice)
+	// Nobody waits for these errors, and Status shows what is left. Files in danger are kept even
+	// where a daemon has just been started, because a sandbox ends it together with this process.
+	report, _ := up.keepOriginals(ctx, original.Job{Wants: isInDanger, Until: until})
+	if report.Taken == 0 && report.Looked > 0 && !up.wantsDaemon() {
+		isQuick := func(c original.Candidate) bool {
+			return c.Quiet >= time.Hour && c.Size <= quickSize || c.Quiet >= agentsKeep
+		}
+		report, _ = up.Originals.Keep(ctx, original.Job{Wants: isQuick, Until: until})
+	}
 	if report.Taken > 0 || report.Looked > quickLooks {
-		_ = os.WriteFile(mark, []byte("\n"), 0o600) // without it, the next search looks again
+		up.mark(rootfiles.OriginalsChecked)
 	}
 }

@@ -73,8 +73,8 @@ func (up *Upkeep) Refresh(ctx context.Context, mode string) (ingest.Freshness, e
 	if !alive && (err == nil || errors.Is(err, archive.ErrIndex)) && up.wantsDaemon() {
 		_, _ = up.spawnDaemon() // in a sandbox it cannot start, and the next search catches up as this one did
 	}
-	if !alive && err == nil && !report.Behind && !up.wantsDaemon() {
-		up.keepOriginalsForSearch(ctx)
+	if !alive && err == nil && !report.Behind {
+		up.refreshedAlone.Store(true)
 	}
 	if !alive && err == nil && f.Refresh == ingest.RefreshWait && !up.wantsDaemon() {
 		_ = up.Copies.SnapshotIfDue(ctx) // the answer does not depend on it, and Doctor reports one that is overdue

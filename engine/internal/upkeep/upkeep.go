@@ -3,6 +3,8 @@
 package upkeep
 
 import (
+	"sync/atomic"
+
 	"ctx/engine/internal/backup"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/forget"
@@ -28,4 +30,6 @@ type Upkeep struct {
 
 	DaemonCommand func(dataRoot, build string) []string // nil if no daemon can be started
 	OnWarning     func(error)
+
+	refreshedAlone atomic.Bool // a Refresh caught up with no daemon, and AfterRead has not yet run
 }

@@ -88,6 +88,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		began := time.Now()
 		err = act.run(cmd.Context(), e)
 		count(e, cmd, err, time.Since(began))
+		e.AfterRead(cmd.Context())
 		return err
 	}
 	return cmd

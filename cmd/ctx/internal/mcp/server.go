@@ -112,6 +112,7 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 				if t.writes && err == nil {
 					s.engine.AfterWrite(ctx)
 				}
+				s.engine.AfterRead(ctx)
 			})
 			return reply(p.String(), err, s.engine.Mask), nil
 		})
