@@ -188,7 +188,7 @@ func FoldersOf(sites []Site) []string {
 	spellings := map[string]string{}
 	for _, site := range sites {
 		if key := Key(site.Folder); key != "" {
-			spellings[key] = cmp.Or(spellings[key], site.Folder)
+			spellings[key] = cmp.Or(spellings[key], withoutLongPathPrefix(site.Folder))
 		}
 	}
 	folders := []string{}

@@ -64,6 +64,14 @@ func withoutSystemPrefix(key string) string {
 	return key
 }
 
+// withoutLongPathPrefix spells the clean form of \\?\C:\Work as people know it.
+func withoutLongPathPrefix(folder string) string {
+	if rest, ok := strings.CutPrefix(folder, "/?/"); ok && IsAbs(rest) {
+		return rest
+	}
+	return folder
+}
+
 // isNetworkShare reports a path such as \\server\share, which ignores case.
 func isNetworkShare(folder string) bool {
 	return strings.HasPrefix(folder, `\\`) && !strings.Contains(strings.ToLower(folder), `\wsl`)

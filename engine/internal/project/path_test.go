@@ -50,3 +50,9 @@ func TestWorktreeLayouts(t *testing.T) {
 		}
 	}
 }
+
+func TestALongPathIsShownByItsDrive(t *testing.T) {
+	if got := FoldersOf([]Site{{Folder: Clean(`\\?\C:\Work`)}}); len(got) != 1 || got[0] != "C:/Work" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -8,8 +8,10 @@ import (
 	"ctx/engine"
 )
 
-// PrintedOriginal says how a transcript that was printed differs from the agent's.
+// PrintedOriginal says whose transcript was printed, and how it differs from the agent's.
+// The id is how a forget finds this output in the history of an agent that asked for it.
 func (p *Printer) PrintedOriginal(found engine.Originals) {
+	p.Printf(Dim, "That is the original of session %s.\n", found.Session.ID.Short())
 	for _, f := range found.Files {
 		if f.Role == engine.MainFile {
 			p.originalCaveats(f)
