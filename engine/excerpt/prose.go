@@ -3,6 +3,8 @@ package excerpt
 import (
 	"path"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Prose returns Markdown's words without its marks: no fences, rules, bullets,
@@ -13,22 +15,35 @@ import (
 // for a tag, and which needs the whole of a text.
 func Prose(markdown string) string {
 	var out strings.Builder
-	inCode := false
+	inCode, previous := false, ""
 	for line := range strings.Lines(markdown) {
 		line = strings.TrimSpace(line)
 		if isFence(line) {
-			inCode = !inCode
+			inCode, previous = !inCode, ""
 			continue
 		}
+		separator := "\n"
 		if !inCode {
+			if continues(previous, line) {
+				separator = " "
+			}
+			previous = line
 			line = withoutInlineMarks(withoutLineMarks(line))
 		}
-		if line != "" {
-			out.WriteString(line)
-			out.WriteByte('\n')
+		if line != "" && out.Len() > 0 {
+			out.WriteString(separator)
 		}
+		out.WriteString(line)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return out.String()
+}
+
+// continues reports a line that goes on with the sentence of a long one before it, as in text that was wrapped by hand.
+func continues(previous, line string) bool {
+	const wrapped = 60
+	last, _ := utf8.DecodeLastRuneInString(previous)
+	first, _ := utf8.DecodeRuneInString(line)
+	return len(previous) >= wrapped && previous[0] != '#' && unicode.IsLetter(last) && unicode.IsLower(first)
 }
 
 func isFence(line string) bool {

@@ -10,11 +10,12 @@ import (
 
 func TestProse(t *testing.T) {
 	for text, want := range map[string]string{
-		"## Fix\n\n1. **`build`** runs first\n---\n> - then `test`": "Fix\nbuild runs first\nthen test",
-		"See [a.go](/src/a.go:12) and ![a chart](c.png).":           "See a.go:12 and a chart.",
-		"```sh\n# keep **this**\n```\ndone":                         "# keep **this**\ndone",
-		"| a | b |\n|---|---|\n| 1 | 2 |":                           "a, b\n1, 2",
-		"__init__, a ** b, src/**/*.go, f[i](x.y), `**kwargs`, #12": "__init__, a ** b, src/**/*.go, f[i](x.y), **kwargs, #12",
+		"## Fix\n\n1. **`build`** runs first\n---\n> - then `test`":                   "Fix\nbuild runs first\nthen test",
+		"See [a.go](/src/a.go:12) and ![a chart](c.png).":                             "See a.go:12 and a chart.",
+		"```sh\n# keep **this**\n```\ndone":                                           "# keep **this**\ndone",
+		"To change a viewer into a contributor of the same team is very\n  slow.\nok": "To change a viewer into a contributor of the same team is very slow.\nok",
+		"| a | b |\n|---|---|\n| 1 | 2 |":                                             "a, b\n1, 2",
+		"__init__, a ** b, src/**/*.go, f[i](x.y), `**kwargs`, #12":                   "__init__, a ** b, src/**/*.go, f[i](x.y), **kwargs, #12",
 	} {
 		if got := Prose(text); got != want {
 			t.Errorf("%q gave %q, want %q", text, got, want)

@@ -56,7 +56,7 @@ func (rd *Reader) respond(g *archive.Generation, req SearchRequest, found rankin
 	// The words of a query that holds a credential would give it away.
 	mayRepeat := resp.Query == req.text()
 	if mayRepeat {
-		resp.Missing, resp.Corrections, resp.Gist = q.Missing, q.Corrections, q.Gist(gistWords)
+		resp.Missing, resp.Corrections, resp.Gist = q.Missing, q.Corrections, q.Gist()
 	}
 	rooms := shareBudget(req.MaxChars, len(found.hits))
 	// Reading the hits' text is a third of a search, and each hit stands alone.

@@ -135,3 +135,16 @@ func TestTheAnswerIsFoundPastManyWhoOnlyAsked(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAnExchangeGoesOnPastAnInterruption(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("s").User("why is the quokka slow").Assistant("Let me look.").Run("ls", "a.go", true).
+		User("I mean in staging").Assistant("It was never cached.").User("thanks").Assistant("Any time.")
+	h.Refresh()
+	hit := h.Find(engine.SearchRequest{Query: "quokka"}).Results[0]
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "s", At: hit.Sequence})
+	h.Check(err)
+	if last := shown.Events[len(shown.Events)-1]; hit.Outcome == nil || hit.Outcome.EventID != last.ID || last.Text != "It was never cached." {
+		t.Errorf("it ended %+v, and the exchange with %q", hit.Outcome, last.Text)
+	}
+}

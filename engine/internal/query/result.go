@@ -110,7 +110,7 @@ func (rd *Reader) addConclusions(r *Result, g *archive.Generation, q *rank.Query
 		taken += utf8.RuneCountInString(text)
 		return &Quote{id, text}
 	}
-	if answer, ok := g.Conclusion(hit.Doc); ok {
+	if answer, ok := lastAnswer(g, hit.Doc); ok {
 		r.Outcome = quote(answer, room/2)
 	}
 	if left := room - taken - fullSnippet; left >= briefSnippet {

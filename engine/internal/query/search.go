@@ -23,10 +23,7 @@ const Hybrid = "hybrid"
 // MaxQueryBytes is the longest query.
 const MaxQueryBytes = 64 << 10
 
-const (
-	defaultSearchLimit = 10
-	gistWords          = 4
-)
+const defaultSearchLimit = 10
 
 // SearchRequest is a search of history and notes.
 type SearchRequest struct {
@@ -89,7 +86,7 @@ type SearchResponse struct {
 	Missing     []string          `json:"missing_words,omitempty"` // words that occur nowhere
 	Corrections []rank.Correction `json:"corrections,omitempty"`
 	Unsearched  string            `json:"unsearched,omitempty"` // says what part of the query was left out
-	// Gist is the query's rarest words: a short query for ShowSession.
+	// Gist is a short form of the query, for ShowSession.
 	Gist string     `json:"gist,omitempty"`
 	Work *rank.Work `json:"work,omitempty"` // with Explain
 }

@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// transcriptFrame is about what the lines take that open and close a transcript.
+	transcriptFrame = 3 * eventFrame
 	// leastText is the fewest characters that a cut leaves.
 	leastText = 80
 	// leastSaving is the fewest characters that are worth a cut, and the note and the command that come with it.
@@ -83,7 +85,7 @@ func fit(events []Event, claims []claim, budget int) {
 	slices.SortFunc(order, func(a, b int) int {
 		return cmp.Compare(len(events[a].Text)*claims[b].weight, len(events[b].Text)*claims[a].weight)
 	})
-	budget -= (len(events) + 3) * eventFrame // three lines open and close a transcript
+	budget -= transcriptFrame + len(events)*eventFrame
 	for _, i := range order {
 		events[i].cut(claims[i].find, max(leastText, budget*claims[i].weight/total))
 		budget -= events[i].size() - eventFrame

@@ -13,7 +13,7 @@ import (
 // The default budgets of a transcript's text.
 const (
 	ShowChars  = 8000
-	QueryChars = 1800 // for the exchanges that match a query
+	QueryChars = 2000 // for the exchanges that match a query
 )
 
 // ShowBudget is the default budget for a transcript.

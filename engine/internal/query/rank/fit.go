@@ -22,8 +22,10 @@ import (
 //
 // Each has a bar. In a hybrid search, a surplus of one makes up for a lack of the other.
 const (
-	wordsBar   = 0.85
+	wordsBar   = 0.88
 	meaningBar = 0.28
+	// translatedShare is the part of meaningBar that a query in another language must reach: no translation is as near as the original.
+	translatedShare = 0.9
 
 	// The share of a query that counts as all of it is kept between these, so that
 	// a few words need not single out a record, and a pasted page must still be mostly there.
@@ -63,7 +65,7 @@ func (s *search) fitOf(best *candidate, matches []*candidate) float64 {
 	case best.class.IsProse() && !best.embedded: // its vector may be still to come
 		return max(words, (words+meaning)/2)
 	case s.Query.foreign: // history in another language cannot have its words
-		return max(meaning, (words+meaning)/2)
+		return max(meaning/translatedShare, (words+meaning)/2)
 	default:
 		return (words + meaning) / 2
 	}

@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,6 +19,7 @@ type Query struct {
 	Corrections []Correction
 	Missing     []string // words that occur nowhere
 
+	text    string // as typed
 	finder  *analysis.Finder
 	words   []word
 	whole   int  // the index of the phrase that is the entire query, or -1
@@ -51,7 +51,7 @@ func NewQuery(g *archive.Generation, text string, alternatives []string) *Query 
 func NewQueryAmong(g *archive.Generation, among *roaring.Bitmap, text string, alternatives []string) *Query {
 	ix := g.Index
 	parsed := analysis.Parse(strings.Join(append([]string{text}, alternatives...), " "))
-	q := &Query{Plan: ix.Prepare(parsed), whole: -1, anyOf: len(alternatives) > 0}
+	q := &Query{Plan: ix.Prepare(parsed), text: text, whole: -1, anyOf: len(alternatives) > 0}
 	q.words = q.groupWords()
 	parsed = q.correct(g, among, parsed)
 	if !q.anyOf {
@@ -134,20 +134,4 @@ func (q *Query) Marks(text string) []excerpt.Mark {
 		marks[i] = excerpt.Mark{Start: m.Start, End: m.End, Term: m.Term, Weight: float64(q.Terms[m.Term].IDF)}
 	}
 	return marks
-}
-
-// Gist returns the n rarest words of the query, as corrected, in the order typed.
-func (q *Query) Gist(n int) string {
-	words := slices.Clone(q.words)
-	slices.SortStableFunc(words, func(a, b word) int { return cmp.Compare(b.weight, a.weight) })
-	words = words[:min(n, len(words))]
-	slices.SortFunc(words, func(a, b word) int { return a.position - b.position })
-	typed := make([]string, len(words))
-	for i, w := range words {
-		typed[i] = w.typed
-		if at := slices.IndexFunc(q.Corrections, func(c Correction) bool { return c.From == w.typed }); at >= 0 {
-			typed[i] = q.Corrections[at].To
-		}
-	}
-	return strings.Join(typed, " ")
 }

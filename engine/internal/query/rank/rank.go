@@ -68,6 +68,9 @@ type Hit struct {
 	More   int // how many other matches it has, at least
 }
 
+// Own is how well the event itself matches, apart from what its neighbours and its session add.
+func (h Hit) Own() float64 { return h.Parts.Keyword + h.Parts.Meaning }
+
 // Window is a range of bytes in an event's masked text. End is 0 if there is none.
 type Window struct{ Start, End uint32 }
 
