@@ -40,10 +40,10 @@ func Prose(markdown string) string {
 
 // continues reports a line that goes on with the sentence of a long one before it, as in text that was wrapped by hand.
 func continues(previous, line string) bool {
-	const wrapped = 60
+	const wrapped = 30
 	last, _ := utf8.DecodeLastRuneInString(previous)
 	first, _ := utf8.DecodeRuneInString(line)
-	return len(previous) >= wrapped && previous[0] != '#' && unicode.IsLetter(last) && unicode.IsLower(first)
+	return len(previous) >= wrapped && previous[0] != '#' && unicode.IsLetter(last) && (unicode.IsLower(first) || first == '@')
 }
 
 func isFence(line string) bool {

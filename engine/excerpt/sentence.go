@@ -41,7 +41,7 @@ func isAbbreviation(text string) bool {
 	tail := text[max(0, len(text)-longest):]
 	word := tail[strings.LastIndexAny(tail, " (*")+1:]
 	isNumber := len(text) <= longest && !strings.ContainsFunc(text, unicode.IsLetter)
-	return isNumber || word == "e.g" || word == "i.e" || word == "vs" || word == "cf" || strings.HasSuffix(word, ".")
+	return isNumber || strings.HasSuffix(tail, " ") || word == "e.g" || word == "i.e" || word == "vs" || word == "cf" || strings.HasSuffix(word, ".")
 }
 
 // Sentences returns one line of at most n characters: the whole sentences in a

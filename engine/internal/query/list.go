@@ -99,9 +99,9 @@ func (s *selection) newestSessions(n int) []uint32 {
 func (s *selection) hasEvent() func(session uint64) bool {
 	const lookUp = 500 // what finding a session's events costs, in events
 	g, f := s.g, s.events()
-	patience := int(g.Records())
+	budget := int(g.Records())
 	if f.Allow != nil {
-		patience = int(f.Allow.GetCardinality())
+		budget = int(f.Allow.GetCardinality())
 	}
 	all := sync.OnceValue(func() map[uint64]bool {
 		keys := map[uint64]bool{}
@@ -113,11 +113,11 @@ func (s *selection) hasEvent() func(session uint64) bool {
 		return keys
 	})
 	return func(session uint64) bool {
-		if patience < 0 {
+		if budget < 0 {
 			return all()[session]
 		}
 		events := f.Within(g.EventsOf(session)).Allow.ToArray()
-		patience -= lookUp + len(events)
+		budget -= lookUp + len(events)
 		return slices.ContainsFunc(events, f.Passes)
 	}
 }

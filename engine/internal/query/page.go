@@ -59,6 +59,9 @@ func (rd *Reader) respond(g *archive.Generation, req SearchRequest, found rankin
 		resp.Missing, resp.Corrections, resp.Gist = q.Missing, q.Corrections, q.Gist()
 	}
 	rooms := shareBudget(req.MaxChars, len(found.hits))
+	if req.MaxChars > 0 && len(rooms) > 1 && !slices.ContainsFunc(found.hits, func(h rank.Hit) bool { return h.Fits }) {
+		clear(rooms[1:]) // one quotation is enough to show that the rest are about something else
+	}
 	// Reading the hits' text is a third of a search, and each hit stands alone.
 	blob.Each(len(found.hits), func(i int) {
 		resp.Results[i] = rd.visibleResult(g, found, found.hits[i], rooms[i], i < withOutcome)

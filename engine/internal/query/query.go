@@ -4,7 +4,8 @@
 // Each goes down one way. A Filter is parsed into criteria (filter.go), and
 // those are resolved against one generation into a selection (selection.go).
 // The call picks record numbers from the selection, by package rank for a
-// search, and only then reads their text to describe them (views.go, result.go).
+// search, and only then reads their text to describe them (views.go, page.go).
+// Package wording finds the parts of that text that are worth quoting.
 package query
 
 import (

@@ -106,14 +106,18 @@ func (rd *Reader) addConclusions(r *Result, g *archive.Generation, q *rank.Query
 		if text == "" {
 			return nil
 		}
-		text = excerpt.Sentences(text, q.Marks(text), min(length, fullSnippet))
+		marks := q.Marks(text)
+		if excerpt.Weight(marks) < q.Weight()/2 { // its opening, which sums up, then says more than a stray word
+			marks = nil
+		}
+		text = excerpt.Sentences(text, marks, min(length, fullSnippet))
 		taken += utf8.RuneCountInString(text)
 		return &Quote{id, text}
 	}
 	if answer, ok := lastAnswer(g, hit.Doc); ok {
 		r.Outcome = quote(answer, room/2)
 	}
-	if left := room - taken - fullSnippet; left >= briefSnippet {
+	if left := room - taken - fullSnippet; left >= briefSnippet && (hit.Fits || hit.Complete) {
 		if answer, ok := lastWord(g, hit); ok {
 			r.LastWord = quote(answer, left)
 		}

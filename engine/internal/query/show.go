@@ -28,7 +28,7 @@ const (
 // ShowRequest asks for a session, or for an event and those around it.
 type ShowRequest struct {
 	ID string `json:"id" jsonschema:"ctx's id or the agent's own, or a unique prefix"`
-	// Provider settles a session id that two agents use.
+	// Provider picks the agent, if two use the same session id.
 	Provider string `json:"provider,omitempty" jsonschema:"the agent, if two use the id"`
 	// Mode is by default Lite for a session with a budget, and otherwise Log.
 	Mode string `json:"mode,omitempty" jsonschema:"lite (requests and closing answers), full or log"`

@@ -66,11 +66,11 @@ func matchLine(r engine.Result) string {
 	case r.Type == record.Note:
 		from = dotted(r.Heading, placeOf(r.Path, r.Line))
 	case r.Diff != "":
-		from, snippet = pairLine(excerpt.Head(r.Call, callChars), r.Status), excerpt.Head(r.Diff, 2*briefTitleChars)
+		from, snippet = pairLine(shortCall(r.Call), r.Status), excerpt.Head(r.Diff, 2*briefTitleChars)
 	case r.Output != "", r.Type == record.ToolCall && strings.Contains(r.Call, r.Snippet): // a short call is its own snippet
 		from, snippet = pairLine(r.Call, r.Status), r.Output
 	case r.Type == record.ToolCall, r.Type == record.ToolOutput:
-		from = pairLine(excerpt.Head(r.Call, callChars), r.Status)
+		from = pairLine(shortCall(r.Call), r.Status)
 	case r.Injected && r.Type == record.Message:
 		from = "injected"
 	}
@@ -81,6 +81,16 @@ func matchLine(r engine.Result) string {
 		return from + snippet
 	}
 	return from + ": " + snippet
+}
+
+// shortCall returns the start of a call, past a change of folder that opens it.
+func shortCall(call string) string {
+	if rest, ok := strings.CutPrefix(call, "$ cd "); ok {
+		if folder, command, _ := strings.Cut(rest, " && "); command != "" && !strings.Contains(folder, " ") {
+			call = "$ " + command
+		}
+	}
+	return excerpt.Head(call, callChars)
 }
 
 // opener spells the call that shows a result. The gist, if any, picks the parts of long texts and further exchanges.

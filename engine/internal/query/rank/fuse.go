@@ -28,7 +28,7 @@ func (s *search) foldCopies() (events []*candidate) {
 }
 
 // scale maps the mean of the ten best scores to 1, and the score at depth to 0.
-// Against the best score alone, a side with one clear winner keeps its lead.
+// The mean, unlike the single best score, lets one clear winner score well above 1.
 type scale struct{ floor, top float64 }
 
 func scaleOf(scores []float64) scale {
@@ -99,7 +99,7 @@ func (s *search) weighMeaning(events []*candidate) {
 	byMeaning := scaleOf(cosines)
 	// Text without a vector is given the meaning that its keyword score predicts
 	// among the texts that have one, so that it neither gains nor loses by the lack.
-	product, square := 0.5, 0.5 // leaning to 1 when there is little to go by
+	product, square := 0.5, 0.5 // so that the ratio is near 1 when few texts have a vector
 	// A sum of floats depends on its order, which must not be that of the records.
 	slices.SortFunc(events, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(a.keyword, b.keyword), cmp.Compare(a.Parts.Cosine, b.Parts.Cosine))
@@ -117,8 +117,8 @@ func (s *search) weighMeaning(events []*candidate) {
 	}
 }
 
-// adjust applies what does not depend on the query: repeats and age.
-func (s *search) adjust(events []*candidate) {
+// weighRepeatsAndAge applies the factors that do not depend on the query.
+func (s *search) weighRepeatsAndAge(events []*candidate) {
 	var newest int64
 	first := map[uint64]uint32{} // by text, the earliest event
 	for _, c := range events {

@@ -7,21 +7,21 @@ import (
 	"ctx/engine/record"
 )
 
-// lifted is the score that puts an exact match above all others.
-func (s *search) lifted(h *Hit) float64 {
+// finalScore is the score that puts an exact match above all others.
+func (s *search) finalScore(h *Hit) float64 {
 	if h.Parts.Exact {
 		return h.Score + s.exactBonus
 	}
 	return h.Score
 }
 
-func (s *search) lift(h Hit) Hit {
-	h.Score = s.lifted(&h)
+func (s *search) withFinalScore(h Hit) Hit {
+	h.Score = s.finalScore(&h)
 	return h
 }
 
 func (s *search) sorted(events []*candidate) []*candidate {
-	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(a.Doc, b.Doc, s.lifted(&a.Hit), s.lifted(&b.Hit)) })
+	slices.SortFunc(events, func(a, b *candidate) int { return s.compare(a.Doc, b.Doc, s.finalScore(&a.Hit), s.finalScore(&b.Hit)) })
 	return events
 }
 
@@ -33,10 +33,10 @@ func (s *search) eachEvent(events []*candidate) (hits []Hit) {
 			continue
 		}
 		if pair := s.pairKey(c); !taken[pair] {
-			taken[pair], hits = true, append(hits, s.lift(c.Hit))
+			taken[pair], hits = true, append(hits, s.withFinalScore(c.Hit))
 		}
 	}
-	return s.spreadNotes(hits)
+	return s.sortAndDampNotes(hits)
 }
 
 // eachSession makes a hit of each session's best event, scored by all its matches.
@@ -54,7 +54,7 @@ func (s *search) eachSession(events []*candidate) []Hit {
 	for i, group := range groups {
 		hits[i] = s.sessionHit(group)
 	}
-	return s.spreadNotes(hits)
+	return s.sortAndDampNotes(hits)
 }
 
 func (s *search) sessionHit(group []*candidate) Hit {
@@ -83,7 +83,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 	if total > 0 {
 		hit.Parts.Session += sessionWords * best.Score * missing / total
 	}
-	if best.class.IsChunk() { // chunks borrow nothing from each other
+	if best.class.IsChunk() { // each chunk of a note is ranked alone
 		hit.Parts.Session = 0
 	}
 	if hit.Parts.Exact { // the session that quotes a string most often is not where it came from
@@ -92,7 +92,7 @@ func (s *search) sessionHit(group []*candidate) Hit {
 	hit.Parts.Length = s.lengthFactor(best)
 	hit.Score = (hit.Score + hit.Parts.Session) * hit.Parts.Length
 	hit.More = len(hit.Others)
-	return s.lift(hit)
+	return s.withFinalScore(hit)
 }
 
 // lengthFactor does for sessions what BM25 does for texts: among a thousand events, some
@@ -105,8 +105,8 @@ func (s *search) lengthFactor(best *candidate) float64 {
 	return 1 / (1 + lengthPenalty*math.Log1p(float64(s.g.EventCount(session))/shortSession))
 }
 
-// spreadNotes sorts hits, and keeps a large folder of notes from drowning history.
-func (s *search) spreadNotes(hits []Hit) []Hit {
+// sortAndDampNotes sorts hits, and keeps a large folder of notes from drowning history.
+func (s *search) sortAndDampNotes(hits []Hit) []Hit {
 	byScore := func(a, b Hit) int { return s.compare(a.Doc, b.Doc, a.Score, b.Score) }
 	slices.SortFunc(hits, byScore)
 	isNote := func(h Hit) bool { return s.candidates[h.Doc].class.IsChunk() }

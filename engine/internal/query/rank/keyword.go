@@ -8,15 +8,15 @@ import (
 	"ctx/segment/analysis"
 )
 
-// inspect gives candidates their keyword scores.
-func (s *search) inspect(docs []uint32) {
+// scoreKeywords gives candidates their keyword scores.
+func (s *search) scoreKeywords(docs []uint32) {
 	if s.byKeyword() {
 		slices.Sort(docs)
-		s.Query.Inspect(docs, s.weigh)
+		s.Query.Inspect(docs, s.scoreKeyword)
 	}
 }
 
-func (s *search) weigh(ev segment.Evidence) {
+func (s *search) scoreKeyword(ev segment.Evidence) {
 	c, q := s.candidates[ev.Doc], s.Query
 	has := func(term int) bool { return len(ev.Positions[term]) > 0 }
 	c.words, c.Complete = make([]float64, len(q.words)), len(q.words) > 0

@@ -14,7 +14,7 @@ import (
 
 const (
 	maxDefinitions = 20
-	commonWord     = 2000 // documents; a word in so many is no slip, and costly to look for
+	commonWord     = 2000 // documents; a word in so many is no typo, and costly to look for
 	maxTried       = 30   // suggestions
 )
 
@@ -27,7 +27,7 @@ func (s *search) liftDefinitions() {
 	for _, h := range s.Query.Top(maxDefinitions, s.Filter.Within(s.g.Notes.Defining(s.Definition)), &s.stats) {
 		docs = append(docs, s.add(h.Doc).Doc)
 	}
-	s.inspect(docs)
+	s.scoreKeywords(docs)
 	var best float64
 	for _, c := range s.candidates {
 		best = max(best, c.keyword)
@@ -62,7 +62,7 @@ func NameIn(query string) (name string) {
 }
 
 // occursAmong reports whether a word of the index is in one of some documents.
-// A slip that is somewhere in history must still be corrected in a project's notes.
+// A typo that is somewhere in history must still be corrected in a project's notes.
 func occursAmong(ix *segment.Index, among *roaring.Bitmap, word string) bool {
 	if among == nil {
 		return true

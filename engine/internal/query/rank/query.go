@@ -74,6 +74,14 @@ func NewQueryAmong(g *archive.Generation, among *roaring.Bitmap, text string, al
 	return q
 }
 
+// Weight adds up the weights of the query's words, as Marks gives them.
+func (q *Query) Weight() (sum float64) {
+	for _, w := range q.words {
+		sum += w.weight
+	}
+	return sum
+}
+
 // knownShare is the share of the query's words that occur somewhere.
 func (q *Query) knownShare() float64 {
 	return 1 - float64(len(q.Missing))/float64(max(len(q.words), 1))

@@ -109,7 +109,7 @@ type Work struct {
 type candidate struct {
 	Hit
 	class      schema.Class
-	lenders    []*candidate // the neighbours that it borrows from
+	neighbours []*candidate // the messages beside it that pass it a share of their score
 	length     int          // in words
 	keyword    float64      // before scaling
 	words      []float64    // for each word of the query, the weight that the event has of it
@@ -133,15 +133,15 @@ func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Wor
 	defer s.ahead.Wait()
 	s.gather()
 	s.gatherFavoured()
-	s.inspect(slices.Collect(maps.Keys(s.candidates)))
-	s.link()
+	s.scoreKeywords(slices.Collect(maps.Keys(s.candidates)))
+	s.addNeighbours()
 	s.liftDefinitions()
 	events := s.foldCopies()
 	s.work.CopiesFolded = len(s.candidates) - len(events)
 	s.fuse(events)
 	s.weighTurns(events)
-	s.borrow(events)
-	s.adjust(events)
+	s.addContext(events)
+	s.weighRepeatsAndAge(events)
 	if req.Events {
 		hits = s.eachEvent(events)
 	} else {

@@ -22,20 +22,20 @@ func (q *Query) correct(g *archive.Generation, among *roaring.Bitmap, parsed ana
 	})
 	foreign := parsed.Language == analysis.Foreign
 	meant := make([]string, len(absent))
-	strangers := 0 // plain words that are like none in the index
+	unknown := 0 // plain words that are like none in the index
 	for i, w := range absent[:min(len(absent), maxCorrections)] {
-		if !mayBeSlip(w, foreign) {
+		if !mayBeTypo(w, foreign) {
 			continue
 		}
 		meant[i] = firstAmong(g, among, g.Index.Suggest(w.typed))
 		if meant[i] == "" && len(w.parts) == 0 {
-			strangers++
+			unknown++
 		}
 	}
 	// A language whose stop words are not listed shows by being mostly unknown.
-	foreign = foreign || parsed.Language == analysis.Unsure && strangers >= 2 && 2*len(absent) > len(q.words)
+	foreign = foreign || parsed.Language == analysis.Unsure && unknown >= 2 && 2*len(absent) > len(q.words)
 	for i, w := range absent {
-		if meant[i] != "" && mayBeSlip(w, foreign) {
+		if meant[i] != "" && mayBeTypo(w, foreign) {
 			parsed = parsed.WithCorrection(w.position, meant[i])
 			q.Corrections = append(q.Corrections, Correction{w.typed, meant[i]})
 		} else if len(w.parts) == 0 || !all(w.parts, q.occurs) {
@@ -45,11 +45,11 @@ func (q *Query) correct(g *archive.Generation, among *roaring.Bitmap, parsed ana
 	return parsed
 }
 
-// mayBeSlip reports whether a word that occurs nowhere may be corrected. A number or
+// mayBeTypo reports whether a word that occurs nowhere may be corrected. A number or
 // a hash that is one character off is another one. A word of another language is
 // spelt right, though an English one is near: "rejeté" is not "rejected" mistyped.
 // So in a foreign query only identifiers, which have parts, are corrected.
-func mayBeSlip(w word, foreign bool) bool {
+func mayBeTypo(w word, foreign bool) bool {
 	if strings.ContainsFunc(w.typed, func(r rune) bool { return unicode.IsDigit(r) || r > unicode.MaxASCII }) {
 		return false
 	}

@@ -31,7 +31,7 @@ func (s *search) onlyAsks(c *candidate) bool {
 	switch {
 	case c.class.IsRequest():
 		later = s.g.Walk(c.Doc, history.Later)
-	case c.class.IsSession() && s.g.EventCount(c.Doc) < workEvents:
+	case c.class.IsSession() && int(s.g.EventCount(c.Doc)) < workEvents:
 		later = s.g.InOrder(c.Session)
 	default:
 		return false
