@@ -29,6 +29,8 @@ func Closes(g *archive.Generation, answer uint32) bool {
 func (s *search) onlyAsks(c *candidate) bool {
 	var later iter.Seq[uint32]
 	switch {
+	case c.class.IsRequest() && s.Events: // the last words of a conversation are as good an event as any
+		later = s.g.InOrder(c.Session)
 	case c.class.IsRequest():
 		later = s.g.Walk(c.Doc, history.Later)
 	case c.class.IsSession() && int(s.g.EventCount(c.Doc)) < workEvents:
