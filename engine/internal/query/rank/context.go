@@ -58,6 +58,10 @@ func (s *search) neighbour(doc uint32, way history.Direction) (uint32, bool) {
 // addContext adds to each event a share of its best neighbour's score, and of the
 // best score in its session, which may be its own.
 func (s *search) addContext(events []*candidate) {
+	share := contextShare
+	if s.Events {
+		share = eventContextShare
+	}
 	best := map[uint64]float64{}
 	for _, c := range events {
 		best[c.Session] = max(best[c.Session], c.Score)
@@ -66,9 +70,9 @@ func (s *search) addContext(events []*candidate) {
 		}
 	}
 	for _, c := range events {
-		c.Parts.Context = contextShare * best[c.Session]
+		c.Parts.Context = share * best[c.Session]
 		if c.class.IsChunk() { // each chunk of a note is ranked alone
-			c.Parts.Context = contextShare * c.Score
+			c.Parts.Context = share * c.Score
 		}
 		c.Score += c.Parts.Neighbour + c.Parts.Context
 	}

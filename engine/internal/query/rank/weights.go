@@ -21,8 +21,9 @@ const (
 	toolWeight        = 0.55 // for tool calls and their output
 	exactSessionShare = 0.1  // of what its other matches add, for a session with an exact match
 
-	neighbourShare = 0.25 // of the best adjacent message's score
-	contextShare   = 0.7  // of the best score in an event's session
+	neighbourShare    = 0.25 // of the best adjacent message's score
+	contextShare      = 0.4  // of the best score in an event's session
+	eventContextShare = 0.7  // the same when single events are ranked, and nothing else tells that a session is on the topic
 
 	unansweredPenalty = 0.6  // off a request that its session never answered
 	remarkPenalty     = 0.15 // off what an agent says between tool calls
@@ -31,7 +32,7 @@ const (
 	recencyNudge = 0.02 // for the newest candidate
 	recencyDays  = 60.0 // the age at which the nudge has halved
 
-	sessionShare  = 0.18  // of a session's second match; each further one counts half as much
+	sessionShare  = 0.2   // of a session's second match; each further one counts half as much
 	sessionWords  = 0.3   // for query words that only its other matches have
 	lengthPenalty = 0.15  // for each factor of e by which a session is longer than shortSession
 	shortSession  = 100.0 // events
