@@ -64,7 +64,7 @@ func (rd *Reader) respond(g *archive.Generation, req SearchRequest, found rankin
 	}
 	// Reading the hits' text is a third of a search, and each hit stands alone.
 	blob.Each(len(found.hits), func(i int) {
-		resp.Results[i] = rd.visibleResult(g, found, found.hits[i], rooms[i], i < withOutcome)
+		resp.Results[i] = rd.visibleResult(g, found, found.hits[i], wanted{room: rooms[i], outcome: i < withOutcome, snippet: req.Events || req.Sort == "time"})
 		if req.Explain {
 			resp.Results[i].Explain = &found.hits[i].Parts
 		}
@@ -88,16 +88,16 @@ func (rd *Reader) respond(g *archive.Generation, req SearchRequest, found rankin
 }
 
 // visibleResult is the result for a hit or, if that is hidden, for the next best match in its session.
-func (rd *Reader) visibleResult(g *archive.Generation, found ranking, hit rank.Hit, room int, outcome bool) Result {
+func (rd *Reader) visibleResult(g *archive.Generation, found ranking, hit rank.Hit, want wanted) Result {
 	if !g.Class(hit.Doc).IsEvent() {
 		hit = inPlaceOfTitle(g, hit, found.filter)
 	}
-	r := rd.result(g, found.query, hit, room, outcome)
+	r := rd.result(g, found.query, hit, want)
 	for r.hidden && len(hit.Others) > 0 {
 		next := hit.Others[0]
 		hit.Doc, hit.Window, hit.More, hit.Others = next.Doc, next.Window, max(hit.More-1, 0), hit.Others[1:]
 		if g.Class(hit.Doc).IsEvent() {
-			r = rd.result(g, found.query, hit, room, outcome)
+			r = rd.result(g, found.query, hit, want)
 		}
 	}
 	return r

@@ -19,7 +19,7 @@ func TestTheFirstResultsGetTheBudget(t *testing.T) {
 	}
 	h.Refresh()
 	for i, r := range h.Find(engine.SearchRequest{Query: "quokka", MaxChars: 3000}).Results {
-		if r.Brief != (i >= 3) || r.Brief != (r.Outcome == nil) || r.Snippet != "why is the quokka slow" {
+		if r.Brief != (i >= 3) || r.Brief != (r.Outcome == nil) || r.Brief == (r.Snippet == "why is the quokka slow") {
 			t.Errorf("result %d: %+v", i, r)
 		}
 		if !r.Brief && (!strings.HasPrefix(r.Outcome.Text, "It was never") || !strings.HasSuffix(r.Outcome.Text, "at all.")) {

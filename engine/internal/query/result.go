@@ -37,7 +37,8 @@ type Result struct {
 
 	Abandoned bool `json:"abandoned,omitzero"` // a rewind took it back
 	Injected  bool `json:"injected,omitzero"`  // the agent's program put it there
-	// Brief says that the budget leaves this result one line. It has a short snippet, and no other quotes.
+	// Brief says that the budget leaves this result one line. It has a short snippet if the title cannot tell it
+	// from the others, as among notes, single events or results in order of time, and no other quotes.
 	Brief bool `json:"brief,omitzero"`
 
 	// For a tool call or its result: the call in one line, and how it ended.
@@ -70,8 +71,16 @@ type Quote struct {
 	Text    string    `json:"text,omitempty"`
 }
 
-// result reads a hit's text. Its quotes share room characters; with none it is brief.
-func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, room int, outcome bool) Result {
+// wanted is how much of a hit to quote.
+type wanted struct {
+	room    int // the characters that its quotes share; 0 for a brief result
+	outcome bool
+	snippet bool // even if it is brief
+}
+
+// result reads a hit's text.
+func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, want wanted) Result {
+	room := want.room
 	session, stored := rd.SessionSummary(g, hit.Session)
 	id, event := g.Event(hit.Doc)
 	r := Result{
@@ -85,8 +94,11 @@ func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, roo
 	if event.Type == record.Note {
 		r.Source, r.Path, r.Line, r.Heading = session.Title, stored.Path, event.Line, rd.MaskShortened(event.Heading)
 		r.File = notes.StateOf(stored)
-	} else if room > 0 && outcome {
+	} else if room > 0 && want.outcome {
 		room -= rd.addConclusions(&r, g, q, hit, room)
+	}
+	if r.Brief && !want.snippet && event.Type != record.Note {
+		return r
 	}
 	room = max(room, briefSnippet)
 	if call, result := pairOf(g, hit.Doc, event); call != nil {
@@ -133,7 +145,8 @@ func snippetOf(q *rank.Query, hit rank.Hit, event *record.Event, text string, ro
 	}
 	marks := q.Marks(text)
 	if !event.Flags.Has(record.Code) {
-		for _, prose := range proseForms(event, text) {
+		for _, tidy := range proseForms(event) {
+			prose := tidy(text)
 			if left := q.Marks(prose); prose != "" && excerpt.Weight(left) >= keptWeight*excerpt.Weight(marks) {
 				return excerpt.Sentences(prose, left, room)
 			}
@@ -145,12 +158,12 @@ func snippetOf(q *rank.Query, hit rank.Hit, event *record.Event, text string, ro
 // keptWeight is the share of a text's matching words, by weight, that a tidier form of it must keep.
 const keptWeight = 0.75
 
-// proseForms returns the forms of a text that read better than it does, the tidiest first.
-func proseForms(event *record.Event, text string) []string {
+// proseForms returns the ways to make an event's text read better, the most thorough first.
+func proseForms(event *record.Event) []func(string) string {
 	if event.Role == record.Assistant {
-		return []string{wording.Substance(text), excerpt.Prose(text)}
+		return []func(string) string{wording.Substance, excerpt.Prose}
 	}
-	return []string{excerpt.Prose(text)}
+	return []func(string) string{excerpt.Prose}
 }
 
 // windowOf returns the sentences of a masked text that hold the window which is nearest in meaning, if there is one.

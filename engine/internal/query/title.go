@@ -2,6 +2,7 @@ package query
 
 import (
 	"cmp"
+	"iter"
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
@@ -55,27 +56,31 @@ func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) 
 	return title
 }
 
-// openingOf returns a session's first requests, each with the answer that closed
+// openingOf yields a session's first requests, each with the answer that closed
 // it. Inherited ones count only in a fork that has no others.
-func openingOf(g *archive.Generation, key uint64) (docs []uint32) {
-	for _, passOver := range []record.Flags{record.Copied, 0} {
-		for doc := range g.InOrder(key) {
-			class := g.Class(doc)
-			switch last := len(docs) - 1; {
-			case !class.IsSaid() || class.Has(passOver):
-			case class.IsAnswer() && last >= 0 && g.Class(docs[last]).IsAnswer():
-				docs[last] = doc
-			case last == 0 && g.Class(docs[0]).IsAnswer(): // an answer to nothing gives way to a request
-				docs[0] = doc
-			case len(docs) == titleMessages:
-				return docs
-			default:
-				docs = append(docs, doc)
+func openingOf(g *archive.Generation, key uint64) iter.Seq2[int, uint32] {
+	return func(yield func(int, uint32) bool) {
+		count := 0
+		next := func(doc uint32) bool {
+			count++
+			return yield(count-1, doc) && count < titleMessages
+		}
+		for _, passOver := range []record.Flags{record.Copied, 0} {
+			answer, answered := uint32(0), false // the latest since the last request
+			for doc := range g.InOrder(key) {
+				switch class := g.Class(doc); {
+				case !class.IsSaid() || class.Has(passOver):
+				case class.IsAnswer():
+					answer, answered = doc, true
+				case answered && count > 0 && !next(answer), !next(doc):
+					return
+				default:
+					answered = false
+				}
+			}
+			if answered && !next(answer) || count > 0 {
+				return
 			}
 		}
-		if len(docs) > 0 {
-			break
-		}
 	}
-	return docs
 }

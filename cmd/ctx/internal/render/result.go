@@ -22,7 +22,7 @@ func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string)
 	title := cmp.Or(r.Title, "Untitled")
 	if r.Brief {
 		subject := excerpt.Head(title, briefTitleChars)
-		if req.Events || req.Sort == "time" || r.Type == record.Note { // several may share a title
+		if r.Snippet != "" {
 			subject = matchLine(r)
 		}
 		p.Printf(Plain, "%d. %s", r.Rank, subject)

@@ -78,7 +78,8 @@ func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		// Most of a session lies in order and close together, and needs no look-up.
 		session, at := h.SessionKey(doc), h.Sequence(doc)
-		for next, gap := doc+uint32(way), 0; next < uint32(h.Index.Len()) && gap < nearby; next += uint32(way) {
+		_, scattered := h.timelines.Load(session)
+		for next, gap := doc+uint32(way), 0; !scattered && next < uint32(h.Index.Len()) && gap < nearby; next += uint32(way) {
 			gap++
 			if h.SessionKey(next) != session || h.Sequence(next) != at+uint64(way) || !h.Class(next).IsEvent() || h.dead.Contains(next) {
 				continue
@@ -91,7 +92,7 @@ func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 		if h.ends(session, at, way) {
 			return
 		}
-		timeline := h.Timeline(session)
+		timeline := h.sharedTimeline(session)
 		i, found := h.Seek(timeline, at)
 		if found || way == Earlier {
 			i += int(way)
@@ -100,6 +101,15 @@ func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 			i += int(way)
 		}
 	}
+}
+
+// sharedTimeline is Timeline for callers that only read it. A search walks one session many times.
+func (h *Reader) sharedTimeline(session uint64) []uint32 {
+	timeline, ok := h.timelines.Load(session)
+	if !ok {
+		timeline, _ = h.timelines.LoadOrStore(session, h.Timeline(session))
+	}
+	return timeline.([]uint32)
 }
 
 // ends reports that a session has no event beyond a sequence number.

@@ -40,6 +40,7 @@ type Reader struct {
 	readAhead atomic.Bool
 
 	layouts       sync.Map                        // a record.Layout by its session's key
+	timelines     sync.Map                        // of the sessions that Walk found scattered, by key
 	abandoned     sync.Map                        // a bitmap by its session's key; see Abandoned
 	reorderedKeys atomic.Pointer[map[uint64]bool] // see reordered
 	outlined      atomic.Pointer[roaring.Bitmap]  // see withOutline

@@ -1,6 +1,7 @@
 package rank_test
 
 import (
+	"math"
 	"testing"
 
 	"ctx/engine"
@@ -23,9 +24,12 @@ func TestMeaningDecidesWhereWordsCannot(t *testing.T) {
 		"how did we calibrate the camera of the robot":                      "",
 		"wie haben wir die Kamera des Roboters für die Fabrik eingerichtet": "",
 	} {
-		resp, got := h.Find(engine.SearchRequest{Query: query}), ""
+		resp, got := h.Find(engine.SearchRequest{Query: query, Explain: true}), ""
 		if resp.Confidence == engine.Strong {
 			got = resp.Results[0].ProviderSessionID
+		}
+		if fit := resp.Results[0].Explain.Fit; math.IsNaN(fit) || math.IsInf(fit, 0) {
+			t.Errorf("%q has the fit %v", query, fit)
 		}
 		if got != want {
 			t.Errorf("%q fits %q, want %q", query, got, want)

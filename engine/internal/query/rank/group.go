@@ -98,11 +98,10 @@ func (s *search) sessionHit(group []*candidate) Hit {
 // lengthFactor does for sessions what BM25 does for texts: among a thousand events, some
 // match any query by chance. An exact match is no chance.
 func (s *search) lengthFactor(best *candidate) float64 {
-	session, ok := s.g.Find(best.Session)
-	if !ok || best.class.IsChunk() || best.Parts.Exact {
+	if best.class.IsChunk() || best.Parts.Exact {
 		return 1
 	}
-	return 1 / (1 + lengthPenalty*math.Log1p(float64(s.g.EventCount(session))/shortSession))
+	return 1 / (1 + lengthPenalty*math.Log1p(float64(s.sessionOf(best).events)/shortSession))
 }
 
 // sortAndDampNotes sorts hits, and keeps a large folder of notes from drowning history.

@@ -121,6 +121,7 @@ type search struct {
 	Request
 	g          *archive.Generation
 	candidates map[uint32]*candidate
+	sessions   map[uint64]sessionFacts
 	exactBonus float64
 	work       Work
 	stats      segment.Stats
@@ -129,7 +130,7 @@ type search struct {
 
 // Search returns the best hits, and whether there are more. It runs inside a blob.Guard.
 func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Work) {
-	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}}
+	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}, sessions: map[uint64]sessionFacts{}}
 	defer s.ahead.Wait()
 	s.gather()
 	s.gatherFavoured()

@@ -27,26 +27,48 @@ func Closes(g *archive.Generation, answer uint32) bool {
 // onlyAsks reports a request, or a session's title, after which the session
 // has neither an answer that closes a turn nor much work.
 func (s *search) onlyAsks(c *candidate) bool {
-	var later iter.Seq[uint32]
-	switch {
-	case c.class.IsRequest() && s.Events: // the last words of a conversation are as good an event as any
-		later = s.g.InOrder(c.Session)
-	case c.class.IsRequest():
-		later = s.g.Walk(c.Doc, history.Later)
-	case c.class.IsSession() && int(s.g.EventCount(c.Doc)) < workEvents:
-		later = s.g.InOrder(c.Session)
-	default:
+	if !c.class.IsRequest() && !c.class.IsSession() {
 		return false
 	}
-	events := 0
+	var later iter.Seq[uint32]
+	session := s.sessionOf(c)
+	switch {
+	case session.isSubagent: // its answer may be on record only in its parent
+		return false
+	case c.class.IsSession(), s.Events: // as a single event, a conversation's last words are as good as any
+		if session.events >= workEvents {
+			return false
+		}
+		later = s.g.InOrder(c.Session)
+	case session.events-int(s.g.Sequence(c.Doc)) >= workEvents:
+		return false
+	default:
+		later = s.g.Walk(c.Doc, history.Later)
+	}
 	for doc := range later {
-		events++
-		if events == workEvents || s.g.Class(doc).IsAnswer() && Closes(s.g, doc) {
+		if s.g.Class(doc).IsAnswer() && Closes(s.g, doc) {
 			return false
 		}
 	}
-	session, ok := s.g.Find(c.Session)
-	return !ok || s.g.Class(session).Relation() != record.Subagent // whose answer may be on record only in its parent
+	return true
+}
+
+// sessionFacts is what ranking needs to know of a session.
+type sessionFacts struct {
+	events     int
+	isSubagent bool
+}
+
+func (s *search) sessionOf(c *candidate) sessionFacts {
+	facts, seen := s.sessions[c.Session]
+	if seen {
+		return facts
+	}
+	if doc, ok := s.g.Find(c.Session); ok {
+		facts = sessionFacts{int(s.g.EventCount(doc)), s.g.Class(doc).Relation() == record.Subagent}
+	}
+	s.sessions[c.Session] = facts
+	return facts
 }
 
 // weighTurns favours what settled something: over a request that its session never
