@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"iter"
+	"strings"
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
@@ -31,9 +32,10 @@ func (rd *Reader) storedTitle(s *record.Session) string {
 // message that names a subject follows it.
 func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) string {
 	title := rd.storedTitle(s)
-	// The stored request is cut short and has lost its lines, which matters only if it has marks or long paths.
-	isWhole := s.Title != "" || wording.IsPlain(s.Request)
-	if s.IsNote() || isWhole && !wording.IsVague(title) {
+	// The stored request has lost its lines and may be cut short. Mostly it is enough, and spares reading the event.
+	isLeftShort := strings.HasSuffix(title, excerpt.Ellipsis) && len(title) < titleLength/2
+	suffices := s.Title != "" || wording.IsPlain(s.Request) && !isLeftShort
+	if s.IsNote() || suffices && !wording.IsVague(title) {
 		return title
 	}
 	var vague string

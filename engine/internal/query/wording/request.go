@@ -104,9 +104,9 @@ func shortWord(word string) string {
 	return path.Join(path.Base(path.Dir(name)), path.Base(name)) + after
 }
 
-// IsPlain reports a request that has no Markdown, list, address or path.
+// IsPlain reports a request that has no heading, link or bold text.
 func IsPlain(request string) bool {
-	return request != "" && !strings.ContainsAny(request, "#[*/:")
+	return request != "" && !strings.Contains(request, "# ") && !strings.ContainsAny(request, "[*")
 }
 
 // Title joins a vague request, if there is one, and what tells its subject, in at most n characters.
