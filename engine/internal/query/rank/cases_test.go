@@ -42,11 +42,12 @@ func TestCases(t *testing.T) {
 			c.Check(err)
 			lines := strings.Split(string(data), "\n")
 			for i, line := range lines {
-				if !strings.HasPrefix(line, "=>") {
+				switch {
+				case !strings.HasPrefix(line, "=>"):
 					c.run(line)
-				} else if *update {
+				case *update:
 					lines[i] = "=> " + c.answer
-				} else if line != "=> "+c.answer {
+				case line != "=> "+c.answer:
 					t.Errorf("%s:%d: %s\n got => %s\nwant %s", path, i+1, lines[i-1], c.answer, line)
 				}
 			}
