@@ -28,6 +28,7 @@ import (
 	"ctx/engine/internal/notes"
 	"ctx/engine/internal/original"
 	"ctx/engine/internal/query"
+	"ctx/engine/internal/resume"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/upkeep"
 	"ctx/engine/provider"
@@ -70,6 +71,7 @@ type Engine struct {
 	importer  *ingest.Importer
 	notebook  *notes.Notebook
 	reader    *query.Reader
+	resumer   *resume.Resumer
 	forgetter *forget.Forgetter
 	copies    *backup.Copies
 	upkeep    *upkeep.Upkeep
@@ -84,6 +86,7 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.importer = &ingest.Importer{Root: r, ResumeForget: eraser.Resume}
 	e.notebook = &notes.Notebook{Root: r}
 	e.reader = &query.Reader{Root: r, Masker: e.masker, Products: products, Importer: e.importer, Notebook: e.notebook}
+	e.resumer = &resume.Resumer{Root: r, Reader: e.reader, Originals: originals}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
 	e.upkeep = &upkeep.Upkeep{

@@ -40,7 +40,9 @@ type Provider struct {
 	Narrow []Narrowing
 	// ResumeWith is the command that reopens a session, less the session's id.
 	ResumeWith []string
-	Formats    []Format
+	// OpenWith is the command that starts an interactive session, less its first prompt.
+	OpenWith []string
+	Formats  []Format
 }
 
 // Narrowing says that in a root whose path ends like Root, history lies only in

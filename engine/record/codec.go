@@ -88,6 +88,8 @@ func newBody(kind Kind) Body {
 		return new(Image)
 	case KindKeeping:
 		return new(Keeping)
+	case KindHandover:
+		return new(Handover)
 	default:
 		return nil
 	}

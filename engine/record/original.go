@@ -39,7 +39,7 @@ func (s IDs) All() (ids []ID) {
 // Owners says whose history a file holds, which is all that erasing needs to know of it.
 type Owners struct {
 	Sessions  IDs // that the file gave events
-	Subagents IDs // that have files of their own, and whose lines or outputs it may repeat
+	Subagents IDs // that have files of their own, and whose lines or outputs it may repeat: also those that it resumes
 	Mentions  IDs // that it only names, as with a title
 	Unread    ID  // the Cursor of a source that gave no events
 }

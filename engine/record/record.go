@@ -79,6 +79,8 @@ const (
 	KindPiece    Kind = 8
 	KindImage    Kind = 9
 	KindKeeping  Kind = 10
+
+	KindHandover Kind = 11
 )
 
 // Body is the content of a record: a pointer to the type that its Kind names, such as *Event.

@@ -34,6 +34,10 @@ type Session struct {
 	Host    string // that machine's name
 	Cut     bool   // the user has had some of its events forgotten, and Events still counts them
 
+	// Resumes is the session that `ctx resume` began this one from, and ResumedAt the time of that Handover.
+	Resumes   ID
+	ResumedAt int64
+
 	// The fields below are of a conversation that can arrive more than once.
 
 	Aliases Aliases // its other names, which look-ups and the ledger accept
@@ -89,6 +93,8 @@ func (s *Session) fields(c *codec) {
 	c.flag(36, &s.Joined)
 	c.flag(37, &s.Mixed)
 	c.text(40, (*string)(&s.Outline))
+	c.id(50, &s.Resumes)
+	number(c, 51, &s.ResumedAt)
 }
 
 // Update takes in what a source says of the session. Empty fields change
@@ -99,6 +105,7 @@ func (s *Session) Update(news *Session) {
 	s.Cwd = cmp.Or(s.Cwd, news.Cwd)
 	s.Commit = cmp.Or(s.Commit, news.Commit)
 	s.Started = cmp.Or(s.Started, news.Started)
+	s.Resumes, s.ResumedAt = cmp.Or(s.Resumes, news.Resumes), cmp.Or(s.ResumedAt, news.ResumedAt)
 	s.Parent = cmp.Or(news.Parent, s.Parent)
 	s.Relation = cmp.Or(news.Relation, s.Relation)
 	s.Title = cmp.Or(news.Title, s.Title)

@@ -21,6 +21,8 @@ const (
 	ShowEvent    Action = "show_event"    // Subject is its id
 	NameProject  Action = "name_project"  // Subject is its path
 	NameRoot     Action = "name_root"     // give a data root
+	ResumeHere   Action = "resume_here"   // in the working folder
+	ResumeIn     Action = "resume_in"     // another agent; Subject lists them
 	FindSources  Action = "find_sources"  // see where ctx looks, or add a place
 	KeepUnread   Action = "keep_unread"   // an agent has a new format, which a newer version may read
 	SeeUnread    Action = "see_unread"    // the status says why a source gave nothing

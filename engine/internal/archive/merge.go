@@ -333,6 +333,8 @@ func (a *merger) takeOthers(docs []uint32) error {
 			if !body.Session.IsZero() || !a.refusedSources[body.Source] {
 				a.Put(r.ID, body)
 			}
+		case *record.Handover:
+			a.Put(r.ID, body)
 		case *record.Link:
 			a.mergeLink(r.ID, body)
 		case *record.Cursor:

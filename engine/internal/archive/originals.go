@@ -89,6 +89,8 @@ func (sc *Screen) Event(session record.ID, e *record.Event) (admitted, holds boo
 	if s == nil || s.refused() || w.ledger.Cuts(session) || len(w.exclusions.Excluded) > 0 && !s.locate(e) {
 		return false, false
 	}
+	marked := *e // the whole of e is still searched for what was forgotten
+	s.inherits(&marked)
 	if w.ledger.Len() == 0 {
 		return true, false
 	}

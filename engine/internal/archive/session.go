@@ -104,6 +104,9 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 
 // admit makes an event fit to store, and reports whether it may be stored.
 func (s *Session) admit(id record.ID, e *record.Event) bool {
+	if s.inherits(e) {
+		return false
+	}
 	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
 	s.credit(e.Source)
 	if s.refused() || s.writer.ledger.NamesEvent(id) || !s.locate(e) {

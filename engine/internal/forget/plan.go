@@ -21,6 +21,7 @@ import (
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query"
+	"ctx/engine/internal/resume"
 	"ctx/engine/record"
 )
 
@@ -56,23 +57,25 @@ type OriginalErased struct {
 // IsEmpty reports that nothing is erased.
 func (x Erasure) IsEmpty() bool { return len(x.Sessions)+len(x.Parts)+len(x.Originals)+x.Others == 0 }
 
+// losers returns the sessions that lose anything.
+func (x Erasure) losers() map[record.ID]bool {
+	all := map[record.ID]bool{}
+	for _, s := range x.Sessions {
+		all[s.ID] = true
+	}
+	for _, part := range x.Parts {
+		all[part.ID] = true
+	}
+	for _, file := range x.Originals {
+		all[file.SessionID] = true
+	}
+	return all
+}
+
 // IsWithin reports that every session which loses anything in x does so in other too.
 func (x Erasure) IsWithin(other Erasure) bool {
-	ids := func(x Erasure) map[record.ID]bool {
-		all := map[record.ID]bool{}
-		for _, s := range x.Sessions {
-			all[s.ID] = true
-		}
-		for _, part := range x.Parts {
-			all[part.ID] = true
-		}
-		for _, file := range x.Originals {
-			all[file.SessionID] = true
-		}
-		return all
-	}
-	listed := ids(other)
-	for id := range ids(x) {
+	listed := other.losers()
+	for id := range x.losers() {
 		if !listed[id] {
 			return false
 		}
@@ -87,6 +90,8 @@ type Plan struct {
 	Secret *query.Secret `json:"secret,omitempty"`
 	// Forks are other sessions that hold copies of the sessions' turns. They stay.
 	Forks []query.Session `json:"forks_kept"`
+	// Resumed are the copies that `ctx resume` gave to agents. Their files stay, and no import takes the inherited turns from them.
+	Resumed []resume.Copy `json:"resumed_copies"`
 	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
 	NearMisses []NearMiss `json:"near_misses_kept"`
 	// Similar keep the words of a text in a form that may be another text. They stay.
@@ -123,13 +128,16 @@ func (fg *Forgetter) PlanForget(ctx context.Context, req Request) (plan Plan, er
 		return fg.View(ctx, func(g *archive.Generation) error {
 			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(scope.Copies), Backups: fg.SnapshotManager().Exported()}
 			plan.Unread = slices.Concat([]ingest.SourceHealth{}, unread, unreadSources(g), damaged)
-			if req.Secret != "" {
-				return fg.neverRevealing().planSecret(ctx, g, scope, req.Secret, &plan)
+			switch {
+			case req.Secret != "":
+				err = fg.neverRevealing().planSecret(ctx, g, scope, req.Secret, &plan)
+			case req.Text != "":
+				err = fg.planGivenText(ctx, g, scope, strings.TrimSpace(req.Text), &plan)
+			default:
+				err = fg.planSessions(ctx, g, scope, req, &plan)
 			}
-			if req.Text != "" {
-				return fg.planGivenText(ctx, g, scope, strings.TrimSpace(req.Text), &plan)
-			}
-			return fg.planSessions(ctx, g, scope, req, &plan)
+			plan.Resumed = resume.CopiesOf(g, fg.Env, plan.losers())
+			return err
 		})
 	})
 	if plan.Unread == nil {

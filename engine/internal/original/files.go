@@ -172,6 +172,9 @@ func describe(g *archive.Generation, v version, family []uint64) File {
 	return f
 }
 
+// Reach returns the time of the latest event in the file's transcript, in Unix milliseconds.
+func (f File) Reach() int64 { return f.version.last().Reach }
+
 func (v version) spans() (spans []record.Span) {
 	for _, state := range v {
 		spans = append(spans, state.Spans...)

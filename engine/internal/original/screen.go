@@ -16,6 +16,7 @@ import (
 type verdict struct {
 	sessions map[record.ID]bool // that it gives events
 	named    map[record.ID]bool // those, and the ones that it only names
+	origins  []record.ID        // the sessions that it resumes
 	native   string             // the agent's id for the first session
 	reach    int64              // the time of its latest event
 	troubled bool               // the reader could not understand some of it
@@ -40,6 +41,8 @@ func screen(ctx context.Context, w *archive.Writer, src provider.Source) (verdic
 	if len(s.sessions) == 0 { // then nothing says where it ran
 		s.refused = len(w.Base().Excluded) > 0 || w.Ledger().NamesSource(cursor.ID()) || slices.ContainsFunc(slices.Collect(maps.Keys(s.named)), s.screen.Refuses)
 	}
+	origins, admitted := s.screen.Inherited()
+	s.origins, s.refused = origins, s.refused || !admitted
 	return s.verdict, err
 }
 
@@ -71,7 +74,7 @@ func (v verdict) owners(source record.ID, subagents []record.ID) record.Owners {
 	isOwn := func(id record.ID) bool { return v.sessions[id] }
 	o := record.Owners{
 		Sessions:  record.JoinIDs(slices.Collect(maps.Keys(v.sessions))),
-		Subagents: record.JoinIDs(slices.DeleteFunc(subagents, isOwn)),
+		Subagents: record.JoinIDs(slices.DeleteFunc(slices.Concat(subagents, v.origins), isOwn)),
 		Mentions:  record.JoinIDs(slices.DeleteFunc(slices.Collect(maps.Keys(v.named)), isOwn)),
 	}
 	if len(v.sessions) == 0 {

@@ -32,6 +32,11 @@ func (rd *Reader) storedTitle(s *record.Session) string {
 // message that names a subject follows it.
 func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) string {
 	title := rd.storedTitle(s)
+	if !s.Resumes.IsZero() && wording.IsVague(title) { // as when all that it was told is "go on"
+		if origin := g.Session(s.Resumes.Key()); origin != nil {
+			return rd.storedTitle(origin)
+		}
+	}
 	// The stored request has lost its lines and may be cut short. Mostly it is enough, and spares reading the event.
 	isLeftShort := strings.HasSuffix(title, excerpt.Ellipsis) && len(title) < titleLength/2
 	suffices := s.Title != "" || wording.IsPlain(s.Request) && !isLeftShort

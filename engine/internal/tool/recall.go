@@ -148,7 +148,7 @@ func isSilent(words []*syntax.Word) bool {
 
 func readsHistory(command string) bool {
 	switch command {
-	case "search", "grep", "show", "list", "recap", "blame", "changes", "recover", "locate", "export":
+	case "search", "grep", "show", "list", "recap", "blame", "changes", "recover", "locate", "export", "resume":
 		return true
 	}
 	return false

@@ -16,6 +16,7 @@ func auggie() *provider.Provider {
 	return &provider.Provider{
 		Name: "auggie", Title: "Auggie", Aliases: []string{"augment"},
 		ResumeWith: []string{"auggie", "--resume"},
+		OpenWith:   []string{"auggie"},
 		Places:     func(env provider.Env) []string { return []string{env.InHome(".augment/sessions")} },
 		Formats: []provider.Format{{
 			Files:  []string{"sessions/*.json"},

@@ -20,6 +20,7 @@ func codebuddy() *provider.Provider {
 	return &provider.Provider{
 		Name: "codebuddy", Title: "CodeBuddy",
 		ResumeWith: []string{"codebuddy", "--resume"},
+		OpenWith:   []string{"codebuddy"},
 		Places: func(env provider.Env) []string {
 			places := []string{env.InHome(".codebuddy/projects"), env.InHome(".workbuddy/projects"), env.InVar("CODEBUDDY_CONFIG_DIR", "projects")}
 			for _, data := range env.Data("CodeBuddyExtension/Data") {

@@ -17,6 +17,7 @@ func droid() *provider.Provider {
 	return &provider.Provider{
 		Name: "factory-ai-droid", Title: "Factory Droid", Aliases: []string{"droid", "factory"},
 		ResumeWith: []string{"droid", "--resume"},
+		OpenWith:   []string{"droid"},
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".factory/sessions"), env.InVar("FACTORY_HOME_OVERRIDE", ".factory/sessions")}
 		},

@@ -20,6 +20,7 @@ func goose() *provider.Provider {
 	return &provider.Provider{
 		Name: "goose", Title: "Goose",
 		ResumeWith: []string{"goose", "session", "--resume", "--session-id"},
+		OpenWith:   []string{"goose", "run", "--interactive", "--text"},
 		Places: func(env provider.Env) []string {
 			places := append(env.XDG("goose/sessions"), env.InVar("GOOSE_PATH_ROOT", "data/sessions"))
 			if env.GOOS == "windows" {

@@ -21,6 +21,7 @@ func openhands() *provider.Provider {
 	return &provider.Provider{
 		Name: "openhands", Title: "OpenHands",
 		ResumeWith: []string{"openhands", "--resume"},
+		OpenWith:   []string{"openhands", "--task"},
 		Places: func(env provider.Env) []string {
 			places := []string{env.InVar("OPENHANDS_CONVERSATIONS_DIR", "")}
 			for _, home := range []string{env.InHome(".openhands"), env.InVar("OPENHANDS_PERSISTENCE_DIR", ""), env.InVar("OH_PERSISTENCE_DIR", "")} {

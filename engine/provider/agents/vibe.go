@@ -19,6 +19,7 @@ func vibe() *provider.Provider {
 	return &provider.Provider{
 		Name: "mistral-vibe", Title: "Mistral Vibe",
 		ResumeWith: []string{"vibe", "--resume"},
+		OpenWith:   []string{"vibe"},
 		Places: func(env provider.Env) []string {
 			return []string{env.InHome(".vibe/logs/session"), env.InVar("VIBE_HOME", "logs/session"), env.InVar("VIBE_SESSION_LOGGING__SAVE_DIR", "")}
 		},

@@ -31,6 +31,7 @@ type app struct {
 	wraps    bool // its text is wrapped at a terminal
 	progress progress
 	mask     func(string) string // the engine's, once there is one
+	handOver func() error        // set by a command that ends by starting another program
 }
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
@@ -89,6 +90,9 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		err = act.run(cmd.Context(), e)
 		count(e, cmd, err, time.Since(began))
 		e.AfterRead(cmd.Context())
+		if err == nil && a.handOver != nil {
+			return a.handOver()
+		}
 		return err
 	}
 	return cmd

@@ -42,6 +42,7 @@ var plantedRuns = []string{
 	"show session bare --original", "show session named --original", "show session named --original --out $BARE.original", "!show session $BARE --original",
 	"recap", "recap bare", "list sessions", "list events --limit 100", "list events --source $BARE.none",
 	"changes bare", "changes named --patch", "changes bare --patch --file $BARE.none", "!changes $BARE", "recover key.pem", "!recover $BARE.none",
+	"resume bare --here --print --in codex", "resume named --here --print --in copilot", "!resume $BARE --print", "!resume bare --in $TOKEN", "!pick $BARE",
 	"locate session bare", "locate event bare-1",
 	"blame key.pem:2", "blame other.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
 	"export", "export --format markdown", "export zxqv", "export --out $BARE.jsonl",

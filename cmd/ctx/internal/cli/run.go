@@ -52,6 +52,7 @@ func (a *app) commands() []namedCommand {
 		{"recover", a.recoverCommand},
 		{"list", a.listCommand},
 		{"projects", a.projectsCommand},
+		{"resume", a.resumeCommand},
 		{"locate", a.locateCommand},
 		{"export", a.exportCommand},
 		{"status", a.statusCommand},

@@ -41,6 +41,10 @@ func adviceFor(r remedy.Remedy) string {
 		return "add --project " + r.Subject
 	case remedy.NameRoot:
 		return "name a data root with --data-root or CTX_DATA_ROOT"
+	case remedy.ResumeHere:
+		return "go to the folder to work in, and add --here"
+	case remedy.ResumeIn:
+		return "--in takes " + r.Subject
 	case remedy.FindSources:
 		return "run `ctx sources --all` to see where ctx looks, and `ctx import --path PATH` for another place"
 	case remedy.KeepUnread:

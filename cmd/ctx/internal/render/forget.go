@@ -31,6 +31,7 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	for _, s := range plan.Forks {
 		p.erasedSession(engine.Erasure{}, s, "")
 	}
+	p.resumedCopies(plan.Resumed)
 	if len(plan.NearMisses) > 0 {
 		p.Printf(Alert, "These are other projects, and stay. To erase one too, forget it by its remote or folder:\n")
 	}
@@ -122,6 +123,11 @@ func (p *Printer) Forgot(plan engine.ForgetPlan, text, workspace bool) {
 		p.Linef("Other sessions there will be imported, unless config.toml lists it under `[import] exclude`.")
 	}
 	p.Printf(Alert, "The agents' own files, exports, and backups outside the data root may still hold it.\n")
+	for _, c := range plan.Resumed {
+		if c.Path != "" {
+			p.Linef("  %s", OneLine(c.Path))
+		}
+	}
 	for _, path := range plan.Backups {
 		p.Linef("  %s", OneLine(path))
 	}

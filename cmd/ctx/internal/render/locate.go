@@ -2,6 +2,7 @@ package render
 
 import (
 	"ctx/engine"
+	"ctx/engine/record"
 )
 
 // Location prints where something came from.
@@ -14,6 +15,9 @@ func (p *Printer) Location(loc engine.Location) {
 	}
 	if loc.Path != "" && !loc.SourceExists {
 		p.Linef("source: %s (gone; ctx has the only copy)", OneLine(loc.Path))
+		if loc.Provider != record.NotesProvider {
+			p.Linef("resume: %s", p.spell("resume", loc.ID.Short()))
+		}
 		return
 	}
 	p.field("source", OneLine(loc.Path))
@@ -21,5 +25,8 @@ func (p *Printer) Location(loc engine.Location) {
 		p.Linef("resume: %s && %s", ShellCommand([]string{"cd", loc.Cwd}), command)
 	} else {
 		p.field("resume", command)
+	}
+	if loc.Provider != record.NotesProvider {
+		p.Linef("in another agent: %s", p.spell("resume", loc.ID.Short(), Option{"in", "AGENT"}))
 	}
 }

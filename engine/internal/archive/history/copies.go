@@ -71,6 +71,9 @@ func (h *Reader) Parent(s *record.Session) (record.ID, record.Relation) {
 	if s.Parent != "" {
 		return record.SessionID(s.Provider, s.Parent), s.Relation
 	}
+	if !s.Resumes.IsZero() {
+		return s.Resumes, record.Fork
+	}
 	var parent uint64
 	key := s.ID().Key()
 	for doc := range h.InOrder(key) {

@@ -25,6 +25,7 @@ func Provider() *provider.Provider {
 		Name: "claude", Title: "Claude Code", Aliases: []string{"claude-code"},
 		SessionEnv: []string{"CLAUDE_CODE_SESSION_ID"},
 		ResumeWith: []string{"claude", "--resume"},
+		OpenWith:   []string{"claude"},
 		Places: func(env provider.Env) []string {
 			return env.InAgent(agenthome.Claude, "projects")
 		},

@@ -18,6 +18,7 @@ func Provider() *provider.Provider {
 		Name: "codex", Title: "Codex",
 		SessionEnv: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
 		ResumeWith: []string{"codex", "resume"},
+		OpenWith:   []string{"codex"},
 		Places: func(env provider.Env) []string {
 			return env.InAgent(agenthome.Codex, "sessions", "archived_sessions", "session_index.jsonl")
 		},
@@ -60,6 +61,9 @@ type rollout struct {
 	Forked    bool  `json:"forked,omitempty"`
 	OwnFrom   int64 `json:"ownFrom,omitempty"`
 	Previous  int64 `json:"previous,omitempty"` // the time of the line before
+
+	// Rebuilt says that `ctx resume` began the file. The lines that it wrote all have the time Started.
+	Rebuilt bool `json:"rebuilt,omitempty"`
 
 	// Mirrored says that the last prompt was a response item, as its answers will be.
 	Mirrored bool         `json:"mirrored,omitempty"`
@@ -124,7 +128,7 @@ func (c *rollout) read(o *provider.Output, line provider.JSON) {
 
 func (c *rollout) base(time int64) record.Event {
 	e := record.Event{Time: cmp.Or(time, c.Started), Cwd: c.Cwd, Branch: c.Branch}
-	if c.Inherited {
+	if c.Inherited || c.Rebuilt && time == c.Started {
 		e.Flags = record.Copied
 	}
 	return e

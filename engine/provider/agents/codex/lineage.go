@@ -71,6 +71,7 @@ func (c *rollout) header(o *provider.Output, meta provider.JSON, time int64) {
 	}
 	s.Parent = cmp.Or(s.Parent, forkedFrom)
 	c.Forked, c.OwnFrom = forkedFrom != "", meta.Get("subagent_history_start_ordinal").Int()
+	c.Rebuilt = c.Rebuilt || meta.Get("originator").Str() == "ctx"
 	c.Inherited = c.Started == 0 && c.Forked && c.OwnFrom > 0
 	c.Started, c.Cwd, c.Branch = cmp.Or(c.Started, s.Started), cmp.Or(s.Cwd, c.Cwd), cmp.Or(s.Branch, c.Branch)
 	o.Session(s)

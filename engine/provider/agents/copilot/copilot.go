@@ -24,6 +24,7 @@ func Provider() *provider.Provider {
 		Name: "copilot-cli", Title: "GitHub Copilot CLI", Aliases: []string{"github-copilot", "copilot"},
 		SessionEnv: []string{"COPILOT_AGENT_SESSION_ID"},
 		ResumeWith: []string{"copilot", "--resume"},
+		OpenWith:   []string{"copilot", "--interactive"},
 		Places: func(env provider.Env) []string {
 			older := env.InVar("XDG_STATE_HOME", ".copilot/session-state")
 			return append(env.InAgent(agenthome.Copilot, "session-state"), older)

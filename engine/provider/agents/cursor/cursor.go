@@ -29,6 +29,7 @@ func Provider() *provider.Provider {
 	return &provider.Provider{
 		Name: record.CursorProvider, Title: "Cursor CLI", Aliases: []string{"cursor-cli", "cursor-agent"},
 		ResumeWith: []string{"cursor-agent", "--resume"},
+		OpenWith:   []string{"cursor-agent"},
 		Places: func(env provider.Env) []string {
 			own := agenthome.Cursor.Default(env.Home)
 			return []string{

@@ -26,6 +26,7 @@ func Provider() *provider.Provider {
 		SessionEnv: []string{"GEMINI_SESSION_ID"},
 		MarkerEnv:  "GEMINI_CLI",
 		ResumeWith: []string{"gemini", "--resume"},
+		OpenWith:   []string{"gemini", "--prompt-interactive"},
 		Places: func(env provider.Env) []string {
 			return append(env.InAgent(agenthome.Gemini, "tmp"), env.InHome(".cache/.gemini/tmp"))
 		},

@@ -22,6 +22,7 @@ func Qwen() *provider.Provider {
 		Name: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"},
 		SessionEnv: []string{"QWEN_CODE_SESSION_ID"},
 		ResumeWith: []string{"qwen", "--resume"},
+		OpenWith:   []string{"qwen", "--prompt-interactive"},
 		Places: func(env provider.Env) []string {
 			places := []string{env.InVar("QWEN_RUNTIME_DIR", "projects")}
 			for _, home := range env.InAgent(agenthome.Qwen, "") {

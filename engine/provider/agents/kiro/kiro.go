@@ -22,6 +22,7 @@ func Provider() *provider.Provider {
 	return &provider.Provider{
 		Name: record.KiroProvider, Title: "Kiro CLI", Aliases: []string{"kiro"},
 		ResumeWith: []string{"kiro-cli", "chat", "--resume-id"},
+		OpenWith:   []string{"kiro-cli", "chat"},
 		Places: func(env provider.Env) []string {
 			return append(env.Data("kiro-cli/data.sqlite3"), env.InAgent(agenthome.Kiro, "sessions")...)
 		},

@@ -35,6 +35,7 @@ func family(name, title, program, homeVariable string) *provider.Provider {
 	return &provider.Provider{
 		Name: name, Title: title,
 		ResumeWith: []string{program, "--session"},
+		OpenWith:   []string{program, "--prompt"},
 		Places: func(env provider.Env) (places []string) {
 			override := env.InVar(strings.ToUpper(name)+"_DB", "")
 			for _, folder := range append(env.XDG(name), env.InVar(homeVariable, "data")) {

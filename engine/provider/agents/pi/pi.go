@@ -24,6 +24,7 @@ func Provider() *provider.Provider {
 		Name: "pi", Title: "Pi",
 		SessionEnv: []string{"PI_SESSION_ID"},
 		ResumeWith: []string{"pi", "--session"},
+		OpenWith:   []string{"pi"},
 		Places: func(env provider.Env) []string {
 			places := []string{env.InVar("PI_CODING_AGENT_SESSION_DIR", "")}
 			for _, home := range []string{env.InHome(".pi/agent"), env.InVar("PI_CODING_AGENT_DIR", "")} {
@@ -40,6 +41,7 @@ func OhMyPi() *provider.Provider {
 	return &provider.Provider{
 		Name: "omp", Title: "Oh My Pi", Aliases: []string{"oh-my-pi"},
 		ResumeWith: []string{"omp", "--resume"},
+		OpenWith:   []string{"omp"},
 		Places: func(env provider.Env) []string {
 			return append(env.XDG("omp/sessions"), env.InHome(".omp/agent/sessions"))
 		},
