@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"ctx/engine/internal/query"
 	"ctx/engine/internal/resume"
 )
 
@@ -38,4 +39,25 @@ func (e *Engine) Resume(ctx context.Context, req ResumeRequest) (plan ResumePlan
 		return plan, err
 	}
 	return e.resumer.Resume(ctx, req)
+}
+
+// PickRequest asks for the sessions that fit what has been typed so far.
+type PickRequest = query.PickRequest
+
+// Choices is the sessions to pick from, the likeliest first.
+type Choices = query.Choices
+
+// Choice is a session to pick.
+type Choice = query.Choice
+
+// Pick lists sessions for a search that is being typed. It is quick enough to call at every key.
+func (e *Engine) Pick(ctx context.Context, req PickRequest) (choices Choices, err error) {
+	defer e.exit(&choices, &err)
+	if err := req.Validate(); err != nil {
+		return choices, err
+	}
+	if _, err := e.upkeep.Refresh(ctx, req.Refresh); err != nil {
+		return choices, err
+	}
+	return e.reader.Pick(ctx, req)
 }

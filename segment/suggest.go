@@ -145,6 +145,23 @@ func (ix *Index) Suggest(word string) []string {
 	return all.ranked(ix)
 }
 
+// Completions returns the words that begin with prefix, the commonest first.
+func (ix *Index) Completions(prefix string) []string {
+	const mostRanked = 16 // ranking looks each word up in every segment, and a short prefix begins thousands
+	typed := analysis.AppendFolded(nil, []byte(prefix))
+	all := suggestions{}
+	for _, s := range ix.segments {
+		for word, e := range s.words.withPrefix(typed) {
+			all.add(s, word, e, 1)
+		}
+	}
+	byCount := slices.SortedFunc(maps.Values(all), func(a, b *suggestion) int { return cmp.Or(b.count-a.count, cmp.Compare(a.word, b.word)) })
+	for _, rare := range byCount[min(len(byCount), mostRanked):] {
+		delete(all, rare.word)
+	}
+	return all.ranked(ix)
+}
+
 // Containing returns the longer words that have part in them, the commonest first. It reads every word.
 func (ix *Index) Containing(part string) []string {
 	typed := analysis.AppendFolded(nil, []byte(part))

@@ -31,7 +31,9 @@ type app struct {
 	wraps    bool // its text is wrapped at a terminal
 	progress progress
 	mask     func(string) string // the engine's, once there is one
-	handOver func() error        // set by a command that ends by starting another program
+	// staysInPager keeps even a short text in the pager, as the picker would draw over it.
+	staysInPager bool
+	handOver     func() error // set by a command that ends by starting another program
 }
 
 func (a *app) addGlobalFlags(root *cobra.Command) {

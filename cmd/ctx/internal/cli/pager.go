@@ -23,7 +23,9 @@ func (p *pager) Write(text []byte) (int, error) {
 			return 0, fmt.Errorf("cannot start $PAGER: %w", err)
 		}
 		// Ctrl-C is the pager's to handle. Were ctx to end first, the shell and the pager would share the screen.
-		signal.Ignore(os.Interrupt)
+		// A signal that is ignored, and not caught, would stay so in an agent that ctx starts later.
+		signal.Reset(os.Interrupt)
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	}
 	n, err := p.input.Write(text)
 	if err != nil { // the reader has closed it, which each system reports in its own way
@@ -34,7 +36,7 @@ func (p *pager) Write(text []byte) (int, error) {
 
 // paged runs write on the pager or, if there is none, on stdout.
 func (a *app) paged(write func(io.Writer) error) error {
-	cmd := pagerCommand()
+	cmd := pagerCommand(a.staysInPager)
 	if cmd == nil {
 		return write(a.stdout)
 	}
@@ -50,7 +52,7 @@ func (a *app) paged(write func(io.Writer) error) error {
 }
 
 // pagerCommand returns $PAGER, by default less. It is nil if that is empty or not installed.
-func pagerCommand() *exec.Cmd {
+func pagerCommand(stays bool) *exec.Cmd {
 	line, isSet := os.LookupEnv("PAGER")
 	if !isSet {
 		line = "less"
@@ -70,6 +72,9 @@ func pagerCommand() *exec.Cmd {
 	options, isSet := os.LookupEnv("LESS")
 	if !isSet {
 		options = "FX"
+	}
+	if stays { // these turn F and X off again
+		options += " -+F -+X"
 	}
 	cmd.Env = append(os.Environ(), "LESS=-R "+options)
 	return cmd

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ctx/cmd/ctx/internal/picker"
 	"ctx/cmd/ctx/internal/render"
 	"ctx/engine"
 )
@@ -43,14 +44,18 @@ transcript or a brief, with credentials masked. It makes only new files, and say
 	cmd.Flags().StringVar(&o.Provider, "provider", "", "the `agent` that the session is of")
 	return a.command(cmd, action{
 		check: func(args []string) error {
-			if len(args) > 0 {
-				o.ID = args[0]
+			if len(args) == 0 {
+				return a.checkPick(o)
 			}
+			o.ID = args[0]
 			return o.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
 			if err := a.fill(ctx, e); err != nil {
 				return err
+			}
+			if o.ID == "" {
+				return a.pick(ctx, e, picker.State{}, o)
 			}
 			return a.resume(ctx, e, o)
 		},

@@ -45,6 +45,7 @@ func (a *app) commands() []namedCommand {
 		{"import", a.importCommand},
 		{"search", a.searchCommand},
 		{"grep", a.grepCommand},
+		{"pick", a.pickCommand},
 		{"show", a.showCommand},
 		{"recap", a.recapCommand},
 		{"blame", a.blameCommand},

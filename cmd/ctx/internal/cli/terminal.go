@@ -42,7 +42,10 @@ func (a *app) widthOf(stream io.Writer) int {
 }
 
 // isPersonReading reports that stdout is a terminal, and not one that an agent runs its commands in.
-func (a *app) isPersonReading() bool {
+func (a *app) isPersonReading() bool { return isTerminal(a.stdout) && !isRunByAgent() }
+
+// isRunByAgent knows the agents that run their commands in a terminal.
+func isRunByAgent() bool {
 	agents := []string{"GEMINI_CLI", "QWEN_CODE", "CURSOR_AGENT", "CODEX_THREAD_ID"}
-	return isTerminal(a.stdout) && !slices.ContainsFunc(agents, func(name string) bool { return os.Getenv(name) != "" })
+	return slices.ContainsFunc(agents, func(name string) bool { return os.Getenv(name) != "" })
 }

@@ -66,3 +66,9 @@ func (p *Printer) resumedCopies(copies []engine.ResumedCopy) {
 		p.Linef("  %s", dotted(id, c.Provider, c.ProviderSessionID, date(c.ResumedAt), c.Path))
 	}
 }
+
+// SessionLine prints a session's id and facts, with no end of line.
+func (p *Printer) SessionLine(s engine.Session) {
+	p.Printf(Bold, "%s", s.ID.Short())
+	p.Printf(Dim, " · %s", dotted(sessionFacts(s), s.Branch))
+}
