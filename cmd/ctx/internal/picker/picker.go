@@ -185,9 +185,14 @@ func (m *model) setQuery(query string) {
 // moveBy moves the selection within the list, keeps it in view, and asks for more sessions when the end comes into view.
 func (m *model) moveBy(step int) {
 	count, rows := len(m.choices.Sessions), max(m.layout().listRows, 1)
-	m.Selected = max(0, min(m.Selected+step, count-1))
+	m.Selected = max(0, m.Selected+step)
+	if m.listed != m.request() { // a move counts in the list that is on its way
+		m.top = min(m.top, m.Selected)
+		return
+	}
+	m.Selected = max(0, min(m.Selected, count-1))
 	m.top = max(min(m.top, m.Selected, count-rows), m.Selected-rows+1, 0)
-	if m.choices.More && m.listed == m.request() && m.top+rows >= count {
+	if m.choices.More && m.top+rows >= count {
 		m.limit = min(2*m.limit, engine.MaxLimit)
 	}
 }

@@ -14,7 +14,7 @@ func (p *Printer) Location(loc engine.Location) {
 		p.Linef("event: %s at position %d", loc.EventID.Short(), *loc.Position)
 	}
 	if loc.Path != "" && !loc.SourceExists {
-		p.Linef("source: %s (gone; ctx has the only copy)", OneLine(loc.Path))
+		p.Linef("source: %s (gone; ctx has the only copy, and can resume it)", OneLine(loc.Path))
 		if loc.Provider != record.NotesProvider {
 			p.Linef("resume: %s", p.spell("resume", loc.ID.Short()))
 		}
