@@ -90,7 +90,7 @@ func (rd *Reader) latestChoices(s *selection, limit int) Choices {
 func (rd *Reader) matchingChoices(s *selection, found ranking) Choices {
 	sessions := make([]Choice, len(found.hits))
 	blob.Each(len(sessions), func(i int) {
-		r := rd.visibleResult(s.g, found, found.hits[i], 0, false)
+		r := rd.visibleResult(s.g, found, found.hits[i], wanted{})
 		if doc, ok := s.g.Find(r.SessionID.Key()); ok && !r.hidden {
 			sessions[i] = Choice{ID: r.SessionID, Provider: r.Provider, Title: r.Title, Project: r.Project, UpdatedAt: record.TimeOf(s.g.Time(doc)), At: r.Sequence}
 		}
