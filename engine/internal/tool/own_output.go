@@ -162,7 +162,7 @@ func prettyJSON(lines []string) int {
 
 func isSessionField(line string) bool {
 	return hasAnyPrefix(line, "   goal: ", "   last request: ", "   last answer: ", "   commits: ", "   stopped midway",
-		"agent's id: ", "folder: ", "event: ", "source: ", "resume: ")
+		"agent's id: ", "folder: ", "event: ", "source: ", "resume: ", "in another agent: ")
 }
 
 // isGrepDetail knows the lines under a session in grep's output: an event, and its numbered lines.
