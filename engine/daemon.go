@@ -49,7 +49,8 @@ func (e *Engine) RunDaemon(ctx context.Context, echo io.Writer) (err error) {
 	defer e.exit(&err)
 	// The daemon closes its files when it rests, so it shares none with e's callers.
 	opts := e.opts
-	opts.DataRoot, opts.Progress = e.Root(), nil
+	opts.DataRoot = e.Root()
+	opts.Progress = nil
 	own, err := Open(opts)
 	if err != nil {
 		return err

@@ -93,7 +93,14 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
 		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
 	}
-	e.observer = &health.Observer{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader, Upkeep: e.upkeep}
+	e.observer = &health.Observer{
+		Root:     r,
+		Products: products,
+		Eraser:   eraser,
+		Importer: e.importer,
+		Reader:   e.reader,
+		Upkeep:   e.upkeep,
+	}
 	return e
 }
 
@@ -124,8 +131,11 @@ func Open(opts Options) (*Engine, error) {
 		return nil, remedy.NameRoot.For(fmt.Errorf("%w: HOME is not set", ErrNoStore))
 	}
 	r := &root.Root{
-		Dir: opts.Dir, Env: provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir}, FS: opts.FS,
-		Version: opts.Version, OnProgress: opts.Progress,
+		Dir:        opts.Dir,
+		Env:        provider.Env{Home: home, GOOS: runtime.GOOS, Getenv: opts.Getenv, Cwd: opts.Dir},
+		FS:         opts.FS,
+		Version:    opts.Version,
+		OnProgress: opts.Progress,
 	}
 	r.Path = r.Abs(cmp.Or(path, "~/.ctx"))
 	r.Store = archive.Open(opts.FS, r.Path)

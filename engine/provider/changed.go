@@ -54,7 +54,8 @@ func (p *Provider) reach(root, path string) (inside, above bool) {
 		if !endsLike(n.Root, filepath.ToSlash(root)) {
 			continue
 		}
-		pattern, rest := n.To, strings.TrimPrefix(filepath.ToSlash(path[len(root):]), "/")
+		pattern := n.To
+		rest := strings.TrimPrefix(filepath.ToSlash(path[len(root):]), "/")
 		for pattern != "" && rest != "" {
 			element, morePattern, _ := strings.Cut(pattern, "/")
 			name, moreRest, _ := strings.Cut(rest, "/")
@@ -66,7 +67,8 @@ func (p *Provider) reach(root, path string) (inside, above bool) {
 		if pattern == "" {
 			return true, false
 		}
-		inside, above = false, above || rest == ""
+		inside = false
+		above = above || rest == ""
 	}
 	return inside, above
 }

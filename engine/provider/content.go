@@ -11,24 +11,34 @@ import (
 
 // Call returns base as a tool call. Base gives the time, folder, branch and flags.
 func Call(base record.Event, tool, id, arguments string) record.Event {
-	base.Type, base.Role, base.Text = record.ToolCall, record.Assistant, ""
+	base.Type = record.ToolCall
+	base.Role = record.Assistant
+	base.Text = ""
 	if base.Flags.Has(record.ByUser) {
 		base.Role = record.User
 	}
-	base.Tool, base.CallID, base.Arguments = tool, id, arguments
+	base.Tool = tool
+	base.CallID = id
+	base.Arguments = arguments
 	return base
 }
 
 // Result returns base as the result of a tool call.
 func Result(base record.Event, id, text string, status record.Status) record.Event {
-	base.Type, base.Role, base.Arguments = record.ToolOutput, record.Tool, ""
-	base.CallID, base.Text, base.Status = id, text, status
+	base.Type = record.ToolOutput
+	base.Role = record.Tool
+	base.Arguments = ""
+	base.CallID = id
+	base.Text = text
+	base.Status = status
 	return base
 }
 
 // Said returns base as text of some type from some role.
 func Said(base record.Event, role record.Role, kind record.Type, text string) record.Event {
-	base.Role, base.Type, base.Text = role, kind, text
+	base.Role = role
+	base.Type = kind
+	base.Text = text
 	return base
 }
 
@@ -206,7 +216,8 @@ func LeadingElements(text string) (names []string, rest string) {
 		if !closed {
 			return names, text
 		}
-		names, text = append(names, name), after
+		names = append(names, name)
+		text = after
 	}
 }
 

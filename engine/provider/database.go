@@ -46,7 +46,8 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 			read(state, o, db)
 		}
 		if db.hideLargeRows() {
-			state, o.memory.Clocks = loadState[State](o), nil
+			state = loadState[State](o)
+			o.memory.Clocks = nil
 			o.Problem(fmt.Sprintf("rows larger than %d MB were left out", maxDocument>>20))
 			read(state, o, db)
 		}
@@ -105,7 +106,8 @@ func openDatabase(path string) (*DB, error) {
 	options := "immutable=1"
 	switch {
 	case vfs.Exists(path+"-wal") && vfs.Exists(path+"-shm"):
-		db.unlocked, options = false, "mode=ro&readonly_shm=1&_pragma=busy_timeout(2000)"
+		db.unlocked = false
+		options = "mode=ro&readonly_shm=1&_pragma=busy_timeout(2000)"
 	case hasBytes(path+"-wal") || hasBytes(path+"-journal"):
 		// Reading these in place would make an index of the one, or roll back the other.
 		options = "mode=rw"

@@ -17,18 +17,21 @@ const zipMagic = "PK\x03\x04"
 // arrays in the files that match a pattern. It holds one item in memory at a
 // time, and damage costs only the items from there on.
 func Export(zipped string, read func(o *Output, item JSON)) Reader {
-	return Reader{zipped: zipped, read: func(o *Output) error {
-		o.restart()
-		if file := (candidate{path: o.Path}); strings.HasPrefix(file.start(), zipMagic) {
-			return o.readZip(zipped, read)
-		}
-		file, err := openText(o.Path)
-		if err != nil {
-			return err
-		}
-		defer file.close()
-		return o.readList(file.from(0), read)
-	}}
+	return Reader{
+		zipped: zipped,
+		read: func(o *Output) error {
+			o.restart()
+			if file := (candidate{path: o.Path}); strings.HasPrefix(file.start(), zipMagic) {
+				return o.readZip(zipped, read)
+			}
+			file, err := openText(o.Path)
+			if err != nil {
+				return err
+			}
+			defer file.close()
+			return o.readList(file.from(0), read)
+		},
+	}
 }
 
 func (o *Output) readZip(pattern string, read func(*Output, JSON)) error {

@@ -48,7 +48,10 @@ func openText(path string) (*textFile, error) {
 	var magic [4]byte
 	_, _ = file.ReadAt(magic[:], 0) // a fault shows again when the text is read
 	return &textFile{
-		file: file, content: file, size: info.Size(), modified: info.ModTime(),
+		file:       file,
+		content:    file,
+		size:       info.Size(),
+		modified:   info.ModTime(),
 		compressed: string(magic[:]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(path, ".zst"),
 		marked:     magic[0] >= 0xef,
 	}, nil

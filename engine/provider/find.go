@@ -185,7 +185,8 @@ func (f *Format) recognises(file *candidate) bool {
 // endsLike reports whether the last elements of name match those of pattern.
 func endsLike(pattern, name string) bool {
 	for {
-		i, j := strings.LastIndexByte(pattern, '/'), strings.LastIndexByte(name, '/')
+		i := strings.LastIndexByte(pattern, '/')
+		j := strings.LastIndexByte(name, '/')
 		if !elementLike(pattern[i+1:], name[j+1:]) || i >= 0 && j < 0 {
 			return false
 		}
@@ -241,19 +242,22 @@ func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provide
 	var sources []Source
 	var file candidate
 	folders := map[string]bool{} // those that are sources
-	w := walker{narrow: narrow, visit: func(path string, chosen bool) {
-		file = *newCandidate(path, chosen)
-		if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
-			if format.Reader.folder {
-				path = filepath.Dir(path)
-				if folders[path] {
-					return
+	w := walker{
+		narrow: narrow,
+		visit: func(path string, chosen bool) {
+			file = *newCandidate(path, chosen)
+			if p, format := claim(&file); format != nil && (file.chosen || format.Superseded == nil || !format.Superseded(path)) {
+				if format.Reader.folder {
+					path = filepath.Dir(path)
+					if folders[path] {
+						return
+					}
+					folders[path] = true
 				}
-				folders[path] = true
+				sources = append(sources, Source{Provider: p, Format: format, Path: path})
 			}
-			sources = append(sources, Source{Provider: p, Format: format, Path: path})
-		}
-	}}
+		},
+	}
 	for _, root := range roots {
 		w.follow(root, true)
 	}

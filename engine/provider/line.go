@@ -35,7 +35,8 @@ func readLine(from *bufio.Reader) (line, error) {
 	chunks := [][]byte{bytes.Clone(chunk)}
 	for errors.Is(err, bufio.ErrBufferFull) && size <= maxLine {
 		chunk, err = from.ReadSlice('\n')
-		chunks, size = append(chunks, bytes.Clone(chunk)), size+uint64(len(chunk))
+		chunks = append(chunks, bytes.Clone(chunk))
+		size = size + uint64(len(chunk))
 	}
 	var s shortener
 	if size <= maxLine {
@@ -82,7 +83,10 @@ func (s *shortener) write(chunk []byte) {
 		case s.escape != 0:
 			s.escape = max(0, s.escape-1)
 		case c == '"':
-			s.inside, s.cutting, s.spaced, s.length = !s.inside, false, false, 0
+			s.inside = !s.inside
+			s.cutting = false
+			s.spaced = false
+			s.length = 0
 		case s.inside:
 			full := s.length >= maxString || s.length >= maxBlob && !s.spaced
 			s.cutting = s.cutting || full && c&0xc0 != 0x80

@@ -18,28 +18,32 @@ import (
 // State last from one read to the next, as JSON in the cursor: keep them small
 // and free of transcript text.
 func Log[State any](read func(*State, *Output, JSON)) Reader {
-	return Reader{log: true, read: func(o *Output) error {
-		file, err := openText(o.Path)
-		if err != nil {
+	return Reader{
+		log: true,
+		read: func(o *Output) error {
+			file, err := openText(o.Path)
+			if err != nil {
+				return err
+			}
+			defer file.close()
+			if o.rewritten(file) {
+				o.restart()
+			}
+			state := loadState[State](o)
+			file.content = summingReader{file.file, &o.memory.Prefix}
+			log := logReader{
+				Output: o,
+				file:   file,
+				read:   func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
+				save:   func() { saveState(o, state) },
+			}
+			err = log.run()
+			if ender, ok := any(state).(interface{ End(*Output) }); ok {
+				ender.End(o)
+			}
 			return err
-		}
-		defer file.close()
-		if o.rewritten(file) {
-			o.restart()
-		}
-		state := loadState[State](o)
-		file.content = summingReader{file.file, &o.memory.Prefix}
-		log := logReader{
-			Output: o, file: file,
-			read: func(object JSON) { o.guard(object.Raw(), func() { read(state, o, object) }) },
-			save: func() { saveState(o, state) },
-		}
-		err = log.run()
-		if ender, ok := any(state).(interface{ End(*Output) }); ok {
-			ender.End(o)
-		}
-		return err
-	}}
+		},
+	}
 }
 
 // Lines is like [Log] for a file whose lines may come in any order, so that a new

@@ -56,7 +56,9 @@ func (o *Output) Session(s record.Session) {
 		s.Native = o.Native()
 	}
 	if s.Native != o.session.Native {
-		o.session, o.announced, o.memory.Session = record.Session{}, false, s.Native
+		o.session = record.Session{}
+		o.announced = false
+		o.memory.Session = s.Native
 	}
 	before := o.session
 	o.session.Update(&s)
@@ -114,7 +116,8 @@ func (o *Output) Event(key string, e record.Event) {
 		e.Origin = o.Origin(key)
 	}
 	if o.cutBytes > 0 {
-		e.Omitted, o.cutBytes = Omit(e.Omitted, PastLimit, int(o.cutBytes)), 0
+		e.Omitted = Omit(e.Omitted, PastLimit, int(o.cutBytes))
+		o.cutBytes = 0
 	}
 	e.Position = o.Position
 	o.send(key, &e)

@@ -70,7 +70,9 @@ type memory struct {
 // source, and returns the new cursor. Trouble in the source goes to the cursor's
 // Problems: the error is only the sink's or the context's.
 func Read(ctx context.Context, src Source, from record.Cursor, sink Sink) (record.Cursor, error) {
-	from.Provider, from.Path, from.Gone = src.Provider.Name, src.Path, false
+	from.Provider = src.Provider.Name
+	from.Path = src.Path
+	from.Gone = false
 	if MayLackRecords(&from) {
 		from.Stamp, from.State = 0, ""
 	}
@@ -118,7 +120,9 @@ func cause(err error) string {
 func (o *Output) restart() {
 	o.flush()
 	o.cursor = record.Cursor{Provider: o.source.Provider.Name, Path: o.Path, Parser: o.source.Format.parser()}
-	o.memory, o.resumed, o.announced = memory{}, false, false
+	o.memory = memory{}
+	o.resumed = false
+	o.announced = false
 	o.session = record.Session{Provider: o.source.Provider.Name}
 }
 
@@ -127,11 +131,15 @@ func (o *Output) snapshot() record.Cursor {
 	kept := o.memory
 	if !o.source.Format.Reader.log {
 		// Only a log goes on in the middle of a session.
-		kept.Session, kept.Clocks, kept.Replies = "", nil, nil
+		kept.Session = ""
+		kept.Clocks = nil
+		kept.Replies = nil
 	}
 	state, _ := json.Marshal(kept) // plain data cannot fail
 	cursor := o.cursor
-	cursor.Stamp, cursor.State, cursor.Problems = 0, string(state), slices.Clone(cursor.Problems)
+	cursor.Stamp = 0
+	cursor.State = string(state)
+	cursor.Problems = slices.Clone(cursor.Problems)
 	return cursor
 }
 

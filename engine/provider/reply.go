@@ -56,7 +56,8 @@ func (o *Output) Reply(id, model string, tokens record.Tokens) {
 	for _, r := range o.memory.Replies {
 		if id != "" && r.ID == id && r.Session == session {
 			if tokens.Total() > r.Tokens.Total() {
-				r.Model, r.Tokens = cmp.Or(model, r.Model), tokens
+				r.Model = cmp.Or(model, r.Model)
+				r.Tokens = tokens
 				o.updateFirstEvent(r)
 			}
 			return

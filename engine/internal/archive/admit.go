@@ -29,7 +29,8 @@ func (s *Session) Claim() {
 func (s *Session) checkAdmission(news *record.Session) {
 	w := s.writer
 	if s.Machine.IsZero() && (s.Host == "" || !news.Machine.IsZero()) {
-		s.Machine, s.Host = news.Machine, strings.Clone(news.Host)
+		s.Machine = news.Machine
+		s.Host = strings.Clone(news.Host)
 	}
 	if news.Places != "" {
 		s.trail.AddRecorded(news.Places)
@@ -73,7 +74,9 @@ func (s *Session) places() record.Places {
 	}
 	places := s.trail.Places().All()
 	for i, place := range places {
-		wasStored := slices.ContainsFunc(s.Places.All(), func(p record.Place) bool { return p.Folder == place.Folder && !p.Flags.Has(record.Unvisited) })
+		wasStored := slices.ContainsFunc(s.Places.All(), func(p record.Place) bool {
+			return p.Folder == place.Folder && !p.Flags.Has(record.Unvisited)
+		})
 		if s.writer.excludes(&s.Session, place) && !(wasStored && s.stored) {
 			places[i].Flags |= record.Unvisited
 		}
@@ -122,7 +125,14 @@ func (s *Session) store() {
 		s.Places = s.places()
 		s.writer.Put(s.id, &s.Session)
 	case !s.Forgotten && !s.stored:
-		s.writer.Put(s.id, &record.Session{Provider: s.Provider, Native: s.Native, Cwd: s.Cwd, Remote: s.Remote, Places: s.places(), Machine: s.Machine})
+		s.writer.Put(s.id, &record.Session{
+			Provider: s.Provider,
+			Native:   s.Native,
+			Cwd:      s.Cwd,
+			Remote:   s.Remote,
+			Places:   s.places(),
+			Machine:  s.Machine,
+		})
 	}
 }
 
@@ -133,8 +143,10 @@ func (w *Writer) putRaw(raw *record.Raw) {
 		return
 	}
 	kept := *raw
-	kept.Data, kept.Cause = strings.Clone(raw.Data), strings.Clone(raw.Cause)
-	w.raws, w.heldBytes = append(w.raws, &kept), w.heldBytes+len(raw.Data)
+	kept.Data = strings.Clone(raw.Data)
+	kept.Cause = strings.Clone(raw.Cause)
+	w.raws = append(w.raws, &kept)
+	w.heldBytes = w.heldBytes + len(raw.Data)
 }
 
 func (w *Writer) storeRaws() {

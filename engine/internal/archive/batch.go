@@ -98,7 +98,8 @@ func (b *batch) reset() {
 		clear(b.indexer.Secrets)
 	}
 	b.pack, b.records, b.full = nil, 0, false
-	b.filling.stored, b.filling.records = b.filling.stored[:0], b.filling.records[:0]
+	b.filling.stored = b.filling.stored[:0]
+	b.filling.records = b.filling.records[:0]
 }
 
 // isFull reports that a segment under construction has used its share of memory.

@@ -85,7 +85,10 @@ func (s *Store) compactOnce(ctx context.Context, g *Generation, effort Effort) (
 		return false, nil
 	}
 	return true, s.update(ctx, &g.Manifest, drafts, func(_ *Generation, next *Manifest) error {
-		return errors.Join(replace(&next.Packs, g.Packs[packFrom:packTo], packed), replace(&next.Segments, g.Segments[from:to], index))
+		return errors.Join(
+			replace(&next.Packs, g.Packs[packFrom:packTo], packed),
+			replace(&next.Segments, g.Segments[from:to], index),
+		)
 	})
 }
 

@@ -29,7 +29,8 @@ func (s *Session) describe(p *passage, numbers []uint64) {
 	edition := record.Edition{Written: p.written()}
 	isBehind := false
 	if p.endsAt > 0 {
-		edition.Reach, edition.Size = max(s.Updated, 1), p.LogSize
+		edition.Reach = max(s.Updated, 1)
+		edition.Size = p.LogSize
 		if end := s.unlessLast(p.endsAt); end != nil {
 			edition.Reach = end.Time
 			// A source without times that has lost its end was rewound.
@@ -92,7 +93,8 @@ func (s *Session) retitle(p *passage, edition record.Edition, isBehind bool) {
 	}
 	switch {
 	case sign < 0 && p.news.Title != before.Title:
-		s.Title, s.Source = before.Title, cmp.Or(before.Source, s.Source)
+		s.Title = before.Title
+		s.Source = cmp.Or(before.Source, s.Source)
 	case p.news.Title != before.Title:
 		s.Title, s.Edition = p.news.Title, edition
 	case edition.Reach > stored.Reach: // saying the same again is seldom worth a new record

@@ -67,7 +67,8 @@ func (s *Store) BeginForget(ctx context.Context, more *ledger.Ledger) (all *ledg
 			return err
 		}
 		all = all.Unite(more)
-		next.Forgets.Entered, next.Forgets.Version = all.Len(), next.Forgets.Version+1
+		next.Forgets.Entered = all.Len()
+		next.Forgets.Version = next.Forgets.Version + 1
 		return all.Save(s.shelf.FS, s.root)
 	})
 	return all, err
@@ -157,7 +158,8 @@ func (s *Store) reindex(ctx context.Context, m *Manifest, out redact.Result) (in
 // FinishForget records that l's entries are erased from the store and from its copies.
 func (s *Store) FinishForget(ctx context.Context, l *ledger.Ledger) error {
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
-		next.Forgets.Erased, next.Forgets.Version = l.Len(), next.Forgets.Version+1
+		next.Forgets.Erased = l.Len()
+		next.Forgets.Version = next.Forgets.Version + 1
 		return nil
 	})
 }
@@ -193,7 +195,8 @@ func (c *Copy) Erase(ctx context.Context, x *redact.Redactor) error {
 	if out.Damage != nil && !errors.Is(out.Damage, blob.ErrCorrupt) { // such as no permission, which may pass
 		return out.Damage
 	}
-	next.Packs, next.Partial = out.Packs, c.Partial || out.Damage != nil
+	next.Packs = out.Packs
+	next.Partial = c.Partial || out.Damage != nil
 	if err := c.shelf.FS.SyncDir(c.Dir()); err != nil { // the links
 		return err
 	}

@@ -79,7 +79,8 @@ func (s *Store) MatchCommits(ctx context.Context, folders ...string) error {
 	matched := func(g *Generation) *roaring.Bitmap {
 		evidence := g.Places.Evidence()
 		evidence.LastUsed = nil // the atlas outlives g, and needs no names
-		atlas, found = project.NewAtlas(evidence), project.Matches{}
+		atlas = project.NewAtlas(evidence)
+		found = project.Matches{}
 		seenCommits := g.Places.SeenCommits()
 		atlas.MatchTranscripts(seenCommits, found)
 		atlas.MatchCheckouts(ctx, s.Disk(), append(atlas.Checkouts(), folders...), seenCommits, g.Places.HasSeenCommit, found)

@@ -88,7 +88,8 @@ func (m *Manifest) publish(on shelf.Shelf, drafts []blob.Draft) error {
 func (m *Manifest) successor() Manifest {
 	next := *m
 	next.Number++
-	next.MinReader, next.MinWriter = max(m.MinReader, storeVersion), max(m.MinWriter, storeVersion)
+	next.MinReader = max(m.MinReader, storeVersion)
+	next.MinWriter = max(m.MinWriter, storeVersion)
 	next.Packs, next.Segments, next.Dead = slices.Clone(m.Packs), slices.Clone(m.Segments), m.Dead.Clone()
 	return next
 }

@@ -117,7 +117,8 @@ func listContents(c *Copy, damage *error) (all contents) {
 			case *record.Piece:
 				all.originals = append(all.originals, doc)
 			case *record.Original:
-				all.originals, all.latest[r.ID] = append(all.originals, doc), doc
+				all.originals = append(all.originals, doc)
+				all.latest[r.ID] = doc
 			case *record.Image:
 				all.latest[r.ID] = doc
 			default:
@@ -138,7 +139,8 @@ func listContents(c *Copy, damage *error) (all contents) {
 
 func (t *theirSession) describe(revision uint32, s *record.Session) {
 	if revision > t.revision {
-		t.record, t.revision = s.Clone(), revision
+		t.record = s.Clone()
+		t.revision = revision
 	}
 	if s.IsNote() {
 		t.digests = append(t.digests, s.Digest)

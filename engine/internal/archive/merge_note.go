@@ -73,7 +73,9 @@ func (a *merger) finishNote(note Note, theirs *record.Session, taken map[uint64]
 			note.RetireChunk(doc, theirs.Updated)
 		}
 	}
-	note.Events, note.Outline, note.Stamp = theirs.Events, theirs.Outline, 0
+	note.Events = theirs.Events
+	note.Outline = theirs.Outline
+	note.Stamp = 0
 	note.Digest, note.open.storedDigest = theirs.Digest, theirs.Digest // this is no edit of ours
 	note.Updated = max(note.Updated, theirs.Updated)
 	note.Edition.Written = max(note.Edition.Written, theirs.Edition.Written)

@@ -54,7 +54,8 @@ func (n Note) PutChunk(id record.ID, chunk *record.Event) {
 	default:
 		w.Revised++
 	}
-	s.Updated, s.added = max(s.Updated, chunk.Time), true
+	s.Updated = max(s.Updated, chunk.Time)
+	s.added = true
 	w.add(record.Record{ID: id, Revision: before.revision + 1, Body: chunk}, chunk.Sequence)
 }
 

@@ -23,7 +23,9 @@ type rebuilt struct {
 }
 
 func (r *rebuilt) extend(more rebuilt) {
-	r.drafts, r.parts, r.revised = append(r.drafts, more.drafts...), append(r.parts, more.parts...), append(r.revised, more.revised...)
+	r.drafts = append(r.drafts, more.drafts...)
+	r.parts = append(r.parts, more.parts...)
+	r.revised = append(r.revised, more.revised...)
 	r.learn(more.learnt)
 }
 
@@ -54,10 +56,13 @@ func (s *Store) indexAll(ctx context.Context, packs *pack.Set, records uint32, p
 	var done atomic.Int64
 	var workers errgroup.Group
 	for i := range shares {
-		from, to := total*uint64(i)/uint64(len(shares)), total*uint64(i+1)/uint64(len(shares))
+		from := total * uint64(i) / uint64(len(shares))
+		to := total * uint64(i+1) / uint64(len(shares))
 		workers.Go(func() error {
 			return blob.Guard(func() error {
-				return s.index(ctx, packs, uint32(from), uint32(to), &shares[i], func() { progress(done.Add(progressStep), int64(total)) })
+				return s.index(ctx, packs, uint32(from), uint32(to), &shares[i], func() {
+					progress(done.Add(progressStep), int64(total))
+				})
 			})
 		})
 	}
@@ -85,7 +90,9 @@ func (s *Store) rebuild(ctx context.Context, g *Generation, progress func(done, 
 				return err
 			}
 			next := latest.successor()
-			next.Indexer, next.Segments, next.Dead = schema.Version, slices.Clone(all.parts), roaring.New()
+			next.Indexer = schema.Version
+			next.Segments = slices.Clone(all.parts)
+			next.Dead = roaring.New()
 			if err := supersede(&next, nil, all.drafts, all.revised); err != nil {
 				return err
 			}

@@ -79,8 +79,16 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 	staged.Close()
 	out.Drafts = append(out.Drafts, index.drafts...)
 	next := Manifest{
-		Store: rand.Text(), MinReader: max(c.MinReader, storeVersion), MinWriter: max(c.MinWriter, storeVersion), Exclusions: c.Exclusions, Identity: c.Identity,
-		Forgets: Forgets{Entered: l.Len()}, Packs: out.Packs, Indexer: schema.Version, Segments: index.parts, Dead: roaring.New(),
+		Store:      rand.Text(),
+		MinReader:  max(c.MinReader, storeVersion),
+		MinWriter:  max(c.MinWriter, storeVersion),
+		Exclusions: c.Exclusions,
+		Identity:   c.Identity,
+		Forgets:    Forgets{Entered: l.Len()},
+		Packs:      out.Packs,
+		Indexer:    schema.Version,
+		Segments:   index.parts,
+		Dead:       roaring.New(),
 	}
 	if err == nil {
 		err = supersede(&next, nil, index.drafts, index.revised)
@@ -146,7 +154,9 @@ func (s *Store) Mend(ctx context.Context, folders []string) (mended []string, be
 			if latest, _ := s.shelf.Latest(); !errors.Is(err, blob.ErrCorrupt) || errors.Is(err, os.ErrNotExist) && latest != m.Number {
 				return err
 			}
-			at := slices.IndexFunc(folders, func(dir string) bool { return pack.Check(filepath.Join(dir, part.Name), part, pack.Deep) == nil })
+			at := slices.IndexFunc(folders, func(dir string) bool {
+				return pack.Check(filepath.Join(dir, part.Name), part, pack.Deep) == nil
+			})
 			if at >= 0 {
 				if err := s.putBack(ctx, &m, folders[at], part); err != nil {
 					return err

@@ -110,7 +110,8 @@ func (s *Session) resolve(d *dispute) {
 		digest := w.digest(old)
 		theirs.superseded = append(theirs.superseded, digest)
 		if !slices.Contains(known, digest) && digest != theirs.digest {
-			additions, known = append(additions, old), append(known, digest)
+			additions = append(additions, old)
+			known = append(known, digest)
 		}
 	}
 

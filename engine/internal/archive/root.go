@@ -56,7 +56,9 @@ func (s *Store) whyEmpty() error {
 		}
 		return fmt.Errorf("%s was a ctx data root, but %w", s.root, ErrLost)
 	case slices.ContainsFunc(lexical, isStranger),
-		slices.ContainsFunc(namesIn(filepath.Dir(s.shelf.Dir)), func(name string) bool { return name != rootfiles.Lexical && isStranger(name) }),
+		slices.ContainsFunc(namesIn(filepath.Dir(s.shelf.Dir)), func(name string) bool {
+			return name != rootfiles.Lexical && isStranger(name)
+		}),
 		slices.Contains(namesIn(s.root), rootfiles.Usage):
 		return fmt.Errorf("%s was left untouched: %w", s.root, ErrForeign)
 	default:
@@ -98,8 +100,12 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 		}
 		made = true
 		return s.publish(&Manifest{
-			Number: 1, Store: rand.Text(), MinReader: storeVersion, MinWriter: storeVersion,
-			Indexer: schema.Version, Dead: roaring.New(),
+			Number:    1,
+			Store:     rand.Text(),
+			MinReader: storeVersion,
+			MinWriter: storeVersion,
+			Indexer:   schema.Version,
+			Dead:      roaring.New(),
 		}, nil)
 	})
 	return made, err
@@ -108,7 +114,8 @@ func (s *Store) Init(ctx context.Context) (made bool, err error) {
 func (s *Store) makeFolders() error {
 	// A folder that has other uses keeps its mode; what ctx puts in it is private anyway.
 	dedicated := !slices.ContainsFunc(namesIn(s.root), func(name string) bool {
-		return name != rootfiles.Config && !strings.HasPrefix(name, rootfiles.OldDatabase) && !strings.HasPrefix(name, rootfiles.Snapshots)
+		return name != rootfiles.Config && !strings.HasPrefix(name, rootfiles.OldDatabase) &&
+			!strings.HasPrefix(name, rootfiles.Snapshots)
 	})
 	err := s.shelf.FS.MkdirAll(s.shelf.Dir)
 	if err == nil && dedicated {

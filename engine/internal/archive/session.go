@@ -52,11 +52,13 @@ func (w *Writer) open(name *record.Session) *Session {
 		s = &Session{id: id, writer: w}
 		if before := w.base.Session(id.Key()); before != nil {
 			s.Session, s.stored = *before.Clone(), before.Events > 0 || before.IsNote() // retired chunks are not counted
-			s.layout, s.storedDigest = s.Outline.Layout(), s.Digest
+			s.layout = s.Outline.Layout()
+			s.storedDigest = s.Digest
 		}
 		s.trail = project.NewTrail(w.disk, s.Places)
 		s.trail.AddRecorded(w.expectedPlaces[id])
-		w.sessions[id], w.order = s, append(w.order, s)
+		w.sessions[id] = s
+		w.order = append(w.order, s)
 	}
 	return s
 }
@@ -107,7 +109,8 @@ func (s *Session) admit(id record.ID, e *record.Event) bool {
 	if s.inherits(e) {
 		return false
 	}
-	e.Session, e.Time = s.id, cmp.Or(e.Time, s.Started)
+	e.Session = s.id
+	e.Time = cmp.Or(e.Time, s.Started)
 	s.credit(e.Source)
 	if s.refused() || s.writer.ledger.NamesEvent(id) || !s.locate(e) {
 		s.writer.leftOut[s.id] = true
@@ -147,7 +150,8 @@ func (s *Session) insert(id record.ID, e *record.Event) version {
 // write stores an event as the revision after before.
 func (s *Session) write(id record.ID, e *record.Event, before version) version {
 	e.Sequence = before.sequence
-	s.Started, s.Updated = cmp.Or(s.Started, e.Time), max(s.Updated, e.Time)
+	s.Started = cmp.Or(s.Started, e.Time)
+	s.Updated = max(s.Updated, e.Time)
 	s.added = true
 	if before.revision > 0 && (schema.IsOpening(e) || s.requests[e.Sequence] != "") {
 		s.noteRequest(e)

@@ -69,10 +69,15 @@ func (v version) mayBeFullerThan(e *record.Event) bool { return len(e.Text) < v.
 // Write runs write with a new Writer. What write leaves uncommitted is dropped.
 func (s *Store) Write(write func(*Writer) error) error {
 	w := &Writer{
-		store: s, batch: batch{shelf: s.shelf, indexer: schema.NewIndexer()},
-		disk: s.Disk(), links: map[record.ID]*record.Link{},
-		Credits: Credits{}, written: map[record.ID]version{}, sessions: map[record.ID]*Session{},
-		disputed: map[uint64]*dispute{}, leftOut: map[record.ID]bool{},
+		store:    s,
+		batch:    batch{shelf: s.shelf, indexer: schema.NewIndexer()},
+		disk:     s.Disk(),
+		links:    map[record.ID]*record.Link{},
+		Credits:  Credits{},
+		written:  map[record.ID]version{},
+		sessions: map[record.ID]*Session{},
+		disputed: map[uint64]*dispute{},
+		leftOut:  map[record.ID]bool{},
 	}
 	if err := w.rebase(); err != nil {
 		return err
@@ -268,7 +273,9 @@ func supersede(m *Manifest, kept []*segment.Segment, drafts []blob.Draft, revise
 
 func (w *Writer) reset() {
 	w.batch.reset()
-	w.revised, w.expected, w.order = nil, nil, nil
+	w.revised = nil
+	w.expected = nil
+	w.order = nil
 	w.raws, w.heldBytes = nil, 0
 	clear(w.written)
 	clear(w.sessions)

@@ -63,7 +63,9 @@ func (bk *Copies) wouldErase(ctx context.Context, entries *ledger.Ledger) (forge
 	}
 	scope.Salvage = true
 	atlas := project.NewAtlas(project.Evidence{})
-	return bk.Forgetter.ErasureOf(ctx, scope, entries, func(loss *survey.Loss) query.Session { return bk.Forgetter.Reader.SessionOf(loss.Session, atlas) })
+	return bk.Forgetter.ErasureOf(ctx, scope, entries, func(loss *survey.Loss) query.Session {
+		return bk.Forgetter.Reader.SessionOf(loss.Session, atlas)
+	})
 }
 
 // checkNoMoreErased fails if entries would now erase from a session that was not listed.
@@ -92,7 +94,8 @@ func (bk *Copies) Merge(ctx context.Context, plan MergePlan) (report MergeReport
 			return err
 		}
 		report, err = bk.addHistory(ctx, plan.entry)
-		report.Forgets, report.Erased = plan.entries.Len(), plan.Erases
+		report.Forgets = plan.entries.Len()
+		report.Erased = plan.Erases
 		return err
 	})
 	if err != nil {

@@ -59,7 +59,9 @@ func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (pla
 	if err := ctx.Err(); err != nil {
 		return plan, err
 	}
-	if _, err := bk.Store.Manifest(); errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNewer) || errors.Is(err, archive.ErrNoStore) && !create {
+	if _, err := bk.Store.Manifest(); errors.Is(err, archive.ErrForeign) ||
+		errors.Is(err, archive.ErrNewer) ||
+		errors.Is(err, archive.ErrNoStore) && !create {
 		return RestorePlan{}, err
 	}
 	if err := bk.refuseDaemon(); err != nil {
@@ -72,7 +74,8 @@ func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (pla
 	theirs, err := snapshot.Ledger(entry)
 	if err = cmp.Or(err, c.Verify(ctx, pack.Deep)); errors.Is(err, blob.ErrCorrupt) {
 		return RestorePlan{}, fault.New(fault.ErrBadBackup, "nothing was restored, because %v", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return RestorePlan{}, err
 	}
 	plan = RestorePlan{From: backupOf(entry, c), DataRoot: bk.Path, Replaces: bk.Store.HasFiles(), copy: c, entry: entry}
@@ -155,7 +158,8 @@ func (bk *Copies) copyIfMissing(from, to string) error {
 	f, err := os.Open(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer f.Close()

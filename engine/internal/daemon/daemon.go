@@ -139,7 +139,13 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.reporter = newReporter(d.Root, d.me.PID, d.log, d.Rest)
 	defer d.reporter.close()
 	d.backlog.due, d.checks = newSignal(), newSignal()
-	d.watcher = &watcher{changed: d.changed, lost: d.backlog.addAll, polling: d.reporter.setPolled, skip: d.Skip, limit: cmp.Or(d.maxWatches, maxWatches)}
+	d.watcher = &watcher{
+		changed: d.changed,
+		lost:    d.backlog.addAll,
+		polling: d.reporter.setPolled,
+		skip:    d.Skip,
+		limit:   cmp.Or(d.maxWatches, maxWatches),
+	}
 	d.watcher.open()
 
 	var workers sync.WaitGroup
@@ -171,7 +177,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	d.backlog.addAll("the daemon has started")
 	workers.Go(func() { d.importChanges(ctx) })
 
-	watchdog, rescan := time.NewTicker(cmp.Or(d.watchdog, watchdogEvery)), time.NewTicker(rescanEvery)
+	watchdog := time.NewTicker(cmp.Or(d.watchdog, watchdogEvery))
+	rescan := time.NewTicker(rescanEvery)
 	defer watchdog.Stop()
 	defer rescan.Stop()
 	for {

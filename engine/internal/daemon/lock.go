@@ -61,7 +61,8 @@ func Probe(root string) (owner Owner, alive bool) {
 	// A daemon writes its name just after it takes the lock, and erases it just before it lets go.
 	for range 50 {
 		free, err := tryLock(f, false)
-		owner, alive = readOwner(f), err == nil && !free
+		owner = readOwner(f)
+		alive = err == nil && !free
 		if !alive || owner.PID != 0 {
 			break
 		}

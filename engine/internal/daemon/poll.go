@@ -106,7 +106,9 @@ func (p *poller) walk(changed func(string)) {
 		p.hot, p.nextWalk = nil, time.Now().Add(missingEvery)
 		return
 	}
-	newest := slices.SortedFunc(maps.Keys(p.seen), func(a, b string) int { return cmp.Compare(p.seen[b].modified, p.seen[a].modified) })
+	newest := slices.SortedFunc(maps.Keys(p.seen), func(a, b string) int {
+		return cmp.Compare(p.seen[b].modified, p.seen[a].modified)
+	})
 	p.hot = append([]string{p.place}, newest[:min(len(newest), hotPaths)]...)
 	p.nextWalk = time.Now().Add(walkShare * time.Since(began))
 }

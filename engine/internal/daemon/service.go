@@ -43,7 +43,8 @@ func ServiceFor(goos, home, configHome, root string) (Service, error) {
 		unit := name + ".service"
 		reload := []string{"systemctl", "--user", "daemon-reload"}
 		return Service{
-			Path: filepath.Join(configHome, "systemd", "user", unit), define: systemdUnit,
+			Path:    filepath.Join(configHome, "systemd", "user", unit),
+			define:  systemdUnit,
 			enable:  [][]string{reload, {"systemctl", "--user", "enable", "--now", unit}},
 			disable: [][]string{{"systemctl", "--user", "disable", "--now", unit}},
 			reload:  [][]string{reload},
@@ -52,7 +53,8 @@ func ServiceFor(goos, home, configHome, root string) (Service, error) {
 		label, domain := name+".daemon", "gui/"+strconv.Itoa(os.Getuid())
 		path := filepath.Join(home, "Library", "LaunchAgents", label+".plist")
 		return Service{
-			Path: path, define: func(command []string) string { return launchdJob(label, command) },
+			Path:    path,
+			define:  func(command []string) string { return launchdJob(label, command) },
 			enable:  [][]string{{"launchctl", "bootstrap", domain, path}},
 			disable: [][]string{{"launchctl", "bootout", domain + "/" + label}},
 		}, nil

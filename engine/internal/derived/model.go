@@ -23,7 +23,12 @@ func (ps *Products) specOf(c config.Semantic) encoder.Spec {
 	if c.Model == "" && !has(encoder.Default) && has(hub.MiniLM) {
 		c.Model = hub.MiniLM
 	}
-	return encoder.Spec{Model: cmp.Or(c.Model, encoder.Default), Pooling: c.Pooling, QueryPrefix: c.QueryPrefix, PassagePrefix: c.PassagePrefix}
+	return encoder.Spec{
+		Model:         cmp.Or(c.Model, encoder.Default),
+		Pooling:       c.Pooling,
+		QueryPrefix:   c.QueryPrefix,
+		PassagePrefix: c.PassagePrefix,
+	}
 }
 
 // fullName returns what the settings hold for a model as the user named it.

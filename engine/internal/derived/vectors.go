@@ -28,7 +28,8 @@ func (v vectors) CatchUp(ctx context.Context) error {
 	model, err := v.products.Model()
 	if errors.Is(err, encoder.ErrNotInstalled) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return semantic.CatchUp(ctx, v.products.vectorsOf(model), v.products.Store, model, v.products.Progress("embedding", false))

@@ -90,7 +90,8 @@ type Plan struct {
 	Secret *query.Secret `json:"secret,omitempty"`
 	// Forks are other sessions that hold copies of the sessions' turns. They stay.
 	Forks []query.Session `json:"forks_kept"`
-	// Resumed are the copies that `ctx resume` gave to agents. Their files stay, and no import takes the inherited turns from them.
+	// Resumed are the copies that `ctx resume` gave to agents.
+	// Their files stay, and no import takes the inherited turns from them.
 	Resumed []resume.Copy `json:"resumed_copies"`
 	// NearMisses share a folder or a name with the workspace, and are other projects. They stay.
 	NearMisses []NearMiss `json:"near_misses_kept"`
@@ -126,7 +127,13 @@ func (fg *Forgetter) PlanForget(ctx context.Context, req Request) (plan Plan, er
 			return err
 		}
 		return fg.View(ctx, func(g *archive.Generation) error {
-			plan = Plan{Forks: []query.Session{}, NearMisses: []NearMiss{}, Similar: []SimilarText{}, Copies: len(scope.Copies), Backups: fg.SnapshotManager().Exported()}
+			plan = Plan{
+				Forks:      []query.Session{},
+				NearMisses: []NearMiss{},
+				Similar:    []SimilarText{},
+				Copies:     len(scope.Copies),
+				Backups:    fg.SnapshotManager().Exported(),
+			}
 			plan.Unread = slices.Concat([]ingest.SourceHealth{}, unread, unreadSources(g), damaged)
 			switch {
 			case req.Secret != "":
@@ -183,7 +190,8 @@ func (fg *Forgetter) Scope(ctx context.Context) (scope survey.Scope, damaged []i
 		c, err := fg.SnapshotManager().Open(entry)
 		if errors.Is(err, archive.ErrNoCopy) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return scope, nil, err
 		}
 		scope.Copies = append(scope.Copies, c)
@@ -342,7 +350,10 @@ func (c choice) sessions(held survey.Inventory) (whole []*record.Session) {
 func (c choice) takesAlong(s *record.Session) bool {
 	along := s.Aliases.All()
 	if s.Relation == record.Subagent {
-		along = append(along, record.Name{Provider: s.Provider, Native: s.Parent}, record.Name{Provider: record.TwinProvider(s.Provider), Native: s.Parent})
+		along = append(along, record.Name{Provider: s.Provider, Native: s.Parent}, record.Name{
+			Provider: record.TwinProvider(s.Provider),
+			Native:   s.Parent,
+		})
 	}
 	return slices.ContainsFunc(along, func(name record.Name) bool { return c.whole[name.ID()] })
 }

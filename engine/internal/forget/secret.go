@@ -59,7 +59,9 @@ func (fg *Forgetter) findCredential(all []*credentials.Credential, id string) (*
 
 // entriesOf returns what the ledger needs to erase one of the credentials.
 func entriesOf(c *credentials.Credential, all []*credentials.Credential) (entries []ledger.Entry) {
-	others := slices.DeleteFunc(slices.Clone(all), func(other *credentials.Credential) bool { return other == c || isSameKey(c, other) })
+	others := slices.DeleteFunc(slices.Clone(all), func(other *credentials.Credential) bool {
+		return other == c || isSameKey(c, other)
+	})
 	for _, text := range slices.Sorted(maps.Keys(c.Texts)) {
 		// Private keys of one type share their first line, and the others stay whole.
 		isShared := slices.ContainsFunc(others, func(other *credentials.Credential) bool { return other.Texts[text] })

@@ -76,7 +76,8 @@ func (fg *Forgetter) unmasked(ctx context.Context, scope survey.Scope, text stri
 	return slices.Sorted(maps.Keys(forms)), err
 }
 
-// similarTo returns the events in which the index has a text as a phrase, and will still after entries are applied. The newest is first.
+// similarTo returns the events in which the index has a text as a phrase, and
+// will still after entries are applied. The newest is first.
 func similarTo(g *archive.Generation, text string, entries *ledger.Ledger) []SimilarText {
 	query := analysis.Parse(`"` + strings.NewReplacer(`"`, " ", "“", " ", "”", " ", "„", " ").Replace(text) + `"`)
 	phrase := slices.IndexFunc(query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })

@@ -33,7 +33,8 @@ func unreadEntries(g *archive.Generation, going []*record.Session, isWorkspace b
 		if !ok {
 			continue
 		}
-		if isTitleOf(g, raw.Data, going) && !slices.ContainsFunc(going, func(s *record.Session) bool { return s.Source == raw.Source }) {
+		if isTitleOf(g, raw.Data, going) &&
+			!slices.ContainsFunc(going, func(s *record.Session) bool { return s.Source == raw.Source }) {
 			entries = append(entries, ledger.TextEntries(raw.Data)...)
 		}
 		cursor := g.Cursor(raw.Source.Key())

@@ -77,7 +77,8 @@ func (fg *Forgetter) selectAmongHeld(ctx context.Context, g *archive.Generation,
 func nearMisses(selected *project.Selection, held survey.Inventory, going choice) []NearMiss {
 	atlas := selected.Atlas
 	near := selected.NearMisses()
-	sessions, sites := map[*project.Project]map[record.ID]bool{}, map[*project.Project][]project.Site{}
+	sessions := map[*project.Project]map[record.ID]bool{}
+	sites := map[*project.Project][]project.Site{}
 	for id, h := range held {
 		for _, place := range project.PlacesOf(h.Session) {
 			site := project.SiteOf(h.Session.Machine, place)

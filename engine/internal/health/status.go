@@ -76,12 +76,23 @@ func (ob *Observer) Status(ctx context.Context) (status Status, err error) {
 			return err
 		}
 		count := func(is func(schema.Class) bool) uint64 { return g.Where(is).GetCardinality() }
-		gone, notes := ob.goneAndKept(g).ToArray(), g.Notes.All().GetCardinality()
+		gone := ob.goneAndKept(g).ToArray()
+		notes := g.Notes.All().GetCardinality()
 		status = Status{
-			DataRoot: ob.Path, Mode: settings.Index.Mode, Generation: g.Number, PublishedAt: record.TimeOf(g.Published),
-			Sessions: count(schema.Class.IsSession) - notes, Notes: notes, Events: g.Events().GetCardinality(),
-			Refresh: Health{Sources: count(schema.Class.IsSource), Gone: uint64(len(gone)), Troubled: []ingest.SourceHealth{}},
-			Derived: []derived.Coverage{{Name: derived.Lexical, Enabled: true, Covered: uint64(g.Index.Len()), Total: uint64(g.Records())}},
+			DataRoot:    ob.Path,
+			Mode:        settings.Index.Mode,
+			Generation:  g.Number,
+			PublishedAt: record.TimeOf(g.Published),
+			Sessions:    count(schema.Class.IsSession) - notes,
+			Notes:       notes,
+			Events:      g.Events().GetCardinality(),
+			Refresh:     Health{Sources: count(schema.Class.IsSource), Gone: uint64(len(gone)), Troubled: []ingest.SourceHealth{}},
+			Derived: []derived.Coverage{{
+				Name:    derived.Lexical,
+				Enabled: true,
+				Covered: uint64(g.Index.Len()),
+				Total:   uint64(g.Records()),
+			}},
 		}
 		for _, part := range slices.Concat(g.Packs, g.Segments) {
 			status.Bytes += part.Size
@@ -144,7 +155,8 @@ func (ob *Observer) Sources(ctx context.Context) (all []AgentSources, err error)
 	slices.SortStableFunc(all, func(a, b AgentSources) int {
 		if a.Found() == b.Found() {
 			return cmp.Compare(b.Events, a.Events)
-		} else if a.Found() {
+		}
+		if a.Found() {
 			return -1
 		}
 		return 1

@@ -32,7 +32,8 @@ func (w *worker) Restore(s *record.Session, id record.ID, e *record.Event) {
 		w.restore(s, id, e)
 		return
 	}
-	e.Session, e.Sequence = s.ID(), uint64(len(w.note.chunks)+1)
+	e.Session = s.ID()
+	e.Sequence = uint64(len(w.note.chunks) + 1)
 	stored, _ := record.Append(nil, record.Record{ID: id, Body: e})
 	chunk, _, _ := record.Decode(string(stored)) // a copy that outlives the line
 	w.note.sections.Learn(chunk)

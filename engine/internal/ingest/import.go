@@ -142,7 +142,8 @@ func (im *Importer) FindAll(only *provider.Provider, remembered []record.Root) (
 			found = im.Own(p, path, found)
 			root := record.Root{Provider: p.Name, Path: path, Problem: fault.Text(err)}
 			if len(found) > 0 || err != nil || isRemembered(remembered, p, path) {
-				sources, roots = append(sources, found...), append(roots, root)
+				sources = append(sources, found...)
+				roots = append(roots, root)
 			}
 		}
 	}
@@ -159,7 +160,8 @@ func findAt(only *provider.Provider, path string) (sources []provider.Source, ro
 	}
 	find, whose := agents.Detect, "of an agent that ctx knows"
 	if only != nil {
-		find, whose = only.Find, "of "+only.Title
+		find = only.Find
+		whose = "of " + only.Title
 	}
 	sources, err = find(path)
 	if len(sources) == 0 {

@@ -101,7 +101,8 @@ func (im *Importer) rereadSome(ctx context.Context, due []record.ID, folder stri
 				return err
 			}
 			if ok {
-				p.changed, bytes = append(p.changed, t), bytes+t.bytes
+				p.changed = append(p.changed, t)
+				bytes = bytes + t.bytes
 			}
 		}
 		return nil
@@ -121,7 +122,8 @@ func (im *Importer) putBack(ctx context.Context, g *archive.Generation, id recor
 	if cursor == nil || !cursor.Gone || len(files) == 0 {
 		return t, false, nil
 	}
-	folder, path := below(top, files[0].Folder), below(top, strings.TrimSuffix(cursor.Path, ".zst"))
+	folder := below(top, files[0].Folder)
+	path := below(top, strings.TrimSuffix(cursor.Path, ".zst"))
 	if folder == "" || path == "" || slices.ContainsFunc(files, func(f original.File) bool { return !f.IsLocal() }) {
 		return t, false, nil
 	}

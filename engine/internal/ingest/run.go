@@ -38,7 +38,15 @@ type run struct {
 }
 
 func newRun(store *archive.Store, job Job, p *plan, report *Report) *run {
-	r := &run{store: store, job: job, plan: p, report: report, queue: p.changed, parcels: map[*worker][]*parcel{}, credits: archive.Credits{}}
+	r := &run{
+		store:   store,
+		job:     job,
+		plan:    p,
+		report:  report,
+		queue:   p.changed,
+		parcels: map[*worker][]*parcel{},
+		credits: archive.Credits{},
+	}
 	for _, t := range p.changed {
 		r.total += t.bytes
 	}

@@ -50,7 +50,9 @@ func (im *Importer) unreadBeside(ctx context.Context, g *archive.Generation, sou
 // hasStartOf reports whether the index has the first words of a text, as a phrase.
 func hasStartOf(g *archive.Generation, text string) (found bool) {
 	const phraseWords, candidates = 8, 1000
-	words := strings.FieldsFunc(excerpt.Head(text, 400), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	words := strings.FieldsFunc(excerpt.Head(text, 400), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	})
 	query := analysis.Parse(`"` + strings.Join(words[:min(len(words), phraseWords)], " ") + `"`)
 	plan := g.Index.Prepare(query)
 	var docs []uint32

@@ -123,9 +123,13 @@ func (w *worker) commit() error {
 	w.run.mu.Lock()
 	defer w.run.mu.Unlock()
 	report := w.run.report
-	report.Read, report.Bytes = report.Read+w.tally.Read, report.Bytes+w.tally.Bytes
-	report.Added, report.Revised = report.Added+w.batch.Added, report.Revised+w.batch.Revised
-	w.tally, w.batch.Added, w.batch.Revised = Report{}, 0, 0
+	report.Read = report.Read + w.tally.Read
+	report.Bytes = report.Bytes + w.tally.Bytes
+	report.Added = report.Added + w.batch.Added
+	report.Revised = report.Revised + w.batch.Revised
+	w.tally = Report{}
+	w.batch.Added = 0
+	w.batch.Revised = 0
 	return nil
 }
 

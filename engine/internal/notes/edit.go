@@ -52,7 +52,13 @@ func (b *batch) newSections(note archive.Note, chunks []chunk.Chunk) []*section 
 	sections := make([]*section, len(chunks))
 	for i, c := range chunks {
 		e := &record.Event{
-			Type: record.Note, Time: b.now, Cwd: note.Cwd, Text: c.Text, Heading: c.Heading, Line: uint64(c.Line), Defines: strings.Join(c.Defines, " "),
+			Type:    record.Note,
+			Time:    b.now,
+			Cwd:     note.Cwd,
+			Text:    c.Text,
+			Heading: c.Heading,
+			Line:    uint64(c.Line),
+			Defines: strings.Join(c.Defines, " "),
 		}
 		if c.Code {
 			e.Flags = record.Code
@@ -129,16 +135,20 @@ func number(note archive.Note, old, edited []*section) {
 	var last uint64
 	used := make(map[record.ID]bool, len(old)) // a note from an export has its ids under other numbers
 	for _, s := range old {
-		last, used[s.id] = max(last, s.event.Sequence), true
+		last = max(last, s.event.Sequence)
+		used[s.id] = true
 	}
 	for _, s := range edited {
 		if s.pair != nil {
-			s.id, s.event.Sequence, s.stored = s.pair.id, s.pair.event.Sequence, true
+			s.id = s.pair.id
+			s.event.Sequence = s.pair.event.Sequence
+			s.stored = true
 			continue
 		}
 		for s.id.IsZero() || used[s.id] {
 			last++
-			s.id, s.event.Sequence = record.EventID(record.NotesProvider, note.Native, strconv.FormatUint(last, 10)), last
+			s.id = record.EventID(record.NotesProvider, note.Native, strconv.FormatUint(last, 10))
+			s.event.Sequence = last
 		}
 	}
 }
@@ -204,6 +214,9 @@ func (b *batch) retire(note archive.Note) {
 	for _, doc := range b.Base().Timeline(note.ID().Key()) {
 		note.RetireChunk(doc, b.now)
 	}
-	note.Events, note.Outline, note.Stamp, note.Digest = 0, "", 0, 0
+	note.Events = 0
+	note.Outline = ""
+	note.Stamp = 0
+	note.Digest = 0
 	note.Labels = "" // or one that the user removes meanwhile would come back with the file
 }

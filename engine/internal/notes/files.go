@@ -98,7 +98,12 @@ func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 				}
 				return
 			}
-			t.note, t.known = &record.Session{Provider: record.NotesProvider, Native: strings.Clone(g.Session(g.Key(doc)).Native), Path: f.path}, true
+			t.note = &record.Session{
+				Provider: record.NotesProvider,
+				Native:   strings.Clone(g.Session(g.Key(doc)).Native),
+				Path:     f.path,
+			}
+			t.known = true
 		}
 		if err == nil {
 			size += info.Size()
@@ -176,7 +181,10 @@ func (r *run) count(t task, change Report, reason Reason, cause error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	sum := &r.report
-	sum.Files, sum.Unchanged, sum.Sections, sum.Gone = sum.Files+change.Files, sum.Unchanged+change.Unchanged, sum.Sections+change.Sections, sum.Gone+change.Gone
+	sum.Files = sum.Files + change.Files
+	sum.Unchanged = sum.Unchanged + change.Unchanged
+	sum.Sections = sum.Sections + change.Sections
+	sum.Gone = sum.Gone + change.Gone
 	if reason != "" && t.chosen {
 		sum.leaveOut(reason, t.name)
 		r.cause = cause

@@ -50,8 +50,13 @@ func valueOr[T int | bool | string](given *T, otherwise T) T {
 
 func (r Request) walk() Walk {
 	return Walk{
-		Include: r.Include, Exclude: r.Exclude, Extensions: r.Extensions, Gitignore: valueOr(r.RespectGitignore, true), FollowSymlinks: r.FollowSymlinks,
-		MaxDepth: valueOr(r.MaxDepth, DefaultDepth), MaxFiles: valueOr(r.MaxFiles, DefaultFiles),
+		Include:        r.Include,
+		Exclude:        r.Exclude,
+		Extensions:     r.Extensions,
+		Gitignore:      valueOr(r.RespectGitignore, true),
+		FollowSymlinks: r.FollowSymlinks,
+		MaxDepth:       valueOr(r.MaxDepth, DefaultDepth),
+		MaxFiles:       valueOr(r.MaxFiles, DefaultFiles),
 	}
 }
 

@@ -190,6 +190,7 @@ func (b *batch) keep(name *record.Session, label record.Label, text string, stam
 
 func addLabel(note archive.Note, label record.Label) {
 	if labels := note.Labels.All(); !slices.Contains(labels, label) {
-		note.Labels, note.Title = record.JoinLabels(append(labels, label)), label.Name
+		note.Labels = record.JoinLabels(append(labels, label))
+		note.Title = label.Name
 	}
 }

@@ -47,7 +47,8 @@ const examplesKept = 3
 func (r *Report) leaveOut(reason Reason, name string) {
 	at := slices.IndexFunc(r.LeftOut, func(l LeftOut) bool { return l.Reason == reason })
 	if at < 0 {
-		at, r.LeftOut = len(r.LeftOut), append(r.LeftOut, LeftOut{Reason: reason})
+		at = len(r.LeftOut)
+		r.LeftOut = append(r.LeftOut, LeftOut{Reason: reason})
 	}
 	l := &r.LeftOut[at]
 	l.Count++

@@ -38,7 +38,8 @@ func Of(g *archive.Generation, disk *project.Disk, dir string) *roaring.Bitmap {
 // Labelled returns the notes whose label contains part, in any case. A file of
 // a folder has the label "label:name", and a piece of its path that has a slash finds it too.
 func Labelled(g *archive.Generation, part string) *roaring.Bitmap {
-	notes, lower := roaring.New(), strings.ToLower(filepath.ToSlash(strings.TrimSpace(part)))
+	notes := roaring.New()
+	lower := strings.ToLower(filepath.ToSlash(strings.TrimSpace(part)))
 	for _, label := range g.Notes.Labels() {
 		prefix := strings.ToLower(filepath.ToSlash(label)) + ":"
 		if strings.Contains(prefix[:len(prefix)-1], lower) {
@@ -53,7 +54,8 @@ func Labelled(g *archive.Generation, part string) *roaring.Bitmap {
 			}
 		}
 		notes.Or(g.Notes.WithName(label, func(name string) bool {
-			return strings.Contains(name, lower) || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
+			return strings.Contains(name, lower) ||
+				slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(name, start) })
 		}))
 		for _, start := range starts {
 			notes.Or(roaring.And(g.Notes.WithLabel(label), withPath(g, start)))
@@ -120,7 +122,8 @@ func List(g *archive.Generation, notes *roaring.Bitmap) []Label {
 func Remove(ctx context.Context, store *archive.Store, dir, label string) (removed int, err error) {
 	err = archive.Retry(ctx, func() error {
 		return store.Write(func(w *archive.Writer) error {
-			g, b := w.Base(), &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
+			g := w.Base()
+			b := &batch{Writer: w, ctx: ctx, now: time.Now().UnixMilli()}
 			notes := roaring.And(g.Notes.WithLabel(label), Of(g, store.Disk(), dir))
 			for doc := range roaring.Values(notes) {
 				note := w.Note(g.Session(g.Key(doc)))

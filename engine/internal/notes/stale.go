@@ -50,7 +50,9 @@ func StateOf(note *record.Session) FileState {
 // Files returns the files that are notes, in order.
 func (nb *Notebook) Files(ctx context.Context) (paths []string, err error) {
 	err = nb.View(ctx, func(g *archive.Generation) error {
-		paths = slices.DeleteFunc(slices.Collect(g.Notes.Files("")), func(path string) bool { return g.Notes.OfFiles(path).IsEmpty() })
+		paths = slices.DeleteFunc(slices.Collect(g.Notes.Files("")), func(path string) bool {
+			return g.Notes.OfFiles(path).IsEmpty()
+		})
 		return nil
 	})
 	return paths, err

@@ -83,7 +83,9 @@ func (w Walk) walk(ctx context.Context, root, projectDir string, report *Report)
 	if len(w.Extensions) == 0 {
 		w.Extensions = []string{DefaultExtensions}
 	}
-	w.Extensions = strings.FieldsFunc(strings.ToLower(strings.Join(w.Extensions, " ")), func(r rune) bool { return r == ' ' || r == ',' })
+	w.Extensions = strings.FieldsFunc(strings.ToLower(strings.Join(w.Extensions, " ")), func(r rune) bool {
+		return r == ' ' || r == ','
+	})
 	for i, ext := range w.Extensions {
 		w.Extensions[i] = strings.TrimSuffix("."+strings.TrimLeft(ext, "*."), ".") // so "*" takes all
 	}
@@ -255,5 +257,7 @@ func holdsSecrets(file string) bool {
 func isPrivateKey(text string) bool {
 	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.HasPrefix(first, "-----BEGIN ") && strings.Contains(first, "PRIVATE KEY") ||
-		strings.HasPrefix(first, "{") && strings.Contains(text[:min(len(text), 1000)], `"private_key"`) && strings.Contains(text, "PRIVATE KEY-----")
+		strings.HasPrefix(first, "{") &&
+			strings.Contains(text[:min(len(text), 1000)], `"private_key"`) &&
+			strings.Contains(text, "PRIVATE KEY-----")
 }

@@ -17,7 +17,8 @@ type Evidence struct {
 	Machines Machines
 	// Same holds pairs of sites that the caller has found to be one repository.
 	Same [][2]Site
-	// LastUsed gives the time of the latest session at a site. It chooses between a project's old name and its new one, and may be nil.
+	// LastUsed gives the time of the latest session at a site.
+	// It chooses between a project's old name and its new one, and may be nil.
 	LastUsed func(Site) int64
 }
 
@@ -111,7 +112,8 @@ func (a *Atlas) projectOf(group []*node) *Project {
 	}
 	slices.SortFunc(p.Sites, compareSites)
 	best := slices.MinFunc(group, a.compareClaims)
-	p.Name, p.home = best.name(), best.Site
+	p.Name = best.name()
+	p.home = best.Site
 	if best.Remote != "" {
 		delete(remotes, best.Remote)
 		p.Remotes = append(p.Remotes, best.Remote)
@@ -180,7 +182,8 @@ func (a *Atlas) Label(p *Project) string {
 // isNamed reports whether a project has that name, which may also be owner/name or a remote's URL.
 func (p *Project) isNamed(name string) bool {
 	suffix := "/" + Remote(name)
-	return strings.EqualFold(p.Name, name) || slices.ContainsFunc(p.Remotes, func(remote string) bool { return strings.HasSuffix("/"+remote, suffix) })
+	return strings.EqualFold(p.Name, name) ||
+		slices.ContainsFunc(p.Remotes, func(remote string) bool { return strings.HasSuffix("/"+remote, suffix) })
 }
 
 // FoldersOf returns the folders of some sites, less those that lie in another of them.

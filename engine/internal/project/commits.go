@@ -109,7 +109,8 @@ func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, seenCommits 
 	var commits []attribution.CommitRef
 	for _, s := range seenCommits {
 		if a.mayMatch(s.Site, known) && objects.has(s.Commit.Prefix()) && isCurrent(s) {
-			likely, commits = append(likely, s), append(commits, s.Commit)
+			likely = append(likely, s)
+			commits = append(commits, s.Commit)
 		}
 	}
 	if len(likely) == 0 {
@@ -178,7 +179,8 @@ func (a *Atlas) WithRepository(machine record.ID, p record.Place, found Matches)
 	case best.Remote != "":
 		p.Remote = best.Remote
 	default:
-		p.Mark, p.Main = best.Mark, cmp.Or(best.Main, best.Folder)
+		p.Mark = best.Mark
+		p.Main = cmp.Or(best.Main, best.Folder)
 	}
 	return p
 }

@@ -103,7 +103,8 @@ func (d *Disk) around(dir string) checkout {
 func (d *Disk) read(dir string) checkout {
 	own := follow(filepath.Join(dir, ".git"), "gitdir:", filepath.Join(dir, ".git"))
 	c := checkout{gitDir: follow(filepath.Join(own, "commondir"), "", own)}
-	c.Checkout, c.Flags = Clean(dir), record.InRepository
+	c.Checkout = Clean(dir)
+	c.Flags = record.InRepository
 	// Git writes this file when it makes a repository, and never again.
 	c.Mark = vfs.Identity(filepath.Join(c.gitDir, "description"))
 	if c.gitDir != own {
@@ -118,7 +119,9 @@ func (d *Disk) read(dir string) checkout {
 	if source, isLocal := localRemote(remotes[0].url); isLocal {
 		source = Join(cmp.Or(c.Main, c.Checkout), source)
 		cloned := d.folderAt(source)
-		c.Main, c.Remote, c.remotes = source, cloned.Remote, slices.Clone(cloned.remotes)
+		c.Main = source
+		c.Remote = cloned.Remote
+		c.remotes = slices.Clone(cloned.remotes)
 	}
 	for _, remote := range remotes {
 		if _, isLocal := localRemote(remote.url); !isLocal {
@@ -136,7 +139,8 @@ func (d *Disk) folderAt(folder string) checkout {
 	return checkout{}
 }
 
-// mainCheckoutOf returns the folder that people know a repository by: the one that holds a hidden gitDir, or a bare one itself.
+// mainCheckoutOf returns the folder that people know a repository by:
+// the one that holds a hidden gitDir, or a bare one itself.
 func mainCheckoutOf(gitDir string) string {
 	if strings.HasPrefix(filepath.Base(gitDir), ".") {
 		gitDir = filepath.Dir(gitDir)

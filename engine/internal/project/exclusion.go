@@ -38,7 +38,13 @@ type Exclusion struct {
 func NewExclusion(ctx context.Context, entries []string, checkouts []ExcludedCheckout, evidence Evidence, disk *Disk, seenCommits []SeenCommit) *Exclusion {
 	evidence.Sites = slices.Clip(evidence.Sites)
 	for _, c := range checkouts {
-		evidence.Sites = append(evidence.Sites, Site{Machine: evidence.Machines.Here, Folder: c.Folder, Remote: c.Remote, Mark: c.Mark, Flags: record.InRepository})
+		evidence.Sites = append(evidence.Sites, Site{
+			Machine: evidence.Machines.Here,
+			Folder:  c.Folder,
+			Remote:  c.Remote,
+			Mark:    c.Mark,
+			Flags:   record.InRepository,
+		})
 	}
 	x := &Exclusion{entries: entries, atlas: NewAtlas(evidence), verdicts: map[Site]bool{}}
 	var folders []string

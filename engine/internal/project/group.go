@@ -70,8 +70,11 @@ func (n *node) joinWeakly(other *node) {
 func newGrouping(evidence Evidence) *grouping {
 	count := len(evidence.Sites)
 	g := &grouping{
-		machines: evidence.Machines, lines: map[record.ID]record.ID{}, byRemote: map[string]*node{},
-		byFolder: make(map[machineFolder][]*node, count), bySite: make(map[Site]*node, count),
+		machines: evidence.Machines,
+		lines:    map[record.ID]record.ID{},
+		byRemote: map[string]*node{},
+		byFolder: make(map[machineFolder][]*node, count),
+		bySite:   make(map[Site]*node, count),
 	}
 	for _, site := range slices.SortedFunc(slices.Values(evidence.Sites), compareSites) {
 		g.add(site).implied = false

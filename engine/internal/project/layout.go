@@ -15,7 +15,8 @@ type layout struct {
 
 // layoutOf reads a clean path.
 func layoutOf(folder string) layout {
-	if !strings.Contains(folder, "trees") && !strings.Contains(folder, "/wt/") && !strings.Contains(folder, "conductor") && !strings.Contains(folder, "/.mux/") {
+	if !strings.Contains(folder, "trees") && !strings.Contains(folder, "/wt/") &&
+		!strings.Contains(folder, "conductor") && !strings.Contains(folder, "/.mux/") {
 		return layout{}
 	}
 	parts := strings.Split(folder, "/")

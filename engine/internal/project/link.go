@@ -26,7 +26,9 @@ func (a *Atlas) Covers(l record.Link) bool { return len(newGrouping(a.Evidence).
 func (a *Atlas) LinksTo(p *Project) (links []record.Link) {
 	for _, l := range a.Links {
 		end := Site{Machine: l.ToMachine, Folder: l.ToFolder}
-		if slices.Contains(p.Remotes, l.ToRemote) || a.isAt(p.home, end, isSame) || slices.ContainsFunc(p.Sites, func(s Site) bool { return a.isAt(s, end, isSame) }) {
+		if slices.Contains(p.Remotes, l.ToRemote) ||
+			a.isAt(p.home, end, isSame) ||
+			slices.ContainsFunc(p.Sites, func(s Site) bool { return a.isAt(s, end, isSame) }) {
 			links = append(links, l)
 		}
 	}

@@ -25,9 +25,14 @@ type Site struct {
 // SiteOf returns the site of a place.
 func SiteOf(machine record.ID, p record.Place) Site {
 	return Site{
-		Machine: machine, Folder: cmp.Or(p.Checkout, p.Folder), Main: p.Main, Mark: p.Mark,
-		Remote: p.Remote, Also: p.Also, Upstream: p.Upstream,
-		Flags: p.Flags & (record.InRepository | record.PlainFolder),
+		Machine:  machine,
+		Folder:   cmp.Or(p.Checkout, p.Folder),
+		Main:     p.Main,
+		Mark:     p.Mark,
+		Remote:   p.Remote,
+		Also:     p.Also,
+		Upstream: p.Upstream,
+		Flags:    p.Flags & (record.InRepository | record.PlainFolder),
 	}
 }
 

@@ -149,7 +149,8 @@ func (t *Trail) find(folder string, flags record.PlaceFlags) int {
 // Start tells the trail the folder where the session began.
 func (t *Trail) Start(folder string) {
 	if folder != t.start {
-		t.start, t.lastPlace = strings.Clone(folder), -1
+		t.start = strings.Clone(folder)
+		t.lastPlace = -1
 	}
 }
 

@@ -54,7 +54,9 @@ var webhooks = [...]webhook{
 
 func (w *webhook) match(s *scan, _, after int) {
 	end := s.skip(after, func(c byte) bool { return isWord(c) || oneOf(c, "/@:") })
-	if path := s.span(after, end); len(path) >= 12 && (looksRandom(path) || has(path, isDigit) && !strings.Contains(path, "00000")) && !isPlaceholder(path) {
+	if path := s.span(after, end); len(path) >= 12 &&
+		(looksRandom(path) || has(path, isDigit) && !strings.Contains(path, "00000")) &&
+		!isPlaceholder(path) {
 		s.reportValue(value{from: after, to: end}, w.kind)
 	}
 }
@@ -73,7 +75,8 @@ func (s *scan) anyWebhook(at, after int) {
 func (s *scan) userInURL(_, after int) {
 	user := s.skip(after, func(c byte) bool { return isUnquoted(c) && !oneOf(c, `:/?#<>\`) })
 	login, _, hasHost := strings.Cut(s.span(after, user), "@")
-	if (hasHost || s.at(user) == ':' && strings.Contains(s.span(user, user+window), "@")) && looksIssued(login, 20) && !strings.Contains(login, ".") {
+	if (hasHost || s.at(user) == ':' && strings.Contains(s.span(user, user+window), "@")) &&
+		looksIssued(login, 20) && !strings.Contains(login, ".") {
 		s.report(after, after+len(login), kindToken)
 	}
 	if s.at(user) != ':' || s.at(after) == '[' {
@@ -100,7 +103,8 @@ func (s *scan) userInURL(_, after int) {
 // reportUserPassword reports what stands in the place of a password after "user:".
 func (s *scan) reportUserPassword(from, to int) {
 	const standIns wordList = " password pass passwd pwd pw secret token x-oauth-basic port apikey api_key "
-	if text := s.span(from, to); len(text) >= 3 && !isPlaceholder(text) && !standIns.has(text) && !isReference(text) && !strings.Contains(text, "://") {
+	if text := s.span(from, to); len(text) >= 3 && !isPlaceholder(text) && !standIns.has(text) && !isReference(text) &&
+		!strings.Contains(text, "://") {
 		s.report(from, to, kindPassword)
 	}
 }

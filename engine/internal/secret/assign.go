@@ -131,7 +131,8 @@ func (s *scan) afterOperator(n name, sign, after int) bool {
 	return s.offerPhrase(n, i, s.skip(i, func(c byte) bool { return isLower(c) || c == ' ' })) || s.offer(n, v) || s.offerPair(n, v)
 }
 
-// isJSONLiteral reports whether a number, true, false, null or a bracket stands at i. A marker in its place would break JSON.
+// isJSONLiteral reports whether a number, true, false, null or a
+// bracket stands at i. A marker in its place would break JSON.
 func (s *scan) isJSONLiteral(i int) bool {
 	end := s.skip(i, func(c byte) bool { return isDigit(c) || oneOf(c, "+-.eE") })
 	return s.pass(i, "true", "false", "null", "[", "{") > i || oneOf(s.at(end), ",]} \t\r\n")
@@ -149,7 +150,8 @@ func (s *scan) isData(n name, v value, isTight bool) bool {
 	}
 	isVariable := !has(label, isLower)
 	isColon := s.at(s.skipBack(v.from, isBlank)-1) == ':'
-	return isTight || n.strength == chosen && len(text) >= 6 && !has(text[:1], isUpper) && (isColon || isVariable || !all(text, isIdentifier)) &&
+	return isTight || n.strength == chosen && len(text) >= 6 && !has(text[:1], isUpper) &&
+		(isColon || isVariable || !all(text, isIdentifier)) &&
 		(!has(text, isUpper) || has(text, isDigit)) || n.strength == chosen && strings.Count(text, "-") >= 2
 }
 
@@ -160,7 +162,8 @@ func (s *scan) offerString(n name, i int) bool {
 	switch {
 	case s.at(start) == '(' && callee != "":
 		start++
-		if !containsAny(callee, "byte", "secretstr", "securestring", "secret::", "some", "string", "buffer.from") || containsAny(callee, "get", "read") {
+		if !containsAny(callee, "byte", "secretstr", "securestring", "secret::", "some", "string", "buffer.from") ||
+			containsAny(callee, "get", "read") {
 			if containsAny(callee, "auth", "credential") {
 				return s.arguments(n, start)
 			}
@@ -192,7 +195,10 @@ func (s *scan) list(n name, i int) (found bool) {
 func (s *scan) typed(n name, i int) bool {
 	const longestType = 40
 	sign := s.skip(i, func(c byte) bool { return isIdentifier(c) || oneOf(c, " []<>&'?|.*") })
-	if sign == i || sign-i > longestType || s.at(sign) != '=' || !containsAny(s.span(i, sign), "str", "byte", "char", "text", "final", "u8") {
+	if sign == i ||
+		sign-i > longestType ||
+		s.at(sign) != '=' ||
+		!containsAny(s.span(i, sign), "str", "byte", "char", "text", "final", "u8") {
 		return false
 	}
 	return s.offerString(n, s.skip(sign+1, isBlank))
@@ -295,7 +301,9 @@ func (s *scan) afterBlank(n name, i int) bool {
 		return s.at(i) != '-' && s.offer(n, v)
 	}
 	if v, ok := s.readQuoted(i); ok {
-		if s.at(i) == '`' || strings.Contains(s.textOf(v), " ") && has(label, isLower) || n.strength < chosen && has(label, isLower) {
+		if s.at(i) == '`' ||
+			strings.Contains(s.textOf(v), " ") && has(label, isLower) ||
+			n.strength < chosen && has(label, isLower) {
 			v.form = maybeCode
 		}
 		return s.offer(n, v)
@@ -303,7 +311,8 @@ func (s *scan) afterBlank(n name, i int) bool {
 	if s.typed(n, i) {
 		return true
 	}
-	if all(label, isLetter) && !hasSuffixFold(label, "requirepass") && !hasSuffixFold(label, "masterauth") && !s.followsLogin(n.from) {
+	if all(label, isLetter) && !hasSuffixFold(label, "requirepass") &&
+		!hasSuffixFold(label, "masterauth") && !s.followsLogin(n.from) {
 		return false // a word of a sentence
 	}
 	v := s.readBare(i, inProse)
@@ -337,7 +346,9 @@ func (s *scan) arguments(n name, i int) bool {
 	case count == 0:
 		return false
 	case count == 2 && (hasSuffixFold(label, "auth") || containsAny(label, "credential")):
-		n.strength, n.kind, last.form = chosen, kindPassword, maybeCode
+		n.strength = chosen
+		n.kind = kindPassword
+		last.form = maybeCode
 	case containsAny(label, "get", "read", "has", "find"):
 		n.strength = vague
 	case !containsAny(label, "set", "with"):

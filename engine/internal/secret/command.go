@@ -125,7 +125,9 @@ func (c *command) match(s *scan, at, after int) {
 			s.cookies(s.pass(s.skip(end, isBlank), `"`, "'"))
 		}
 		for flag := range strings.FieldsSeq(c.flags) {
-			isCluster := c.style == afterUser && flag == "-u" && len(word) <= 6 && strings.HasPrefix(word, "-") && all(word[1:], isLetter) && strings.HasSuffix(word, "u")
+			isCluster := c.style == afterUser && flag == "-u" && len(word) <= 6 &&
+				strings.HasPrefix(word, "-") && all(word[1:], isLetter) &&
+				strings.HasSuffix(word, "u")
 			switch {
 			case c.style == atEnd:
 				flagged = flagged || word == flag
@@ -142,7 +144,8 @@ func (c *command) match(s *scan, at, after int) {
 			break // its -p is a port
 		}
 	}
-	if c.style == atEnd && flagged && (count >= 2 || looksIssued(s.textOf(last), 20)) && !isExpression(s.textOf(last)) && !oneOf(s.at(last.from), "-/") {
+	if c.style == atEnd && flagged && (count >= 2 || looksIssued(s.textOf(last), 20)) &&
+		!isExpression(s.textOf(last)) && !oneOf(s.at(last.from), "-/") {
 		last.form = maybeCode
 		s.offer(passwordName(), last)
 	}

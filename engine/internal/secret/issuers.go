@@ -158,7 +158,9 @@ func (is *issuer) match(s *scan, at, after int) {
 // insideEncoding reports whether i is in the middle of a long run of base64.
 func (s *scan) insideEncoding(i int) bool {
 	const long = 40
-	return i >= long && oneOf(s.at(i-1), "+/_-") && all(s.span(i-long, i), func(c byte) bool { return isWord(c) || c == '+' || c == '/' }) && looksRandom(s.span(i-long, i))
+	return i >= long && oneOf(s.at(i-1), "+/_-") &&
+		all(s.span(i-long, i), func(c byte) bool { return isWord(c) || c == '+' || c == '/' }) &&
+		looksRandom(s.span(i-long, i))
 }
 
 // reportToken reports a token without the punctuation of its sentence.
@@ -211,7 +213,10 @@ func (s *scan) awsKey(at, _ int) {
 // webToken finds a JSON Web Token: three parts, of which the first is a JSON object in base64.
 func (s *scan) webToken(at, _ int) {
 	start := s.span(at, s.skip(at, isDotted))
-	if s.startsWord(at) && len(start) >= 40 && (strings.Count(strings.TrimRight(start, "."), ".") >= 2 || strings.Contains(start, ".eyJ") || len(start) == window && strings.HasPrefix(start, "eyJhbGci")) {
+	if s.startsWord(at) && len(start) >= 40 &&
+		(strings.Count(strings.TrimRight(start, "."), ".") >= 2 ||
+			strings.Contains(start, ".eyJ") ||
+			len(start) == window && strings.HasPrefix(start, "eyJhbGci")) {
 		s.reportToken(at, s.skipAll(at, isDotted), "json web token")
 	}
 }

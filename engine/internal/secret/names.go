@@ -245,7 +245,8 @@ func (s *scan) weigh(n *name, at, after int) {
 		}
 	case n.strength == chosen && len(stem) <= 4 && all(stem, isLetter):
 		n.strength = weighAbbreviation(stem, prefix, before, isVariable)
-		n.isVerb = prefix == "" && (hasPrefixFold(stem, "pass") || hasPrefixFold(stem, "pin")) && stem != "PIN" && !accountWord.has(before)
+		n.isVerb = prefix == "" && (hasPrefixFold(stem, "pass") || hasPrefixFold(stem, "pin")) &&
+			stem != "PIN" && !accountWord.has(before)
 	case n.strength == vague && isVariable:
 		n.strength = issued
 	}
@@ -263,7 +264,9 @@ func (s *scan) weigh(n *name, at, after int) {
 
 // mayJoin reports whether a stem counts in a name that has no separators, as in SSHPASS and csrftoken.
 func mayJoin(stem, before string) bool {
-	return hasPrefixFold(stem, "token") || hasPrefixFold(stem, "pwd") && !hasSuffixFold(before, "old") || hasSuffixFold(before, "master")
+	return hasPrefixFold(stem, "token") ||
+		hasPrefixFold(stem, "pwd") && !hasSuffixFold(before, "old") ||
+		hasSuffixFold(before, "master")
 }
 
 // weighAbbreviation judges "pass", "pwd", "pin" and the like, which also have other meanings.

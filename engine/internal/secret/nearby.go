@@ -45,10 +45,13 @@ func (s *scan) offerNearby(n name, i int, alone bool) bool {
 	v := s.readBare(i, inProse)
 	text := s.textOf(v)
 	quoted := isQuote(s.at(i-1)) && s.at(v.to) == s.at(i-1) && s.at(i-1) != '`'
-	if len(text) < 8 || alone && !s.endsLine(v.to) || isQuote(s.at(i-1)) && !isQuote(s.at(v.to)) || s.at(v.to+1) == ':' && quoted || !alone && s.hasOtherLabel(i) {
+	if len(text) < 8 || alone && !s.endsLine(v.to) ||
+		isQuote(s.at(i-1)) && !isQuote(s.at(v.to)) || s.at(v.to+1) == ':' && quoted ||
+		!alone && s.hasOtherLabel(i) {
 		return false
 	}
-	if isUnmistakableToken(text, alone || quoted && n.strength >= private) || n.strength == chosen && isUnmistakablePassword(text, alone || quoted) {
+	if isUnmistakableToken(text, alone || quoted && n.strength >= private) ||
+		n.strength == chosen && isUnmistakablePassword(text, alone || quoted) {
 		return s.offer(n, v)
 	}
 	return false
@@ -83,7 +86,8 @@ func isUnmistakableToken(text string, setApart bool) bool {
 	return !isID && has(body, isLower) && looksRandom(body) && !isJoinedWords(body) && !hasLabel(body)
 }
 
-// isUnmistakablePassword reports whether a text is words with a number, as people make passwords, and no identifier or version.
+// isUnmistakablePassword reports whether a text is words with a number,
+// as people make passwords, and no identifier or version.
 func isUnmistakablePassword(text string, setApart bool) bool {
 	digits := 0
 	for i := range len(text) {
@@ -97,5 +101,7 @@ func isUnmistakablePassword(text string, setApart bool) bool {
 	if containsAny(text, "sha", "base64", "int32", "int64", "aes", "utf", "rfc", "iso", "pkcs", "x509", "25519", "test", "cve-") {
 		return false
 	}
-	return setApart || len(text) >= 10 && !strings.Contains(text, "-") || strings.Count(text, "-") >= 2 && len(text) >= 14 && digits <= 4
+	return setApart ||
+		len(text) >= 10 && !strings.Contains(text, "-") ||
+		strings.Count(text, "-") >= 2 && len(text) >= 14 && digits <= 4
 }

@@ -114,7 +114,8 @@ func (s *scan) keyBeforeFooter(footer int) {
 			start--
 		}
 		if i-start >= shortestKeyLine && looksRandom(s.span(start, i)) && s.at(i) != '.' {
-			lines, top = append(lines, start), start
+			lines = append(lines, start)
+			top = start
 		}
 		i = min(start, i-1)
 	}

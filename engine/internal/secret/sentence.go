@@ -20,7 +20,8 @@ func (s *scan) sentence(n name) {
 	for words := most; words > 0; words-- {
 		i = s.skip(i, isBlank)
 		if after := s.afterUnspacedLink(i); after > i {
-			i, linked = s.skip(after, isBlank), true
+			i = s.skip(after, isBlank)
+			linked = true
 		}
 		if isLineBreak(s.at(i)) && s.at(s.skipBack(i, isBlank)-1) == ':' {
 			start, _ := s.skipToBlock(i)
@@ -29,7 +30,9 @@ func (s *scan) sentence(n name) {
 		}
 		end := s.skip(i, func(c byte) bool { return c > ' ' })
 		word := s.span(i, end)
-		if word == "" || s.endsString(i) || linked && (n.strength == chosen || len(word) >= 12 || s.pass(end, " / ") > end) && s.offerInProse(n, i) {
+		if word == "" ||
+			s.endsString(i) ||
+			linked && (n.strength == chosen || len(word) >= 12 || s.pass(end, " / ") > end) && s.offerInProse(n, i) {
 			return
 		}
 		if words == most && aboutWord.has(strings.TrimSuffix(word, ":")) {
@@ -89,7 +92,8 @@ func (s *scan) afterUnspacedLink(i int) int {
 func (s *scan) offerInProse(n name, i int) bool {
 	v, quoted := s.readQuoted(i)
 	if s.pass(i, "**") > i {
-		v, quoted = s.readUntil(i+2, "**"), true
+		v = s.readUntil(i+2, "**")
+		quoted = true
 	}
 	if !quoted {
 		v = s.readBare(i, inProse)
@@ -104,7 +108,8 @@ func (s *scan) offerInProse(n name, i int) bool {
 	}
 	// Backticks and emphasis mark code as often as data.
 	v.form = inProse
-	if n.strength == chosen && isStated && !isCode(text) && (quoted && s.at(i) != '`' && s.at(i) != '*' || strings.Count(text, "-") >= 3) {
+	if n.strength == chosen && isStated && !isCode(text) &&
+		(quoted && s.at(i) != '`' && s.at(i) != '*' || strings.Count(text, "-") >= 3) {
 		v.form = literal
 	}
 	if n.strength == vague && !isStated && !quoted && !isUnmistakableToken(text, len(text) == 32) {

@@ -44,7 +44,8 @@ func looksRandom(text string) bool {
 }
 
 func startsSyllable(text string) bool {
-	return len(text) >= 3 && isLower(text[1]) && isLower(text[2]) && oftenFollows(text[0], text[1]) && oftenFollows(text[1], text[2])
+	return len(text) >= 3 && isLower(text[1]) && isLower(text[2]) &&
+		oftenFollows(text[0], text[1]) && oftenFollows(text[1], text[2])
 }
 
 // isHexadecimal reports whether text is a number in hex or a UUID.
@@ -92,7 +93,8 @@ func isVariable(value string) bool {
 	case strings.Contains(sigil, "$(") || strings.HasPrefix(sigil, "<%") || strings.HasPrefix(sigil, "%("):
 		return true
 	case strings.ContainsAny(sigil, "{<[("):
-		isClosed := len(inner) < len(name) && (sigil != "{" || all(inner, isDotted) && !endsInNumber(inner) || strings.ContainsAny(inner, "[( "))
+		isClosed := len(inner) < len(name) &&
+			(sigil != "{" || all(inner, isDotted) && !endsInNumber(inner) || strings.ContainsAny(inner, "[( "))
 		return !looksRandom(inner) && (isClosed || !looksChosen(inner))
 	case len(inner) <= 2:
 		return true
@@ -100,7 +102,9 @@ func isVariable(value string) bool {
 		return all(inner, isDotted) && !has(inner, isDigit) && !looksRandom(inner)
 	}
 	isName := all(inner, func(c byte) bool { return isDotted(c) || c == ':' })
-	return isName && (!has(inner, isLower) && strings.Contains(inner, "_") || !looksRandom(inner) && (!has(inner, isDigit) || !has(inner, isLower) || mentionsCredential(inner)))
+	return isName &&
+		(!has(inner, isLower) && strings.Contains(inner, "_") ||
+			!looksRandom(inner) && (!has(inner, isDigit) || !has(inner, isLower) || mentionsCredential(inner)))
 }
 
 // isLocation reports whether a value says where a credential is kept: a path, an address or a vault's entry.
@@ -134,11 +138,17 @@ func isCode(value string) bool {
 		return value == ""
 	}
 	if rest != "" {
-		return (!looksRandom(rest) || !has(rest, isDigit)) && (oneOf(rest[0], "([<{") && (!has(head, isDigit) || len(rest) <= 2 || strings.ContainsAny(head, "._")) || strings.HasPrefix(rest, "->"))
+		return (!looksRandom(rest) || !has(rest, isDigit)) &&
+			(oneOf(rest[0], "([<{") && (!has(head, isDigit) || len(rest) <= 2 || strings.ContainsAny(head, "._")) ||
+				strings.HasPrefix(rest, "->"))
 	}
 	if dot := strings.LastIndexAny(head, ".:"); dot >= 0 {
 		member := head[dot+1:]
-		return !strings.Contains(head, "$") && (!has(member, isDigit) || mentionsCredential(head) || strings.Contains(member, "_") || isLower(head[0]) && isLower(member[0]) && !endsInNumber(member))
+		return !strings.Contains(head, "$") &&
+			(!has(member, isDigit) ||
+				mentionsCredential(head) ||
+				strings.Contains(member, "_") ||
+				isLower(head[0]) && isLower(member[0]) && !endsInNumber(member))
 	}
 	const types wordList = " uint8array bytes32 base64 utf8 utf-8 int32 int64 uint8 uint16 uint32 uint64 float64 sha1 sha256 sha512 argon2 argon2id pbkdf2 oauth2 aes256 varchar2 "
 	isConstant := !has(head, isLower) && strings.Contains(head, "_")
@@ -204,5 +214,6 @@ func isReference(value string) bool {
 	}
 	last := lastWord(strings.TrimRight(value, "0123456789"))
 	const names wordList = " password passwd pass pwd passphrase secret secrets token key credential credentials creds auth hash "
-	return len(last) < len(value) && names.has(last) || !has(value, isLower) && strings.Contains(value, "_") && mentionsCredential(value)
+	return len(last) < len(value) && names.has(last) ||
+		!has(value, isLower) && strings.Contains(value, "_") && mentionsCredential(value)
 }

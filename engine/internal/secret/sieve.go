@@ -112,7 +112,8 @@ func (v *sieve) run(s *scan) {
 	}
 }
 
-// test returns three bits for each place of a block, the first place highest. The lowest of the three says that an anchor may start there.
+// test returns three bits for each place of a block, the first place highest.
+// The lowest of the three says that an anchor may start there.
 func (v *sieve) test(b *block) uint64 {
 	// Written out, as the compiler does not unroll loops.
 	marks := ((v.mark(b[0:])*8+v.mark(b[1:]))*8+v.mark(b[2:]))*8 + v.mark(b[3:])

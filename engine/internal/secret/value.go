@@ -139,7 +139,8 @@ func (s *scan) offer(n name, v value) bool {
 	}
 	text := s.textOf(v)
 	// People choose secrets, but not tokens and keys. Words in their place are a name or a test's stand-in.
-	isStandIn := n.strength == private && !looksRandom(text) && (len(text) < 10 || !looksChosen(text) || n.kind == kindToken && len(text) < 12)
+	isStandIn := n.strength == private && !looksRandom(text) &&
+		(len(text) < 10 || !looksChosen(text) || n.kind == kindToken && len(text) < 12)
 	if isStandIn && !containsAny(s.label(n), "secret") && n.kind != kindSecret || !accepts(n.strength, text, v.form) {
 		return false
 	}
@@ -166,9 +167,11 @@ func accepts(name strength, text string, f form) bool {
 			least = 16
 		}
 		// Ids and hashes are what vague names have most often.
-		isID := name == vague && (isUUID(text) || len(text) < 32 && isHexadecimal(text) || !all(text, isTokenByte) || hasLabel(text))
+		isID := name == vague &&
+			(isUUID(text) || len(text) < 32 && isHexadecimal(text) || !all(text, isTokenByte) || hasLabel(text))
 		isAddress := len(text) == 42 && strings.HasPrefix(text, "0x") // of a blockchain's token
-		return !isID && !isAddress && looksIssued(text, least) && (f == literal || !isCode(text)) && !isReference(text) && !isJoinedWords(text)
+		return !isID && !isAddress && looksIssued(text, least) && (f == literal || !isCode(text)) &&
+			!isReference(text) && !isJoinedWords(text)
 	}
 	if len(text) < 4 || f != literal && isCode(text) || isPlaceholder(text) || isLocation(text) || isReference(text) {
 		return false
@@ -221,7 +224,8 @@ func isJoinedWords(text string) bool {
 			return false
 		}
 		parts++
-		if len(part) >= 3 && all(part, isLetter) && all(part[1:], isLower) && oftenFollows(part[0], part[1]) && oftenFollows(part[1], part[2]) {
+		if len(part) >= 3 && all(part, isLetter) && all(part[1:], isLower) &&
+			oftenFollows(part[0], part[1]) && oftenFollows(part[1], part[2]) {
 			words++
 		}
 	}

@@ -35,7 +35,9 @@ func (up *Upkeep) Daemon() (status DaemonStatus) {
 	if owner, alive := daemon.Probe(up.Path); alive {
 		state := daemon.ReadState(up.Path, owner)
 		status.Running, status.PID, status.StartedAt, status.Version = true, owner.PID, time.Unix(owner.StartedAt, 0).UTC(), owner.Version
-		status.Work, status.Problems, status.Polled = state.Work, state.Problems, state.Polled
+		status.Work = state.Work
+		status.Problems = state.Problems
+		status.Polled = state.Polled
 	}
 	return status
 }

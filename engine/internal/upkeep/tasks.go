@@ -54,20 +54,45 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 	}
 	c.Tasks = []daemon.Task{
 		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return up.Store.Compact(ctx, archive.Thorough) }},
-		{Doing: snapshotting, Why: "one is due", Every: min(cmp.Or(up.Copies.SnapshotPolicy().Interval/4, time.Minute), time.Minute), Run: up.snapshotter()},
-		{Doing: "matching commits to projects", Why: "checkouts may have new ones", Every: 10 * time.Minute, Run: func(ctx context.Context) error { return up.Store.MatchCommits(ctx) }},
-		{Doing: "looking for history that no reader takes", Why: "an agent may have changed", Every: 6 * time.Hour, Run: up.Importer.SaveUnread},
-		{Doing: "updating notes", Why: "their files may have changed", Every: 10 * time.Minute, Files: up.Reader.Notebook.Files, Run: up.Reader.Notebook.Update},
+		{
+			Doing: snapshotting,
+			Why:   "one is due",
+			Every: min(cmp.Or(up.Copies.SnapshotPolicy().Interval/4, time.Minute), time.Minute),
+			Run:   up.snapshotter(),
+		},
+		{
+			Doing: "matching commits to projects",
+			Why:   "checkouts may have new ones",
+			Every: 10 * time.Minute,
+			Run:   func(ctx context.Context) error { return up.Store.MatchCommits(ctx) },
+		},
+		{
+			Doing: "looking for history that no reader takes",
+			Why:   "an agent may have changed",
+			Every: 6 * time.Hour,
+			Run:   up.Importer.SaveUnread,
+		},
+		{
+			Doing: "updating notes",
+			Why:   "their files may have changed",
+			Every: 10 * time.Minute,
+			Files: up.Reader.Notebook.Files,
+			Run:   up.Reader.Notebook.Update,
+		},
 		{Doing: "keeping originals", Why: "transcripts may have gone quiet", Every: originalsEvery, Yields: true, Run: up.originalsKeeper()},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {
 		repairing := repairer(p.IsDamage, p.Clear)
-		c.Tasks = append(c.Tasks, daemon.Task{Doing: "building the " + p.Name() + " index", Why: published, Run: func(ctx context.Context) error {
-			return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
-				return repairing(ctx, func(ctx context.Context) error { return up.buildInBackground(ctx, p) })
-			})
-		}})
+		c.Tasks = append(c.Tasks, daemon.Task{
+			Doing: "building the " + p.Name() + " index",
+			Why:   published,
+			Run: func(ctx context.Context) error {
+				return daemon.RunUnlessPaused(ctx, up.Path, func(ctx context.Context) error {
+					return repairing(ctx, func(ctx context.Context) error { return up.buildInBackground(ctx, p) })
+				})
+			},
+		})
 	}
 	return c
 }

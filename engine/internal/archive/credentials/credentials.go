@@ -40,7 +40,8 @@ func List(ctx context.Context, g *archive.Generation) ([]*Credential, error) {
 	shares := make([]tally, blob.Workers())
 	total := uint64(g.Records())
 	blob.Each(len(shares), func(i int) {
-		from, to := total*uint64(i)/uint64(len(shares)), total*uint64(i+1)/uint64(len(shares))
+		from := total * uint64(i) / uint64(len(shares))
+		to := total * uint64(i+1) / uint64(len(shares))
 		shares[i] = tally{}
 		for doc := range g.Numbers(uint32(from), uint32(to)) {
 			if ctx.Err() != nil {
@@ -81,7 +82,10 @@ func (all tally) add(key credentialKey, later *Credential) {
 		return
 	}
 	if c.Kind == "" && later.Kind != "" {
-		c.Kind, c.Lead, c.Named, c.Value = later.Kind, later.Lead, later.Named, later.Value
+		c.Kind = later.Kind
+		c.Lead = later.Lead
+		c.Named = later.Named
+		c.Value = later.Value
 	}
 	for text := range later.Texts {
 		c.Texts[text] = true
@@ -162,10 +166,18 @@ func (all tally) readText(set *known.Set, text string, doc uint32, place string)
 		if strings.Contains(plain, "\n") {
 			keyEnd = s.to
 		}
-		c := &Credential{ID: s.id.String(), Spreads: s.isKnown, Named: doc, Value: plain, Texts: map[string]bool{plain: true}, Docs: roaring.BitmapOf(doc)}
+		c := &Credential{
+			ID:      s.id.String(),
+			Spreads: s.isKnown,
+			Named:   doc,
+			Value:   plain,
+			Texts:   map[string]bool{plain: true},
+			Docs:    roaring.BitmapOf(doc),
+		}
 		key := credentialKey{id: s.id}
 		if s.kind != "" {
-			c.Kind, c.Lead = s.kind, strings.Clone(lead)
+			c.Kind = s.kind
+			c.Lead = strings.Clone(lead)
 		}
 		if s.isKnown {
 			for _, form := range known.Forms(value) {

@@ -81,7 +81,10 @@ func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 		_, scattered := h.timelines.Load(session)
 		for next, gap := doc+uint32(way), 0; !scattered && next < uint32(h.Index.Len()) && gap < nearby; next += uint32(way) {
 			gap++
-			if h.SessionKey(next) != session || h.Sequence(next) != at+uint64(way) || !h.Class(next).IsEvent() || h.dead.Contains(next) {
+			if h.SessionKey(next) != session ||
+				h.Sequence(next) != at+uint64(way) ||
+				!h.Class(next).IsEvent() ||
+				h.dead.Contains(next) {
 				continue
 			}
 			at, gap = at+uint64(way), 0
@@ -123,7 +126,9 @@ func (h *Reader) ends(session, sequence uint64, way Direction) bool {
 
 // Seek returns where a sequence number is, or would be, in a timeline.
 func (h *Reader) Seek(timeline []uint32, sequence uint64) (int, bool) {
-	return slices.BinarySearchFunc(timeline, sequence, func(doc uint32, sequence uint64) int { return cmp.Compare(h.Sequence(doc), sequence) })
+	return slices.BinarySearchFunc(timeline, sequence, func(doc uint32, sequence uint64) int {
+		return cmp.Compare(h.Sequence(doc), sequence)
+	})
 }
 
 // Conclusion returns the last answer after doc in its turn.

@@ -37,7 +37,10 @@ func (h *Reader) Keeping(source record.ID) *record.Keeping {
 func (h *Reader) Keepings() map[uint64]record.Keeping {
 	all := map[uint64]record.Keeping{}
 	for doc := range roaring.Values(h.Where(func(c schema.Class) bool { return c.Kind() == record.KindKeeping })) {
-		all[h.SessionKey(doc)] = record.Keeping{Stamp: h.Stamp(doc), Outcome: record.Outcome(h.Index.Value(schema.ColSequence, doc))}
+		all[h.SessionKey(doc)] = record.Keeping{
+			Stamp:   h.Stamp(doc),
+			Outcome: record.Outcome(h.Index.Value(schema.ColSequence, doc)),
+		}
 	}
 	return all
 }

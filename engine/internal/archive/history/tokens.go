@@ -17,8 +17,10 @@ import (
 // Tokens returns what a reply used.
 func (h *Reader) Tokens(doc uint32) record.Tokens {
 	t := record.Tokens{
-		Input: h.Index.Value(schema.ColInput, doc), Output: h.Index.Value(schema.ColOutput, doc),
-		CacheRead: h.Index.Value(schema.ColCacheRead, doc), CacheWrite: h.Index.Value(schema.ColCacheWrite, doc),
+		Input:      h.Index.Value(schema.ColInput, doc),
+		Output:     h.Index.Value(schema.ColOutput, doc),
+		CacheRead:  h.Index.Value(schema.ColCacheRead, doc),
+		CacheWrite: h.Index.Value(schema.ColCacheWrite, doc),
 	}
 	if max(t.Input, t.Output, t.CacheRead, t.CacheWrite) == schema.MaxTokens {
 		_, e := h.Event(doc)
@@ -83,7 +85,8 @@ func (h *Reader) SessionTokens(session uint64) (sum record.Tokens) {
 			return !h.Class(doc).Has(record.Copied)
 		}
 		for other := range h.Copies(doc) {
-			if h.SessionKey(other) != session && isReply.Contains(other) && !h.dead.Contains(other) && h.ComparePrecedence(other, doc) < 0 {
+			if h.SessionKey(other) != session && isReply.Contains(other) && !h.dead.Contains(other) &&
+				h.ComparePrecedence(other, doc) < 0 {
 				return false
 			}
 		}

@@ -86,7 +86,14 @@ func readMember(h *history.Reader, key uint64) *member {
 func readEntry(h *history.Reader, doc uint32) *entry {
 	id, e := h.Event(doc)
 	e.Sequence = h.Arrival(doc) // as it is stored
-	return &entry{Event: e, id: id, revision: h.Record(doc).Revision, arrival: h.Revisions(id.Key())[0], place: h.Sequence(doc), words: wordsOf(e)}
+	return &entry{
+		Event:    e,
+		id:       id,
+		revision: h.Record(doc).Revision,
+		arrival:  h.Revisions(id.Key())[0],
+		place:    h.Sequence(doc),
+		words:    wordsOf(e),
+	}
 }
 
 // Joiner reads sessions from History, and hands the records that join them to a writer.
@@ -263,7 +270,8 @@ func (j Joiner) join(kept *member, others []*member) {
 	s.Request = ""
 	for i, e := range timeline {
 		if place := uint64(i + 1); e.Sequence != place || e.Session != s.ID() {
-			e.Session, e.Sequence = s.ID(), place
+			e.Session = s.ID()
+			e.Sequence = place
 			j.revise(e)
 		}
 		s.Updated = max(s.Updated, e.Time)
@@ -273,9 +281,13 @@ func (j Joiner) join(kept *member, others []*member) {
 	}
 	for _, m := range others {
 		s.Aliases = s.Aliases.With(append(m.Aliases.All(), record.Name{Provider: m.Provider, Native: m.Native})...)
-		s.Title, s.Cwd, s.Model = cmp.Or(s.Title, m.Title), cmp.Or(s.Cwd, m.Cwd), cmp.Or(s.Model, m.Model)
-		s.Parent, s.Relation = cmp.Or(s.Parent, m.Parent), cmp.Or(s.Relation, m.Relation)
-		s.Machine, s.Host = cmp.Or(s.Machine, m.Machine), cmp.Or(s.Host, m.Host)
+		s.Title = cmp.Or(s.Title, m.Title)
+		s.Cwd = cmp.Or(s.Cwd, m.Cwd)
+		s.Model = cmp.Or(s.Model, m.Model)
+		s.Parent = cmp.Or(s.Parent, m.Parent)
+		s.Relation = cmp.Or(s.Relation, m.Relation)
+		s.Machine = cmp.Or(s.Machine, m.Machine)
+		s.Host = cmp.Or(s.Host, m.Host)
 		j.putJoined(m.Session, 0)
 	}
 	if len(others) > 0 {
@@ -299,13 +311,16 @@ func (j Joiner) joinedPlaces(s *record.Session, others []*member, events []*entr
 
 // putJoined stores a session whose events now have the numbers from 1 to count.
 func (j Joiner) putJoined(s *record.Session, count int) {
-	s.Events, s.Joined = uint64(count), true
+	s.Events = uint64(count)
+	s.Joined = true
 	s.Outline, s.Ends = "", "" // they hold the numbers from before
 	j.Put(s.ID(), s)
 }
 
 func (j Joiner) retire(kept *record.Session, e *entry) {
-	e.Session, e.Sequence, e.Origin = kept.ID(), 0, record.ID{}
+	e.Session = kept.ID()
+	e.Sequence = 0
+	e.Origin = record.ID{}
 	e.Flags |= record.Joined | record.Retired
 	if e.repeats != nil {
 		e.Origin = e.repeats.id

@@ -75,7 +75,8 @@ func overlay(base []*entry, l layer) []*entry {
 			matchEvents(inTurn, t.events)
 		}
 		for _, e := range t.events {
-			e.dropped = e.repeats != nil || l.outdated && len(inTurn) > 0 && schema.ClassOf(e.Event).IsSaid() && partners[i].answer != ""
+			e.dropped = e.repeats != nil ||
+				l.outdated && len(inTurn) > 0 && schema.ClassOf(e.Event).IsSaid() && partners[i].answer != ""
 			if e.repeats != nil {
 				last = e.repeats
 			} else if !e.dropped && !e.Flags.Has(record.Retired) {

@@ -150,7 +150,8 @@ func (p *Reader) read(i uint32, b *block) {
 		if width <= 0 || size == 0 || size > uint64(len(data)-width) {
 			p.Fail("a record overruns its block")
 		}
-		b.records, data = append(b.records, data[width:][:size]), data[width+int(size):]
+		b.records = append(b.records, data[width:][:size])
+		data = data[width+int(size):]
 	}
 	if i-b.first >= uint32(len(b.records)) {
 		p.Fail("a block has too few records")

@@ -76,7 +76,8 @@ func (w *Writer) Add(stored string, body record.Body) {
 		w.flush(b)
 	}
 	b.data = append(binary.AppendUvarint(b.data, uint64(len(stored))), stored...)
-	b.records, w.places = append(b.records, len(w.places)), append(w.places, 0)
+	b.records = append(b.records, len(w.places))
+	w.places = append(w.places, 0)
 	if len(b.data) >= blockSize {
 		w.flush(b)
 	}
@@ -92,7 +93,8 @@ func (w *Writer) flush(b *openBlock) {
 		w.places[i] = w.placed
 		w.placed++
 	}
-	w.ends, w.counts = append(w.ends, uint64(w.out.Len())), append(w.counts, w.placed)
+	w.ends = append(w.ends, uint64(w.out.Len()))
+	w.counts = append(w.counts, w.placed)
 	b.data, b.records = b.data[:0], b.records[:0]
 }
 

@@ -57,8 +57,14 @@ type pieceFate struct {
 
 func newOriginals(l *ledger.Ledger, takes func(record.ID) bool) *originals {
 	return &originals{
-		ledger: l, takes: takes, learnt: map[string]bool{}, states: map[record.ID]state{}, pieces: map[pieceForm]pieceFate{},
-		held: map[record.ID]bool{}, cut: map[record.ID]bool{}, indirect: map[record.ID]bool{},
+		ledger:   l,
+		takes:    takes,
+		learnt:   map[string]bool{},
+		states:   map[record.ID]state{},
+		pieces:   map[pieceForm]pieceFate{},
+		held:     map[record.ID]bool{},
+		cut:      map[record.ID]bool{},
+		indirect: map[record.ID]bool{},
 	}
 }
 
@@ -78,7 +84,8 @@ func (x *originals) learn(from shelf.Shelf, packs []pack.Part) (changed bool) {
 		x.learnt[part.Name] = damage == nil
 	}
 	doubted, images := x.doubted, x.images
-	x.doubted, x.images = map[record.ID]bool{}, map[record.ID]bool{}
+	x.doubted = map[record.ID]bool{}
+	x.images = map[record.ID]bool{}
 	for session := range x.held {
 		// A verdict stands, since the store may have been rewritten by it.
 		if doubted[session] || x.indirect[session] || !x.cut[session] {

@@ -49,9 +49,16 @@ type Replacement struct {
 // New returns a Redactor for all that l names.
 func New(l *ledger.Ledger) *Redactor {
 	x := &Redactor{
-		ledger: l, sessions: map[record.ID]bool{}, parents: map[record.ID]record.ID{}, requests: map[string]string{}, cuts: cuts{},
-		notes: NewNotes(l),
-		given: map[record.ID]map[record.ID]bool{}, learnt: map[string]bool{}, clean: map[string]bool{}, Rewritten: map[string]Replacement{},
+		ledger:    l,
+		sessions:  map[record.ID]bool{},
+		parents:   map[record.ID]record.ID{},
+		requests:  map[string]string{},
+		cuts:      cuts{},
+		notes:     NewNotes(l),
+		given:     map[record.ID]map[record.ID]bool{},
+		learnt:    map[string]bool{},
+		clean:     map[string]bool{},
+		Rewritten: map[string]Replacement{},
 	}
 	x.originals = newOriginals(l, x.Takes)
 	return x
@@ -216,7 +223,8 @@ func (x *Redactor) Rewrite(ctx context.Context, from, to shelf.Shelf, packs []pa
 		if err != nil {
 			return out, err
 		}
-		out.Packs[i], out.Drafts = pack.PartOf(draft, part.Records), append(out.Drafts, draft)
+		out.Packs[i] = pack.PartOf(draft, part.Records)
+		out.Drafts = append(out.Drafts, draft)
 	}
 	return out, nil
 }

@@ -31,7 +31,11 @@ type Indexer struct {
 
 // NewIndexer returns an Indexer of an empty segment.
 func NewIndexer() *Indexer {
-	return &Indexer{Builder: segment.NewBuilder(Columns()), doc: segment.Doc{Values: make([]uint64, columnCount)}, Secrets: Secrets{}}
+	return &Indexer{
+		Builder: segment.NewBuilder(Columns()),
+		doc:     segment.Doc{Values: make([]uint64, columnCount)},
+		Secrets: Secrets{},
+	}
 }
 
 // AddRecord adds a record as the next document. The digest is the one that record.Append gives.

@@ -129,7 +129,8 @@ func (h *Held) takeEvent(e *record.Event) {
 
 func (h *Held) takeSession(s *record.Session, inStore bool) {
 	if inStore || !h.InStore && (h.Session == nil || s.Events >= h.Session.Events) {
-		h.Session, h.InStore = s.Clone(), inStore
+		h.Session = s.Clone()
+		h.InStore = inStore
 	} else if !slices.Contains(h.elsewhere, s.Places) {
 		h.elsewhere = append(h.elsewhere, record.Places(strings.Clone(string(s.Places))))
 	}
@@ -213,7 +214,13 @@ func (s Scope) Survey(ctx context.Context, x *redact.Redactor) (Found, error) {
 	for _, c := range s.Copies { // whole, since each has left out the packs that it shares
 		x.LearnNotes(c.Shelf(), c.Packs)
 	}
-	t := dryRun{redactor: x, held: Inventory{}, events: map[uint64]outcome{}, others: map[uint64]bool{}, touched: map[record.ID]bool{}}
+	t := dryRun{
+		redactor: x,
+		held:     Inventory{},
+		events:   map[uint64]outcome{},
+		others:   map[uint64]bool{},
+		touched:  map[record.ID]bool{},
+	}
 	if err := s.scan(ctx, t.try); err != nil {
 		return Found{}, err
 	}
@@ -263,10 +270,12 @@ func (t *dryRun) try(r record.Record, inStore bool) {
 		key := before.ID.Key()
 		f := t.events[key]
 		if isJoined := body.Flags.Has(record.Joined); isJoined || !f.joined { // a copy may be from before the join
-			f.session, f.joined = body.Session.Key(), isJoined
+			f.session = body.Session.Key()
+			f.joined = isJoined
 			f.repeat = f.repeat || isJoined && body.Flags.Has(record.Retired)
 		}
-		f.erased, f.changed = erased, changed || f.changed
+		f.erased = erased
+		f.changed = changed || f.changed
 		t.events[key] = f
 		if changed {
 			t.touched[body.Session] = true

@@ -35,7 +35,8 @@ func (mg Manager) Mend(ctx context.Context) (done Mended, err error) {
 	}
 	for _, entry := range entries {
 		c, err := mg.Open(entry)
-		if base := done.Base; err == nil && (base.Store == "" || c.Store == base.Store) && c.Records() > base.Records() && c.Verify(ctx, pack.Deep) == nil {
+		if base := done.Base; err == nil && (base.Store == "" || c.Store == base.Store) &&
+			c.Records() > base.Records() && c.Verify(ctx, pack.Deep) == nil {
 			done.Base = c
 		}
 	}

@@ -65,7 +65,11 @@ func (mg Manager) Dir() string { return filepath.Join(mg.Root, rootfiles.Snapsho
 func (mg Manager) List() ([]Entry, error) {
 	snapshots, err := ListIn(mg.Dir())
 	replaced, rootErr := ListIn(mg.Root)
-	all := slices.Concat(snapshots, mg.exportedInside(), slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }))
+	all := slices.Concat(
+		snapshots,
+		mg.exportedInside(),
+		slices.DeleteFunc(replaced, func(e Entry) bool { return e.Kind != PreRestore }),
+	)
 	all = append(all, mg.unlisted(all)...)
 	slices.SortStableFunc(all, newestFirst)
 	return all, cmp.Or(err, rootErr)

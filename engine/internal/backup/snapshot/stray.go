@@ -31,7 +31,12 @@ func (mg Manager) unlisted(known []Entry) (found []Entry) {
 			path = filepath.Join(top, below)
 			if info, err := entry.Info(); err == nil && below != "." && archive.HoldsPacks(path) {
 				name, _ := filepath.Rel(mg.Root, path)
-				found = append(found, Entry{Name: strings.TrimPrefix(name, rootfiles.Snapshots+string(filepath.Separator)), Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
+				found = append(found, Entry{
+					Name:  strings.TrimPrefix(name, rootfiles.Snapshots+string(filepath.Separator)),
+					Path:  path,
+					Kind:  Backup,
+					Taken: info.ModTime().UTC(),
+				})
 			}
 			return nil
 		})

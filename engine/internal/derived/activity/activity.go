@@ -77,11 +77,18 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 	}
 	parsed = tool.Done(call.Tool, call.Arguments, result.Result)
 	a := attribution.Activity{
-		Citation: cited, Start: call.Time, End: result.Time, Folder: call.Cwd, Branch: call.Branch,
-		Edits: editsOf(parsed.Edits), Output: excerpt.Plain(result.Text),
-		Commit: gjson.Get(result.Result, "gitOperation.commit.sha").Str,
-		Failed: Failed(result, len(parsed.Edits) > 0), Exited: result.ExitCode != 0, NoResult: noResult,
-		Earlier: func(file string) string { return g.earlier(cited, file, parsed.Edits, result) },
+		Citation: cited,
+		Start:    call.Time,
+		End:      result.Time,
+		Folder:   call.Cwd,
+		Branch:   call.Branch,
+		Edits:    editsOf(parsed.Edits),
+		Output:   excerpt.Plain(result.Text),
+		Commit:   gjson.Get(result.Result, "gitOperation.commit.sha").Str,
+		Failed:   Failed(result, len(parsed.Edits) > 0),
+		Exited:   result.ExitCode != 0,
+		NoResult: noResult,
+		Earlier:  func(file string) string { return g.earlier(cited, file, parsed.Edits, result) },
 	}
 	if a.Folder == "" || noResult && a.Start == 0 {
 		if s := g.Session(cited.Session); s != nil {
@@ -106,7 +113,14 @@ func (g Records) feedCall(w *attribution.Writer, cited attribution.Citation) {
 
 func editsOf(edits []tool.Edit) (list []attribution.Edit) {
 	for _, e := range edits {
-		list = append(list, attribution.Edit{Path: e.Path, MovedTo: e.MovedTo, Old: e.Old, New: e.New, Whole: e.Kind != tool.Replace, Everywhere: e.Everywhere})
+		list = append(list, attribution.Edit{
+			Path:       e.Path,
+			MovedTo:    e.MovedTo,
+			Old:        e.Old,
+			New:        e.New,
+			Whole:      e.Kind != tool.Replace,
+			Everywhere: e.Everywhere,
+		})
 	}
 	return list
 }

@@ -37,7 +37,9 @@ func Index(files vfs.FS, root string) lifecycle.Index[*blob.File] {
 		OpenFile:   func(path string) (*blob.File, error) { return blob.Open(path, attribution.Format()) },
 		Wanted:     func(g *archive.Generation) *roaring.Bitmap { return numbers(0, g.Records()) },
 		Merge: func(files []*blob.File, keep func(uint32) bool) (blob.Draft, error) {
-			return attribution.Merge(on.FS, on.Dir, files, func(c attribution.Citation) bool { return keep(c.Call) && keep(c.Result) })
+			return attribution.Merge(on.FS, on.Dir, files, func(c attribution.Citation) bool {
+				return keep(c.Call) && keep(c.Result)
+			})
 		},
 	}
 }
@@ -68,7 +70,9 @@ func CatchUp(ctx context.Context, index lifecycle.Index[*blob.File], store *arch
 // drawBatch writes the facts of the records from first on, as many as fill a batch.
 func (g Records) drawBatch(ctx context.Context, on shelf.Shelf, first uint32, progress func(done, total int64)) (lifecycle.Batch, error) {
 	const pauseEvery = 1 << 14
-	w, doc, total := attribution.NewWriter(conventions()), first, g.Records()
+	w := attribution.NewWriter(conventions())
+	doc := first
+	total := g.Records()
 	for ; doc < total && w.Size() < batchBytes; doc++ {
 		g.feed(w, doc)
 		if doc%pauseEvery == pauseEvery-1 {

@@ -84,7 +84,10 @@ func (x Index[F]) open(want binding) (set *Set[F], err error) {
 	err = x.Shelf.Read(func(m shelf.Manifest) error {
 		set = &Set[F]{Covered: roaring.New(), index: x, binding: want, number: m.Generation}
 		var stored binding
-		if json.Unmarshal(m.Meta, &stored) != nil || stored.Store != want.Store || stored.Model != want.Model || stored.Format != want.Format {
+		if json.Unmarshal(m.Meta, &stored) != nil ||
+			stored.Store != want.Store ||
+			stored.Model != want.Model ||
+			stored.Format != want.Format {
 			return nil
 		}
 		if _, err := set.Covered.FromBuffer(m.Attachment); err != nil {
@@ -96,7 +99,8 @@ func (x Index[F]) open(want binding) (set *Set[F], err error) {
 				set.Close()
 				return err
 			}
-			set.Files, set.names = append(set.Files, f), append(set.names, name)
+			set.Files = append(set.Files, f)
+			set.names = append(set.names, name)
 		}
 		return nil
 	})

@@ -79,7 +79,12 @@ func (b builder) embedBatch(ctx context.Context, g *archive.Generation, set *Set
 			if e.Heading != "" {
 				window = secret.Mask(e.Heading) + "\n" + window
 			}
-			rows = append(rows, vector.Row{Doc: docs[taken], Start: uint32(w.Start), End: uint32(w.End), Hash: xxhash.Sum64String(window)})
+			rows = append(rows, vector.Row{
+				Doc:   docs[taken],
+				Start: uint32(w.Start),
+				End:   uint32(w.End),
+				Hash:  xxhash.Sum64String(window),
+			})
 			texts = append(texts, window)
 		}
 	}

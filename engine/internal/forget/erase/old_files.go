@@ -78,7 +78,8 @@ func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string,
 	inUse, err = er.SnapshotManager().RemoveUnfinished()
 	for _, dir := range dirs {
 		more, failure := shelf.Shelf{FS: er.FS, Dir: dir}.Tidy(ctx, time.Since(forgotAt))
-		inUse, err = append(inUse, more...), errors.Join(err, failure)
+		inUse = append(inUse, more...)
+		err = errors.Join(err, failure)
 	}
 	return inUse, err
 }

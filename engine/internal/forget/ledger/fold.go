@@ -130,7 +130,9 @@ func appendFold(dst []byte, s string) []byte {
 	folds := asciiFolds()
 	for s != "" {
 		dst = slices.Grow(dst, len(s))
-		out, kept, read := dst[len(dst):len(dst)+len(s)], 0, 0
+		out := dst[len(dst) : len(dst)+len(s)]
+		kept := 0
+		read := 0
 		for ; read < len(s); read++ {
 			c := folds[s[read]]
 			if c == irregular {
@@ -139,7 +141,8 @@ func appendFold(dst []byte, s string) []byte {
 			out[kept] = c
 			kept += (int(c) + 0xff) >> 8 // 1 unless c is 0
 		}
-		dst, s = dst[:len(dst)+kept], s[read:]
+		dst = dst[:len(dst)+kept]
+		s = s[read:]
 		if s != "" {
 			dst, read, _ = foldUnit(dst, s)
 			s = s[read:]
@@ -162,7 +165,8 @@ func foldWords(s string) string {
 		if gap && len(out) > 0 {
 			out = append(out, ' ')
 		}
-		out, gap = append(out, u.folded...), false
+		out = append(out, u.folded...)
+		gap = false
 	}
 	return string(out)
 }

@@ -40,7 +40,8 @@ func foldedEntry(text string) (Entry, bool) {
 // the prompt of a command, and the ellipses of a cut.
 func Unframed(text string) string {
 	bare := text
-	if first, rest, _ := strings.Cut(bare, "\n"); strings.HasPrefix(first, "```") && strings.HasSuffix(rest, "\n"+strings.TrimRightFunc(first, unicode.IsLetter)) {
+	if first, rest, _ := strings.Cut(bare, "\n"); strings.HasPrefix(first, "```") &&
+		strings.HasSuffix(rest, "\n"+strings.TrimRightFunc(first, unicode.IsLetter)) {
 		bare = rest[:strings.LastIndexByte(rest, '\n')]
 	}
 	bare = strings.TrimSpace(strings.Trim(strings.TrimPrefix(bare, "$ "), excerpt.Ellipsis))
@@ -77,7 +78,8 @@ func (m *matcher) findFolded(s string) (found []span) {
 		return isWordRune(before) && isWordRune(after) && unitOf[at-1].to >= unitOf[at].from
 	}
 	for _, at := range matches {
-		whole, t := span{excerpt.EscapeStart(s, unitOf[at.from].from), unitOf[at.to-1].to}, at.entry
+		whole := span{excerpt.EscapeStart(s, unitOf[at.from].from), unitOf[at.to-1].to}
+		t := at.entry
 		if t.Words.IsZero() || !splitsWord(at.from) && !splitsWord(at.to) && t.sum(foldWords(s[whole.from:whole.to])) == t.Words {
 			found = append(found, whole)
 		}
@@ -154,7 +156,8 @@ func (l *Ledger) linesInCall(name, arguments string) (lines []string) {
 	return lines
 }
 
-// redactHeaded returns a chunk's heading and text less a text that runs from one into the other, as it is printed and indexed.
+// redactHeaded returns a chunk's heading and text less a text that runs
+// from one into the other, as it is printed and indexed.
 func (l *Ledger) redactHeaded(chunk *record.Event) (heading, text string) {
 	if l.folded == nil || chunk.Heading == "" {
 		return chunk.Heading, chunk.Text

@@ -66,14 +66,23 @@ type Ledger struct {
 
 // New returns the ledger of those entries, each kept once.
 func New(entries ...Entry) *Ledger {
-	l := &Ledger{events: map[record.ID]bool{}, cut: map[record.ID]bool{}, sessions: map[record.ID]bool{}, shortIDs: map[string]bool{}, sources: map[record.ID]bool{}, folders: map[record.ID]int64{}}
-	l.own, l.aliases = map[record.ID]bool{}, map[[2]record.ID]bool{}
+	l := &Ledger{
+		events:   map[record.ID]bool{},
+		cut:      map[record.ID]bool{},
+		sessions: map[record.ID]bool{},
+		shortIDs: map[string]bool{},
+		sources:  map[record.ID]bool{},
+		folders:  map[record.ID]int64{},
+	}
+	l.own = map[record.ID]bool{}
+	l.aliases = map[[2]record.ID]bool{}
 	seen := map[Entry]bool{}
 	for _, e := range entries {
 		if seen[e] {
 			continue
 		}
-		seen[e], l.entries = true, append(l.entries, e)
+		seen[e] = true
+		l.entries = append(l.entries, e)
 		if !e.Session.IsZero() {
 			l.sessions[e.Session], l.shortIDs[e.Session.Short()] = true, true
 			l.noteName(e)
@@ -123,7 +132,8 @@ func Load(dir string) (*Ledger, error) {
 	file, err := os.ReadFile(Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return New(), nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	l, ok := decode(file)
@@ -180,7 +190,9 @@ func (l *Ledger) Takes(s *record.Session) bool {
 	if len(l.sessions) == 0 {
 		return false
 	}
-	return l.sessions[s.ID()] || l.namesAliasOf(s) || s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
+	return l.sessions[s.ID()] ||
+		l.namesAliasOf(s) ||
+		s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
 }
 
 // TakesByFolder reports whether a folder entry keeps a session out. It passes notes, which are added on purpose.

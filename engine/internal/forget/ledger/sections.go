@@ -45,8 +45,11 @@ func (l *Ledger) NewSections() *Sections {
 		return nil
 	}
 	return &Sections{
-		folded: l.folded, notes: map[record.ID]map[record.ID]*section{}, news: map[record.ID][]*section{},
-		pieces: map[chunkText][]span{}, names: map[record.ID]map[string]bool{},
+		folded: l.folded,
+		notes:  map[record.ID]map[record.ID]*section{},
+		news:   map[record.ID][]*section{},
+		pieces: map[chunkText][]span{},
+		names:  map[record.ID]map[string]bool{},
 	}
 }
 
@@ -110,7 +113,9 @@ func (s *Sections) replay(note record.ID, layout record.Layout) {
 			delete(s.notes[note], c.id)
 		}
 	}
-	byTime := slices.SortedStableFunc(slices.Values(news), func(a, b *section) int { return cmp.Compare(a.chunk.Time, b.chunk.Time) })
+	byTime := slices.SortedStableFunc(slices.Values(news), func(a, b *section) int {
+		return cmp.Compare(a.chunk.Time, b.chunk.Time)
+	})
 	for i, c := range byTime {
 		if i > 0 && c.chunk.Time != byTime[i-1].chunk.Time {
 			s.search(note, layout)
@@ -225,7 +230,8 @@ func (s *Sections) Clean(id record.ID, chunk *record.Event) (changed bool) {
 		return false
 	}
 	found := s.pieces[chunkText{id, xxhash.Sum64String(chunk.Text)}]
-	chunk.Text, changed = replaceSpans(chunk.Text, found, markWithLines), len(found) > 0
+	chunk.Text = replaceSpans(chunk.Text, found, markWithLines)
+	changed = len(found) > 0
 	if len(s.names[chunk.Session]) == 0 {
 		return changed
 	}
@@ -235,7 +241,8 @@ func (s *Sections) Clean(id record.ID, chunk *record.Event) (changed bool) {
 		case declares(chunk, name) && holds(chunk.Text, name): // another section of that name
 		case len(s.folded.findFolded(name)) > 0: // it holds the whole text, and the rest of it can stay
 		default:
-			heading, defines := withoutName(chunk.Heading, name), withoutName(chunk.Defines, name)
+			heading := withoutName(chunk.Heading, name)
+			defines := withoutName(chunk.Defines, name)
 			changed = changed || heading != chunk.Heading || defines != chunk.Defines
 			chunk.Heading, chunk.Defines = heading, defines
 		}
@@ -254,7 +261,8 @@ func withoutName(list, name string) string {
 		}
 		at += from
 		from = at + len(name)
-		if (at == 0 || strings.IndexByte(bounds, list[at-1]) >= 0) && (from == len(list) || strings.IndexByte(bounds, list[from]) >= 0) {
+		if (at == 0 || strings.IndexByte(bounds, list[at-1]) >= 0) &&
+			(from == len(list) || strings.IndexByte(bounds, list[from]) >= 0) {
 			found = append(found, span{at, from})
 		}
 	}

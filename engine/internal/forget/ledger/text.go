@@ -81,7 +81,9 @@ func exactEntries(text string) (entries []Entry) {
 			continue
 		}
 		t := newText(form)
-		t.Escapable = strings.ContainsFunc(form, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&'=+`, r) })
+		t.Escapable = strings.ContainsFunc(form, func(r rune) bool {
+			return r < ' ' || r > '~' || strings.ContainsRune(`"\/<>&'=+`, r)
+		})
 		entries = append(entries, Entry{Text: t})
 	}
 	return entries
@@ -129,7 +131,9 @@ func (m *matcher) with(t Text) *matcher {
 	if m == nil {
 		m = &matcher{byHint: map[uint16][]Text{}}
 	}
-	m.hinted[t.Hint], m.byHint[t.Hint], m.escapable = 1, append(m.byHint[t.Hint], t), m.escapable || t.Escapable
+	m.hinted[t.Hint] = 1
+	m.byHint[t.Hint] = append(m.byHint[t.Hint], t)
+	m.escapable = m.escapable || t.Escapable
 	m.longest = max(m.longest, t.Length)
 	return m
 }
@@ -222,7 +226,8 @@ func replaceSpans(s string, found []span, mark func(gone string) string) string 
 		gone := found[0]
 		found = found[1:]
 		for len(found) > 0 && found[0].from < gone.to {
-			gone.to, found = max(gone.to, found[0].to), found[1:]
+			gone.to = max(gone.to, found[0].to)
+			found = found[1:]
 		}
 		out.WriteString(s[done:gone.from] + mark(s[gone.from:gone.to]))
 		done = gone.to

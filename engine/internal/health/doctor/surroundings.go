@@ -105,13 +105,16 @@ func (x Exam) Sources() Check {
 	var empty, troubled []string
 	err := x.Store.View(func(g *archive.Generation) error {
 		sources := g.Where(func(c schema.Class) bool { return c.IsSource() && !c.IsGone() || c.HasProblem() })
-		total, empty, troubled = sources.GetCardinality(), nil, nil
+		total = sources.GetCardinality()
+		empty = nil
+		troubled = nil
 		for doc := range roaring.Values(sources) {
 			switch r := g.Record(doc).Body.(type) {
 			case *record.Root:
 				troubled = append(troubled, r.Path+": "+r.Problem)
 			case *record.Cursor:
-				if r.Events == 0 && (len(r.Problems) > 0 || r.Offset > sizeable && !strings.Contains(filepath.Base(r.Path), "index")) {
+				if r.Events == 0 &&
+					(len(r.Problems) > 0 || r.Offset > sizeable && !strings.Contains(filepath.Base(r.Path), "index")) {
 					empty = append(empty, r.Path)
 				} else if len(r.Problems) > 0 {
 					troubled = append(troubled, r.Path+": "+r.Problems[0].Cause)

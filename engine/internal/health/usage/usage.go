@@ -79,5 +79,6 @@ func readLog(path string) (days []Day) {
 // plausible keeps the pieces of a damaged line out of the totals.
 func (d Day) plausible() bool {
 	_, err := time.Parse(time.DateOnly, d.Day)
-	return err == nil && d.Micros >= 0 && d.Micros < 1<<40 && len(d.Command) <= 32 && strings.Trim(d.Command, "abcdefghijklmnopqrstuvwxyz_") == ""
+	return err == nil && d.Micros >= 0 && d.Micros < 1<<40 && len(d.Command) <= 32 &&
+		strings.Trim(d.Command, "abcdefghijklmnopqrstuvwxyz_") == ""
 }

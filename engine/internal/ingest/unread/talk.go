@@ -42,7 +42,8 @@ func talkInFile(path string) (t talk) {
 func historyTables(db *provider.DB) (tables []string) {
 	for row := range db.Rows(`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr ORDER BY name`) {
 		name := strings.ToLower(row.Text("name"))
-		if !namesAccounts(name) && containsAny(name, "messag", "chat", "session", "conversation", "turn", "event", "transcript", "thread", "history", "entr") {
+		if !namesAccounts(name) &&
+			containsAny(name, "messag", "chat", "session", "conversation", "turn", "event", "transcript", "thread", "history", "entr") {
 			tables = append(tables, row.Text("name"))
 		}
 	}
@@ -88,7 +89,8 @@ func longestText(value provider.JSON, isText bool, depth int) (longest string) {
 		return value.Str()
 	}
 	for name, child := range children(value, depth) {
-		childIsText := isText && name == "" || slices.Contains([]string{"content", "text", "message", "body", "prompt", "parts", "data", "value"}, name)
+		childIsText := isText && name == "" ||
+			slices.Contains([]string{"content", "text", "message", "body", "prompt", "parts", "data", "value"}, name)
 		if text := longestText(child, childIsText, depth+1); len(text) > len(longest) {
 			longest = text
 		}

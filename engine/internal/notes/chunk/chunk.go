@@ -67,7 +67,8 @@ func Decode(data []byte) (text string, ok bool) {
 // isBinary judges by NULs, as Git does, but lets pass the stray one that exports and logs have.
 func isBinary(start string) bool {
 	nuls := strings.Count(start, "\x00")
-	return nuls > 1+len(start)/1000 || nuls > 0 && strings.ContainsFunc(start, func(r rune) bool { return r > 0 && r < '\a' || r > '\r' && r < '\x1b' })
+	return nuls > 1+len(start)/1000 ||
+		nuls > 0 && strings.ContainsFunc(start, func(r rune) bool { return r > 0 && r < '\a' || r > '\r' && r < '\x1b' })
 }
 
 // File cuts the text of a file, in the way that its name calls for.

@@ -91,7 +91,8 @@ func keyOf(line string) (d declaration, ok bool) {
 }
 
 func hasMembers(keyword string) bool {
-	return keyword == "class" || keyword == "impl" || keyword == "trait" || keyword == "mod" || keyword == "module" || keyword == "object"
+	return keyword == "class" || keyword == "impl" || keyword == "trait" || keyword == "mod" ||
+		keyword == "module" || keyword == "object"
 }
 
 func isValue(keyword string) bool {
@@ -139,7 +140,8 @@ func named(keyword, rest string) (declaration, bool) {
 	rest = strings.TrimLeft(rest, " *")
 	if receiver, after, ok := strings.Cut(rest, ") "); ok && keyword == "func" && rest[0] == '(' {
 		receiver, _, _ = strings.Cut(receiver, "[")
-		d.name, rest = receiver[strings.LastIndexAny(receiver, "( *")+1:]+".", after
+		d.name = receiver[strings.LastIndexAny(receiver, "( *")+1:] + "."
+		rest = after
 	}
 	name, _ := identifier(rest)
 	d.name += name
@@ -150,7 +152,8 @@ func named(keyword, rest string) (declaration, bool) {
 func bareFunction(line string) string {
 	head, _, ok := strings.Cut(line, "(")
 	line = strings.TrimRight(line, " \t")
-	if !ok || strings.ContainsAny(head, `=."'$`) || strings.Contains(line, "=>") || !strings.HasSuffix(line, "{") || !strings.Contains(line, ")") ||
+	if !ok || strings.ContainsAny(head, `=."'$`) || strings.Contains(line, "=>") ||
+		!strings.HasSuffix(line, "{") || !strings.Contains(line, ")") ||
 		strings.Count(line, "(") != strings.Count(line, ")") {
 		return ""
 	}
@@ -161,6 +164,8 @@ func bareFunction(line string) string {
 
 // identifier splits text after the name that it starts with.
 func identifier(text string) (name, rest string) {
-	rest = strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	rest = strings.TrimLeftFunc(text, func(r rune) bool {
+		return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+	})
 	return text[:len(text)-len(rest)], rest
 }

@@ -140,7 +140,10 @@ func (d *document) heading(at, level int, title string) {
 	}
 	d.parts++
 	clear(d.trail[level-1:])
-	d.trail[level-1], d.level, d.bare, d.paragraph = nameOf(title), level, true, noParagraph
+	d.trail[level-1] = nameOf(title)
+	d.level = level
+	d.bare = true
+	d.paragraph = noParagraph
 }
 
 func (d *document) like(code bool) Chunk {
@@ -157,7 +160,8 @@ func (d *document) mayCut(at int) {
 	}
 	// A blank line may lie inside a private key.
 	if !d.bare && at > d.at && d.clearOfSecrets(at) == at {
-		d.open, d.code = append(d.open, part[bool]{at, d.code}), false
+		d.open = append(d.open, part[bool]{at, d.code})
+		d.code = false
 	}
 }
 
@@ -165,7 +169,9 @@ func hasCode(block part[bool]) bool { return block.what }
 
 func (d *document) block(start, end int) {
 	d.mayCut(start)
-	d.code, d.bare, d.paragraph = true, false, noParagraph
+	d.code = true
+	d.bare = false
+	d.paragraph = noParagraph
 	d.mayCut(end)
 }
 

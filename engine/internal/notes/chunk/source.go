@@ -123,7 +123,8 @@ func BestDeclaration(whole Chunk, path string, marks func(string) []excerpt.Mark
 				m.Term = -1 - m.Term // it counts in the heading and again in the text
 			}
 			if !seen[m.Term] {
-				seen[m.Term], weight = true, weight+m.Weight
+				seen[m.Term] = true
+				weight = weight + m.Weight
 			}
 		}
 		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {

@@ -177,7 +177,8 @@ func Load(dir string) (*Set, error) {
 	file, err := os.ReadFile(Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	frame, ok := shelf.Decode(file)
