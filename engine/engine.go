@@ -30,6 +30,7 @@ import (
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/resume"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/syncer"
 	"ctx/engine/internal/upkeep"
 	"ctx/engine/provider"
 	"ctx/engine/remedy"
@@ -74,6 +75,7 @@ type Engine struct {
 	resumer   *resume.Resumer
 	forgetter *forget.Forgetter
 	copies    *backup.Copies
+	syncer    *syncer.Syncer
 	upkeep    *upkeep.Upkeep
 	observer  *health.Observer
 }
@@ -89,9 +91,10 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.resumer = &resume.Resumer{Root: r, Reader: e.reader, Originals: originals}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
+	e.syncer = &syncer.Syncer{Root: r, Eraser: eraser, Importer: e.importer}
 	e.upkeep = &upkeep.Upkeep{
 		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
-		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
+		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, Syncer: e.syncer, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
 	}
 	e.observer = &health.Observer{
 		Root:     r,

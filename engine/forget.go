@@ -39,15 +39,15 @@ const MaxForgetText = forget.MaxText
 // MaskedText stands in the place of a credential.
 const MaskedText = secret.Marker
 
-// PlanForget imports what is pending, and then finds what a request would erase. It erases nothing.
+// PlanForget imports what is pending and fetches from each remote, and then finds what a request would erase. It erases nothing.
 func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan ForgetPlan, err error) {
 	defer e.exit(&plan, &err)
-	return e.forgetter.PlanForget(ctx, req)
+	return e.upkeep.PlanForget(ctx, e.forgetter, req)
 }
 
 // Forget erases what a plan names from Core, from all that is derived, and from
-// the root's snapshots and pre-restore copies. No import or restore brings it
-// back. If it is interrupted, the next import or snapshot finishes it.
+// the root's snapshots and pre-restore copies, and then syncs. No import, restore or
+// sync brings it back. If it is interrupted, the next import or snapshot finishes it.
 func (e *Engine) Forget(ctx context.Context, plan ForgetPlan) (err error) {
 	defer e.exit(&err)
 	return e.upkeep.Forget(ctx, plan)

@@ -68,6 +68,9 @@ type Via uint8
 const (
 	ViaMerge  Via = 1
 	ViaExport Via = 2 // which may have masked it
+	// ViaReference marks, on the way between two stores, a stand-in for an event that
+	// travels apart. It has only a Session, a Sequence and a Source, and is never stored.
+	ViaReference Via = 3
 )
 
 // Lacks reports whether the event has an omission of that kind.

@@ -65,6 +65,16 @@ const (
 	OutrunDeletion  Action = "outrun_deletion" // Subject is the agent's setting that deletes transcripts
 )
 
+// Ways to set up and mend sync.
+const (
+	SetUpSync   Action = "set_up_sync"
+	GiveSyncKey Action = "give_sync_key"
+	ListRemotes Action = "list_remotes"
+	SyncAgain   Action = "sync_again"
+	MendRemote  Action = "mend_remote"  // sync on a machine that has the records
+	WakeMachine Action = "wake_machine" // sync on one that has gone quiet
+)
+
 // Remedy is an action and, for those that need one, what it applies to.
 type Remedy struct {
 	Action  Action

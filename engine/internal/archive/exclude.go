@@ -127,13 +127,17 @@ func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 
 // excludes reports whether a session's place is kept out. Notes pass, as the user adds them on purpose.
 func (w *Writer) excludes(s *record.Session, place record.Place) bool {
-	if len(w.exclusions.Excluded) == 0 || s.IsNote() {
+	return !s.IsNote() && w.covers(s.Machine, place)
+}
+
+// covers reports whether a place on a machine is in an excluded workspace.
+func (w *Writer) covers(machine record.ID, place record.Place) bool {
+	if len(w.exclusions.Excluded) == 0 {
 		return false
 	}
 	if w.exclusion == nil {
 		w.ExpectPlaces(context.Background(), nil) // with no seen commits, nothing in it waits
 	}
-	machine := s.Machine
 	if w.base.Machines().IsHere(machine) {
 		machine = w.base.Machine
 	}

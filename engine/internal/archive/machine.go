@@ -30,8 +30,12 @@ func (id *Identity) Machines() project.Machines {
 // addMachines takes in the machines that another store knows.
 func (id *Identity) addMachines(other Identity) {
 	known := map[record.ID]project.Machine{}
-	maps.Copy(known, other.Met)
 	maps.Copy(known, id.Met)
+	for each, machine := range other.Met {
+		if ours, met := known[each]; !met || machine.Renames > ours.Renames {
+			known[each] = machine
+		}
+	}
 	id.Met = known
 }
 
@@ -53,19 +57,43 @@ func (s *Store) identify(id *Identity) {
 	id.Seal = seal
 }
 
-// learnMachines records the machines that a copy's history came from, before it is merged.
-func (s *Store) learnMachines(ctx context.Context, c *Copy) error {
+// learnMachines records the machines that another store's history came from, before it is merged.
+func (s *Store) learnMachines(ctx context.Context, theirs Identity) error {
+	return s.changeIdentity(ctx, func(id *Identity) { id.addMachines(theirs) })
+}
+
+// NameMachine gives this machine a name, unless that is empty. A root that was
+// copied becomes a new machine now, and not only at its next write.
+func (s *Store) NameMachine(ctx context.Context, name string) error {
+	return s.changeIdentity(ctx, func(id *Identity) {
+		s.identify(id)
+		if machine := id.Met[id.Machine]; name != "" && name != machine.Name {
+			machine.Name = name
+			machine.Renames++
+			id.Met[id.Machine] = machine
+		}
+	})
+}
+
+// RenewMachine makes this root a new machine. It is for a copy that the root's seal cannot show, such as a disk image.
+func (s *Store) RenewMachine(ctx context.Context) error {
+	return s.changeIdentity(ctx, func(id *Identity) { id.renew(Identity{}) })
+}
+
+// changeIdentity publishes a generation only if change changes anything.
+func (s *Store) changeIdentity(ctx context.Context, change func(*Identity)) error {
 	latest, err := s.Manifest()
 	if err != nil {
 		return err
 	}
-	before := len(latest.Met)
-	latest.addMachines(c.Identity)
-	if len(latest.Met) == before {
+	before := latest.Identity
+	latest.Met = maps.Clone(before.Met)
+	change(&latest.Identity)
+	if maps.Equal(latest.Met, before.Met) {
 		return nil
 	}
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
-		next.addMachines(c.Identity)
+		change(&next.Identity)
 		return nil
 	})
 }

@@ -19,19 +19,30 @@ type Merged struct {
 
 // mergePass is one attempt at MergeFrom.
 func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, total int64)) (result Merged, err error) {
-	if err := s.adoptKnown(ctx, c); err != nil {
+	if err := s.adoptKnown(ctx, c.known()); err != nil {
 		return result, err
 	}
-	if err := s.learnMachines(ctx, c); err != nil {
+	if err := s.learnMachines(ctx, c.Identity); err != nil {
 		return result, err
 	}
+	if err := s.takeAll(ctx, c, &result, nil, progress); err != nil {
+		return result, err
+	}
+	if err := s.Join(ctx); err != nil {
+		return result, err
+	}
+	return result, s.Compact(ctx, Thorough)
+}
+
+// takeAll stores a copy's records. Only a Parcel has a receipt.
+func (s *Store) takeAll(ctx context.Context, c *Copy, result *Merged, receipt *Receipt, progress func(done, total int64)) error {
 	theirs := listContents(c, &result.Damage)
 	packs := pack.NewSet(c.Dir(), c.Packs)
 	defer packs.Close()
-	err = Retry(ctx, func() error {
+	return Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
-			w.foreign = !c.IsCopyOf(&w.base.Manifest)
-			a := &merger{Writer: w, ctx: ctx, packs: packs, result: &result, refusedSources: map[record.ID]bool{}}
+			w.foreign, w.receipt = receipt != nil || !c.IsCopyOf(&w.base.Manifest), receipt
+			a := &merger{Writer: w, ctx: ctx, packs: packs, result: result, refusedSources: map[record.ID]bool{}}
 			a.notes = redact.NewNotes(w.ledger)
 			a.notes.Learn(c.shelf, c.Packs)
 			for i, session := range theirs.sessions {
@@ -46,16 +57,13 @@ func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, tota
 			if err := a.takeOriginals(c, theirs); err != nil {
 				return err
 			}
-			return a.commit()
+			if err := a.commit(); err != nil {
+				return err
+			}
+			w.closeReceipt()
+			return nil
 		})
 	})
-	if err != nil {
-		return result, err
-	}
-	if err := s.Join(ctx); err != nil {
-		return result, err
-	}
-	return result, s.Compact(ctx, Thorough)
 }
 
 // contents says where a copy, which has no index, keeps each session's records.
@@ -79,6 +87,7 @@ type theirSession struct {
 type theirEvent struct {
 	key, source           uint64
 	doc, revision, number uint32
+	isReference           bool
 }
 
 func listContents(c *Copy, damage *error) (all contents) {
@@ -104,7 +113,7 @@ func listContents(c *Copy, damage *error) (all contents) {
 					break
 				}
 				s := session(body.Session)
-				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence)})
+				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence), body.Via == record.ViaReference})
 			case *record.Session:
 				session(r.ID).describe(r.Revision, body)
 			case *record.Raw:
@@ -150,11 +159,14 @@ func (t *theirSession) describe(revision uint32, s *record.Session) {
 // inOrder returns the revisions of each event, the current one last.
 func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
 	slices.SortFunc(t.events, func(a, b theirEvent) int {
-		return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.revision, b.revision), cmp.Compare(a.doc, b.doc))
+		return cmp.Or(cmp.Compare(a.key, b.key), either(b.isReference, a.isReference), cmp.Compare(a.revision, b.revision), cmp.Compare(a.doc, b.doc))
 	})
 	start := 0
 	for i, e := range t.events {
 		if i == len(t.events)-1 || t.events[i+1].key != e.key {
+			for start < i && t.events[start].isReference { // the copy has the event itself too
+				start++
+			}
 			events = append(events, t.events[start:i+1])
 			start = i + 1
 		}
@@ -231,6 +243,8 @@ func (a *merger) takeSession(t *theirSession) error {
 	var err error
 	switch {
 	case name == nil:
+	case a.keepsOut(name):
+		return nil
 	case name.IsNote():
 		err = a.takeNote(t, name)
 	default:
@@ -264,7 +278,9 @@ func (a *merger) takeEvents(t *theirSession, name *record.Session) error {
 	s.passage.news = *name
 	covered := Coverage{FromStart: true}
 	for _, revisions := range events {
-		if id, forms := a.readEvent(revisions); len(forms) > 0 {
+		if id, forms := a.readEvent(revisions); revisions[0].isReference {
+			s.Pass(id)
+		} else if len(forms) > 0 {
 			current := forms[len(forms)-1]
 			reach := current.Reach
 			if named, ok := placeOf[reach]; ok || reach == 0 { // else it was forgotten
@@ -291,6 +307,7 @@ func (a *merger) takeEvents(t *theirSession, name *record.Session) error {
 // the key of the last event of the copy that gave the current one.
 func (s *Session) addMerged(id record.ID, forms []*record.Event, reach uint64) {
 	if s.checkAliases(id, forms[len(forms)-1]) {
+		s.writer.acknowledge(id)
 		return
 	}
 	forms = slices.DeleteFunc(forms, func(e *record.Event) bool { return !s.admit(id, e) })
@@ -300,6 +317,9 @@ func (s *Session) addMerged(id record.ID, forms []*record.Event, reach uint64) {
 	}
 	current, earlier := forms[len(forms)-1], forms[:len(forms)-1]
 	at, changed := s.compare(id, current)
+	if !changed {
+		s.writer.acknowledgeForms(id, forms)
+	}
 	switch {
 	case at.sequence == 0:
 		s.Source = current.Source
@@ -333,11 +353,16 @@ func (a *merger) takeOthers(docs []uint32) error {
 		switch body := r.Body.(type) {
 		case *record.Raw:
 			if !body.Session.IsZero() || !a.refusedSources[body.Source] {
+				a.acknowledge(r.ID)
 				a.Put(r.ID, body)
 			}
 		case *record.Handover:
 			a.Put(r.ID, body)
 		case *record.Link:
+			if a.keepsOutLink(body) {
+				break
+			}
+			a.acknowledgeIfSame(r.ID, body)
 			a.mergeLink(r.ID, body)
 		case *record.Cursor:
 			// Its path tells where events came from. How far it was read is true of another machine's file.

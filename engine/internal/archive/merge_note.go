@@ -13,9 +13,10 @@ import (
 // at all, and its labels in either case.
 func (a *merger) takeNote(t *theirSession, name *record.Session) error {
 	ours := a.base.Session(t.id.Key())
-	replaces := ours == nil || t.record == nil || a.isLaterNote(t, ours)
+	replaces := ours == nil || t.record == nil || !a.followsFile(ours) && a.isLaterNote(t, ours)
 	if !replaces {
 		name = ours
+		a.acknowledgeNote(ours, t.record)
 	}
 	note := a.Note(name)
 	if replaces {

@@ -118,11 +118,13 @@ func (a *merger) takeOriginals(c *Copy, theirs contents) error {
 		switch body := r.Body.(type) {
 		case *record.Piece:
 			if a.admitsFile(body.Owners) {
+				a.acknowledge(r.ID)
 				a.takeImages(body.Images, theirs.latest)
 				a.PutContent(r.ID, body)
 			}
 		case *record.Original:
 			if a.admitsFile(body.Owners) && theirs.latest[r.ID] == doc {
+				a.acknowledgeIfSame(r.ID, body)
 				a.PutOriginal(body)
 			}
 		}
@@ -135,7 +137,8 @@ func (a *merger) takeOriginals(c *Copy, theirs contents) error {
 
 func (a *merger) admitsFile(o record.Owners) bool {
 	if !o.Unread.IsZero() { // nothing says where it ran
-		return len(a.exclusions.Excluded) == 0
+		a.leftOut[o.Unread] = len(a.exclusions.Excluded) > 0
+		return !a.leftOut[o.Unread]
 	}
 	return !slices.ContainsFunc((o.Sessions + o.Subagents).All(), func(session record.ID) bool { return a.leftOut[session] })
 }

@@ -193,11 +193,14 @@ func (s *Session) reorder(p *passage, numbers []uint64) {
 		}
 	}
 	tie := func(a, b order.Slot) int {
+		if sign := s.byPosition(p, a, b); shared == 0 && sign != 0 {
+			return sign
+		}
 		if shared == 0 && !p.continuesSource() { // two files that say nothing of each other
 			return cmp.Compare(a.Key, b.Key)
 		}
 		// One side is a branch that the source has since been rewound from.
-		return cmp.Or(cmp.Compare(s.writtenOf(a), s.writtenOf(b)), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(s.whereFound(a).written, s.whereFound(b).written), cmp.Compare(a.Key, b.Key))
 	}
 	if p.leads(ours, theirs, shared) {
 		ours, theirs = theirs, ours
@@ -205,6 +208,7 @@ func (s *Session) reorder(p *passage, numbers []uint64) {
 	if outline := outlineOf(order.Merge(ours, theirs, tie)); outline != s.Outline {
 		s.Outline, s.layout = outline, outline.Layout()
 		s.requestChanged = true
+		s.writer.noteDecision(s.id)
 	}
 }
 
@@ -234,7 +238,9 @@ func (p *passage) leads(ours, theirs []order.Slot, shared int) bool {
 // pending is a new event that is still in the batch, where it cannot be read.
 type pending struct {
 	order.Slot
-	written int64
+	written  int64
+	source   record.ID
+	position uint64
 }
 
 // slots returns the session's events in order, the batch's among them.
@@ -258,10 +264,23 @@ func (s *Session) storedEvent(key uint64) *record.Event {
 	return history.BodyOf[*record.Event](s.writer.base.Reader, key)
 }
 
-func (s *Session) writtenOf(e order.Slot) int64 {
+// whereFound says where an event was read, whether it is in the batch or stored.
+func (s *Session) whereFound(e order.Slot) pending {
 	i, found := slices.BinarySearchFunc(s.pending, e.Number, func(p pending, number uint64) int { return cmp.Compare(p.Number, number) })
 	if found {
-		return s.pending[i].written
+		return s.pending[i]
 	}
-	return s.storedEvent(e.Key).Written
+	stored := s.storedEvent(e.Key)
+	return pending{e, stored.Written, stored.Source, stored.Position}
+}
+
+// byPosition orders two parts of one file, which another store has sent in the wrong order.
+func (s *Session) byPosition(p *passage, a, b order.Slot) int {
+	if !p.Source.IsZero() {
+		return 0
+	}
+	if x, y := s.whereFound(a), s.whereFound(b); x.source == y.source {
+		return cmp.Compare(x.position, y.position)
+	}
+	return 0
 }

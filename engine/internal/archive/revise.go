@@ -128,6 +128,9 @@ func (s *Session) resolve(d *dispute) {
 	if winner == ours.Event && len(additions) == 0 {
 		return
 	}
+	if winner == ours.Event || !slices.Contains(theirs.superseded, ours.digest) {
+		w.noteDecision(d.id)
+	}
 	at := version{revision: current.Revision, sequence: ours.Sequence}
 	for _, e := range append(additions, winner) {
 		at = s.write(d.id, e, at)

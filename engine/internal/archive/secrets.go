@@ -119,9 +119,8 @@ func (s *Store) copyKnown(dir string) error {
 	return set.Save(s.shelf.FS, dir)
 }
 
-// adoptKnown adds a copy's set to the root's.
-func (s *Store) adoptKnown(ctx context.Context, c *Copy) error {
-	theirs := c.known()
+// adoptKnown adds another store's set to the root's.
+func (s *Store) adoptKnown(ctx context.Context, theirs *known.Set) error {
 	if ours := s.Known(); ours.Unite(theirs).Len() == ours.Len() {
 		return nil
 	}

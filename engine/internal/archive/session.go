@@ -133,7 +133,7 @@ func (s *Session) compare(id record.ID, e *record.Event) (before version, change
 func (s *Session) insert(id record.ID, e *record.Event) version {
 	s.Events++
 	s.writer.Added++
-	s.pending = append(s.pending, pending{order.Slot{Number: s.Events, Key: id.Key(), Time: max(e.Time, 1)}, e.Written})
+	s.pending = append(s.pending, pending{order.Slot{Number: s.Events, Key: id.Key(), Time: max(e.Time, 1)}, e.Written, e.Source, e.Position})
 	stored := s.write(id, e, version{sequence: s.Events})
 	// Only the first request of a passage can become the session's.
 	if p := s.passage; schema.IsOpening(e) && (s.Request == "" || p != nil && !p.asked) {

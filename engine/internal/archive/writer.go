@@ -42,6 +42,8 @@ type Writer struct {
 	leftOut        map[record.ID]bool         // the sessions of which it has refused any event
 	raws           []*record.Raw              // held back until Commit
 
+	receipt *Receipt // while it merges a Parcel
+
 	batch    batch
 	buffer   []byte
 	written  map[record.ID]version
@@ -226,7 +228,9 @@ func (w *Writer) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.store.update(ctx, &w.base.Manifest, []blob.Draft{packed, index}, func(latest *Generation, next *Manifest) error {
+	var first uint32 // the number of the batch's first record
+	err = w.store.update(ctx, &w.base.Manifest, []blob.Draft{packed, index}, func(latest *Generation, next *Manifest) error {
+		first = latest.Records()
 		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
@@ -238,6 +242,10 @@ func (w *Writer) publish(ctx context.Context) error {
 		next.Segments = append(next.Segments, pack.PartOf(index, records))
 		return supersede(next, latest.segments, []blob.Draft{index}, w.revised)
 	})
+	if err == nil && w.receipt != nil {
+		w.receipt.Held.AddRange(uint64(first), uint64(first+records))
+	}
+	return err
 }
 
 func sameRevision(id record.ID, a, b *Generation) bool {

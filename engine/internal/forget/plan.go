@@ -100,6 +100,9 @@ type Plan struct {
 	Copies  int           `json:"snapshots"` // in the root, which are erased too
 	// Backups were written outside the root, and are out of reach.
 	Backups []string `json:"outside_backups"`
+	// Remotes lose it too, and so do the Machines that sync with them.
+	Remotes  []string `json:"remotes,omitempty"`
+	Machines []string `json:"machines,omitempty"`
 	// Unread lists the sources and copies that could not be read. What they hold is not in the plan.
 	Unread []ingest.SourceHealth `json:"unread"`
 

@@ -45,6 +45,7 @@ func (ob *Observer) Doctor(ctx context.Context, deep bool) (d Diagnosis, err err
 	if checks[0].Status != doctor.Failed && absent == nil {
 		checks = append(checks, ob.checkIndexes(ctx, exam)...)
 		checks = append(checks, ob.checkUnread(ctx))
+		checks = append(checks, ob.checkSync(ctx, deep)...)
 	}
 	d = Diagnosis{DataRoot: ob.Path, Healthy: true, Checks: append(checks, exam.Deletion()...)}
 	for _, c := range d.Checks {

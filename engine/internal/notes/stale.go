@@ -90,8 +90,12 @@ func staleNotes(g *archive.Generation) (names []*record.Session) {
 			continue
 		}
 		for doc := range roaring.Values(g.Notes.OfFiles(path)) {
-			if !g.Notes.HasStamp(doc, stampOf(info, changedAt(path, info))) {
-				names = append(names, &record.Session{Provider: record.NotesProvider, Native: strings.Clone(g.Session(g.Key(doc)).Native), Path: path})
+			if g.Notes.HasStamp(doc, stampOf(info, changedAt(path, info))) {
+				continue
+			}
+			// Another machine's note names a file there. Nobody has chosen the one at that path here.
+			if note := g.Session(g.Key(doc)); note.Stamp != 0 || g.Machines().IsHere(note.Machine) {
+				names = append(names, &record.Session{Provider: record.NotesProvider, Native: strings.Clone(note.Native), Path: path})
 			}
 		}
 	}

@@ -9,6 +9,8 @@ import (
 // Machine describes one data root.
 type Machine struct {
 	Name string `json:"name"`
+	// Renames counts the times that the user has named it. Of two descriptions, the higher count wins.
+	Renames int `json:"renames,omitzero"`
 	// Predecessor is the root that this one was restored or copied from, if any.
 	Predecessor record.ID `json:"predecessor,omitzero"`
 	// Replaced is the root that stood in this one's place before a restore, if any.

@@ -32,6 +32,7 @@ type Filter struct {
 	Source          string   `json:"source,omitempty" jsonschema:"only notes whose label contains this"`
 	Session         string   `json:"session,omitempty" jsonschema:"only this session"`
 	ExcludeSessions []string `json:"exclude_session,omitempty" jsonschema:"sessions to leave out"`
+	Machine         string   `json:"machine,omitempty" jsonschema:"only sessions of this machine"`
 	// PrimaryOnly leaves out sub-agents.
 	PrimaryOnly bool `json:"primary_only,omitempty" jsonschema:"leave out sub-agents"`
 }

@@ -31,6 +31,8 @@ type Result struct {
 	Type              record.Type `json:"event_type"`
 	Timestamp         time.Time   `json:"timestamp"`
 	Project           string      `json:"project"`
+	Machine           string      `json:"machine,omitempty"`
+	Elsewhere         bool        `json:"other_machine,omitzero"` // Machine is not this one
 	Cwd               string      `json:"cwd"`
 	Score             float64     `json:"retrieval_score"`
 	MoreMatches       int         `json:"more_matches_in_session"` // at least
@@ -87,6 +89,7 @@ func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, wan
 		SessionID: session.ID, EventID: id, Sequence: event.Sequence, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID,
 		Title: session.Title, Role: event.Role, Type: event.Type, Timestamp: record.TimeOf(event.Time),
 		Project: g.Places.Atlas().NameAt(stored, project.FolderOf(event)), Cwd: session.Cwd, Score: hit.Score, MoreMatches: hit.More,
+		Machine: session.Machine, Elsewhere: session.Elsewhere,
 		Abandoned: g.IsAbandoned(hit.Doc), Injected: event.Flags.Has(record.Injected), Brief: room == 0,
 	}
 	text := rd.PlainText(event)

@@ -68,6 +68,9 @@ func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c crite
 	if c.provider != "" {
 		s.keep(g.OfProvider(c.provider))
 	}
+	if c.Machine != "" {
+		s.keep(onMachine(g, c.Machine))
+	}
 	if c.PrimaryOnly {
 		s.keep(g.Where(func(c schema.Class) bool { return c.IsSession() && c.Relation() != record.Subagent }))
 	}

@@ -22,6 +22,7 @@ type Session struct {
 	Title             string          `json:"title"`
 	Project           string          `json:"project"`
 	Machine           string          `json:"machine,omitempty"`
+	Elsewhere         bool            `json:"other_machine,omitzero"` // Machine is not this one
 	Cwd               string          `json:"cwd"`
 	Branch            string          `json:"branch,omitempty"`
 	Model             string          `json:"model,omitempty"`
@@ -94,7 +95,8 @@ func (rd *Reader) SessionOf(s *record.Session, atlas *project.Atlas) Session {
 	return Session{
 		ID: s.ID(), Provider: s.Provider, ProviderSessionID: s.Native, Relation: s.Relation,
 		Title:   rd.storedTitle(s),
-		Project: atlas.NameAt(s, ""), Machine: s.Host, Cwd: s.Cwd, Branch: s.Branch, Model: s.Model,
+		Project: atlas.NameAt(s, ""), Machine: machineOf(s, atlas.Machines), Elsewhere: !atlas.Machines.IsHere(s.Machine),
+		Cwd: s.Cwd, Branch: s.Branch, Model: s.Model,
 		StartedAt: record.TimeOf(s.Started), UpdatedAt: record.TimeOf(max(s.Started, s.Updated)), EventCount: s.Events,
 	}
 }

@@ -8,6 +8,7 @@ const (
 	Search    = "search"    // has a folder for each index
 	Snapshots = "snapshots" // copies of the store
 	Models    = "models"
+	Sync      = "sync" // the key, the remotes, and what each holds; no backup has it
 	Logs      = "logs"
 	Retired   = "retired"   // where OldDatabase is moved to
 	Rereading = "rereading" // originals that a newer reader is going through; as a rule absent

@@ -33,6 +33,7 @@ func (up *Upkeep) Forget(ctx context.Context, plan forget.Plan) error {
 	if err := up.Forgetter.Forget(ctx, plan); err != nil {
 		return err
 	}
+	up.spreadForget(ctx)
 	_ = up.Build(ctx, derived.Attribution) // or else the daemon does, and Blame says that it trails
 	return nil
 }

@@ -80,6 +80,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 			Run:   up.Reader.Notebook.Update,
 		},
 		{Doing: "keeping originals", Why: "transcripts may have gone quiet", Every: originalsEvery, Yields: true, Run: up.originalsKeeper()},
+		{Doing: "syncing", Why: "this or another machine may have new history", Every: syncEvery, Run: up.Syncer.Background()},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {

@@ -14,6 +14,7 @@ import (
 	"ctx/engine/internal/original"
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/syncer"
 )
 
 // Upkeep looks after one data root.
@@ -27,6 +28,7 @@ type Upkeep struct {
 	Reader      *query.Reader
 	Forgetter   *forget.Forgetter
 	Copies      *backup.Copies
+	Syncer      *syncer.Syncer
 
 	DaemonCommand func(dataRoot, build string) []string // nil if no daemon can be started
 	OnWarning     func(error)

@@ -52,6 +52,8 @@ var plantedRuns = []string{
 	"daemon start", "!daemon run", "daemon status", "daemon stop",
 	"integrations status", "integrations install --dry-run", "integrations remove --dry-run",
 	"db backup", "db backup --out $BACKUP", "db list", "db repair", "import --from $BACKUP", "db restore $BACKUP --yes", "!db restore $BARE",
+	"!sync", "sync setup $BACKUP.remote --name $BARE --yes", "!sync setup $BARE --key-file $BARE.env", "sync --no-daemon", "sync status", "sync key", "doctor",
+	"!forget --session bare", "list sessions --machine $BARE", "!sync remove $TOKEN", "sync remove $BACKUP.remote",
 	"demo $TOKEN", "notes remove label-$BARE", "!notes remove $TOKEN",
 	"!forget --workspace .", "!forget --session bare", "!forget --secret $BARE", "forget --session named --yes", "show session bare --mode log", "secrets",
 }

@@ -65,6 +65,7 @@ func (a *app) commands() []namedCommand {
 		{"index", a.indexCommand},
 		{"daemon", a.daemonCommand},
 		{"db", a.dbCommand},
+		{"sync", a.syncCommand},
 		{"doctor", a.doctorCommand},
 		{"secrets", a.secretsCommand},
 		{"forget", a.forgetCommand},

@@ -24,6 +24,7 @@ func addFilterFlags(flags *pflag.FlagSet, f *engine.Filter) {
 	flags.StringVar(&f.Source, "source", "", "only notes whose `label` contains this")
 	flags.StringVar(&f.Session, "session", "", "only the session with this `id`")
 	flags.StringArrayVar(&f.ExcludeSessions, "exclude-session", nil, "leave out the session with this `id` (repeatable)")
+	flags.StringVar(&f.Machine, "machine", "", "only sessions of the machine with this `name`")
 	flags.BoolVar(&f.PrimaryOnly, "primary-only", false, "leave out sub-agents")
 }
 

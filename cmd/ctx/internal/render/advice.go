@@ -96,6 +96,19 @@ func adviceFor(r remedy.Remedy) string {
 	case remedy.CloseProgram:
 		return "close that program, then run `ctx import`"
 
+	case remedy.SetUpSync:
+		return "run `ctx sync setup REMOTE`"
+	case remedy.GiveSyncKey:
+		return "save what `ctx sync key` prints on a machine that has it, and run `ctx sync setup REMOTE --key-file FILE`"
+	case remedy.ListRemotes:
+		return "`ctx sync status` lists the remotes"
+	case remedy.SyncAgain:
+		return "run `ctx sync` when the remote can be reached and written"
+	case remedy.MendRemote:
+		return "let any copying end, and run `ctx sync` on a machine that has that history; if none has, `ctx sync --write-off` gives it up"
+	case remedy.WakeMachine:
+		return "run `ctx sync` on " + r.Subject + ", if it is still in use"
+
 	case remedy.CorrectFile:
 		return "correct " + r.Subject
 	case remedy.CorrectOrRemove:

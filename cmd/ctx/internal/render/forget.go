@@ -48,6 +48,7 @@ func (p *Printer) ForgetPlan(plan engine.ForgetPlan, text bool) {
 	if plan.Copies > 0 {
 		p.Linef("It is also erased from %s in the data root.", Count(plan.Copies, "snapshot"))
 	}
+	p.forgetElsewhere(plan)
 	p.Linef("This cannot be undone.")
 }
 

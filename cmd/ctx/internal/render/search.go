@@ -49,6 +49,7 @@ func (p *Printer) scopeOf(f engine.Filter) string {
 	for _, o := range []Option{
 		{"provider", f.Provider}, {"workspace", f.Workspace}, {"since", f.Since}, {"until", f.Until}, {"file", f.File}, {"role", f.Role},
 		{"event type", f.EventType}, {"status", f.Status}, {"content scope", f.ContentScope}, {"source", f.Source}, {"session", f.Session},
+		{"machine", f.Machine},
 	} {
 		if o.Value != "" {
 			set = append(set, o.Name+" "+OneLine(p.typed(o.Value)))

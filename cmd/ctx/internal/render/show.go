@@ -25,7 +25,7 @@ func ShowBudget(req engine.ShowRequest) int {
 }
 
 func sessionFacts(s engine.Session) string {
-	return dotted(s.Provider, s.Project, date(s.UpdatedAt), Count(s.EventCount, "event"), lineage(s))
+	return dotted(s.Provider, s.Project, onMachine(s.Machine, s.Elsewhere), date(s.UpdatedAt), Count(s.EventCount, "event"), lineage(s))
 }
 
 // SessionHeading prints what a session is.

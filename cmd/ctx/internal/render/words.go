@@ -58,3 +58,11 @@ func lineage(s engine.Session) string {
 	}
 	return cmp.Or(s.Relation.String(), "child") + " of " + s.Parent.Short()
 }
+
+// onMachine names a session's machine, if that is another.
+func onMachine(name string, elsewhere bool) string {
+	if !elsewhere || name == "" {
+		return ""
+	}
+	return "on " + name
+}

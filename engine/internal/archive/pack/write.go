@@ -113,3 +113,9 @@ func (w *Writer) Finish() (blob.Draft, error) {
 
 // Abort drops the pack, unless Finish has written it.
 func (w *Writer) Abort() { w.out.Abort() }
+
+// Size is the bytes written so far, less the blocks that are still open.
+func (w *Writer) Size() int { return w.out.Len() }
+
+// Count is how many records have been added.
+func (w *Writer) Count() uint32 { return uint32(len(w.places)) }

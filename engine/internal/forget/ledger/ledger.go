@@ -111,6 +111,14 @@ func New(entries ...Entry) *Ledger {
 // Len is the number of entries. As none is ever removed, it is also a version.
 func (l *Ledger) Len() int { return len(l.entries) }
 
+// Entries returns the entries, the oldest first. The caller must not change them.
+func (l *Ledger) Entries() []Entry { return l.entries }
+
+// Valid reports whether entries that came from outside may be given to New.
+func Valid(entries []Entry) bool {
+	return !slices.ContainsFunc(entries, func(e Entry) bool { return !e.Text.valid() })
+}
+
 // Unite returns l with the entries of other added.
 func (l *Ledger) Unite(other *Ledger) *Ledger { return New(slices.Concat(l.entries, other.entries)...) }
 
@@ -146,7 +154,7 @@ func Load(dir string) (*Ledger, error) {
 func decode(file []byte) (*Ledger, bool) {
 	var entries []Entry
 	frame, ok := shelf.Decode(file)
-	if !ok || json.Unmarshal(frame.Meta, &entries) != nil || slices.ContainsFunc(entries, func(e Entry) bool { return !e.Text.valid() }) {
+	if !ok || json.Unmarshal(frame.Meta, &entries) != nil || !Valid(entries) {
 		return nil, false
 	}
 	return New(entries...), true

@@ -169,6 +169,28 @@ func (s *Set) Unite(other *Set) *Set {
 	return newSet(entries)
 }
 
+// Entries returns the entries in their stored form, for another machine.
+func (s *Set) Entries() (stored [][]byte) {
+	for i := range s.all() {
+		stored = append(stored, s.entries[i][:])
+	}
+	return stored
+}
+
+// FromEntries is the inverse of Entries. It passes over what is no entry.
+func FromEntries(stored [][]byte) *Set {
+	var entries []entry
+	for _, e := range stored {
+		if len(e) == entrySize {
+			entries = append(entries, entry(e))
+		}
+	}
+	return newSet(entries)
+}
+
+// KeyOf returns the part of a stored entry that is the same in every set that has it.
+func KeyOf(stored []byte) []byte { return stored[:min(len(stored), orderAt)] }
+
 // Path returns where the set of a data root or a backup is.
 func Path(dir string) string { return filepath.Join(dir, rootfiles.KnownSecrets) }
 
