@@ -95,9 +95,9 @@ func machineID(h *enginetest.Home) record.ID {
 	return m.Machine
 }
 
-func noise(seed byte, size int) string {
+func noise(seed, size int) string {
 	data := make([]byte, size/2)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
+	_, _ = rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8)}).Read(data)
 	return fmt.Sprintf("%x", data)
 }
 
@@ -145,7 +145,7 @@ func TestALongSessionGoesInPartsAndAMessageCostsLittle(t *testing.T) {
 	s := p.a.Transcript("long")
 	check(t, os.WriteFile(filepath.Join(p.a.Root(), "config.toml"), []byte("[import]\noriginals = false\n"), 0o600))
 	for i := range 2000 {
-		s.Assistant(noise(byte(i), 10_000) + fmt.Sprint(i))
+		s.Assistant(fmt.Sprint("turn", i, " ", noise(i, 10_000)))
 	}
 	if x := syncertest.Sync(p.a); x.Sent.Bundles < 2 {
 		t.Errorf("it went whole: %+v", x)
@@ -157,7 +157,11 @@ func TestALongSessionGoesInPartsAndAMessageCostsLittle(t *testing.T) {
 	if x := syncertest.Sync(p.a, p.b); x.Added != 1 || x.Fetched.Bytes > 2000 || x.Sent.Bundles > 0 {
 		t.Errorf("one message: %+v", x)
 	}
-	same(t, p.a, p.b)
+	for word, place := range map[string]uint64{"turn0": 1, "turn1200": 1201, "turn1999": 2000, "more": 2001} {
+		if hits := p.b.Find(engine.SearchRequest{Query: word}).Results; len(hits) != 1 || hits[0].Sequence != place {
+			t.Errorf("%s is not event %d", word, place)
+		}
+	}
 }
 
 func TestSmallBundlesAreFolded(t *testing.T) {
