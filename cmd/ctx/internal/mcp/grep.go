@@ -12,7 +12,7 @@ func (s *server) grepTool() tool[engine.GrepRequest] {
 		name:        "grep",
 		description: "Lines of past sessions and notes that match a pattern, newest first. For exact strings and symbols.",
 		unlisted: "word_regexp sessions_with_matches provider until file role event_type status content_scope source session " +
-			"exclude_session primary_only include_current_session refresh",
+			"exclude_session machine primary_only include_current_session refresh",
 		quotes: true, run: s.grep,
 	}
 }

@@ -15,7 +15,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, tool[searchArgs]{
 		name:        "search",
 		description: "Search past agent sessions and notes. Use before debugging or deciding what may have come up before.",
-		unlisted: "term until role event_type source exclude_session primary_only semantic backend semantic_weight " +
+		unlisted: "term until role event_type source exclude_session machine primary_only semantic backend semantic_weight " +
 			"refresh explain max_chars",
 		quotes: true, run: s.search,
 	})
@@ -50,7 +50,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, tool[engine.Filter]{
 		name:        "stats",
 		description: "Tokens by agent, project, model, week. Filters as in search.",
-		unlisted:    "provider workspace since until file role event_type status content_scope source session exclude_session primary_only",
+		unlisted:    "provider workspace since until file role event_type status content_scope source session exclude_session machine primary_only",
 		run:         s.stats,
 	})
 	add(s, protocol, tool[engine.NoteRequest]{
