@@ -54,9 +54,9 @@ func (e *Engine) PlanRestore(ctx context.Context, ref string, create bool) (plan
 	return e.copies.PlanRestore(ctx, ref, create)
 }
 
-// Restore replaces Core with a plan's backup, less what has been forgotten here
-// or there. It returns where the store that it replaced is kept, if there was
-// one. It builds vectors and attribution again for a short while, and leaves the rest to the daemon.
+// Restore replaces Core with a plan's backup, except for what has been forgotten in either. It
+// returns the folder where the replaced store is kept, if there was one. It rebuilds vectors and
+// attribution for a short while, and leaves the rest to the daemon.
 func (e *Engine) Restore(ctx context.Context, plan RestorePlan) (keptAt string, err error) {
 	defer e.exit(&keptAt, &err)
 	return e.upkeep.Restore(ctx, plan)
@@ -68,15 +68,15 @@ func (e *Engine) PlanMerge(ctx context.Context, ref string) (plan MergePlan, err
 	return e.copies.PlanMerge(ctx, ref)
 }
 
-// Merge erases what a plan lists, and adds its backup's history to Core. Nothing is doubled.
-// It is followed up as Update is.
+// Merge erases what a plan lists, and adds its backup's history to Core. Nothing is stored twice.
+// The indexes are then brought up to date as by Update.
 func (e *Engine) Merge(ctx context.Context, plan MergePlan, then FollowUp) (report MergeReport, err error) {
 	defer e.exit(&report, &err)
 	return e.upkeep.Merge(ctx, plan, then)
 }
 
-// ImportBackup merges a backup that erases nothing here, with no plan and no follow-up.
-// For any other it fails with ErrWouldErase.
+// ImportBackup merges a backup in one call, and does not update the indexes afterwards. If the
+// merge would erase history here, it fails with ErrWouldErase: use PlanMerge and Merge for that.
 func (e *Engine) ImportBackup(ctx context.Context, ref string) (report MergeReport, err error) {
 	defer e.exit(&report, &err)
 	return e.copies.ImportBackup(ctx, ref)

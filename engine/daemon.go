@@ -66,11 +66,12 @@ func (e *Engine) RunBuilder(ctx context.Context, product string) (err error) {
 	return e.upkeep.Build(ctx, product)
 }
 
-// YieldAsDaemon lowers this process's priority to that of a daemon.
+// YieldAsDaemon lowers this process's priority, so that a daemon does not slow the user's own work.
 func YieldAsDaemon() { daemon.SetPriority(daemon.Low) }
 
 // YieldAsBuilder lowers this process's priority to the lowest, for a call of RunBuilder.
 func YieldAsBuilder() { daemon.SetPriority(daemon.Lowest) }
 
-// Become replaces this process with a command line, as a daemon does after ErrReplaced.
+// Become replaces this process with another command, like exec. A daemon calls it after
+// ErrReplaced to run its new program.
 func Become(command []string) error { return daemon.Become(command) }

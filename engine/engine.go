@@ -67,7 +67,7 @@ type Engine struct {
 	root     *root.Root
 	products *derived.Products
 
-	// The features, each of which uses only those above it.
+	// The features. Each uses only the ones that are listed before it.
 	masker    mask.Masker
 	importer  *ingest.Importer
 	notebook  *notes.Notebook

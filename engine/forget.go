@@ -14,13 +14,13 @@ type ForgetRequest = forget.Request
 // ForgetPlan says what a forget will erase, and what it will not.
 type ForgetPlan = forget.Plan
 
-// Erasure lists all that some ledger entries take from the store and from the data root's copies of it.
+// Erasure lists all that a forget erases from the store and from the data root's copies of it.
 type Erasure = forget.Erasure
 
 // PartErased is a session that loses some of its events.
 type PartErased = forget.PartErased
 
-// NearMiss is a project that a forget leaves alone.
+// NearMiss is a project that a forget leaves alone, although it shares a name or a folder with the one to forget.
 type NearMiss = forget.NearMiss
 
 // SimilarText is an event that keeps the words of a forgotten text, in a form that

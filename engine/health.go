@@ -13,13 +13,13 @@ import (
 // Status is the state of a data root.
 type Status = health.Status
 
-// Health is how the last refresh of each source went.
+// Health says how the last import of each source went.
 type Health = health.Health
 
-// AgentSources is what there is of one agent's history.
+// AgentSources says where one agent's history was looked for, and what was found.
 type AgentSources = health.AgentSources
 
-// SourceRoot is one place where ctx looks.
+// SourceRoot is one folder or file in which ctx looks for an agent's history.
 type SourceRoot = health.SourceRoot
 
 // Stats is how much history there is, and how ctx has been used.
@@ -40,7 +40,7 @@ type Check = doctor.Check
 // SourceHealth is one source that has a problem or is gone.
 type SourceHealth = ingest.SourceHealth
 
-// Coverage says how much of Core a derived product has taken in.
+// Coverage says how many of Core's records a derived index covers.
 type Coverage = derived.Coverage
 
 // CheckOK is the status of one of Doctor's checks that found nothing wrong.
@@ -71,7 +71,7 @@ func (e *Engine) Doctor(ctx context.Context, deep bool) (d Diagnosis, err error)
 	return e.observer.Doctor(ctx, deep)
 }
 
-// Use is one run of a command.
+// Use is one run of a command, for the usage counts.
 type Use = upkeep.Use
 
 // CountUse notes a use for Stats, unless counting is turned off. It cannot fail.

@@ -20,9 +20,9 @@ type FollowUp = upkeep.FollowUp
 // SetupRequest is what to do when a data root is set up.
 type SetupRequest = upkeep.SetupRequest
 
-// Import brings Core up to date with the agents' own files, reading only what
-// is new. Trouble in a source is no error: Status reports it. It is the one
-// call that lifts an exclusion which config.toml no longer lists.
+// Import brings Core up to date with the agents' own files, reading only what is new. A source that
+// cannot be read is not an error: Status reports it. If a workspace was taken off the exclusions in
+// config.toml, Import starts to store it; the daemon and searches never make that change.
 func (e *Engine) Import(ctx context.Context, req ImportRequest) (report ImportReport, err error) {
 	defer e.exit(&report, &err)
 	return e.importer.Import(ctx, req)

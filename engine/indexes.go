@@ -6,7 +6,7 @@ import (
 	"ctx/engine/internal/upkeep"
 )
 
-// ValidateProduct checks the name that Rebuild takes.
+// ValidateProduct checks the name of an index, as Rebuild takes it: Lexical, Semantic, Attribution, or "" for all.
 func ValidateProduct(only string) error { return upkeep.ValidateProduct(only) }
 
 // InstallModel switches on search by meaning. The model is a hub name or a
@@ -23,8 +23,8 @@ func (e *Engine) Complete(ctx context.Context) (err error) {
 	return e.upkeep.Complete(ctx)
 }
 
-// Rebuild makes one derived product again, or all if only is empty. It reads
-// Core's packs and nothing else, so it also repairs them.
+// Rebuild builds the index named by only again, or every index if only is empty. It reads nothing
+// but Core's packs, so it also repairs a damaged index.
 func (e *Engine) Rebuild(ctx context.Context, only string) (err error) {
 	defer e.exit(&err)
 	return e.upkeep.Rebuild(ctx, only)

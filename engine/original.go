@@ -30,14 +30,15 @@ type Image = original.Image
 // MainFile is the role of a session's own transcript.
 const MainFile = original.Main
 
-// Originals lists a session's files. It fails with ErrNotFound if its transcript was not kept.
-// Like the next two calls, it first keeps what the files on disk have gained, if it may write.
+// Originals lists a session's files. It fails with ErrNotFound if its transcript was not kept. It first stores what
+// has been added to the files on disk, if the data root can be written. So do WriteOriginal and SaveOriginals.
 func (e *Engine) Originals(ctx context.Context, req OriginalRequest) (found Originals, err error) {
 	defer e.exit(&found, &err)
 	return e.reader.Originals(ctx, req)
 }
 
-// WriteOriginal writes a session's main transcript. Only through Reveal is that sure to be byte for byte.
+// WriteOriginal writes a session's main transcript. Credentials in it are masked, so call it
+// through Reveal to get the exact bytes.
 func (e *Engine) WriteOriginal(ctx context.Context, req OriginalRequest, to io.Writer) (found Originals, err error) {
 	defer e.exit(&found, &err)
 	return e.reader.WriteOriginal(ctx, req, to)

@@ -68,8 +68,8 @@ func (e *Engine) ShowSession(req ShowRequest) (t Transcript, err error) {
 // Page is a part of a transcript that is handed over a part at a time.
 type Page = query.Page
 
-// ShowSessionPages hands over all that a request asks for, in the memory of one
-// page. A request with a budget has only one. An error from each ends the call.
+// ShowSessionPages calls each with one page of a session after another, and holds only one in
+// memory. A request with a budget has a single page. An error from each ends the call.
 func (e *Engine) ShowSessionPages(ctx context.Context, req ShowRequest, each func(Page) error) (err error) {
 	defer e.exit(&err)
 	return e.reader.ShowSessionPages(ctx, req, func(page Page) error {
@@ -102,7 +102,7 @@ func (e *Engine) ListEvents(ctx context.Context, req ListRequest) (list EventLis
 	return e.reader.ListEvents(ctx, req)
 }
 
-// LocateSession finds a session by id. provider, if not empty, settles an id that two agents use.
+// LocateSession finds a session by id. If two agents use that id, provider chooses between them.
 func (e *Engine) LocateSession(ctx context.Context, id, provider string) (loc Location, err error) {
 	defer e.exit(&loc, &err)
 	return e.reader.LocateSession(ctx, id, provider)

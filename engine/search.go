@@ -38,7 +38,7 @@ const (
 // Retrieval says how a search was ranked.
 type Retrieval = query.Retrieval
 
-// Window says how much of an answer was returned.
+// Window says how many results were returned, and whether there are more.
 type Window = query.Window
 
 // Freshness says how up to date an answer is.
@@ -99,6 +99,6 @@ func WithCaller(ctx context.Context, provider, session string) context.Context {
 	return query.WithCaller(ctx, provider, session)
 }
 
-// AsServer marks the calls of a long-lived process. The session that its
-// environment names is then taken for the caller only while the agent is still in it.
+// AsServer marks the calls of a long-lived process, such as an MCP server. An agent may move on to a new session while
+// its server runs, so the session named in the environment counts as the caller only while the agent is still in it.
 func AsServer(ctx context.Context) context.Context { return query.AsServer(ctx) }

@@ -36,7 +36,7 @@ func readLine(from *bufio.Reader) (line, error) {
 	for errors.Is(err, bufio.ErrBufferFull) && size <= maxLine {
 		chunk, err = from.ReadSlice('\n')
 		chunks = append(chunks, bytes.Clone(chunk))
-		size = size + uint64(len(chunk))
+		size += uint64(len(chunk))
 	}
 	var s shortener
 	if size <= maxLine {

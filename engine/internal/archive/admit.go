@@ -17,7 +17,7 @@ func (w *Writer) Forgot(s *record.Session) bool { return w.ledger.Takes(s) }
 // Clean takes forgotten text out of an event, as storing it would.
 func (w *Writer) Clean(e *record.Event) { w.ledger.Clean(e) }
 
-// Claim says that the session ran on this machine, unless it is known to have run on another.
+// Claim records that the session ran on this machine, unless it is known to have run on another.
 func (s *Session) Claim() {
 	base := s.writer.base
 	if s.Machine.IsZero() {
@@ -25,7 +25,8 @@ func (s *Session) Claim() {
 	}
 }
 
-// checkAdmission takes in what a source says of the session's places, and decides whether it may be stored.
+// checkAdmission records the machine and the folders that a source gives for the session. It then
+// decides whether the session is forgotten or excluded, and so must not be stored.
 func (s *Session) checkAdmission(news *record.Session) {
 	w := s.writer
 	if s.Machine.IsZero() && (s.Host == "" || !news.Machine.IsZero()) {
@@ -66,7 +67,8 @@ func (s *Session) storedCall(id string) *record.Event {
 	return call
 }
 
-// places returns the session's places. Of an excluded one it keeps what recognises the project.
+// places returns the places to store in the session's record. An excluded place is marked
+// Unvisited: it stays only so that its project can still be recognised.
 func (s *Session) places() record.Places {
 	s.trail.Start(s.Cwd)
 	if len(s.writer.exclusions.Excluded) == 0 {
@@ -84,19 +86,22 @@ func (s *Session) places() record.Places {
 	return record.JoinPlaces(places)
 }
 
+// refused reports that no more of the session may be stored.
 func (s *Session) refused() bool { return s.Forgotten || s.excluded }
 
-// credit notes that a source gave the session an event.
+// credit notes that a source gave the session an event. See Credits.
 func (s *Session) credit(source record.ID) {
 	if w := s.writer; w.ledger.NamesSessions() {
 		w.Credits[source] = w.Credits[source] || !s.Forgotten
 	}
 }
 
-// Credits says, of each source that gave a Writer events, whether any was not forgotten.
+// Credits has an entry for each source that gave a Writer events. It is true if any of them was kept, and false if all
+// were forgotten. The path of a source that gave only forgotten events is not stored, since a path can name a project.
 type Credits map[record.ID]bool
 
-// Add takes in another Writer's credits, as a Writer must that stores the cursors of its sources.
+// Add takes in another Writer's credits. A Writer needs them before it stores the cursors of
+// sources that the other one read.
 func (c Credits) Add(more Credits) {
 	for source, kept := range more {
 		c[source] = c[source] || kept
@@ -116,8 +121,8 @@ func (w *Writer) conceals(source record.ID, c *record.Cursor) bool {
 	return gave || before != nil && before.Events > 0 || w.ledger.NamesSource(source) || c.Events == 0 && len(c.Problems) == 0
 }
 
-// store puts the session in the batch. Of an excluded one only its place is
-// kept, by which its later lines are known.
+// store puts the session's record in the batch. For an excluded session it stores only the name
+// and the folder, so that lines which are appended later can be excluded too.
 func (s *Session) store() {
 	s.Joined = s.Joined && !s.added
 	switch {
@@ -136,7 +141,8 @@ func (s *Session) store() {
 	}
 }
 
-// putRaw may hold a raw record back until Commit, when it is known whose it is.
+// putRaw stores a line that no reader understood. If anything is forgotten or excluded, the line
+// waits until Commit, when it is known which session it belongs to.
 func (w *Writer) putRaw(raw *record.Raw) {
 	if !w.ledger.NamesSessions() && len(w.exclusions.Excluded) == 0 {
 		w.put(raw.ID(), raw)
@@ -146,9 +152,10 @@ func (w *Writer) putRaw(raw *record.Raw) {
 	kept.Data = strings.Clone(raw.Data)
 	kept.Cause = strings.Clone(raw.Cause)
 	w.raws = append(w.raws, &kept)
-	w.heldBytes = w.heldBytes + len(raw.Data)
+	w.heldBytes += len(raw.Data)
 }
 
+// storeRaws stores the lines that putRaw held back, except those of forgotten or excluded sessions.
 func (w *Writer) storeRaws() {
 	refused := map[record.ID]bool{} // sessions, and their sources
 	placed := map[record.ID]bool{}  // sources that gave a session
@@ -159,7 +166,8 @@ func (w *Writer) storeRaws() {
 		}
 	}
 	for _, raw := range w.raws {
-		// With no session, nothing says where it ran. Lifting the exclusions reads it again.
+		// A source that gave no session has no known folder, so it may be an excluded one. It is read
+		// again when the exclusions are lifted.
 		mayBeExcluded := len(w.exclusions.Excluded) > 0 && !placed[raw.Source]
 		out := refused[raw.Source] || w.ledger.NamesSource(raw.Source) || mayBeExcluded
 		if !raw.Session.IsZero() {

@@ -9,9 +9,11 @@ import (
 // This file is how the Writer treats sessions that have other names.
 // Package join joins them.
 
-// checkAliases sees an event before it is added, since its source bears on whether
-// the session is forgotten or Mixed. It reports one that is stored already and that
-// a join has dealt with, here or in the store that it comes from. Adding it would undo the join.
+// checkAliases looks at an event before it is added, if its agent stores conversations in several ways.
+// The event's source may show that the session was forgotten under another name, or that it is Mixed.
+//
+// It returns true for a stored event that a join has already moved or retired, here or in the store
+// that the event comes from. The caller must skip it, because adding it again would undo the join.
 func (s *Session) checkAliases(id record.ID, e *record.Event) (joined bool) {
 	if !record.HasSeveralStores(s.Provider) {
 		return false
@@ -31,9 +33,9 @@ func (s *Session) checkAliases(id record.ID, e *record.Event) (joined bool) {
 	return e.Flags.Has(record.Joined) || base.Class(doc).Has(record.Joined)
 }
 
-// takeFromText gives a stored event another source if it came from Cursor's text
-// transcript. That and the later one give some events the same id, and a join
-// can tell from the two revisions that both stores have such an event.
+// takeFromText moves a stored event from Cursor's old text transcript to its newer JSON
+// transcript, by storing a revision with the new source. Both files give some events the same id,
+// and the two revisions tell a later join that both files have this one.
 func (s *Session) takeFromText(doc uint32, source record.ID) {
 	w := s.writer
 	r := w.base.Record(doc)

@@ -14,7 +14,8 @@ import (
 const (
 	// batchMemory is what all workers' segments may take while they are built.
 	batchMemory = 160 << 20
-	// handOverBytes of records make a hand-over cheap, and still fit in the cache.
+	// handOverBytes is how many bytes of records go to the second goroutine at once: enough to make
+	// the hand-over cheap, and few enough to stay in the CPU's cache.
 	handOverBytes = 512 << 10
 )
 
@@ -39,12 +40,13 @@ type load struct {
 	records []loaded
 }
 
+// loaded is one record of a load: where it ends in stored, and its digest.
 type loaded struct {
 	end    int
 	digest uint64
 }
 
-// add returns the record's digest. It keeps none of the record's strings.
+// add puts a record in the batch and returns its digest. It keeps none of the record's strings.
 func (b *batch) add(r record.Record) (digest uint64) {
 	b.records++
 	if b.pack == nil {
@@ -97,7 +99,9 @@ func (b *batch) reset() {
 		b.indexer.Reset()
 		clear(b.indexer.Secrets)
 	}
-	b.pack, b.records, b.full = nil, 0, false
+	b.pack = nil
+	b.records = 0
+	b.full = false
 	b.filling.stored = b.filling.stored[:0]
 	b.filling.records = b.filling.records[:0]
 }

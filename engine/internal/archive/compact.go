@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// Packs of 4 MB are sealed, so that a snapshot need only copy the tail again.
+	// A pack of 4 MB is never merged again, so a snapshot has only the newest few packs to copy.
 	packTiers = shelf.Tiers{Fanout: 6, Floor: 32 << 10, Sealed: 4 << 20}
 	// Each segment costs every search a little, so small ones, which merge in
 	// milliseconds, are merged eagerly.
@@ -33,7 +33,8 @@ const (
 // record changes its bytes or its number.
 func (s *Store) Compact(ctx context.Context, effort Effort) error {
 	merged := false
-	for due := true; due; merged = merged || due {
+	for {
+		var due bool
 		err := s.View(func(g *Generation) (err error) {
 			due, err = s.compactOnce(ctx, g, effort)
 			return err
@@ -41,6 +42,10 @@ func (s *Store) Compact(ctx context.Context, effort Effort) error {
 		if err != nil && !errors.Is(err, ErrConflict) {
 			return err
 		}
+		if !due {
+			break
+		}
+		merged = true
 	}
 	if merged { // a merge still has its inputs open when it publishes
 		_, _ = s.shelf.Tidy(ctx, shelf.AbandonedAfter) // the next publication tries again
@@ -48,6 +53,7 @@ func (s *Store) Compact(ctx context.Context, effort Effort) error {
 	return nil
 }
 
+// pick returns the range of parts to merge next, which is empty if no merge is due.
 func pick(tiers shelf.Tiers, parts []pack.Part) (from, to int) {
 	sizes := make([]int64, len(parts))
 	for i, p := range parts {

@@ -28,7 +28,7 @@ var ErrNoCopy = errors.New("it is not a ctx backup")
 type Copy struct {
 	Manifest
 	shelf  shelf.Shelf
-	prefix bool // it stands for only the first of its folder's packs
+	prefix bool // the copy is only the first few of its folder's packs
 }
 
 // OpenCopy reads the manifest in dir. If that is lost, the packs that still
@@ -95,10 +95,9 @@ func (m *Manifest) Size() (size int64) {
 	return size
 }
 
-// RetryIfReplaced runs read, which uses the copy's packs. A forget may replace them
-// meanwhile, and so may a merge if the copy is a live store. That is no damage:
-// c then takes on the new manifest, and read runs again. If the whole copy was
-// removed, the error is ErrNoCopy.
+// RetryIfReplaced runs read, which uses the copy's packs. Meanwhile a forget may replace those
+// packs, and so may a compaction if the copy is a live store. Then c takes on the new manifest,
+// and read runs again. If the whole copy was removed, the error is ErrNoCopy.
 func (c *Copy) RetryIfReplaced(read func() error) error {
 	for {
 		err := read()
@@ -136,15 +135,15 @@ func (c *Copy) verify(ctx context.Context, depth pack.Depth) error {
 // copiesAtOnce lets one pack be copied or checked while another waits for the disk.
 const copiesAtOnce = 4
 
-// CopyTo makes the empty folder dir a Copy of the latest generation, while
-// writers go on. A pack that one of the peers holds is shared with it, and
-// others are copied. Each is verified, or damage would pass from copy to copy.
-// A copy never shares a file with the store, or one fault would damage both.
+// CopyTo makes the empty folder dir a Copy of the latest generation, while writers go on. peers
+// are the folders of earlier copies: a pack that one of them holds is hard-linked from there, and
+// the others are copied. Each is verified, or damage would pass from copy to copy. A copy never
+// shares a file with the store, or one fault would damage both.
 func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 	to := shelf.Shelf{FS: s.shelf.FS, Dir: dir}
 	return s.ReadManifest(func(m Manifest) error {
 		forgotten, err := s.Ledger(&m)
-		if err != nil { // copies without it would push out those that have it
+		if err != nil { // copies without a ledger would rotate away those that have one
 			return err
 		}
 		copies, copying := errgroup.WithContext(ctx)
@@ -167,12 +166,13 @@ func (s *Store) CopyTo(ctx context.Context, dir string, peers []string) error {
 		if forgotten.Len() == m.Forgets.Erased {
 			return m.publish(to, nil)
 		}
-		// A forget was cut short, and cannot be finished in a root that is read-only.
+		// A forget was interrupted. The root may be read-only, so finish the forget in the copy.
 		made := &Copy{Manifest: m, shelf: to}
 		return made.Erase(ctx, redact.New(forgotten))
 	})
 }
 
+// share hard-links a pack from the first peer that has it undamaged, and reports whether one did.
 func share(to shelf.Shelf, part pack.Part, peers []string) bool {
 	return slices.ContainsFunc(peers, func(peer string) bool {
 		path := filepath.Join(peer, part.Name)

@@ -15,7 +15,9 @@ import (
 // that ends it gives its branch, model and the like. The latest copy that has a
 // title gives that.
 
-// describe corrects what taking in the passage's news as they came has left.
+// describe sets the session's own fields once a passage has been read. While it was read, each
+// field simply took the source's latest value; describe puts back those for which another source
+// has the better claim. numbers are the passage's events, in order.
 func (s *Session) describe(p *passage, numbers []uint64) {
 	before, news := &p.before, &p.news
 	if p.FromStart && (before.Events > 0 || before.Started != 0) && s.opens(p, numbers) {
@@ -46,7 +48,7 @@ func (s *Session) describe(p *passage, numbers []uint64) {
 	}
 }
 
-// opens reports that the passage begins the session, and what was stored does not.
+// opens reports that the passage has an earlier beginning of the session than the stored one.
 func (s *Session) opens(p *passage, numbers []uint64) bool {
 	if p.news.Started != 0 && p.before.Started != 0 && p.news.Started != p.before.Started {
 		return p.news.Started < p.before.Started
@@ -54,7 +56,7 @@ func (s *Session) opens(p *passage, numbers []uint64) bool {
 	return len(numbers) > 0 && p.isNew(numbers[0]) && s.place(numbers[0]) == 1
 }
 
-// unlessLast returns the event with that Sequence, unless it is the session's last.
+// unlessLast returns the event with that Sequence, or nil if it is the session's last event.
 func (s *Session) unlessLast(number uint64) *order.Slot {
 	if s.place(number) >= s.Events {
 		return nil
@@ -102,7 +104,8 @@ func (s *Session) retitle(p *passage, edition record.Edition, isBehind bool) {
 	}
 }
 
-// editionOf allows for a session that was stored before editions were kept.
+// editionOf returns the edition of a session's title. For a session that was stored before
+// editions were kept, it makes one from the session's last time.
 func editionOf(s *record.Session) record.Edition {
 	if s.Edition == (record.Edition{}) {
 		return record.Edition{Reach: max(s.Updated, 1)}
@@ -121,7 +124,8 @@ func (s *Session) noteRequest(e *record.Event) {
 	}
 }
 
-// findRequest sets the session's first request anew.
+// findRequest sets Session.Request again, from the first event that is a request. It is needed
+// after events were revised or reordered.
 func (s *Session) findRequest() {
 	base := s.writer.base
 	for _, at := range s.slots() {

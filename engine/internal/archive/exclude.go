@@ -46,7 +46,7 @@ func (x Exclusions) with(entries []string, disk *project.Disk) Exclusions {
 	return x.plus(more)
 }
 
-// only returns x without the entries that are not among those.
+// only returns x with just those of its entries that are also in entries.
 func (x Exclusions) only(entries []string) Exclusions {
 	isLifted := func(entry string) bool { return !slices.Contains(entries, entry) }
 	return Exclusions{
@@ -92,6 +92,7 @@ func (s *Store) changeExclusions(ctx context.Context, change func(Exclusions) Ex
 	})
 }
 
+// rewindCursors makes the next import read every source from its start.
 func (w *Writer) rewindCursors() {
 	for doc := range roaring.Values(w.base.Where(schema.Class.IsSource)) {
 		r := w.base.Record(doc)
@@ -107,7 +108,8 @@ func (w *Writer) rewindCursors() {
 // session, and by then its first events would have been stored.
 type ExpectedPlaces map[record.ID]record.Places
 
-// ExpectPlaces has the Writer judge exclusions by what is still to come.
+// ExpectPlaces tells the Writer which places the import is going to find, so that it can exclude
+// a session from its first event on.
 func (w *Writer) ExpectPlaces(ctx context.Context, ahead ExpectedPlaces) {
 	if len(w.exclusions.Excluded) == 0 {
 		return

@@ -25,12 +25,12 @@ import (
 //     their numbers. The caller then does the same for each Copy.
 //  3. FinishForget records that it is done.
 //
-// Whoever finds ForgetPending goes on from step 2. Each step moves
-// Forgets.Version, so nothing that was built before it is published after it.
+// A process that finds ForgetPending goes on from step 2. Each step raises Forgets.Version, and a file
+// that was built under an earlier Version cannot be published, since it may hold what was forgotten.
 
 // Forgets says how far a store has followed its ledger.
 type Forgets struct {
-	Entered int    `json:"entered"` // how many entries the ledger has at least
+	Entered int    `json:"entered"` // the least number of entries that the ledger must have
 	Erased  int    `json:"settled"` // how many are erased everywhere
 	Version uint64 `json:"version"`
 }
@@ -68,7 +68,7 @@ func (s *Store) BeginForget(ctx context.Context, more *ledger.Ledger) (all *ledg
 		}
 		all = all.Unite(more)
 		next.Forgets.Entered = all.Len()
-		next.Forgets.Version = next.Forgets.Version + 1
+		next.Forgets.Version += 1
 		return all.Save(s.shelf.FS, s.root)
 	})
 	return all, err
@@ -159,13 +159,13 @@ func (s *Store) reindex(ctx context.Context, m *Manifest, out redact.Result) (in
 func (s *Store) FinishForget(ctx context.Context, l *ledger.Ledger) error {
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
 		next.Forgets.Erased = l.Len()
-		next.Forgets.Version = next.Forgets.Version + 1
+		next.Forgets.Version += 1
 		return nil
 	})
 }
 
-// Unchanged returns ErrConflict if what was derived from base may no longer be
-// published, because of a restore or a forget. The caller holds its shelf's lock.
+// Unchanged returns ErrConflict if a restore or a forget has followed base, so that files derived
+// from base must not be published. The caller holds the lock of the shelf that it publishes to.
 func (s *Store) Unchanged(base *Manifest) error {
 	latest, err := s.Manifest()
 	if err == nil && (latest.Store != base.Store || latest.Forgets != base.Forgets) {
@@ -174,8 +174,8 @@ func (s *Store) Unchanged(base *Manifest) error {
 	return err
 }
 
-// Erase applies the ledger to a copy, in place, and gives the copy that
-// ledger. Of a damaged copy, what cannot be read goes too, and it is then Partial.
+// Erase applies the ledger to a copy, in place, and saves that ledger in the copy. In a damaged
+// copy it also erases the records that cannot be read, and marks the copy Partial.
 func (c *Copy) Erase(ctx context.Context, x *redact.Redactor) error {
 	if err := x.Ledger().Save(c.shelf.FS, c.Dir()); err != nil {
 		return err
@@ -192,7 +192,8 @@ func (c *Copy) Erase(ctx context.Context, x *redact.Redactor) error {
 	if err != nil {
 		return err
 	}
-	if out.Damage != nil && !errors.Is(out.Damage, blob.ErrCorrupt) { // such as no permission, which may pass
+	// Such as a lack of permission, which may be temporary.
+	if out.Damage != nil && !errors.Is(out.Damage, blob.ErrCorrupt) {
 		return out.Damage
 	}
 	next.Packs = out.Packs
@@ -212,6 +213,7 @@ func (c *Copy) Erase(ctx context.Context, x *redact.Redactor) error {
 	return c.shelf.Scrub()
 }
 
+// holds reports whether a shelf has a file of that pack's name.
 func holds(on shelf.Shelf, part pack.Part) bool {
 	_, err := os.Lstat(on.Path(part.Name))
 	return !errors.Is(err, fs.ErrNotExist)

@@ -12,9 +12,9 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// This file adds to what sessions' records say of their projects, after their import.
+// This file works out sessions' projects after their import, and stores the result in their records.
 
-// rewriteSessions stores the sessions that choose returns, as change leaves them.
+// rewriteSessions calls change on each session that choose returns, and stores it again.
 func (s *Store) rewriteSessions(ctx context.Context, choose func(*Generation) *roaring.Bitmap, change func(*Writer, *record.Session)) error {
 	return Retry(ctx, func() error {
 		var keys []uint64

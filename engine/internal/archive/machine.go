@@ -16,7 +16,8 @@ import (
 // Identity is the part of a manifest that says which machine a data root is.
 type Identity struct {
 	Machine record.ID `json:"machine,omitzero"` // random
-	// Seal is the vfs.Identity of the root's mark. A copy of the root has another.
+	// Seal is the vfs.Identity of the root's mark file. It differs in a root that was copied, which
+	// thus knows that it is a new machine.
 	Seal uint64 `json:"seal,omitzero"`
 	// Met describes this machine, and each one that history has come from.
 	Met map[record.ID]project.Machine `json:"machines,omitempty"`
@@ -39,7 +40,8 @@ func (id *Identity) addMachines(other Identity) {
 	id.Met = known
 }
 
-// renew makes this a new machine, which inherits the projects of the one that it was and of replaced.
+// renew gives the root a new machine id. The new machine inherits the projects of the old id, and
+// of the store that a restore has replaced, if any.
 func (id *Identity) renew(replaced Identity) {
 	name, _ := os.Hostname() // a machine may do without a name
 	machine := project.Machine{Name: name, Predecessor: id.Machine, Replaced: replaced.Machine}
@@ -98,7 +100,7 @@ func (s *Store) changeIdentity(ctx context.Context, change func(*Identity)) erro
 	})
 }
 
-// IsCopyOf reports whether m describes a copy of that store, or of one that it took over from.
+// IsCopyOf reports whether m describes a copy of that store, or of an earlier store on the same machine.
 func (m *Manifest) IsCopyOf(store *Manifest) bool {
 	_, known := store.Met[m.Machine]
 	return m.Store == store.Store || known && store.Machines().IsHere(m.Machine)

@@ -34,7 +34,8 @@ type Manifest struct {
 	Indexer  int         `json:"indexer"` // the schema.Version of Segments
 	Segments []pack.Part `json:"segments"`
 	Forgets  Forgets     `json:"forgets,omitzero"`
-	// Secrets is how many entries the root's set of known credentials has at least.
+	// Secrets is the least number of entries that the root's file of known credentials must have.
+	// Fewer means that it is damaged.
 	Secrets int `json:"secrets,omitzero"`
 	Identity
 	Exclusions

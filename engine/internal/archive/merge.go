@@ -75,6 +75,7 @@ type contents struct {
 	latest    map[record.ID]uint32 // of each state and image
 }
 
+// theirSession is one session of the copy.
 type theirSession struct {
 	id       record.ID
 	record   *record.Session // nil if damage took it
@@ -84,12 +85,14 @@ type theirSession struct {
 	raws     []uint32
 }
 
+// theirEvent is one revision of an event of the copy.
 type theirEvent struct {
 	key, source           uint64
 	doc, revision, number uint32
 	isReference           bool
 }
 
+// listContents reads all of a copy's packs and groups the records by session. It sets *damage if some cannot be read.
 func listContents(c *Copy, damage *error) (all contents) {
 	byID := map[record.ID]*theirSession{}
 	session := func(id record.ID) *theirSession {
@@ -107,7 +110,8 @@ func listContents(c *Copy, damage *error) (all contents) {
 			switch body := r.Body.(type) {
 			case nil:
 			case *record.Event:
-				// Our own Join deals with an event as it first arrived. One from an export has no such revision.
+				// Skip the revisions that the other store's join made: our own Join redoes that work from the
+				// event's first revision. An event from an export is Joined in its only revision, and is taken.
 				if body.Flags.Has(record.Joined) && r.Revision > 1 {
 					joined[r.ID.Key()] = true
 					break
@@ -180,6 +184,7 @@ func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
 	return events
 }
 
+// merger writes a copy's records into the store.
 type merger struct {
 	*Writer
 	ctx            context.Context
@@ -266,7 +271,8 @@ func (a *merger) takeEvents(t *theirSession, name *record.Session) error {
 		outline = t.record.Outline
 	}
 	events := t.inOrder(outline)
-	// How far the copy of a source went is told by the last event that it gave.
+	// To choose between two forms of an event, revise.go needs to know how far each one's source
+	// went. That is told by the last event which the source gave.
 	placeOf, lastOf := map[uint64]int{}, map[uint64]int{}
 	for i, revisions := range events {
 		current := revisions[len(revisions)-1]
@@ -378,11 +384,11 @@ func (a *merger) takeOthers(docs []uint32) error {
 	return a.commitIfFull()
 }
 
-// MergeFrom adds to the store what a copy has and it lacks. Ids are the same on
-// every machine, so nothing is doubled. Each of the copy's sessions is read as one
-// more source, by the rules of an import, so two stores that addMerged each other end
-// up alike. It passes over damage, and reports it.
-// The copy may change meanwhile, as another data root does.
+// MergeFrom adds to the store what a copy has and the store lacks. Ids are the same on every
+// machine, so nothing is stored twice. Each of the copy's sessions is read as one more source, by
+// the rules of an import, so two stores that merge each other end up alike.
+//
+// It passes over damage, and reports it. The copy may change meanwhile, as another data root does.
 func (s *Store) MergeFrom(ctx context.Context, c *Copy, progress func(done, total int64)) (all Merged, err error) {
 	all.Damage = c.RetryIfReplaced(func() error {
 		var pass Merged

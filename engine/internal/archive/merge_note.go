@@ -48,8 +48,8 @@ func (a *merger) takeNote(t *theirSession, name *record.Session) error {
 	return nil
 }
 
-// isLaterNote reports that their text of a note is to replace ours: the one that
-// was edited from the other, whatever the clocks say, or else the one edited last.
+// isLaterNote reports that the other store's text of a note is to replace ours. A text that was
+// edited from the other wins, whatever the clocks say. Otherwise the one that was edited last wins.
 func (a *merger) isLaterNote(t *theirSession, ours *record.Session) bool {
 	theirs := t.record
 	if theirs.Digest == ours.Digest {
@@ -67,7 +67,8 @@ func (a *merger) isLaterNote(t *theirSession, ours *record.Session) bool {
 	) > 0
 }
 
-// finishNote retires the chunks that only our form had.
+// finishNote ends the replacement of our text by theirs: it retires the chunks that only our text
+// had, and takes over their outline.
 func (a *merger) finishNote(note Note, theirs *record.Session, taken map[uint64]bool) {
 	for doc := range roaring.Values(a.base.EventsOf(note.open.id.Key())) {
 		if !taken[a.base.Key(doc)] {

@@ -17,7 +17,7 @@ type Note struct {
 	open *Session
 }
 
-// Note opens the note that name names, and takes in what name says of it.
+// Note opens a note for changes. name gives its id, and any fields to update.
 func (w *Writer) Note(name *record.Session) Note {
 	s := w.Session(name)
 	return Note{&s.Session, s}
@@ -71,7 +71,8 @@ func (w *Writer) RedactNote(text string) string { return w.ledger.RedactNote(tex
 // Sections returns the ledger's search of notes that arrive already cut, or nil if there is nothing to seek.
 func (w *Writer) Sections() *ledger.Sections { return w.ledger.NewSections() }
 
-// dateEdit makes the text of a note that was edited here later than any that this store has seen.
+// dateEdit dates a note that was edited here. The time is later than that of its previous text,
+// even if the clock has gone back.
 func (s *Session) dateEdit() {
 	if s.Digest != s.storedDigest {
 		s.Edition.Written = max(time.Now().UnixMicro(), s.Edition.Written+1)

@@ -18,7 +18,7 @@ func (w *Writer) PutContent(id record.ID, body record.Body) {
 		return
 	}
 	w.put(id, body)
-	w.heldBytes += len(contentOf(body)) // they are not held, but a pack should stay quick to rewrite
+	w.heldBytes += len(contentOf(body)) // counting them ends the batch early, so that its pack stays quick to rewrite
 }
 
 func contentOf(body record.Body) string {
@@ -40,8 +40,8 @@ func (w *Writer) InBatch(id record.ID) bool {
 	return ok
 }
 
-// PutOriginal stores a state of a file, unless Core has it with a better claim to be current.
-// It must not be InBatch.
+// PutOriginal stores a state of a file, unless Core has a state of the same id that
+// record.Original.Compare prefers. The id must not be InBatch.
 func (w *Writer) PutOriginal(o *record.Original) {
 	id := o.ID()
 	if ours := w.base.OriginalState(id); ours == nil || o.Compare(ours) > 0 {
@@ -49,7 +49,7 @@ func (w *Writer) PutOriginal(o *record.Original) {
 	}
 }
 
-// ExclusionsSum tells these exclusions from others. It is 0 if there are none.
+// ExclusionsSum returns a hash of the exclusions, or 0 if there are none.
 func (x Exclusions) ExclusionsSum() uint64 {
 	if len(x.Excluded) == 0 {
 		return 0
@@ -57,8 +57,8 @@ func (x Exclusions) ExclusionsSum() uint64 {
 	return xxhash.Sum64String(strings.Join(x.Excluded, "\x00"))
 }
 
-// Screen judges sessions and events as storing them would, and stores nothing.
-// The Writer's batch must hold no sessions.
+// Screen tells whether sessions and events are forgotten or excluded, by the same rules as storing them, but stores
+// nothing. Package original uses it to decide whether a file may be kept. The Writer's batch must hold no sessions.
 type Screen struct {
 	writer   *Writer
 	sessions map[record.ID]*Session

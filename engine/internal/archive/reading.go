@@ -11,10 +11,11 @@ import (
 	"ctx/engine/record"
 )
 
-// A Writer takes a source's events as they come. When the source has been read,
-// it works out where they belong among those that each session had (this file
-// and package order), whose description of the session stands (describe.go) and which
-// form of a changed event is current (revise.go).
+// A Writer stores a source's events in the order in which they come. When the source has been
+// read, the Writer decides three things for each session:
+//   - where the new events belong among the stored ones (this file and package order);
+//   - which source's title, folder and so on the session gets (describe.go);
+//   - which form of a changed event is current (revise.go).
 
 // Reading is one pass over a source.
 type Reading struct {
@@ -23,7 +24,7 @@ type Reading struct {
 	LogSize  int64     // its size, if it grows only at its end
 }
 
-// written is Modified as Event.Written counts it.
+// written returns Modified in microseconds, the unit of Event.Written.
 func (r Reading) written() int64 { return r.Modified * 1000 }
 
 // Coverage says which part of its source a Reading has given.
@@ -53,7 +54,7 @@ func (w *Writer) Arrange(covered Coverage) {
 	w.unarranged = w.unarranged[:0]
 }
 
-// passage is what a Reading says of one session.
+// passage is all that one Reading gives for one session. A source with three sessions has three passages.
 type passage struct {
 	Reading
 	Coverage
@@ -71,7 +72,7 @@ type passage struct {
 // isNew reports an event that the session did not have before the passage.
 func (p *passage) isNew(number uint64) bool { return number > p.before.Events }
 
-// continuesSource reports a source that has given the session events before.
+// continuesSource reports that the passage's source has given the session events before.
 func (p *passage) continuesSource() bool { return p.endedAt > 0 && !p.Source.IsZero() }
 
 // enterReading returns the session's part in the open Reading, or nil if there is none.
@@ -85,8 +86,8 @@ func (s *Session) enterReading(name *record.Session) *passage {
 	return s.passage
 }
 
-// Pass notes that the source has, at this point, an event that Core has and that
-// is to stay as it is. The events around it are placed by it.
+// Pass notes that the source has, at this point, an event that Core already has and that must not
+// change. The event then serves as an anchor for placing those around it.
 func (s *Session) Pass(id record.ID) {
 	base := s.writer.base
 	doc, ok := base.Find(id.Key())
@@ -95,6 +96,8 @@ func (s *Session) Pass(id record.ID) {
 	}
 }
 
+// arrange puts a passage's events in their places, records where its source now ends, and sets
+// the session's own fields.
 func (s *Session) arrange(p *passage) {
 	p.endedAt = s.Ends.Of(p.Source)
 	if p.endedAt == 0 && s.Outline == "" && p.before.Source == p.Source && !p.Source.IsZero() { // stored before ends were kept
@@ -125,10 +128,11 @@ func (s *Session) place(number uint64) uint64 {
 	return place
 }
 
-// chain returns the passage's events, each once, in the order that the source
-// vouches for. A Reading that is not from the start gives little context: its new
-// events follow the source's earlier end, and the known ones may be mere repeats.
-// Only a database that gives new rows between two known ones puts them there.
+// chain returns the passage's events, each once, in an order that can be merged with the stored one.
+//
+// A Reading from the start gives the whole order. One that resumes gives only what changed, so its new
+// events go after the source's previous last event, and the known events in it may be mere repeats. The
+// exception is a database that gives new rows between two known ones: those stay between them.
 func (s *Session) chain(p *passage) []uint64 {
 	seen := roaring.New()
 	numbers := slices.DeleteFunc(slices.Clone(p.numbers), func(n uint64) bool { return !seen.CheckedAdd(uint32(n)) })
@@ -223,7 +227,7 @@ func outlineOf(slots []order.Slot) record.Outline {
 	return record.NewOutline(numbers)
 }
 
-// leads reports that the passage's order stands where the stored one disagrees.
+// leads reports that the passage's order wins where it disagrees with the stored order.
 func (p *passage) leads(ours, theirs []order.Slot, shared int) bool {
 	if !p.FromStart {
 		return false

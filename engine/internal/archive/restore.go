@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -16,7 +14,6 @@ import (
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/segment/storage/blob"
-	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
 )
 
@@ -34,15 +31,15 @@ func (s *Store) stage(packs []pack.Part, drafts []blob.Draft) (*pack.Set, error)
 	return staged, nil
 }
 
-// draftOf copies a pack to the store, unpublished.
+// draftOf copies a pack from dir into the store's folder, as a draft.
 func (s *Store) draftOf(dir string, part pack.Part) (blob.Draft, error) {
 	draft := blob.Draft{Path: vfs.TempPath(s.shelf.Dir), Name: part.Name, Size: part.Size}
 	return draft, copyPack(s.shelf.FS, filepath.Join(dir, part.Name), draft.Path, part)
 }
 
-// Restore makes a copy, less what l names, the store's next generation, under a
-// new Store id. It reads nothing of the old one, which may be damaged or gone.
-// setAside runs under the lock, just before the old one is replaced.
+// Restore makes the records of c the store's next generation, under a new Store id. It leaves out
+// what the ledger l names. It does not need the old store, which may be damaged or gone. setAside
+// runs under the lock, just before the old store is replaced.
 //
 // l becomes the root's ledger, and its entries are then pending, as after BeginForget.
 func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
@@ -55,7 +52,8 @@ func (s *Store) Restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside func() error, progress func(done, total int64)) error {
 	replaced, unreadable := s.Manifest()
 	x := redact.New(l)
-	x.ByFolder = unreadable != nil || c.IsCopyOf(&replaced) // a root that lost its store is most likely given its own
+	// A root that lost its store most likely restores its own backup.
+	x.ByFolder = unreadable != nil || c.IsCopyOf(&replaced)
 	out, err := x.Rewrite(ctx, c.shelf, s.shelf, c.Packs)
 	defer func() { s.shelf.Discard(out.Drafts...) }()
 	if err = cmp.Or(err, out.Damage); err != nil {
@@ -139,71 +137,4 @@ func (s *Store) SetAside(dir string) error {
 		}
 	}
 	return s.copyKnown(dir)
-}
-
-// Mend puts back each damaged pack that one of the folders holds whole, and
-// returns their names. If damage remains it also returns the history before it.
-func (s *Store) Mend(ctx context.Context, folders []string) (mended []string, before *Copy, err error) {
-	err = s.ReadManifest(func(m Manifest) error {
-		before = nil
-		for i, part := range m.Packs {
-			err := cmp.Or(ctx.Err(), pack.Check(s.shelf.Path(part.Name), part, pack.Deep))
-			if err == nil {
-				continue
-			}
-			if latest, _ := s.shelf.Latest(); !errors.Is(err, blob.ErrCorrupt) || errors.Is(err, os.ErrNotExist) && latest != m.Number {
-				return err
-			}
-			at := slices.IndexFunc(folders, func(dir string) bool {
-				return pack.Check(filepath.Join(dir, part.Name), part, pack.Deep) == nil
-			})
-			if at >= 0 {
-				if err := s.putBack(ctx, &m, folders[at], part); err != nil {
-					return err
-				}
-				mended = append(mended, part.Name)
-			} else if before == nil {
-				before = &Copy{Manifest: m, shelf: s.shelf, prefix: true}
-				before.Packs = m.Packs[:i]
-			}
-		}
-		return nil
-	})
-	return mended, before, err
-}
-
-// putBack publishes a generation too, so that readers let go of the damaged file.
-func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part pack.Part) error {
-	draft, err := s.draftOf(dir, part)
-	if err != nil {
-		return err
-	}
-	return s.amend(ctx, base, []blob.Draft{draft}, func(*Manifest) error { return nil })
-}
-
-// EmptyCopy returns a Copy of no records.
-func EmptyCopy() *Copy { return &Copy{shelf: shelf.Shelf{FS: vfs.OS{}}, prefix: true} }
-
-// Verify returns the damage in the latest generation's files. That in a segment is an ErrIndex.
-func (s *Store) Verify(ctx context.Context, depth pack.Depth) (damage []error) {
-	err := s.ReadManifest(func(m Manifest) error {
-		damage = nil
-		for _, part := range m.Packs {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			damage = append(damage, pack.Check(s.shelf.Path(part.Name), part, depth))
-		}
-		for _, part := range m.Segments {
-			if depth == pack.Deep && m.Indexer == schema.Version {
-				damage = append(damage, checkSegment(s.shelf.Path(part.Name)))
-			}
-		}
-		return errors.Join(damage...)
-	})
-	damage = slices.DeleteFunc(damage, func(err error) bool { return err == nil })
-	if len(damage) == 0 && err != nil {
-		return []error{err}
-	}
-	return damage
 }

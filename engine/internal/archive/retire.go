@@ -11,9 +11,9 @@ import (
 	"ctx/engine/internal/rootfiles"
 )
 
-// Retire moves the work.sqlite family, which another program left in the root,
-// to retired/ once every pack passes its checksums. It may be someone's only
-// copy, so it is never opened and never takes the place of another file.
+// Retire moves work.sqlite and its side files, which another program left in the root, to
+// retired/. It does so only once every pack passes its checksums. The database may be someone's
+// only copy, so it is never opened, and it never overwrites another file.
 func (s *Store) Retire(ctx context.Context) error {
 	const database = rootfiles.OldDatabase
 	in := func(dir string) func(name string) bool {

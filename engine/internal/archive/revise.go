@@ -86,6 +86,7 @@ type form struct {
 	reach      order.Slot // the last event of the copy that it was read from
 }
 
+// resolve decides a dispute, and stores the revisions that follow from it, the winner last.
 func (s *Session) resolve(d *dispute) {
 	w, base := s.writer, s.writer.base
 	revisions := base.Revisions(d.id.Key())
@@ -144,7 +145,8 @@ func (s *Session) resolve(d *dispute) {
 	}
 }
 
-// outranks reports that theirs, which the passage gave, is to replace ours.
+// outranks reports that theirs, which the passage gave, is to replace ours. It applies the rules
+// at the top of this file.
 func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 	ours.reach = s.reachOf(ours.Event)
 	if p.Source.IsZero() {
@@ -222,13 +224,14 @@ func continues(a, b *record.Event) bool {
 	return strings.HasPrefix(a.Text, b.Text) && strings.HasPrefix(a.Arguments, b.Arguments)
 }
 
+// byQuality is rule 1 at the top of this file. It is positive if a wins, and negative if b does.
 func byQuality(a, b *record.Event) int {
 	return cmp.Or(either(isPoorer(b, a), isPoorer(a, b)), either(b.Via == record.ViaExport, a.Via == record.ViaExport))
 }
 
-// isPoorer reports that a is a preview or a stub of the output b. Agents move large
-// outputs to files that they later delete, and prune old ones to save context.
-// Each has its own words for that, but all say so in what they leave.
+// isPoorer reports that a is a preview or a stub of the output b. Agents move large outputs to
+// files that they later delete, and prune old outputs to save context. Each agent words that
+// differently, but all leave a notice in the shortened text.
 func isPoorer(a, b *record.Event) bool {
 	if a.Type != record.ToolOutput || b.Type != record.ToolOutput || b.Status == 0 && a.Status != 0 {
 		return false // b may be of a command that was still running
@@ -256,7 +259,7 @@ func isPoorer(a, b *record.Event) bool {
 type eventIndex struct {
 	inOrder         []order.Slot
 	byKey, byNumber map[uint64]order.Slot
-	lastOf          map[record.ID]order.Slot // by source, as far as unread has come down
+	lastOf          map[record.ID]order.Slot // each source's last event, among inOrder[unread:]
 	unread          int
 }
 

@@ -45,7 +45,7 @@ func (s *Store) mark() error {
 	return vfs.WriteFile(s.shelf.FS, filepath.Join(s.root, rootfiles.Mark), strings.NewReader(markText))
 }
 
-// whyEmpty explains a root that has no manifest.
+// whyEmpty returns the error for a root that has no manifest: ErrLost, ErrForeign or ErrNoStore.
 func (s *Store) whyEmpty() error {
 	lexical := namesIn(s.shelf.Dir)
 	isStranger := func(name string) bool { return !shelf.Owns(name) && !strings.HasPrefix(name, ".") }
@@ -127,7 +127,8 @@ func (s *Store) makeFolders() error {
 	return s.shelf.FS.SyncDir(filepath.Dir(s.shelf.Dir))
 }
 
-// hasSnapshots tells a lost Core even if the mark went with it.
+// hasSnapshots reports that the root has a snapshot, which shows that it held a store even if its
+// mark file is lost too.
 func (s *Store) hasSnapshots() bool {
 	dir := filepath.Join(s.root, rootfiles.Snapshots)
 	return slices.ContainsFunc(namesIn(dir), func(name string) bool { return HoldsPacks(filepath.Join(dir, name)) })

@@ -19,8 +19,8 @@ import (
 // The set only grows, and a reader loads it after the manifest, so it has every
 // value of every record that the reader can see.
 //
-// A document is made from its own record alone, so the index still has the words
-// of a value that nothing announced in that record. See history.Reader.Shows.
+// A document is made from its own record alone. So where a record has a credential with nothing around it
+// that marks it as one, the index still has its words. history.Reader.Shows keeps those from being suggested.
 
 // knownCache is the root's set as this process last read it.
 type knownCache struct {

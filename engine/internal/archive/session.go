@@ -33,7 +33,7 @@ type Session struct {
 	storedDigest   uint64
 }
 
-// Session opens the session that news names, and takes the news in.
+// Session opens a session for changes. news is what a source says of it: its name, and any fields to update.
 func (w *Writer) Session(news *record.Session) *Session {
 	s := w.open(news)
 	if p := s.enterReading(news); p != nil {
@@ -63,7 +63,7 @@ func (w *Writer) open(name *record.Session) *Session {
 	return s
 }
 
-// update is record.Session.Update, but keeps none of the news' strings.
+// update is record.Session.Update, but copies the strings of news, which may point into a reader's buffer.
 func update(s, news *record.Session) {
 	merged := *s
 	merged.Update(news)
@@ -92,7 +92,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	switch {
 	case before.sequence == 0:
 		s.insert(id, e)
-	case !changed && w.disputed[id.Key()] == nil:
+	case !changed && w.disputed[id.Key()] == nil: // Core has it already
 	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayBeFullerThan(e):
 		s.write(id, e, before)
 		w.Revised++
@@ -121,7 +121,7 @@ func (s *Session) admit(id record.ID, e *record.Event) bool {
 	return true
 }
 
-// compare is Writer.compare, less the look-up where the session is new to Core.
+// compare is Writer.compare, but skips the look-up in the index if the session is new to Core.
 func (s *Session) compare(id record.ID, e *record.Event) (before version, changed bool) {
 	if _, inBatch := s.writer.written[id]; inBatch || s.stored {
 		return s.writer.compare(id, e)

@@ -204,7 +204,8 @@ func (s *Store) view(pin func() (*Generation, error), read func(*Generation) err
 	}
 }
 
-// markLostDraft turns the loss of a draft, which a forget removes from under any writer, into ErrConflict.
+// markLostDraft turns the error for a missing draft into ErrConflict, so that the work is done
+// again. A forget removes every draft, even those of a writer that is still at work.
 func markLostDraft(err error) error {
 	failure, ok := errors.AsType[*fs.PathError](err)
 	if !ok || !errors.Is(failure, fs.ErrNotExist) || !strings.HasPrefix(filepath.Base(failure.Path), vfs.TempPrefix) {
@@ -216,8 +217,8 @@ func markLostDraft(err error) error {
 	return ErrConflict
 }
 
-// update publishes the successor of the latest generation, as edit leaves it.
-// The drafts are the files that edit adds; they are removed if it fails.
+// update takes the lock, lets edit change a copy of the latest manifest, and publishes that. The drafts are
+// the files that edit adds; they are removed if it fails. base is the manifest that they were built on.
 func (s *Store) update(ctx context.Context, base *Manifest, drafts []blob.Draft, edit func(latest *Generation, next *Manifest) error) error {
 	defer s.shelf.Discard(drafts...)
 	return s.shelf.Locked(ctx, func() error {
@@ -234,8 +235,8 @@ func (s *Store) update(ctx context.Context, base *Manifest, drafts []blob.Draft,
 	})
 }
 
-// amend is update for work that must not depend on any file but the manifest.
-// With no base, it follows whatever generation is the latest.
+// amend is like update, but opens no file other than the manifest, so it works on a damaged
+// store. With a nil base it follows whatever generation is the latest.
 func (s *Store) amend(ctx context.Context, base *Manifest, drafts []blob.Draft, edit func(next *Manifest) error) error {
 	defer s.shelf.Discard(drafts...)
 	return s.shelf.Locked(ctx, func() error {
@@ -263,7 +264,7 @@ func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
 		return ErrConflict
 	}
 	for _, d := range drafts {
-		if _, err := os.Lstat(d.Path); err != nil { // swept while its writer was away
+		if _, err := os.Lstat(d.Path); err != nil { // removed as abandoned while its writer was suspended
 			return ErrConflict
 		}
 	}
@@ -271,7 +272,7 @@ func (s *Store) writable(latest, base *Manifest, drafts []blob.Draft) error {
 }
 
 func (s *Store) publish(m *Manifest, drafts []blob.Draft) error {
-	s.Close() // or this process itself would have the files in use that are to go
+	s.Close() // Windows cannot remove the replaced files while this process has them open
 	m.Published = time.Now().UnixMilli()
 	s.identify(&m.Identity)
 	if err := m.publish(s.shelf, drafts); err != nil {

@@ -101,7 +101,7 @@ func (w *Writer) rebase() error {
 	if err != nil {
 		return err
 	}
-	// Read second, the ledger has at least the entries that base knows of.
+	// The ledger is read after the manifest, so that it has at least the entries that base counts.
 	if w.ledger, err = w.store.Ledger(&base.Manifest); err != nil {
 		base.Unpin()
 		return err
@@ -248,6 +248,7 @@ func (w *Writer) publish(ctx context.Context) error {
 	return err
 }
 
+// sameRevision reports that a record has not changed from one generation to the other.
 func sameRevision(id record.ID, a, b *Generation) bool {
 	docA, okA := a.Find(id.Key())
 	docB, okB := b.Find(id.Key())

@@ -13,8 +13,8 @@ import (
 type RepairReport struct {
 	Mended []string `json:"packs_mended"` // put back from snapshots, byte for byte
 	Ledger bool     `json:"ledger_recovered"`
-	// Salvaged says that no snapshot held some damaged part. Core was put together from
-	// what is whole, the agents' files, and what can be read of the store now at KeptAt.
+	// Salvaged says that some damaged part was in no snapshot. Core was then put together from its undamaged
+	// packs, the agents' files, and what can still be read of the old store, which is now at KeptAt.
 	Salvaged bool   `json:"salvaged"`
 	KeptAt   string `json:"kept_at,omitempty"`
 }

@@ -59,9 +59,8 @@ func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (pla
 	if err := ctx.Err(); err != nil {
 		return plan, err
 	}
-	if _, err := bk.Store.Manifest(); errors.Is(err, archive.ErrForeign) ||
-		errors.Is(err, archive.ErrNewer) ||
-		errors.Is(err, archive.ErrNoStore) && !create {
+	_, err = bk.Store.Manifest()
+	if errors.Is(err, archive.ErrForeign) || errors.Is(err, archive.ErrNewer) || errors.Is(err, archive.ErrNoStore) && !create {
 		return RestorePlan{}, err
 	}
 	if err := bk.refuseDaemon(); err != nil {
@@ -83,9 +82,9 @@ func (bk *Copies) PlanRestore(ctx context.Context, ref string, create bool) (pla
 	return plan, err
 }
 
-// Restore replaces Core with a plan's backup, less what has been forgotten here
-// or there. It returns where the store that it replaced is kept, if there was
-// one. Vectors and attribution start again from nothing: see Complete.
+// Restore replaces Core with a plan's backup, except for what has been forgotten in either. It
+// returns the folder where the replaced store is kept, if there was one. It clears vectors and
+// attribution, which the caller builds again.
 func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string, err error) {
 	if plan.copy == nil {
 		return "", fault.New(fault.ErrInvalid, "the plan was not made by PlanRestore")
@@ -104,7 +103,8 @@ func (bk *Copies) Restore(ctx context.Context, plan RestorePlan) (keptAt string,
 		if err := bk.checkNoMoreErased(ctx, theirs.Portable().Less(bk.SnapshotManager().Ledger()), plan.Erases); err != nil {
 			return err
 		}
-		// A new root takes the backup's place in all. One with history of its own has sources that the backup never knew.
+		// An empty root adopts the backup's whole ledger. A root with other history adopts only the
+		// portable entries, because a folder entry could hit sources that the backup never knew.
 		if ours, err := bk.Store.Manifest(); err == nil && ours.Records() > 0 && !plan.copy.IsCopyOf(&ours) {
 			theirs = theirs.Portable()
 		}

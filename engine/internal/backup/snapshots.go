@@ -23,7 +23,7 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// Copies works with the copies of one data root.
+// Copies makes, lists, restores and merges the copies of one data root's history.
 type Copies struct {
 	*root.Root
 	Products  *derived.Products
@@ -127,7 +127,7 @@ func (bk *Copies) Backup(ctx context.Context, out string) (path string, err erro
 	return path, err
 }
 
-// backUpTo needs only to read the root, whose disk may be full or read-only.
+// backUpTo writes a backup to a path that the user chose. It works even if the root's disk is full or read-only.
 func (bk *Copies) backUpTo(ctx context.Context, out string) (string, error) {
 	path, err := bk.backupPath(out)
 	if err != nil {
@@ -146,9 +146,12 @@ func (bk *Copies) backUpTo(ctx context.Context, out string) (string, error) {
 	return path, err
 }
 
+// backupPath returns where the backup goes: at out, or under a new name inside it if out is a folder.
 func (bk *Copies) backupPath(out string) (string, error) {
 	info, err := os.Stat(out)
-	switch top, _, _ := strings.Cut(bk.SnapshotManager().Inside(filepath.Join(out, "backup")), string(filepath.Separator)); {
+	inRoot := bk.SnapshotManager().Inside(filepath.Join(out, "backup"))
+	top, _, _ := strings.Cut(inRoot, string(filepath.Separator))
+	switch {
 	case top == rootfiles.Search:
 		return "", fault.New(fault.ErrInvalid, "%s is inside the store itself; name another place, or none", out)
 	case errors.Is(err, fs.ErrNotExist):

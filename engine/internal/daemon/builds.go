@@ -12,9 +12,8 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// A long build of an index runs in a process of its own. Goroutines have no priorities, so
-// only that lets it yield the processor while the import does not; and it can be
-// ended at once, which gives back all its memory.
+// A long build of an index runs in a process of its own, for two reasons. Goroutines have no priorities, so only a
+// process can run at a lower priority than the import. And a process can be ended at once, which frees all its memory.
 //
 // A command that waits for an index should not wait at low priority, nor build
 // the same batches as the daemon. So it builds the index itself, and pauses the

@@ -22,7 +22,8 @@ const startStopTimeout = 30 * time.Second
 
 const probeEvery = 5 * time.Millisecond
 
-// ShouldBeReplaced reports that a daemon of that version, on that store, should take the owner's place.
+// ShouldBeReplaced reports that a new daemon of the given version should take over from o: it is
+// newer, or the store's folder has been replaced since o opened it.
 func (o Owner) ShouldBeReplaced(version, store string) bool {
 	canonical := func(v string) string { return "v" + strings.TrimPrefix(v, "v") }
 	newer := semver.IsValid(canonical(o.Version)) && semver.Compare(canonical(version), canonical(o.Version)) > 0
@@ -33,7 +34,7 @@ func (o Owner) ShouldBeReplaced(version, store string) bool {
 // The process shares no terminal, stream or working folder with this one. The
 // channel tells how it ended.
 func Spawn(root string, command []string) (ended <-chan error, err error) {
-	f, err := openLock(root) // no process is worth starting if this one cannot write
+	f, err := openLock(root) // if this process cannot write to the root, a daemon could not either
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +50,8 @@ func Spawn(root string, command []string) (ended <-chan error, err error) {
 	return result, nil
 }
 
-// Await returns once root has an owner that is good. It fails if the process
-// that was to become it ends first.
+// Await returns once a daemon that passes the test good owns root. ended is the channel from
+// Spawn: Await fails if that process ends first.
 func Await(ctx context.Context, root string, ended <-chan error, good func(Owner) bool) error {
 	var failure error
 	for deadline := time.Now().Add(startStopTimeout); ; {
@@ -63,7 +64,7 @@ func Await(ctx context.Context, root string, ended <-chan error, good func(Owner
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case err := <-ended: // look once more: it may have lost a race to another
+		case err := <-ended: // probe once more, since it may have ended because another daemon won the lock
 			failure = err
 			if err == nil {
 				failure = os.ErrProcessDone
@@ -76,12 +77,13 @@ func Await(ctx context.Context, root string, ended <-chan error, good func(Owner
 	}
 }
 
-// AwaitDone returns once no daemon is starting or is doing any of those things.
+// AwaitDone returns once no daemon is starting, or running one of the named tasks.
 func AwaitDone(ctx context.Context, root string, doing ...string) error {
 	for {
 		owner, alive := Probe(root)
 		state := ReadState(root, owner)
-		// One that says nothing for long cannot write, or is of another version.
+		// A daemon that has reported no state by the timeout cannot write, or is of another version. Do
+		// not wait for it.
 		starting := len(state.Places) == 0 && time.Since(time.Unix(owner.StartedAt, 0)) < startStopTimeout
 		if !alive || !starting && !slices.ContainsFunc(doing, state.Busy) {
 			return nil
@@ -101,7 +103,8 @@ func Stop(ctx context.Context, root string) (Owner, error) {
 	return owner, stop(ctx, root, owner)
 }
 
-// stop sends no signal: in a container, the owner's pid may be another process's.
+// stop writes a stop request and waits for the daemon to end. It sends no signal, because in a
+// container the owner's pid may be another process's.
 func stop(ctx context.Context, root string, owner Owner) error {
 	if err := os.WriteFile(stopPath(root), []byte(owner.stopRequest()), 0o600); err != nil {
 		return err
@@ -120,7 +123,7 @@ func stop(ctx context.Context, root string, owner Owner) error {
 
 func stopPath(root string) string { return filepath.Join(root, rootfiles.DaemonStop) }
 
-// stopRequest names one daemon, so that a leftover cannot stop the next.
+// stopRequest is the content of daemon.stop. It names one daemon, so that a file left behind cannot stop the next.
 func (o Owner) stopRequest() string {
 	return strconv.Itoa(o.PID) + " " + strconv.FormatInt(o.StartedAt, 10) + "\n"
 }

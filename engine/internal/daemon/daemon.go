@@ -39,7 +39,8 @@ var (
 
 const (
 	watchdogEvery = 30 * time.Second
-	// installTime lets an installer finish that removes the program before it writes the new one.
+	// installTime is how long to wait after the program's file changes. An installer may remove the
+	// old file before it writes the new one.
 	installTime = time.Second
 	// rescanEvery is the safety net for changes that no event tells of, as on a network drive.
 	rescanEvery = 10 * time.Minute
@@ -88,8 +89,8 @@ type daemon struct {
 	end      context.CancelCauseFunc
 }
 
-// Run owns a root and keeps it up to date until ctx ends or it has a reason to
-// stop. It fails with ErrRunning if the root has an owner that it cannot succeed.
+// Run takes a root's lock, and keeps the root up to date until ctx ends or there is a reason to
+// stop. It fails with ErrRunning if another daemon owns the root and need not be replaced.
 func Run(ctx context.Context, c Config) error {
 	store, err := os.Open(c.Store) // held, so that no other folder can get its inode
 	if err != nil {
@@ -138,7 +139,8 @@ func (d *daemon) serve(ctx context.Context) error {
 	ctx, d.end = context.WithCancelCause(ctx)
 	d.reporter = newReporter(d.Root, d.me.PID, d.log, d.Rest)
 	defer d.reporter.close()
-	d.backlog.due, d.checks = newSignal(), newSignal()
+	d.backlog.due = newSignal()
+	d.checks = newSignal()
 	d.watcher = &watcher{
 		changed: d.changed,
 		lost:    d.backlog.addAll,
@@ -199,7 +201,8 @@ func (d *daemon) serve(ctx context.Context) error {
 
 // check ends the daemon if it has a reason to.
 func (d *daemon) check() {
-	switch program, err := os.Stat(d.Program); {
+	program, err := os.Stat(d.Program)
+	switch {
 	case !d.ownsStore():
 		d.end(errStoreGone)
 	case takeStopRequest(d.Root, d.me):

@@ -49,9 +49,8 @@ func (o Owner) StoreReplaced(dir string) bool {
 // LockPath returns where a root's lock is.
 func LockPath(root string) string { return filepath.Join(root, rootfiles.DaemonLock) }
 
-// Probe reports whether a daemon owns root. Only the operating system's lock
-// counts: without it, the Owner is the one that crashed, if any. Probe needs no
-// write access.
+// Probe reports whether a daemon owns root, going by the operating system's lock and not by the file's
+// content. If none is alive, owner describes the last one that crashed, if any. Probe needs no write access.
 func Probe(root string) (owner Owner, alive bool) {
 	f, err := os.Open(LockPath(root))
 	if err != nil {
@@ -120,7 +119,7 @@ func (l lock) sign(me Owner) error {
 	return json.NewEncoder(l.file).Encode(me)
 }
 
-// isNamed reports that the file which is locked is still the root's lock.
+// isNamed reports that daemon.lock is still the file that l has locked, and was not removed or replaced.
 func (l lock) isNamed() bool {
 	held, _ := identify(l.file) // the zero FileID matches nothing
 	named, err := identifyPath(l.file.Name())

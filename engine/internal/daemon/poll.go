@@ -16,25 +16,26 @@ const (
 	pollEvery = time.Second
 	// hotPaths is how many of a place's newest files and folders are looked at every time.
 	hotPaths = 32
-	// A whole place is walked as often as this share of the time allows.
+	// After a walk of a whole place, the poller waits walkShare times as long as the walk took.
 	walkShare = 4000
 	// missingEvery is how often a place that does not exist is looked for, if the folder above it seems unchanged.
 	missingEvery = 30 * time.Second
 )
 
-// poller finds the changes in one place by looking. Agents write where they
-// wrote last, so it looks there often and everywhere else seldom.
+// poller finds the changes in one place where the system cannot report them. Agents usually write
+// where they wrote last, so it checks those paths often and the whole place seldom.
 type poller struct {
 	place    string
 	skip     func(folder string) bool
 	seen     map[string]look
 	hot      []string
 	nextWalk time.Time
-	// Most places do not exist, and share the folder that is nearest above them.
+	// Most places do not exist. For those, only the nearest existing folder above is checked, and many share it.
 	above    string
 	aboveWas look
 }
 
+// look is what one check saw of a file or a folder.
 type look struct {
 	size, modified int64
 	folder         bool
@@ -55,7 +56,7 @@ func newPoller(place string, skip func(string) bool) *poller {
 	return p
 }
 
-// poll shares its looks at the folders above places with the round's other pollers.
+// poll checks the place once. above caches this round's looks at the folders above missing places, for all pollers.
 func (p *poller) poll(above map[string]look, changed func(string)) {
 	if len(p.seen) == 0 {
 		if _, known := above[p.above]; !known {
@@ -85,7 +86,7 @@ func (p *poller) walk(changed func(string)) {
 	p.above = nearestAbove(p.place)
 	p.aboveWas = lookAt(p.above)
 	p.seen = make(map[string]look, len(before))
-	_ = walk(p.place, p.skip, func(path string, _, _ bool) error { // it fails only if this does
+	_ = walk(p.place, p.skip, func(path string, _, _ bool) error { // walk fails only if this function does
 		p.seen[path] = lookAt(path)
 		return nil
 	})

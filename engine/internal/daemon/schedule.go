@@ -28,7 +28,7 @@ const importing = "importing"
 const (
 	// gatherFor lets a burst of writes become one batch.
 	gatherFor = 25 * time.Millisecond
-	// maxBacklog is how many changed paths are worth more than one look at everything.
+	// maxBacklog is the most changed paths to remember. Beyond it, checking all sources is cheaper.
 	maxBacklog = 2000
 	// retryAfter is when a task that failed is tried again, if nothing else makes it due.
 	retryAfter = 5 * time.Minute
@@ -88,7 +88,7 @@ func (b *backlog) addAll(why string) {
 	b.due.raise()
 }
 
-// take returns no paths when all sources are due, and no reason when none is.
+// take empties the backlog. Nil paths with a reason mean that all sources are due. An empty reason means that none is.
 func (b *backlog) take() (paths []string, why string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -100,9 +100,8 @@ func (b *backlog) take() (paths []string, why string) {
 	return paths, why
 }
 
-// importChanges pauses after each batch in proportion to what it cost. That
-// keeps busy agents to a small share of a core, and their lines to under a
-// second's wait.
+// importChanges imports the backlog until ctx ends. After each import it pauses in proportion to the time
+// that took. So busy agents cost a small share of a core, and a new line still waits less than a second.
 func (d *daemon) importChanges(ctx context.Context) {
 	for d.backlog.due.wait(ctx, nil) && sleep(ctx, gatherFor) {
 		changed, why := d.backlog.take()
@@ -114,7 +113,7 @@ func (d *daemon) importChanges(ctx context.Context) {
 		}
 		took := d.do(ctx, Task{Doing: importing, Why: why, Run: func(ctx context.Context) error {
 			if changed == nil {
-				_ = d.watchPlaces(ctx) // first, so that no change falls between the two
+				_ = d.watchPlaces(ctx) // watch before importing, or a change in between would be missed
 			}
 			return d.Import(ctx, changed)
 		}})
@@ -122,6 +121,7 @@ func (d *daemon) importChanges(ctx context.Context) {
 	}
 }
 
+// repeat runs a task now, and again whenever it is due, until ctx ends.
 func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 	for {
 		took := d.do(ctx, task)
@@ -133,7 +133,10 @@ func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 			timer = time.After(retryAfter)
 		}
 		followsChanges := task.Every == 0 || task.Files != nil
-		if followsChanges && !sleep(ctx, min(100*took, 2*time.Second)) || !due.wait(ctx, timer) {
+		if followsChanges && !sleep(ctx, min(100*took, 2*time.Second)) {
+			return
+		}
+		if !due.wait(ctx, timer) {
 			return
 		}
 	}
@@ -150,7 +153,7 @@ func (d *daemon) do(ctx context.Context, task Task) (took time.Duration) {
 	if ctx.Err() != nil {
 		return 0
 	}
-	if err != nil && !d.ownsStore() { // the watchdog's warning says it all
+	if err != nil && !d.ownsStore() { // the daemon is about to stop, and logs that the store is gone
 		err = nil
 	}
 	took = time.Since(began)

@@ -17,7 +17,8 @@ import (
 // State is what daemon.state holds, as JSON.
 type State struct {
 	PID int `json:"pid"`
-	// Work leaves out what has only just begun, other than a task's first run.
+	// Work is what the daemon is doing. Work that began under showAfter ago is left out, unless it
+	// is a task's first run.
 	Work     []Activity `json:"work,omitempty"`
 	Problems []Problem  `json:"problems,omitempty"`
 	// Polled is why some places are polled and not watched, if they are.
@@ -79,7 +80,7 @@ type reporter struct {
 
 	mu      sync.Mutex
 	state   State
-	done    map[string]bool // once at least
+	done    map[string]bool // the tasks that have finished at least once
 	written []byte
 	closed  bool
 }
@@ -97,6 +98,7 @@ func newReporter(root string, pid int, log *slog.Logger, rest func()) *reporter 
 	return r
 }
 
+// change runs edit under the lock, and then writes daemon.state if its content has changed.
 func (r *reporter) change(edit func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -118,19 +120,19 @@ func (r *reporter) change(edit func()) {
 	if bytes.Equal(text, r.written) {
 		return
 	}
-	// It means nothing after a crash, so it is not synced.
+	// The file is of no use after a crash, so it is not synced.
 	rename := func() error { return os.Rename(r.path+".new", r.path) } // a search may be reading the old one
 	if os.WriteFile(r.path+".new", text, 0o600) == nil && vfs.Patiently(rename) == nil {
 		r.written = text
 	} else {
-		_ = os.Remove(r.path) // silence is better than old news, as on a full disk
+		_ = os.Remove(r.path) // no state is better than an outdated one, as on a full disk
 		r.written = nil
 	}
 }
 
 func (r *reporter) begin(a Activity) { r.change(func() { r.state.Work = append(r.state.Work, a) }) }
 
-// finish logs a problem once, however often it recurs.
+// finish records the end of a task. A failure is logged once, however often it recurs.
 func (r *reporter) finish(doing string, took time.Duration, err error) {
 	r.change(func() {
 		s := &r.state

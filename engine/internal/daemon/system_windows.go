@@ -9,9 +9,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// tryLock locks f until it is closed, unless another holder is in the way.
-// Others cannot read what is locked, so it is a byte far beyond the content;
-// lock libraries take the first.
+// tryLock locks f until it is closed, unless another holder is in the way. On Windows other processes cannot read a
+// locked byte, so it locks one far beyond the content. Lock libraries take the first byte, and so would not do.
 func tryLock(f *os.File, exclusive bool) (taken bool, err error) {
 	flags := uint32(windows.LOCKFILE_FAIL_IMMEDIATELY)
 	if exclusive {

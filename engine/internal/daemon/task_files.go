@@ -18,7 +18,7 @@ func newFileWatcher(due signal) *watcher {
 	return w
 }
 
-// following returns the task that keeps w on the files of another.
+// following returns a task that makes w watch the Files of the given task.
 func (w *watcher) following(task Task) Task {
 	return Task{Doing: "looking for files to watch", Why: "Core may name a new one", Run: func(ctx context.Context) error {
 		if files, err := task.Files(ctx); err == nil { // the import reports a store that cannot be read

@@ -31,7 +31,7 @@ const walSuffix = "-wal"
 // cannot be watched is polled.
 type watcher struct {
 	changed func(path string)
-	lost    func(why string) // some changes went untold
+	lost    func(why string) // some changes were missed
 	polling func(why error)
 	skip    func(place, folder string) bool
 	limit   int
@@ -46,7 +46,9 @@ type watcher struct {
 }
 
 func (w *watcher) open() {
-	w.due, w.watched, w.polled = newSignal(), map[string]bool{}, map[string]*poller{}
+	w.due = newSignal()
+	w.watched = map[string]bool{}
+	w.polled = map[string]*poller{}
 	if runtime.GOOS == "linux" {
 		w.notify, w.refusal = fsnotify.NewWatcher()
 	} else {
@@ -70,6 +72,7 @@ func (w *watcher) watch(places []string) {
 	}
 }
 
+// arm puts watches on a place and on the nearest folder above it, or falls back to polling.
 func (w *watcher) arm(place string) {
 	err := w.refusal
 	// A deeper folder may appear before the watch on its parent is in force.
@@ -133,6 +136,7 @@ func (w *watcher) drop(top string) {
 	})
 }
 
+// pollIf starts to poll a place if watching it failed with err.
 func (w *watcher) pollIf(err error, place string) {
 	if err == nil || w.polled[place] != nil {
 		return

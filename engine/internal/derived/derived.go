@@ -16,7 +16,7 @@ import (
 	"ctx/vector/encoder"
 )
 
-// Products are those of one data root.
+// Products is the derived indexes of one data root, and the models that they need.
 type Products struct {
 	*root.Root
 
@@ -32,15 +32,15 @@ func (ps *Products) Close() {
 	ps.models = nil
 }
 
-// The products that are derived from Core.
+// The names of the indexes. Lexical, the keyword index, is published with Core itself, and so is not a Product.
 const (
 	Lexical     = rootfiles.Lexical
 	Semantic    = rootfiles.Semantic
 	Attribution = rootfiles.Attribution
 )
 
-// Product is a derived index as upkeep, forget and the health checks see it. All
-// but CatchUp and Coverage come from embedding a lifecycle.Index.
+// Product is a derived index as upkeep, forget and the health checks see it. Every method but
+// CatchUp and Coverage comes from embedding a lifecycle.Index.
 type Product interface {
 	Name() string
 	// CatchUp brings it up to date. It does nothing for one that is switched off.
@@ -55,8 +55,17 @@ type Product interface {
 	IsDamage(err error) bool
 }
 
-// All lists them, the quickest to build first.
+// All lists the products, the quickest to build first.
 func (ps *Products) All() []Product { return []Product{ps.facts(), ps.vectors()} }
+
+// Names returns the name of every index that can be rebuilt.
+func Names() []string {
+	names := []string{Lexical}
+	for _, p := range (&Products{Root: new(root.Root)}).All() {
+		names = append(names, p.Name())
+	}
+	return names
+}
 
 // Coverage says how much of Core a derived product has taken in.
 type Coverage struct {

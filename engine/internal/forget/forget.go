@@ -33,7 +33,8 @@ type Request struct {
 	Workspace string
 	// Text is also matched in another case, spacing or Unicode form, under escapes, and across a note's sections.
 	Text string
-	// Secret is an id from Secrets. A value that does not spread is erased only where it is recognised.
+	// Secret is an id from Secrets. A common value, such as "postgres", is erased only where it is
+	// recognised as a credential.
 	Secret string
 }
 

@@ -4,20 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/archive/redact"
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/archive/survey"
-	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query"
@@ -25,9 +22,10 @@ import (
 	"ctx/engine/record"
 )
 
-// Erasure lists all that some ledger entries take from the store and from the data root's copies of it.
+// Erasure lists all that a forget erases from the store and from the data root's copies of it.
 type Erasure struct {
-	// Sessions go whole, sub-agents included. For a text, they are those that hold it, and they stay.
+	// Sessions are erased whole, sub-agents included. When a text is forgotten, they are instead the
+	// sessions that hold it, and are not erased.
 	Sessions []query.Session `json:"sessions"`
 	// Parts are the sessions that stay, and lose some events or some text.
 	Parts  []PartErased `json:"partial_sessions"`
@@ -72,7 +70,7 @@ func (x Erasure) losers() map[record.ID]bool {
 	return all
 }
 
-// IsWithin reports that every session which loses anything in x does so in other too.
+// IsWithin reports that other lists every session that x does.
 func (x Erasure) IsWithin(other Erasure) bool {
 	listed := other.losers()
 	for id := range x.losers() {
@@ -205,7 +203,8 @@ func (fg *Forgetter) Scope(ctx context.Context) (scope survey.Scope, damaged []i
 	return scope, damaged, err
 }
 
-// ErasureOf tries entries on all that they could reach. Since the same code then erases, the list is exact.
+// ErasureOf lists what some ledger entries would erase, by a dry run on the store and its copies.
+// The same code later erases, so the list is exact.
 func (fg *Forgetter) ErasureOf(ctx context.Context, scope survey.Scope, entries *ledger.Ledger, describe func(*survey.Loss) query.Session) (Erasure, error) {
 	x := Erasure{Sessions: []query.Session{}, Parts: []PartErased{}, Originals: []OriginalErased{}}
 	if entries.Len() == 0 {
@@ -217,14 +216,16 @@ func (fg *Forgetter) ErasureOf(ctx context.Context, scope survey.Scope, entries 
 		x.Originals = append(x.Originals, OriginalErased{file.Session, entries.Redact(file.Path), file.Dropped})
 	}
 	for id, loss := range found.Sessions {
-		if loss.Whole && loss.Events == 0 { // only its name is stored, because it is excluded
+		if loss.Whole && loss.Events == 0 { // an excluded session, of which only the name is stored
 			continue
 		}
 		session := describe(loss)
 		if !loss.Whole && entries.NamesTexts() { // its title may be cut in the middle of the text
 			session.Title = ""
 		}
-		session.Cwd, session.Branch, session.Project = entries.Redact(session.Cwd), entries.Redact(session.Branch), entries.Redact(session.Project)
+		session.Cwd = entries.Redact(session.Cwd)
+		session.Branch = entries.Redact(session.Branch)
+		session.Project = entries.Redact(session.Project)
 		if loss.Whole {
 			x.Sessions = append(x.Sessions, session)
 		} else {
@@ -290,123 +291,4 @@ func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, sc
 	plan.Forks = fg.forksOf(g, choice)
 	plan.Erasure, err = fg.ErasureOf(ctx, scope, plan.entries, fg.describeIn(g))
 	return err
-}
-
-// findHeld finds a session in the store, or else in one of its copies.
-func findHeld(g *archive.Generation, held survey.Inventory, ref string) (record.ID, error) {
-	key, err := query.FindSession(g, ref, "")
-	if err == nil {
-		return g.Session(key).ID(), nil
-	}
-	ref = strings.ToLower(strings.TrimSpace(ref))
-	if !errors.Is(err, fault.ErrNotFound) || ref == "" {
-		return record.ID{}, err
-	}
-	var found []record.ID
-	for id, h := range held {
-		native := strings.ToLower(h.Session.Native)
-		if native == ref {
-			return id, nil
-		}
-		if strings.HasPrefix(id.String(), ref) || strings.HasPrefix(native, ref) {
-			found = append(found, id)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return record.ID{}, err
-	case 1:
-		return found[0], nil
-	default:
-		return record.ID{}, fault.New(fault.ErrAmbiguous, "%d sessions in the snapshots start with %q; give more of the id", len(found), excerpt.Head(ref, 80))
-	}
-}
-
-// choice is the sessions and events to forget.
-type choice struct {
-	whole  map[record.ID]bool
-	events map[record.ID]map[record.ID]bool // by session
-}
-
-// addSubagents adds the sub-agents of the sessions that go, and the sessions that those were joined to.
-func (c choice) addSubagents(held survey.Inventory) {
-	for count := 0; count != len(c.whole); {
-		count = len(c.whole)
-		for id, h := range held {
-			if c.takesAlong(h.Session) {
-				c.whole[id] = true
-			}
-		}
-	}
-}
-
-// sessions returns those that go whole.
-func (c choice) sessions(held survey.Inventory) (whole []*record.Session) {
-	for id := range c.whole {
-		if h := held[id]; h != nil {
-			whole = append(whole, h.Session)
-		}
-	}
-	return whole
-}
-
-func (c choice) takesAlong(s *record.Session) bool {
-	along := s.Aliases.All()
-	if s.Relation == record.Subagent {
-		along = append(along, record.Name{Provider: s.Provider, Native: s.Parent}, record.Name{
-			Provider: record.TwinProvider(s.Provider),
-			Native:   s.Parent,
-		})
-	}
-	return slices.ContainsFunc(along, func(name record.Name) bool { return c.whole[name.ID()] })
-}
-
-func (c choice) entries(held survey.Inventory) *ledger.Ledger {
-	var entries []ledger.Entry
-	ownSources := held.OwnSources(c.whole)
-	for id := range c.whole {
-		entry := ledger.Entry{Session: id}
-		if h := held[id]; h != nil && ownSources[h.Session.Source] {
-			entry.Source = h.Session.Source
-		}
-		entries = append(entries, entry)
-		if h := held[id]; h != nil {
-			entries = append(entries, ledger.AliasEntries(h.Session)...)
-		}
-	}
-	for session, events := range c.events {
-		for id := range events {
-			if !c.whole[session] {
-				entries = append(entries, ledger.Entry{Event: id, Of: session})
-			}
-		}
-	}
-	return ledger.New(entries...)
-}
-
-// forksOf returns the sessions that stay and hold copies of the turns of those that go, the latest first.
-func (fg *Forgetter) forksOf(g *archive.Generation, c choice) []query.Session {
-	var going []uint64
-	for id := range c.whole {
-		going = append(going, id.Key())
-	}
-	forks := map[uint64]bool{}
-	for child := range roaring.Values(g.ChildrenOf(going...)) {
-		forks[g.Key(child)] = true
-	}
-	for doc := range roaring.Values(g.EventsOf(going...)) {
-		for other := range g.Copies(doc) {
-			forks[g.SessionKey(other)] = true
-		}
-	}
-	for _, key := range going {
-		delete(forks, key)
-	}
-	sessions := []query.Session{}
-	for key := range maps.Keys(forks) {
-		session, _ := fg.Reader.SessionSummary(g, key)
-		sessions = append(sessions, session)
-	}
-	slices.SortFunc(sessions, latestFirst)
-	return sessions
 }

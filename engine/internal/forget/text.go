@@ -45,7 +45,8 @@ func (fg *Forgetter) planGivenText(ctx context.Context, g *archive.Generation, s
 	return fg.planText(ctx, g, scope, entries, plan)
 }
 
-// unmasked returns the stored texts that ctx prints as text, if that has a masked credential in it.
+// unmasked is for a text that the user copied from ctx's output with a masked credential in it.
+// It returns the stored texts that are printed that way.
 func (fg *Forgetter) unmasked(ctx context.Context, scope survey.Scope, text string) ([]string, error) {
 	around := strings.Fields(strings.ReplaceAll(text, secret.Marker, " "))
 	if !strings.Contains(text, secret.Marker) || len(strings.Join(around, "")) < ledger.MinText {
@@ -76,8 +77,8 @@ func (fg *Forgetter) unmasked(ctx context.Context, scope survey.Scope, text stri
 	return slices.Sorted(maps.Keys(forms)), err
 }
 
-// similarTo returns the events in which the index has a text as a phrase, and
-// will still after entries are applied. The newest is first.
+// similarTo returns the events that will still have a text's words, as a phrase, after the
+// entries are applied. The newest is first.
 func similarTo(g *archive.Generation, text string, entries *ledger.Ledger) []SimilarText {
 	query := analysis.Parse(`"` + strings.NewReplacer(`"`, " ", "“", " ", "”", " ", "„", " ").Replace(text) + `"`)
 	phrase := slices.IndexFunc(query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })

@@ -14,7 +14,7 @@ import (
 	"ctx/engine/record"
 )
 
-// unreadEntries returns the entries for lines that are part of what goes, although no reader could tell:
+// unreadEntries returns ledger entries for lines that no reader understood, but that belong to the sessions to erase:
 //
 //   - A title of one of the sessions in another transcript. Claude Code names only a
 //     message, which may be far from the session's end, or in a file that is gone.

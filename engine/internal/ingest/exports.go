@@ -5,7 +5,7 @@ import (
 	"ctx/engine/record"
 )
 
-// name is what a source calls a session. Only an export speaks of several providers.
+// name identifies a session within a source. It includes the provider, because an export holds sessions of several.
 type name struct{ provider, native string }
 
 func nameOf(s *record.Session) name { return name{s.Provider, s.Native} }
@@ -56,7 +56,8 @@ func (w *worker) restoreNote() {
 	}
 }
 
-// restore never changes what Core has: the export may be masked, or older.
+// restore adds an exported session, or one of its events. It never changes what Core has, since
+// the export may be masked, or older.
 func (w *worker) restore(s *record.Session, id record.ID, e *record.Event) {
 	base := w.batch.Base()
 	if e != nil {

@@ -7,11 +7,10 @@ import (
 	"ctx/engine/record"
 )
 
-// Two batches that change one session would conflict, and one would be built
-// for nothing. So in parallel a session belongs to the first worker that gives
-// it an event. Another worker sends it its events for that session as a parcel,
-// and leaves the source's cursor for the end of the run, when all are stored:
-// a crash before then loses nothing.
+// If two workers' batches changed one session, they would conflict, and one batch would have to be
+// built again. So a session belongs to the first worker that gives it an event. A worker that finds
+// events for another's session sends them to the owner as a parcel. It stores that source's cursor
+// only at the end of the run, when all parcels are stored, so a crash before then loses nothing.
 
 // maxHeld bounds the bytes of events in parcels.
 const maxHeld = 32 << 20
@@ -36,7 +35,7 @@ type parcel struct {
 
 func (h *handoff) isEmpty() bool { return len(h.news) == 0 && len(h.parcels) == 0 && !h.overflow }
 
-// claim reports whether w may change a session, which it takes if it is free and take is set.
+// claim reports whether w owns a session. If nobody does and take is set, w becomes the owner.
 func (r *run) claim(w *worker, session record.ID, take bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -49,6 +48,7 @@ func (r *run) claim(w *worker, session record.ID, take bool) bool {
 	return r.owners[session] == w
 }
 
+// hold adds an event to the parcel for its session's owner.
 func (w *worker) hold(news *record.Session, id record.ID, e *record.Event) {
 	h := w.handoff
 	h.overflow = h.overflow || w.run.held.Load() > maxHeld
@@ -65,7 +65,8 @@ func (w *worker) hold(news *record.Session, id record.ID, e *record.Event) {
 	p.events = append(p.events, string(stored))
 }
 
-// send takes the handoff of a source that has been read.
+// send passes the parcels of a source that has been read to their sessions' owners, and keeps its
+// cursor for the end of the run.
 func (r *run) send(h *handoff) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -112,7 +113,8 @@ func (w *worker) unpack() error {
 	return nil
 }
 
-// finish adds a handoff, now that no other worker runs and every parcel is unpacked.
+// finish stores a handoff's cursor, and its sessions that had no events. It runs when no other
+// worker does, and every parcel is unpacked.
 func (w *worker) finish(h *handoff) error {
 	if h.overflow {
 		return w.read(h.task)

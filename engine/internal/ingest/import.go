@@ -49,9 +49,9 @@ func ProviderNamed(name string) (*provider.Provider, error) {
 	return nil, fault.OneOf("provider", name, names...)
 }
 
-// Import brings Core up to date with the agents' own files, reading only what
-// is new. Trouble in a source is no error: Status reports it. It is the one
-// call that lifts an exclusion which config.toml no longer lists.
+// Import brings Core up to date with the agents' own files, reading only what is new. A source
+// that cannot be read is not an error: Status reports it. Import is the only call that lifts an
+// exclusion which config.toml no longer lists; see prepareImport.
 func (im *Importer) Import(ctx context.Context, req Request) (report Report, err error) {
 	return im.importAll(ctx, req, true)
 }
@@ -95,7 +95,8 @@ func (im *Importer) importAll(ctx context.Context, req Request, asked bool) (Rep
 	return report, im.Store.MatchCommits(ctx, im.Dir)
 }
 
-// runJob is the way down for every import: it prepares the store, and then has Run do the job.
+// runJob prepares the store, and then has Run do the job. Every import goes through it. asked
+// says that the user asked for this one.
 func (im *Importer) runJob(ctx context.Context, job Job, asked bool) (Report, error) {
 	job.Progress = im.Progress("importing", true)
 	var report Report
@@ -122,8 +123,8 @@ func (im *Importer) RootsOf(p *provider.Provider, remembered []record.Root) []st
 	return paths
 }
 
-// Own drops what is another agent's from the sources found in a folder that the
-// user named, such as a backup of several machines.
+// Own returns those of the found sources that are really p's. A folder that the user named, such
+// as a backup of several machines, may also hold other agents' files in the same format.
 func (im *Importer) Own(p *provider.Provider, root string, found []provider.Source) []provider.Source {
 	if len(found) == 0 || slices.Contains(p.Roots(im.Env), root) {
 		return found

@@ -13,8 +13,8 @@ import (
 	"ctx/engine/record"
 )
 
-// ImportChanged reads the sources that a change of those paths may affect, or
-// all if there are none. It leaves long merges to the daemon.
+// ImportChanged reads the sources that a change of the given paths may affect, or all sources if
+// no path is given. It leaves long merges to the daemon.
 func (im *Importer) ImportChanged(ctx context.Context, changed []string, until time.Time) (Report, error) {
 	// Only a look at everything can tell a source that is gone from one that has moved.
 	job := Job{Complete: len(changed) == 0 || im.lostSource(changed), Until: until, Quick: true}

@@ -5,7 +5,11 @@ import "golang.org/x/sys/unix"
 // prefetch has the disk fetch the start of what a task will read, and does not wait.
 // A first import is seldom of cached files, and would stall at each one.
 func (t task) prefetch() {
-	const least, step, most = 16 << 10, 1 << 20, 16 << 20 // the kernel takes only so much advice at once
+	const (
+		least = 16 << 10
+		step  = 1 << 20 // the kernel reads only so much for one call
+		most  = 16 << 20
+	)
 	if t.bytes < least || !t.Format.Reader.IsLog() {
 		return
 	}

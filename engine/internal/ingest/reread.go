@@ -21,10 +21,9 @@ import (
 	"ctx/engine/record"
 )
 
-// When a reader's version rises, an import reads the sources that still exist
-// again. This file does so for those that are gone, from their originals. Readers
-// open files by path and look at their neighbours, so the files are put back in a
-// folder of the data root, under the paths that they had, for as long as that takes.
+// When a reader's version rises, an import reads its sources again, if they still exist. This file does the same
+// for sources that are gone, from their originals. Readers open files by path and look at the files beside them.
+// So the originals are written out for a moment to a folder in the data root, under the paths that they had.
 
 // The bounds of what is put back at once.
 const (
@@ -51,7 +50,8 @@ func (im *Importer) Reread(ctx context.Context) error {
 	}
 	folder := filepath.Join(im.Path, rootfiles.Rereading)
 	for len(due) > 0 && err == nil {
-		// Under this lock no forget can end while the files are there, and each one removes what a crash has h.
+		// While this lock is held no forget can run, so none can miss these files. If a crash leaves
+		// them behind, the next forget removes them.
 		err = im.WithCopies(ctx, func() error {
 			defer os.RemoveAll(folder)
 			return archive.Retry(ctx, func() error {
@@ -102,7 +102,7 @@ func (im *Importer) rereadSome(ctx context.Context, due []record.ID, folder stri
 			}
 			if ok {
 				p.changed = append(p.changed, t)
-				bytes = bytes + t.bytes
+				bytes += t.bytes
 			}
 		}
 		return nil
@@ -172,11 +172,13 @@ func (r *replay) event(g *archive.Generation, id record.ID, read *record.Event) 
 	if stored == nil {
 		return &e
 	}
-	// Where lines were cut, an event that is known by its count may have taken another's key.
+	// A forget has cut lines from this original. An event whose key is its position may now have the
+	// key of another, so the stored event stays.
 	if !r.exact {
 		return stored
 	}
-	// A reader may have found the folder in a file that all sessions share, and that is no original.
+	// The first reading may have taken the folder from a file that all sessions share. Such files
+	// are not kept as originals.
 	e.Cwd = cmp.Or(e.Cwd, stored.Cwd)
 	return &e
 }

@@ -53,6 +53,7 @@ func newRun(store *archive.Store, job Job, p *plan, report *Report) *run {
 	return r
 }
 
+// do reads the plan's sources: in parallel if they are large, and then with one worker for whatever is left.
 func (r *run) do(ctx context.Context) error {
 	if r.total >= parallelFrom && len(r.queue) > 1 && blob.Workers() > 1 && r.job.Until.IsZero() {
 		r.owners = map[record.ID]*worker{}
@@ -71,6 +72,7 @@ func (r *run) do(ctx context.Context) error {
 	return r.work(ctx)
 }
 
+// work runs one worker until the queue is empty.
 func (r *run) work(ctx context.Context) error {
 	return r.store.Write(func(batch *archive.Writer) error {
 		w := &worker{run: r, ctx: ctx, batch: batch}
@@ -88,9 +90,11 @@ func (r *run) work(ctx context.Context) error {
 			}
 		}
 		for t, ok := r.next(); ok; t, ok = r.next() {
-			if err := w.read(t); errors.Is(err, errOutOfTime) {
+			err := w.read(t)
+			if errors.Is(err, errOutOfTime) {
 				break
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			if err := w.unpack(); err != nil {
@@ -149,7 +153,7 @@ func (r *run) next() (t task, ok bool) {
 
 var errOutOfTime = errors.New("out of time")
 
-// checkTime returns errOutOfTime once the job's time is up and work is h.
+// checkTime returns errOutOfTime if the job's time is up and there is still work to do.
 func (r *run) checkTime(midSource bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -30,6 +30,7 @@ type worker struct {
 	arranged uint64 // of those, the ones that the batch has put in their places
 }
 
+// start points the worker at a new source.
 func (w *worker) start(t task) {
 	// Look-ups land all over a large index, and its pages would stay resident.
 	w.unreleased += t.Size + releaseEvery/32
@@ -37,9 +38,12 @@ func (w *worker) start(t task) {
 		w.batch.Base().Release()
 		w.unreleased = 0
 	}
-	w.task, w.counted, w.sessions = t, 0, map[name]*archive.Session{}
+	w.task = t
+	w.counted = 0
+	w.sessions = map[name]*archive.Session{}
 	w.handoff = &handoff{task: t, news: map[name]*record.Session{}, parcels: map[name]*parcel{}}
-	w.sent, w.arranged, w.note = 0, 0, nil
+	w.sent, w.arranged = 0, 0
+	w.note = nil
 	reading := archive.Reading{Source: t.id, Modified: t.Modified}
 	if t.Format.Reader.IsLog() {
 		reading.LogSize = t.Size
@@ -84,7 +88,7 @@ func (w *worker) Checkpoint(cursor record.Cursor) error {
 	return w.save(cursor, true)
 }
 
-// save stores the cursor if the source or the batch ends here.
+// save stores the cursor if the source has ended, the batch is full or time is up. It then commits a full batch.
 func (w *worker) save(cursor record.Cursor, midSource bool) error {
 	late, full := w.run.checkTime(midSource), w.batch.Full()
 	ends := !midSource || full || late != nil
@@ -123,10 +127,10 @@ func (w *worker) commit() error {
 	w.run.mu.Lock()
 	defer w.run.mu.Unlock()
 	report := w.run.report
-	report.Read = report.Read + w.tally.Read
-	report.Bytes = report.Bytes + w.tally.Bytes
-	report.Added = report.Added + w.batch.Added
-	report.Revised = report.Revised + w.batch.Revised
+	report.Read += w.tally.Read
+	report.Bytes += w.tally.Bytes
+	report.Added += w.batch.Added
+	report.Revised += w.batch.Revised
 	w.tally = Report{}
 	w.batch.Added = 0
 	w.batch.Revised = 0

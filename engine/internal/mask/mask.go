@@ -54,8 +54,8 @@ func (m Masker) MaskAll(pointers ...any) {
 	}
 }
 
-// maskedError is an error whose message held a credential. It is of the same
-// kinds for errors.Is, but has no Unwrap, which would give that message back.
+// maskedError is an error whose message held a credential. errors.Is still matches its cause. It
+// has no Unwrap, which would give the unmasked message back.
 type maskedError struct {
 	message string
 	cause   error

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// changedAt is the time that no program can set. Archives and package managers
-// give a new file an old modification time.
+// changedAt returns a file's ctime, which no program can set. The modification time would not do:
+// archives and package managers give a new file an old one.
 func changedAt(path string, info fs.FileInfo) time.Time {
 	var stat unix.Stat_t
 	if unix.Stat(path, &stat) != nil {

@@ -13,8 +13,8 @@ import (
 
 // section is a chunk of a note's old or new text.
 type section struct {
-	event *record.Event // an old one's lacks its text
-	sum   uint64        // of all but where it stands
+	event *record.Event // for an old section, without its text
+	sum   uint64        // a hash of everything but its position
 	pair  *section      // its counterpart in the other text, if it has one
 
 	id     record.ID
@@ -69,8 +69,8 @@ func (b *batch) newSections(note archive.Note, chunks []chunk.Chunk) []*section 
 	return sections
 }
 
-// align pairs each new section with the old one that it is or replaces: one with
-// the same text, or else the same heading, or else the one that stood in its place.
+// align pairs each new section with the old one that it repeats or replaces. It first pairs sections
+// with the same text, then those with the same heading, and then those at the same position.
 func align(old, edited []*section) {
 	pairBy(old, edited, func(s *section) uint64 { return s.sum })
 	pairBy(old, edited, func(s *section) uint64 {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -44,7 +43,7 @@ type run struct {
 // task is a file that may differ from its note.
 type task struct {
 	file
-	note   *record.Session // as little as names it
+	note   *record.Session // only the fields that identify it
 	known  bool
 	chosen bool // by this call; otherwise it is only checked
 }
@@ -83,7 +82,7 @@ func (r *run) do(ctx context.Context) error {
 	return group.Wait()
 }
 
-// plan passes over unchanged files by the index alone.
+// plan returns the files that need reading, and their total size. It skips a file whose stamp the index already has.
 func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 	ours := Of(g, r.Store.Disk(), r.Dir)
 	labelled := g.Notes.WithLabel(r.Label)
@@ -94,15 +93,13 @@ func (r *run) plan(g *archive.Generation) (tasks []task, size int64) {
 			r.again = true
 			if err == nil && g.Notes.HasStamp(doc, stampOf(info, changedAt(f.path, info))) && (!chosen || labelled.Contains(doc)) {
 				if chosen {
-					r.report.Files, r.report.Unchanged, r.report.Sections = r.report.Files+1, r.report.Unchanged+1, r.report.Sections+g.EventCount(doc)
+					r.report.Files++
+					r.report.Unchanged++
+					r.report.Sections += g.EventCount(doc)
 				}
 				return
 			}
-			t.note = &record.Session{
-				Provider: record.NotesProvider,
-				Native:   strings.Clone(g.Session(g.Key(doc)).Native),
-				Path:     f.path,
-			}
+			t.note = nameOfStored(g, doc, f.path)
 			t.known = true
 		}
 		if err == nil {
@@ -134,6 +131,7 @@ func stampOf(info fs.FileInfo, changed time.Time) uint64 {
 	return max(1, (uint64(changed.UnixNano())*prime+uint64(info.Size()))*prime+chunk.Version)
 }
 
+// update reads one file, and stores, keeps or retires its note.
 func (r *run) update(b *batch, t task) error {
 	if err := b.ctx.Err(); err != nil {
 		return err
@@ -143,7 +141,7 @@ func (r *run) update(b *batch, t task) error {
 		reason = Secret
 	}
 	if reason == "" && t.chosen && b.Forgot(t.note) {
-		// To bring a folder up to date is not to ask for a file that was forgotten.
+		// A forgotten file comes back if the user names it, but not when they only add its folder again.
 		t.note = b.renameIfForgotten(t.note)
 		if r.isDir && r.again {
 			reason = Forgotten
@@ -161,7 +159,9 @@ func (r *run) update(b *batch, t task) error {
 		if t.known && b.edited == before {
 			change.Unchanged = 1
 		}
-	case !t.known, reason == Unreadable && !errors.Is(cause, fs.ErrNotExist) && !errors.Is(cause, syscall.ENOTDIR): // its last good text stays
+	case !t.known: // there is no note to change
+	case reason == Unreadable && !errors.Is(cause, fs.ErrNotExist) && !errors.Is(cause, syscall.ENOTDIR):
+		// The file is still there, so its last good text stays.
 	case reason == "" && b.Note(t.note).Digest == digestOf(text):
 		b.Note(t.note).Stamp = stamp
 	default:
@@ -181,17 +181,18 @@ func (r *run) count(t task, change Report, reason Reason, cause error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	sum := &r.report
-	sum.Files = sum.Files + change.Files
-	sum.Unchanged = sum.Unchanged + change.Unchanged
-	sum.Sections = sum.Sections + change.Sections
-	sum.Gone = sum.Gone + change.Gone
+	sum.Files += change.Files
+	sum.Unchanged += change.Unchanged
+	sum.Sections += change.Sections
+	sum.Gone += change.Gone
 	if reason != "" && t.chosen {
 		sum.leaveOut(reason, t.name)
 		r.cause = cause
 	}
 }
 
-// stampAge is how old a change must be for the file's time to tell it from the next.
+// stampAge is how old a file's last change must be for its stamp to be trusted. A second change
+// within that time may leave the file's time the same.
 const stampAge = 20 * time.Millisecond
 
 // read returns a file's text, or why it has none.
@@ -200,7 +201,7 @@ func read(path string) (text string, stamp uint64, reason Reason, cause error) {
 	switch {
 	case err != nil:
 		return "", 0, Unreadable, err
-	case !info.Mode().IsRegular(): // to open a pipe would be to wait
+	case !info.Mode().IsRegular(): // opening a pipe would block
 		return "", 0, Special, nil
 	case info.Size() > MaxBytes:
 		return "", 0, TooLarge, nil

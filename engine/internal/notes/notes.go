@@ -48,7 +48,8 @@ func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	if len(data) > MaxBytes {
 		return report, refusal("the text", TooLarge, nil)
 	}
-	text, ok := chunk.Decode(unsafe.Slice(unsafe.StringData(data), len(data))) // it only reads, and a copy would add a third to the peak
+	// Chunk.Decode only reads the bytes, and a copy would add a third to the peak memory.
+	text, ok := chunk.Decode(unsafe.Slice(unsafe.StringData(data), len(data)))
 	switch {
 	case !ok:
 		return report, refusal("the text", Binary, nil)
@@ -70,7 +71,8 @@ func (j Job) AddText(ctx context.Context, data string) (Report, error) {
 	return report, j.tidy(ctx, err)
 }
 
-// tidy follows a write. The note is safe by then, and a later write merges what this one could not.
+// tidy compacts the store after a successful write, and returns err. A failure to compact is
+// ignored: the note is stored, and a later write tries again.
 func (j Job) tidy(ctx context.Context, err error) error {
 	if err == nil {
 		_ = j.Store.Compact(ctx, archive.Quick)
@@ -87,7 +89,9 @@ func (j Job) AddPath(ctx context.Context, path string, walk Walk) (Report, error
 	found := Report{Label: j.Label}
 	info, missing := os.Stat(r.root)
 	switch {
-	case errors.Is(missing, fs.ErrNotExist): // what was kept is superseded, but not that of a folder elsewhere, whose disk may be away
+	// The notes of a deleted path are retired, except those of a folder outside the project, whose
+	// disk may be unmounted.
+	case errors.Is(missing, fs.ErrNotExist):
 		r.isDir = project.Within(r.root, resolved(r.home.Folder))
 	case missing != nil:
 		return found, refusal(path, Unreadable, missing)
@@ -142,6 +146,12 @@ func resolved(path string) string {
 func newNote(home project.Home, path, text string) *record.Session {
 	id := record.NewID(cmp.Or(home.Remote, home.Folder), path, text)
 	return &record.Session{Provider: record.NotesProvider, Native: id.String(), Path: path, Cwd: home.Folder, Remote: home.Remote}
+}
+
+// nameOfStored names the stored note of a file, given its record number.
+func nameOfStored(g *archive.Generation, doc uint32, path string) *record.Session {
+	native := strings.Clone(g.Session(g.Key(doc)).Native)
+	return &record.Session{Provider: record.NotesProvider, Native: native, Path: path}
 }
 
 // batch writes notes.

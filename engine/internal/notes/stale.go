@@ -24,7 +24,8 @@ const (
 	FileGone    FileState = "gone"
 )
 
-// comparedBytes is the largest file that a search reads to tell an edit from a new time, as a checkout gives.
+// comparedBytes is the largest file that a search reads, to tell a real edit from a mere change
+// of time such as a Git checkout makes.
 const comparedBytes = 1 << 20
 
 // StateOf compares a note with its file, if it has one.

@@ -25,7 +25,7 @@ type Evidence struct {
 // Project is one repository with its worktrees and clones, or one folder outside any.
 type Project struct {
 	Name    string   // empty for sessions that recorded no folder
-	Remotes []string // the one that gave the name first
+	Remotes []string // the first is the one that gave the name
 	Sites   []Site
 
 	home Site // the one that gave the name
@@ -97,7 +97,7 @@ func compareSites(a, b Site) int {
 	return cmp.Compare(a.String(), b.String())
 }
 
-// projectOf describes a group. It is named by the node with the best claim.
+// projectOf makes a project of a group of nodes. The node that compareClaims puts first gives it its name.
 func (a *Atlas) projectOf(group []*node) *Project {
 	p := new(Project)
 	remotes := map[string]bool{}
@@ -138,6 +138,7 @@ func (a *Atlas) compareClaims(x, y *node) int {
 	)
 }
 
+// namingRank is lower for a node that makes a better name for its project.
 func (n *node) namingRank() int {
 	switch {
 	case n.linked:

@@ -40,13 +40,13 @@ func ParseSeenCommit(text string) SeenCommit {
 	return SeenCommit{attribution.ParseCommitRef(commit), ParseSite(site)}
 }
 
-// Matches gives, for a seen commit, the sites of other projects that have its commit.
-// With no Commit, a seen commit stands for a whole site that Git lists as a worktree.
+// Matches gives, for a seen commit, the sites of other projects that also have that commit. A key
+// with no Commit stands for a whole site, which one of those repositories lists as its worktree.
 type Matches map[SeenCommit][]Site
 
-// mayMatch reports whether a shared commit would show that site is of the
-// repository at known. Repositories that began from one template share
-// commits, so two remotes are one only if their name or their folder is the same too.
+// mayMatch reports whether a commit in common would prove that site belongs to the repository at
+// known. Repositories that began from one template share commits too. So a site with a remote of
+// its own matches only if its name or its folder is also the same.
 func (a *Atlas) mayMatch(site, known Site) bool {
 	switch {
 	case site.Mark != 0 || a.Of(site) == a.Of(known):
@@ -92,6 +92,8 @@ func (a *Atlas) MatchCheckouts(ctx context.Context, disk *Disk, folders []string
 	}
 }
 
+// heldBy returns the seen commits that the checkout c has, and the sites that it lists as its
+// worktrees. known is c's own site.
 func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, seenCommits []SeenCommit, isCurrent func(SeenCommit) bool) (held []SeenCommit) {
 	for _, worktree := range c.worktrees() {
 		for _, site := range a.Sites {

@@ -105,7 +105,8 @@ func (d *Disk) read(dir string) checkout {
 	c := checkout{gitDir: follow(filepath.Join(own, "commondir"), "", own)}
 	c.Checkout = Clean(dir)
 	c.Flags = record.InRepository
-	// Git writes this file when it makes a repository, and never again.
+	// Git writes the file "description" when it makes a repository, and never again. So that file's
+	// identity marks the repository, wherever it is moved.
 	c.Mark = vfs.Identity(filepath.Join(c.gitDir, "description"))
 	if c.gitDir != own {
 		c.Main = mainCheckoutOf(c.gitDir)
@@ -148,8 +149,8 @@ func mainCheckoutOf(gitDir string) string {
 	return Clean(gitDir)
 }
 
-// addRemote takes in a remote. The origin comes first. Another of the same name
-// is a fork or a mirror; one of another name may be any repository.
+// addRemote adds a remote to a checkout; call it with the origin first. A further remote with the same
+// repository name is a fork or a mirror, and so the same project. One with another name may be any repository.
 func (c *checkout) addRemote(name, remote string) {
 	c.remotes = append(c.remotes, remote)
 	switch {
@@ -201,7 +202,8 @@ func remotesIn(settings []byte) (remotes []namedRemote) {
 		}
 		return nil
 	}
-	_ = gcfg.ReadWithCallback(bytes.NewReader(settings), take) // what precedes damage counts
+	// In a damaged file, the remotes before the damage still count.
+	_ = gcfg.ReadWithCallback(bytes.NewReader(settings), take)
 	return remotes
 }
 
@@ -224,31 +226,4 @@ func readSmall(file string) []byte {
 	}
 	data, _ := os.ReadFile(file) // unreadable counts as absent
 	return data
-}
-
-// Home is where the notes that are added from a folder are kept. Notes' ids are made from it, so it must not change.
-type Home struct {
-	Folder string // the top of the checkout around the folder, or else the folder itself
-	Remote string // the origin of that checkout, if it has one
-}
-
-// HomeOf returns the home of the notes of a folder on this machine.
-func HomeOf(dir string) Home {
-	var disk Disk
-	found := disk.around(filepath.Clean(dir))
-	if found.Checkout == "" || !vfs.Exists(dir) {
-		return Home{Folder: WithoutClaudeWorktree(dir)}
-	}
-	home := Home{Folder: WithoutClaudeWorktree(found.Checkout)}
-	if remotes := remotesIn(readSmall(filepath.Join(found.gitDir, "config"))); len(remotes) > 0 {
-		home.Remote = Remote(remotes[0].url)
-	}
-	return home
-}
-
-// WithoutClaudeWorktree cleans a folder, and gives the main checkout for one of Claude Code's worktrees.
-// Notes' ids and the ledger's folder entries are made from this form.
-func WithoutClaudeWorktree(folder string) string {
-	main, _, _ := strings.Cut(Clean(folder), "/.claude/worktrees/")
-	return main
 }

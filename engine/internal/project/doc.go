@@ -13,4 +13,10 @@
 //	/src/shop/web             recorded by an agent that knows nothing of Git
 //
 // A fifth at /workspace with another remote is another project.
+//
+// Some words that the package uses:
+//   - A site is a place without the details that differ between sessions; all folders of a checkout are one site.
+//   - A mark identifies one .git folder on one disk, and stays the same when the checkout is moved.
+//   - A folder's key is the same for every spelling of its path; see [Key].
+//   - A link is the user's statement that a folder or a remote belongs to a project.
 package project

@@ -83,8 +83,8 @@ func (x *Exclusion) namesFolder(folder string) bool {
 	})
 }
 
-// coversProject reports a project with an excluded name, or one whose checkout is in an excluded folder.
-// To exclude a folder inside a checkout excludes no more than that folder.
+// coversProject reports a project with an excluded name, or one whose checkout is in an excluded
+// folder. Excluding a subfolder of a checkout does not exclude the project.
 func (x *Exclusion) coversProject(p *Project) bool {
 	for _, entry := range x.entries {
 		if !IsAbs(entry) && p.isNamed(entry) {

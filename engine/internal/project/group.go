@@ -127,8 +127,8 @@ func (g *grouping) joinByRemoteAndMark() {
 			n.join(byMark[n.Mark])
 		}
 	}
-	// Two programs that were begun from one template share an upstream. So that
-	// joins a fork only to a repository that was itself worked on.
+	// Two different programs that began from one template have the same upstream. So an upstream
+	// joins a fork only to a repository that sessions have worked on, and not to other forks.
 	for _, n := range g.nodes {
 		if upstream := g.byRemote[n.Upstream]; upstream != nil {
 			n.join(upstream)
@@ -157,8 +157,8 @@ func (g *grouping) joinByLink(links []record.Link) {
 	}
 }
 
-// coveredBy returns the nodes that a link moves. Containers use one folder for
-// many repositories, so a folder's link moves those that have a remote only if it has no others.
+// coveredBy returns the nodes that a link moves. Containers use one folder for many repositories. So a link for
+// a folder moves the nodes there that have no remote, and the ones with a remote only if there are no others.
 func (g *grouping) coveredBy(link record.Link) []*node {
 	var withRemote, without, below []*node
 	key := Key(link.Folder)
@@ -178,6 +178,7 @@ func (g *grouping) coveredBy(link record.Link) []*node {
 	return append(withRemote, below...)
 }
 
+// joinByFolder is rule 3 at the top of this file.
 func (g *grouping) joinByFolder() {
 	for i := 0; i < len(g.nodes); i++ { // mainOf adds nodes
 		if n := g.nodes[i]; !n.linked {
@@ -191,7 +192,8 @@ func (g *grouping) joinByFolder() {
 	}
 	moved := g.movedMarks()
 	// Outer folders go first, so that an inner one finds them already grouped.
-	for _, n := range slices.SortedStableFunc(slices.Values(g.nodes), func(a, b *node) int { return cmp.Compare(len(a.folder.key), len(b.folder.key)) }) {
+	outerFirst := func(a, b *node) int { return cmp.Compare(len(a.folder.key), len(b.folder.key)) }
+	for _, n := range slices.SortedStableFunc(slices.Values(g.nodes), outerFirst) {
 		if n.linked || n.leader().remote {
 			continue
 		}
@@ -226,8 +228,8 @@ func (g *grouping) movedMarks() map[uint64]bool {
 	return moved
 }
 
-// differ reports two repositories that had one folder in turn, because one of
-// them moved out. Otherwise a new .git in a folder is the same project, cloned or restored.
+// differ reports two different repositories that had the same folder one after the other, because one of them was
+// moved away. Without a move, a new .git in a folder is taken for the same project, cloned again or restored.
 func differ(a, b *node, moved map[uint64]bool) bool {
 	return a.Mark != 0 && b.Mark != 0 && a.Mark != b.Mark && (moved[a.Mark] || moved[b.Mark])
 }
@@ -263,6 +265,7 @@ func (g *grouping) joinEnclosing(n *node) {
 	}
 }
 
+// joinByName is rule 4 at the top of this file.
 func (g *grouping) joinByName() {
 	type machineName struct {
 		line record.ID

@@ -23,8 +23,8 @@ type Machines struct {
 	Known map[record.ID]Machine
 }
 
-// Line returns one id for a machine and for all that it took over from, by a
-// restore or a copy. Their equal paths are the same folders. An unknown machine counts as this one.
+// Line returns the same id for all machines that took over from one another, by a restore or a
+// copy. On those, equal paths are the same folder. An unknown machine counts as this one.
 func (m Machines) Line(id record.ID) record.ID {
 	if _, known := m.Known[id]; !known {
 		id = m.Here

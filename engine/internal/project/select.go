@@ -10,7 +10,7 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// Selection is what a workspace, as a user names it, stands for.
+// Selection is the sites that a user means by a workspace.
 type Selection struct {
 	Atlas    *Atlas     // with what the disk showed of the named folder
 	Projects []*Project // those with a selected site
@@ -93,8 +93,8 @@ func (a *Atlas) Around(ctx context.Context, disk *Disk, folder string, seenCommi
 	return a.At(place)
 }
 
-// At selects by a place that Disk.Look gave. That is the project which the
-// folder is in or, for a folder in no repository, all that lies under it.
+// At selects by a place that Disk.Look gave. For a folder in a repository it selects that
+// project. For any other folder it selects all that lies under it.
 func (a *Atlas) At(place record.Place) *Selection {
 	anchor := SiteOf(a.Machines.Here, place)
 	if place.Flags.Has(record.InRepository) && vfs.Exists(onThisSystem(place.Folder)) {
@@ -129,8 +129,9 @@ func (a *Atlas) At(place record.Place) *Selection {
 	return s
 }
 
-// anchorsAt says whose folder a path means: this machine's, or if no session
-// ran there, that of each machine where one did. A path that is nowhere, such as a typo, means nothing.
+// anchorsAt decides on which machines a path is meant, and returns a site for it on each. If a
+// session ran there on this machine, that is this machine alone. Otherwise it is each machine
+// where one did. A path that exists nowhere, such as a typo, gives none.
 func (a *Atlas) anchorsAt(anchor Site) (anchors []Site) {
 	for _, site := range a.Sites {
 		elsewhere := Site{Machine: site.Machine, Folder: anchor.Folder}

@@ -12,7 +12,8 @@ import (
 	"ctx/engine/record"
 )
 
-// mostCommits is how many commits a place keeps. One that a rebase has spared is enough to know a repository.
+// mostCommits is how many commits a place keeps. To recognise its repository, it is enough that
+// one of them survives rebasing.
 const mostCommits = 6
 
 // Trail records the places of one session as its events go by. It keeps none
@@ -58,9 +59,9 @@ func (t *Trail) Places() record.Places {
 	return record.JoinPlaces(places)
 }
 
-// AddRecorded takes in the places that were recorded for the same session by an
-// earlier reading, or on another machine. One where it worked is only added
-// when an event there goes by, since those events may have been forgotten.
+// AddRecorded adds the places that were recorded for the same session by an earlier import, or on
+// another machine. A place where the session worked is held back until the trail sees an event
+// there, since its events may have been forgotten.
 func (t *Trail) AddRecorded(recorded record.Places) {
 	if t.recorded == nil {
 		t.recorded = map[string]record.Place{}
@@ -168,9 +169,8 @@ func (t *Trail) Declare(folder, remote, commit string) {
 	takeCommit(place, attribution.CommitRef{ID: commit})
 }
 
-// takeRemote records the origin that a session's own record gives for a place.
-// The first stands. If the checkout on disk does not have it, another
-// repository has taken over the folder, and what the disk showed is dropped.
+// takeRemote records the remote that a transcript gives for a place. Only the first one counts. If the checkout now
+// on disk lacks that remote, another repository has taken over the folder, and what the disk showed is dropped.
 func (t *Trail) takeRemote(place *record.Place, remote string) {
 	if remote == "" || place.Flags.Has(record.OwnRemote) {
 		return
@@ -230,8 +230,8 @@ func (t *Trail) See(e *record.Event, findCall func(id string) *record.Event) {
 	}
 }
 
-// checkoutBelow serves a session that was started above the repositories that it
-// works on. It returns the checkout that a call reaches into, or "".
+// checkoutBelow returns the checkout below place that a call works in, or "". It is for a session
+// that was started in a folder above its repositories.
 func (t *Trail) checkoutBelow(place record.Place, call *record.Event) string {
 	if !place.Flags.Has(record.PlainFolder) && (place.Checkout == "" || !isShared(Key(place.Checkout))) {
 		return ""
@@ -261,7 +261,8 @@ func (t *Trail) expect(call *record.Event, place record.Place) {
 	t.calls[strings.Clone(call.CallID)] = pending
 }
 
-// mayNameRepository spares most calls the cost of parsing their script.
+// mayNameRepository is a quick test for a Git command whose output could tell something new about
+// the place. It spares most calls the cost of parsing their script.
 func mayNameRepository(arguments string, place record.Place) bool {
 	const longest = 16 << 10
 	_, rest, found := strings.Cut(arguments[:min(len(arguments), longest)], "git ")

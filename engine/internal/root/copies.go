@@ -18,13 +18,14 @@ func (rt *Root) SnapshotManager() snapshot.Manager {
 	return snapshot.Manager{FS: rt.FS, Root: rt.Path, Store: rt.Store, Extras: rt.addExtras}
 }
 
-// addExtras puts in a copy of Core what else a new machine would miss.
+// addExtras adds to a copy of Core the other files that a new machine would need: the usage
+// counts, the settings and the ledger.
 func (rt *Root) addExtras(dir string) error {
 	_ = usage.CopyTo(rt.Path, usage.Path(dir)) // counts are not worth failing a snapshot for
 	if err := vfs.CopyFile(rt.FS, config.Path(rt.Path), config.Path(dir)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	forgotten, _ := ledger.Load(rt.Path) // a store that is set aside may have lost it, and the next forget gives it one
+	forgotten, _ := ledger.Load(rt.Path) // a damaged root may have lost it; the next forget gives the copy one
 	if forgotten == nil {
 		return nil
 	}

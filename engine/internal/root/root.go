@@ -32,7 +32,8 @@ type Progress struct {
 	Bytes       bool // Done and Total count bytes, not records
 }
 
-// Settings reads config.toml. That of another program's root is not ours to judge.
+// Settings reads config.toml. If that fails in a root that belongs to another program, the error
+// is archive.ErrForeign.
 func (rt *Root) Settings() (config.Config, error) {
 	c, err := config.Load(rt.Path)
 	if err != nil {

@@ -33,7 +33,8 @@ func (rt *Root) WithCurrentIndex(ctx context.Context, work func() error) error {
 	return work()
 }
 
-// RebuildLexical also gives their projects to the sessions that were stored without any.
+// RebuildLexical builds the keyword index again from the packs. It also works out the projects of
+// sessions that were stored without any.
 func (rt *Root) RebuildLexical(ctx context.Context) error {
 	if err := rt.Store.Rebuild(ctx, rt.Progress("indexing", false)); err != nil {
 		return err

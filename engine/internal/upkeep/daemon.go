@@ -34,7 +34,10 @@ func (up *Upkeep) Daemon() (status DaemonStatus) {
 	status = DaemonStatus{Log: daemon.LogPath(up.Path), AutoStart: up.wantsDaemon()}
 	if owner, alive := daemon.Probe(up.Path); alive {
 		state := daemon.ReadState(up.Path, owner)
-		status.Running, status.PID, status.StartedAt, status.Version = true, owner.PID, time.Unix(owner.StartedAt, 0).UTC(), owner.Version
+		status.Running = true
+		status.PID = owner.PID
+		status.StartedAt = time.Unix(owner.StartedAt, 0).UTC()
+		status.Version = owner.Version
 		status.Work = state.Work
 		status.Problems = state.Problems
 		status.Polled = state.Polled
@@ -65,7 +68,7 @@ func (up *Upkeep) daemonAllowed() error {
 	return err
 }
 
-// serves reports that a live owner need not be replaced.
+// serves reports that a running daemon can be relied on, and need not be replaced by one of this version.
 func (up *Upkeep) serves(owner daemon.Owner) bool {
 	return !owner.ShouldBeReplaced(up.Version, up.Store.Dir())
 }

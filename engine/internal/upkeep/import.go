@@ -94,7 +94,8 @@ func (up *Upkeep) Fill(ctx context.Context, complete bool) (ingest.Report, error
 	return report, nil
 }
 
-// follow comes after a write that read so many bytes of sources.
+// follow brings the indexes, the originals and the snapshots up to date after a write, or starts
+// the daemon to do so. bytes is how much of the sources the write read.
 func (up *Upkeep) follow(ctx context.Context, then FollowUp, bytes int64) error {
 	defer up.snapshotWithoutDaemon(ctx) // the new history is stored, whatever happens below
 	if then.Complete {

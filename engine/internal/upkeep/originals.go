@@ -11,8 +11,8 @@ import (
 	"ctx/engine/internal/rootfiles"
 )
 
-// This file says when originals are kept. They trail the import, so that history is
-// searchable first, and wait until a file is quiet, since small tails compress badly.
+// This file says when originals are kept. That happens after the import, so that history is searchable first. It
+// waits until a file has been quiet (unchanged) for a while, because many small appended parts compress badly.
 
 const (
 	day = 24 * time.Hour
@@ -25,11 +25,12 @@ const (
 	agentsKeep = 30 * day
 	// largeImport is how many bytes an import reads before it leaves originals to the next.
 	largeImport = 8 << 20
-	// What an import and a search spend on originals that are in no danger, without a daemon.
+	// Without a daemon, an import and a search each spend this long on keeping originals, and a
+	// search does so at most once in searchEvery.
 	importSlice = 250 * time.Millisecond
 	searchSlice = 50 * time.Millisecond
 	searchEvery = time.Minute
-	// sideFilesEvery is how often those are looked at whose transcripts have not changed.
+	// sideFilesEvery is how often the side files of an unchanged transcript are checked.
 	sideFilesEvery = 6 * time.Hour
 )
 
@@ -38,12 +39,13 @@ func isQuiet(c original.Candidate) bool { return c.Quiet >= quietGrown || c.New 
 // isInDanger reports a file that its agent may soon delete. A much older one is evidently not being deleted.
 func isInDanger(c original.Candidate) bool { return c.Quiet >= 7*day && c.Quiet <= agentsKeep+5*day }
 
-// isMarked reports that one of the root's marks was set in the last while.
+// isMarked reports that mark was called with that name no longer ago than within.
 func (up *Upkeep) isMarked(name string, within time.Duration) bool {
 	info, err := os.Stat(filepath.Join(up.Path, name))
 	return err == nil && time.Since(info.ModTime()).Abs() < within
 }
 
+// mark touches a file in the root, whose time then says when some work was last done.
 func (up *Upkeep) mark(name string) {
 	_ = os.WriteFile(filepath.Join(up.Path, name), []byte("\n"), 0o600) // without it, the work is only done sooner
 }
@@ -67,7 +69,8 @@ func (up *Upkeep) completeOriginals(ctx context.Context) error {
 	return err
 }
 
-// originalsKeeper returns the daemon's task. Readers change only with the program, so it rereads once.
+// originalsKeeper returns the daemon's task of keeping originals. The task also calls Reread, but
+// only until that succeeds, since readers change only with the program.
 func (up *Upkeep) originalsKeeper() func(context.Context) error {
 	reread := false
 	return func(ctx context.Context) error {
@@ -92,7 +95,8 @@ func (up *Upkeep) keepOriginalsAfterImport(ctx context.Context, bytes int64) err
 		return err
 	}
 	if bytes > largeImport {
-		up.mark(rootfiles.OriginalsChecked) // nor does the search that may be waiting for it
+		// So that a search that follows this import does not spend time on them either.
+		up.mark(rootfiles.OriginalsChecked)
 		isNearlyDue := func(c original.Candidate) bool { return isInDanger(c) && c.Quiet >= agentsKeep-2*day }
 		_, err := up.keepOriginals(ctx, original.Job{Wants: isNearlyDue})
 		return err

@@ -28,11 +28,11 @@ func (up *Upkeep) Complete(ctx context.Context) (err error) {
 
 // ValidateProduct checks the name that Rebuild takes.
 func ValidateProduct(only string) error {
-	return fault.OneOf("product", only, derived.Lexical, derived.Semantic, derived.Attribution)
+	return fault.OneOf("product", only, derived.Names()...)
 }
 
-// Rebuild makes one derived product again, or all if only is empty. It reads
-// Core's packs and nothing else, so it also repairs them.
+// Rebuild builds the index named by only again, or every index if only is empty. It reads nothing
+// but Core's packs, so it also repairs a damaged index.
 func (up *Upkeep) Rebuild(ctx context.Context, only string) (err error) {
 	if err := ValidateProduct(only); err != nil {
 		return err

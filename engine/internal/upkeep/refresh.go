@@ -94,8 +94,8 @@ func (up *Upkeep) Refresh(ctx context.Context, mode string) (ingest.Freshness, e
 	return f, nil
 }
 
-// placesBeyond returns the places that exist and that only this caller's
-// environment or folder names. Once they have given history, the daemon knows them too.
+// placesBeyond returns the places of history that exist and that the daemon does not watch, because only this
+// process's environment or working folder names them. Once history was imported from one, the daemon watches it too.
 func (up *Upkeep) placesBeyond(watched []string) (places []string) {
 	for _, p := range agents.All() {
 		for _, place := range p.Roots(up.Env) {

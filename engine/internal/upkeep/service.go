@@ -21,7 +21,7 @@ func (up *Upkeep) InstallService(ctx context.Context) (path string, err error) {
 	if up.DaemonCommand == nil {
 		return "", errNoCommand
 	}
-	stopped, err := up.StopDaemon(ctx) // the service's own would be refused
+	stopped, err := up.StopDaemon(ctx) // or the service's daemon could not start
 	if err != nil {
 		return "", err
 	}

@@ -102,7 +102,8 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 func (up *Upkeep) buildInBackground(ctx context.Context, p derived.Product) error {
 	const quickRecords = 5000 // some 50 ms of any work but embedding
 	if p.Name() == derived.Semantic {
-		// Trouble with the settings or the store is no failure of a search by meaning that is off. The import reports it.
+		// Search by meaning is off without a model. Invalid settings are not this task's failure
+		// either: the import reports them.
 		if _, err := up.Products.Model(); errors.Is(err, encoder.ErrNotInstalled) || errors.Is(err, config.ErrInvalid) {
 			return nil
 		}
@@ -119,7 +120,8 @@ func (up *Upkeep) buildInBackground(ctx context.Context, p derived.Product) erro
 		if err := daemon.RunBuilder(ctx, up.DaemonCommand(up.Path, p.Name())); err == nil || ctx.Err() != nil {
 			return err
 		}
-		// Trying it here tells what kind of failure it is.
+		// The builder failed. Running the build in this process gives the error itself, which tells
+		// whether the index is damaged.
 	}
 	return p.CatchUp(ctx)
 }
@@ -136,9 +138,9 @@ func (up *Upkeep) snapshotter() func(context.Context) error {
 	}
 }
 
-// repairer returns a way to run work that repairs a product if work finds it
-// damaged. That loses nothing, but it is costly, and a failing disk would damage
-// the next one too: so it is done once an hour at most.
+// repairer returns a function that runs some work and, if the work finds an index damaged,
+// repairs the index and runs the work again. A repair loses nothing, but it is costly, and a
+// failing disk would damage the new index too. So it is done once an hour at most.
 func repairer(isDamage func(error) bool, repair func(context.Context) error) func(context.Context, func(context.Context) error) error {
 	var last time.Time
 	return func(ctx context.Context, work func(context.Context) error) error {

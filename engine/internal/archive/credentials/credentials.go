@@ -22,10 +22,12 @@ import (
 
 // Credential is one value that a generation's records hold.
 type Credential struct {
-	// ID is random for a value that spreads. Another is named after the place where it was first stored.
+	// A value Spreads if it is distinctive enough to be masked wherever it occurs, as a token is and the password
+	// "admin" is not. Its ID is then random. The ID of any other is made from the place where it was first stored.
 	ID      string
 	Spreads bool
-	// Kind and Lead are of the first record that names it, which is Named. They are empty if none does any more.
+	// Named is the first record in which the value is recognised as a credential, and Kind and Lead
+	// come from there. They are empty if no record shows that any more.
 	Kind  string
 	Lead  string // the words before it, such as DB_PASSWORD=
 	Named uint32

@@ -28,7 +28,11 @@ func (h *Reader) Partner(doc uint32) (partner uint32, ok bool) {
 		return steps
 	}
 	// Mostly the two are stored close together and in order, and need no look-up.
-	for other, steps := doc+uint32(way), int64(1); other < uint32(h.Index.Len()) && steps < nearby; other, steps = other+uint32(way), steps+1 {
+	for steps := int64(1); steps < nearby; steps++ {
+		other := doc + uint32(steps*int64(way))
+		if other >= uint32(h.Index.Len()) { // before record 0, it wraps around
+			break
+		}
 		if h.Index.Value(schema.ColCall, other) == call && h.isCurrent(other, session, want) && distance(other) == steps {
 			return other, true
 		}

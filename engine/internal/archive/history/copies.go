@@ -94,7 +94,8 @@ func (h *Reader) Parent(s *record.Session) (record.ID, record.Relation) {
 	return record.ID{}, s.Relation
 }
 
-// StandIn returns the event that took the place of one that a join retired, or doc itself.
+// StandIn follows an event that a join retired as a duplicate to the event that was kept. For any
+// other it returns doc.
 func (h *Reader) StandIn(doc uint32) uint32 {
 	// An event that stands in for one may be retired by a later join. There is a step for each store.
 	for range 4 {

@@ -11,8 +11,8 @@ import (
 	"ctx/engine/record"
 )
 
-// reordered returns the keys of the sessions whose events did not arrive in their
-// order. They are few, so one look-up spares one for each session that is shown.
+// reordered returns the keys of the sessions whose events did not arrive in order. They are few,
+// so listing them once is cheaper than asking for each session that is shown.
 func (h *Reader) reordered() map[uint64]bool {
 	if keys := h.reorderedKeys.Load(); keys != nil {
 		return *keys
@@ -43,7 +43,8 @@ func (h *Reader) Timeline(session uint64) []uint32 {
 	return h.sortBySequence(events)
 }
 
-// isStoredInOrder holds unless an event was revised or came late, or they are a note's.
+// isStoredInOrder reports that the events' record numbers are in the session's order. They are
+// not if an event was revised or arrived late, nor for a note's chunks.
 func (h *Reader) isStoredInOrder(session uint64, events *roaring.Bitmap) bool {
 	return events.IsEmpty() || !events.Intersects(h.dead) && !h.Class(events.Minimum()).IsChunk() && !h.reordered()[session]
 }
@@ -70,7 +71,7 @@ const (
 	Later   Direction = 1
 )
 
-// nearby is how many records cost less to look at than one look-up in every segment.
+// nearby is how far a scan of neighbouring records goes. Up to there, it costs less than one look-up in every segment.
 const nearby = 256
 
 // Walk yields the events of doc's session on one side of it, the nearest first.
@@ -173,7 +174,8 @@ func (h *Reader) IsPastEnd(doc uint32, source record.ID) bool {
 	return h.Sequence(doc) > end
 }
 
-// FirstRequest returns what a session's Request would be, for one whose own was forgotten.
+// FirstRequest returns the start of a session's first request. It is for a session whose own
+// Request field was cleared by a forget.
 func (h *Reader) FirstRequest(session uint64) string {
 	for doc := range h.InOrder(session) {
 		if request := h.RequestAt(doc); request != "" {

@@ -43,7 +43,8 @@ func (h *Reader) Sequence(doc uint32) uint64 {
 	return h.Arrival(doc)
 }
 
-// Arrival returns an event's stored Sequence.
+// Arrival returns the number that an event got when it was first stored. It differs from Sequence
+// if the session was reordered since.
 func (h *Reader) Arrival(doc uint32) uint64 { return h.Index.Value(schema.ColSequence, doc) }
 
 // EventCount returns how many events a session has.
@@ -67,7 +68,7 @@ func (h *Reader) Revisions(key uint64) []uint32 {
 	return slices.Sorted(h.Index.Between(schema.ColID, key, key))
 }
 
-// WithKeys returns up to limit current records that pass is and have keys from lo to hi.
+// WithKeys returns up to limit current records whose keys are from lo to hi, and whose class passes the test is.
 func (h *Reader) WithKeys(lo, hi uint64, limit int, is func(schema.Class) bool) (docs []uint32) {
 	for doc := range h.Index.Between(schema.ColID, lo, hi) {
 		if is(h.Class(doc)) && !h.dead.Contains(doc) {
@@ -89,7 +90,7 @@ func (h *Reader) WithTags(tags ...string) *roaring.Bitmap {
 	return docs
 }
 
-// Where returns the current records whose class passes is.
+// Where returns the current records whose class passes the test is.
 func (h *Reader) Where(is func(schema.Class) bool) *roaring.Bitmap {
 	var tags []string
 	for tag := range h.Index.Tags(schema.TagClass) {
@@ -100,7 +101,7 @@ func (h *Reader) Where(is func(schema.Class) bool) *roaring.Bitmap {
 	return h.WithTags(tags...)
 }
 
-// Events is Where(Class.IsEvent), from two lists of runs in place of the union of every class.
+// Events returns all current events. It is a quicker form of Where(Class.IsEvent).
 func (h *Reader) Events() *roaring.Bitmap { return h.WithTags(schema.TagHistory, schema.TagChunk) }
 
 // History returns the events that are not notes, superseded ones too.

@@ -12,8 +12,8 @@ import (
 	"ctx/segment/analysis"
 )
 
-// Shows reports whether a word of the index can be read in some record once that
-// is masked. One that cannot is a piece of a credential, and must not be suggested.
+// Shows reports whether a word of the index is still visible in some record after masking. A word
+// that is not is a piece of a credential, and must not be suggested as a spelling.
 func (h *Reader) Shows(word string) bool {
 	const mostTried = 64 // a word that so many records hide is not worth suggesting
 	if h.Known.Len() == 0 {

@@ -98,9 +98,9 @@ type Workspace struct {
 // RanAt returns exactly what ran at some sites.
 func (p *Places) RanAt(sites []project.Site) Workspace { return p.workspace(sites, false) }
 
-// WorkedOn is RanAt for reading. A session may be started in a folder above its
-// projects, and what is said there belongs with the work that it led to. So
-// each of its turns that reached into the sites counts whole.
+// WorkedOn is like RanAt, but more generous, for searches and listings. A session may start in a
+// folder above its projects, and what is said there belongs with the work that it led to. So a
+// turn of such a session counts whole if any of its events ran at the sites.
 func (p *Places) WorkedOn(sites []project.Site) Workspace { return p.workspace(sites, true) }
 
 func (p *Places) workspace(sites []project.Site, wholeTurns bool) Workspace {

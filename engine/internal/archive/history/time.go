@@ -89,7 +89,7 @@ func (h *Reader) newestBySorting(docs *roaring.Bitmap, p Period, accept func(doc
 	return list.finish()
 }
 
-// newest takes records in falling order of time, and puts in order those of each time.
+// newest gathers up to n records, which it is given newest first. It puts records of the same time in a fixed order.
 type newest struct {
 	h      *Reader
 	accept func(doc uint32) bool

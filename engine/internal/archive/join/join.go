@@ -9,8 +9,10 @@
 //   - An event of another store that it has too is retired, and its Origin names the one that stays.
 //   - The other events move into it, under the ids that they had.
 //
-// Both kinds get the flag Joined. While the stores go on growing they are compared
-// again, so an event that moved in is retired once the best store has caught up.
+// Both kinds get the flag Joined. While the stores go on growing they are compared again, so an
+// event that moved in is retired once the best store has caught up.
+//
+// In this package a "store" is one of the ways in which an agent keeps a conversation, and not Core.
 package join
 
 import (
@@ -28,7 +30,8 @@ import (
 	"ctx/engine/record"
 )
 
-// Pending returns the keys of the sessions of each Chat that may need joining.
+// Pending returns the groups of sessions that may be one conversation and need joining. Each
+// group is a list of keys, for Joiner.Chat.
 func Pending(h *history.Reader) (chats [][]uint64) {
 	changed := h.WithTags(schema.TagUnjoined)
 	if changed.IsEmpty() {
@@ -127,7 +130,7 @@ func (j Joiner) Chat(keys []uint64) {
 	}
 }
 
-// byClaim puts first the session that is to be kept.
+// byClaim sorts the members so that the session to keep comes first.
 func byClaim(a, b *member) int {
 	weakness := func(m *member) int {
 		switch {
@@ -228,7 +231,8 @@ func readLayers(h *history.Reader, kept *member, others []*member) []layer {
 		}
 	}
 	for _, l := range layers[rankOwn+1 : rankCursorText+1] {
-		// Earlier joins have parted these, so only their arrival tells their order.
+		// Earlier joins have moved some of these events and retired others, so only the order of their
+		// arrival is left.
 		if slices.ContainsFunc(l.events, func(e *entry) bool { return e.Flags.Has(record.Joined) }) {
 			slices.SortStableFunc(l.events, func(a, b *entry) int { return cmp.Compare(a.arrival, b.arrival) })
 		}
@@ -262,7 +266,7 @@ func (j Joiner) join(kept *member, others []*member) {
 				j.retire(kept.Session, e)
 			case (!isBest || e.Session != kept.ID()) && !e.Flags.Has(record.Joined):
 				e.Flags |= record.Joined
-				e.Sequence = 0 // which is no place, so it is stored again below
+				e.Sequence = 0 // no event has place 0, so the loop below stores it again
 			}
 		}
 	}

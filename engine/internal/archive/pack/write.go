@@ -13,10 +13,10 @@ import (
 	"ctx/segment/storage/vfs"
 )
 
-// Showing a record decompresses its block, and larger blocks take less disk. What
-// was said is a tenth of the bytes and most of what is shown, and each result reads
-// its session for a title. So those two get lanes of their own, with small blocks.
-// Cursors, which are read all together, go with the sessions.
+// A Writer fills several blocks at once, one in each "lane". Large blocks compress better, but
+// showing a record decompresses its whole block. So the records that are shown most get lanes
+// with small blocks: what people and agents said, and sessions, which each result reads for its
+// title. Cursors, which are read all together, go with the sessions.
 const (
 	otherLane = iota
 	proseLane

@@ -8,8 +8,8 @@ import (
 	"ctx/engine/record"
 )
 
-// Cut returns a piece's text less each line that holds a forgotten text, quotes a
-// forgotten session, or gives one its title. Where lines tell too little, nothing is left.
+// Cut returns a piece's text without each line that holds a forgotten text, quotes a forgotten session, or gives
+// such a session its title. It returns "" if the text is of a form in which those lines cannot be singled out.
 func Cut(l *ledger.Ledger, p *record.Piece, text string) string {
 	if l.Len() == 0 {
 		return text

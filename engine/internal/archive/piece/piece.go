@@ -21,7 +21,11 @@ const maxText = 128 << 20
 // The options are constants and valid, so these cannot fail.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBetterCompression), zstd.WithWindowSize(4<<20), zstd.WithEncoderConcurrency(min(blob.Workers(), 4)))
+		encoder, _ := zstd.NewWriter(nil,
+			zstd.WithEncoderLevel(zstd.SpeedBetterCompression),
+			zstd.WithWindowSize(4<<20),
+			zstd.WithEncoderConcurrency(min(blob.Workers(), 4)),
+		)
 		return encoder
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

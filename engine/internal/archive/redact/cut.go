@@ -9,8 +9,8 @@ import (
 	"ctx/engine/record"
 )
 
-// cuts is what a Redactor knows of the sessions that lose some events and stay.
-// Their records must then say no more of those events than of the ones that are left.
+// cuts is what a Redactor knows of the sessions that lose some events and stay. A session's record repeats things
+// from its events, such as a folder or a branch. Whatever only the erased events had must go from that record too.
 type cuts map[record.ID]*cut
 
 // cut holds what the erased events and the kept ones of one session said of it.
@@ -18,7 +18,7 @@ type cut struct {
 	erased, kept map[trait]bool
 }
 
-// A trait is something of an event's that its session's record repeats. One field is set.
+// A trait is a value of an event that its session's record may repeat. Exactly one field is set.
 type trait struct {
 	folder, branch, request string
 	time                    int64

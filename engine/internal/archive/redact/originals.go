@@ -15,10 +15,12 @@ import (
 
 // originals is what a Redactor knows of the agents' own files.
 //
-// A file is dropped if it holds any of a session that goes, or of one that loses
-// single events: other lines repeat an event in ways that no reader reports. For a
-// text, the lines that hold it are cut. If a session's events held the text and its
-// files show it nowhere, or their reader is Indirect, they are dropped after all.
+// A whole file is dropped if it holds any of a forgotten session. The same goes for a session that
+// loses single events, because other lines may repeat an event in ways that no reader reports.
+//
+// For a forgotten text, only the lines that hold it are cut. But if a session's events held the text and its files
+// show it nowhere, or their reader is Indirect, the text may be there in some encoded form, and the files are dropped.
+//
 // An image goes with the last piece that refers to it.
 type originals struct {
 	ledger *ledger.Ledger
@@ -87,7 +89,7 @@ func (x *originals) learn(from shelf.Shelf, packs []pack.Part) (changed bool) {
 	x.doubted = map[record.ID]bool{}
 	x.images = map[record.ID]bool{}
 	for session := range x.held {
-		// A verdict stands, since the store may have been rewritten by it.
+		// A session that was doubted stays so, because some packs may already have been rewritten on that ground.
 		if doubted[session] || x.indirect[session] || !x.cut[session] {
 			x.doubted[session] = true
 		}

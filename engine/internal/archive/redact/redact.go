@@ -108,6 +108,7 @@ func (x *Redactor) Learn(from shelf.Shelf, packs []pack.Part) {
 	}
 }
 
+// gave notes that a source gave a session.
 func (x *Redactor) gave(source, session record.ID) {
 	if x.given[source] == nil {
 		x.given[source] = map[record.ID]bool{}
@@ -115,8 +116,8 @@ func (x *Redactor) gave(source, session record.ID) {
 	x.given[source][session] = true
 }
 
-// conceals reports a source of which nothing stays. One that never gave anything
-// may lie in a forgotten workspace too, and needs its path only to report a problem.
+// conceals reports whether a cursor loses its path, because every session of its source is erased. So does the cursor
+// of a source that gave no session, unless it has a problem to report: its path may name a forgotten workspace.
 func (x *Redactor) conceals(source record.ID, c *record.Cursor) bool {
 	for session := range x.given[source] {
 		if !x.Takes(session) {
@@ -126,12 +127,13 @@ func (x *Redactor) conceals(source record.ID, c *record.Cursor) bool {
 	return x.ledger.NamesSessions() && (x.given[source] != nil || x.ledger.NamesSource(source) || len(c.Problems) == 0)
 }
 
-// Takes reports a session that goes whole.
+// Takes reports that a session is erased whole.
 func (x *Redactor) Takes(session record.ID) bool {
 	return x.sessions[session] || x.ledger.Names(session)
 }
 
-// Apply makes r what the ledger leaves of it, and reports whether that is a change.
+// Apply takes all that was forgotten out of r, and reports whether r changed. A record that goes
+// whole becomes the zero Record.
 func (x *Redactor) Apply(r *record.Record) (changed bool) {
 	gone := false
 	switch body := r.Body.(type) {
@@ -150,7 +152,8 @@ func (x *Redactor) Apply(r *record.Record) (changed bool) {
 			body.Request, changed = request, true
 		}
 		changed = x.cuts.apply(r.ID, body) || changed
-		gone, changed = x.Takes(r.ID), x.ledger.Clean(body) || changed
+		changed = x.ledger.Clean(body) || changed
+		gone = x.Takes(r.ID)
 	case *record.Raw:
 		gone = x.Takes(body.Session) || body.Session.IsZero() && x.ledger.NamesSource(body.Source)
 		changed = x.ledger.Clean(body)

@@ -27,8 +27,8 @@ type Scope struct {
 	Salvage bool
 }
 
-// each calls use with the packs of the store and then of each copy, less those
-// that it has already had. Damage that use returns only stops it in the store.
+// each calls use with the packs of the store, and then with those of each copy. It leaves out the packs that
+// an earlier call had. If use returns damage for the store, each fails; damage in a copy is passed over.
 func (s Scope) each(use func(from shelf.Shelf, packs []pack.Part, inStore bool) (damage error)) error {
 	seen := map[string]bool{}
 	unseen := func(packs []pack.Part) (rest []pack.Part) {
@@ -136,7 +136,8 @@ func (h *Held) takeSession(s *record.Session, inStore bool) {
 	}
 }
 
-// place completes the session's places, which lack those of events that only a copy has, and of an old copy all.
+// place completes the session's places from the folders of its events. The store's record lacks
+// the places of events that only a copy has, and a record from an old copy has no places at all.
 func (h *Held) place(disk *project.Disk) {
 	s := h.Session
 	trail := project.NewTrail(disk, s.Places)

@@ -12,7 +12,7 @@ import (
 // Mended says what Mend did.
 type Mended struct {
 	Packs  []string // put back, byte for byte
-	Ledger bool     // it was put together from the copies'
+	Ledger bool     // the ledger was damaged, and was put together from those of the copies
 	// Base is set if damage remains. It is the longest whole history, to start again from.
 	Base *archive.Copy
 }

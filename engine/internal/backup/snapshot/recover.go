@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/redact"
@@ -50,8 +49,8 @@ func (mg Manager) Find(name, path string) (Entry, bool) {
 	return Entry{}, false
 }
 
-// mostComplete returns the copy that holds the most of the first one's store. That is
-// its newest copy, even if a wrong clock has named the others.
+// mostComplete returns the copy with the most records, among those of the same store as entries[0].
+// That is the store's newest copy, even if a wrong clock has given the copies misleading names.
 func (mg Manager) mostComplete(entries []Entry) Entry {
 	best := entries[0]
 	most, err := mg.Open(best)
@@ -72,7 +71,7 @@ func Ledger(e Entry) (*ledger.Ledger, error) {
 	return ledger.Load(rootfiles.SideFilesDir(e.Path))
 }
 
-// Ledger returns every entry that can still be read in the root and its copies.
+// Ledger returns every ledger entry that can still be read in the root and its copies.
 func (mg Manager) Ledger() *ledger.Ledger {
 	entries, _ := mg.List()
 	all := ledger.New()
@@ -106,50 +105,4 @@ func (mg Manager) Erase(ctx context.Context, x *redact.Redactor) error {
 		}
 	}
 	return nil
-}
-
-// exportsPath is the list of the backups written where the user chose, a path a
-// line. Those inside the root are relative to it.
-func (mg Manager) exportsPath() string { return filepath.Join(mg.Root, rootfiles.BackupList) }
-
-func (mg Manager) exports() []string {
-	list, _ := os.ReadFile(mg.exportsPath()) // as a rule there is none
-	return append([]string{}, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })...)
-}
-
-// Exported returns where backups have been written outside the root. They may have moved since.
-func (mg Manager) Exported() []string { return slices.DeleteFunc(mg.exports(), filepath.IsLocal) }
-
-// exportedInside returns the backups inside the root that are not among its snapshots.
-func (mg Manager) exportedInside() (all []Entry) {
-	for _, name := range mg.exports() {
-		path := filepath.Join(mg.Root, name)
-		if _, listed := parse(mg.Dir(), filepath.Base(name)); !filepath.IsLocal(name) || listed && filepath.Dir(path) == mg.Dir() {
-			continue
-		}
-		if info, err := os.Stat(path); err == nil {
-			all = append(all, Entry{Name: name, Path: path, Kind: Backup, Taken: info.ModTime().UTC()})
-		}
-	}
-	return all
-}
-
-// Inside returns a path relative to the root if it is inside it, by links or not, and else as it is.
-func (mg Manager) Inside(path string) string {
-	root, _ := os.Stat(mg.Root) // if it is missing, nothing is the same file
-	for dir, below := filepath.Dir(path), filepath.Base(path); dir != filepath.Dir(dir); dir, below = filepath.Dir(dir), filepath.Join(filepath.Base(dir), below) {
-		if target, err := filepath.EvalSymlinks(dir); err == nil {
-			dir = target
-		}
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, root) {
-			return below
-		}
-	}
-	return path
-}
-
-func (mg Manager) noteExport(path string) error {
-	path = mg.Inside(path)
-	paths := append(slices.DeleteFunc(mg.exports(), func(p string) bool { return p == path }), path)
-	return vfs.WriteFile(mg.FS, mg.exportsPath(), strings.NewReader(strings.Join(paths, "\n")+"\n"))
 }

@@ -26,7 +26,8 @@ func (mg Manager) Take(ctx context.Context, kind Kind) (string, error) {
 // Export writes a backup at path that shares nothing with the root. The caller
 // holds the lock, unless the root cannot be written.
 func (mg Manager) Export(ctx context.Context, path string) error {
-	// A backup is needed most when the root's disk is full or failing, so neither note is worth failing for.
+	// Export writes two notes in the root: one names the unfinished folder, and one lists the backup. A backup is
+	// needed most when the root's disk is full or failing, so a backup outside the root succeeds without them.
 	draft := vfs.TempPath(filepath.Dir(path))
 	if vfs.WriteFile(mg.FS, mg.unfinishedPath(), strings.NewReader(draft)) == nil {
 		defer func() { _ = mg.removeUnfinishedExport() }()
@@ -127,7 +128,7 @@ func (mg Manager) Rotate(ctx context.Context, keep int) error {
 	return err
 }
 
-// remove takes a copy's name away first, so that a crash leaves no half of one.
+// remove deletes a copy. It renames the folder first, so that a crash cannot leave half a copy under a valid name.
 func (mg Manager) remove(e Entry) error {
 	doomed := vfs.TempPath(mg.Dir())
 	if err := mg.FS.Rename(e.Path, doomed); err != nil {

@@ -1,5 +1,5 @@
-// Package activity feeds Core's tool calls to attribution, and answers for the
-// records that its facts cite.
+// Package activity feeds Core's tool calls to attribution, which makes facts of them. When Blame
+// runs, it tells attribution whether the records that a fact cites are still current.
 package activity
 
 import (
@@ -34,8 +34,8 @@ func (g Records) Own(c attribution.Citation) bool {
 	return !g.Class(c.Call).Has(record.Copied) && g.Original(c.Call) == c.Call
 }
 
-// feed gives w what a record completes. A call and its result are taken when
-// the later of the two is, so a revision of either is taken anew.
+// feed gives w the session or the tool call that a record stands for. A call and its result are fed
+// together, when the later of the two records is reached, so a new revision of either feeds them again.
 func (g Records) feed(w *attribution.Writer, doc uint32) {
 	class := g.Class(doc)
 	isCall := class.Type() == record.ToolCall

@@ -20,7 +20,7 @@ import (
 // ErrDamaged marks damage in the attribution index, which a rebuild repairs.
 var ErrDamaged = errors.New("the attribution index is damaged")
 
-// batchBytes of facts make a file. No merge takes in a larger one, which bounds its memory.
+// batchBytes is how many bytes of facts make a file. Larger files are not merged, which bounds a merge's memory.
 const batchBytes = 4 << 20
 
 // Set is one published state of the facts.
@@ -60,7 +60,8 @@ func conventions() attribution.Conventions {
 // Facts returns a set in the form that answers questions.
 func Facts(set *Set) *attribution.Index { return attribution.NewIndex(set.Files, conventions()) }
 
-// CatchUp draws the facts from the records that the index lacks, oldest first. progress is told of records done.
+// CatchUp extracts facts from the records that the index lacks, oldest first. progress is told
+// how many records are done.
 func CatchUp(ctx context.Context, index lifecycle.Index[*blob.File], store *archive.Store, progress func(done, total int64)) error {
 	return index.CatchUp(ctx, store, func(g *archive.Generation, _ *Set, pending *roaring.Bitmap) (lifecycle.Batch, error) {
 		return Records{g}.drawBatch(ctx, index.Shelf, pending.Minimum(), progress)

@@ -16,7 +16,8 @@ type Batch struct {
 	Files   []blob.Draft    // in the index's folder; none if those records gave no entry
 }
 
-// Build takes in some of the pending records of g, as many as a crash may lose.
+// Build turns some of the pending records of g into files. It should stop after a few seconds'
+// work, which is then the most that a crash can lose.
 type Build[F File] func(g *archive.Generation, set *Set[F], pending *roaring.Bitmap) (Batch, error)
 
 // CatchUp brings the index up to date with the store, publishing a batch at a time.

@@ -5,8 +5,8 @@
 //   - CatchUp has the missing records turned into files, publishes each, and merges small ones.
 //   - Purge erases what was made from forgotten records, and Clear drops everything.
 //
-// To add one, fill in an Index, write the Build function that CatchUp calls, and
-// list it in derived.Products.All.
+// To add one, fill in an Index, write the Build function that CatchUp calls, and list it in
+// derived.Products.All. "Where to add" in docs/architecture.md has the remaining steps.
 package lifecycle
 
 import (
@@ -34,8 +34,8 @@ type File interface {
 // Index is one derived index of one data root: where it is, and all that differs from one index to another.
 type Index[F File] struct {
 	Shelf  shelf.Shelf
-	Format blob.Format // of its files; those of another version count as none
-	Model  string      // what else its content depends on, if anything; files of another count as none
+	Format blob.Format // an index of another version opens empty
+	Model  string      // the model that makes its entries, if any; with another, it opens empty
 	Tiers  shelf.Tiers // when its files are merged
 	// ErrDamaged marks damage in this index, which Clear and CatchUp repair.
 	ErrDamaged error
@@ -110,7 +110,8 @@ func (x Index[F]) open(want binding) (set *Set[F], err error) {
 	return set, err
 }
 
-// damaged does not wrap the cause, which callers would take for damage in the store itself.
+// damaged returns ErrDamaged with the cause's message. It does not wrap the cause, which callers
+// would take for damage in the store itself.
 func (x Index[F]) damaged(cause error) error {
 	return fmt.Errorf("%w: %s", x.ErrDamaged, cause.Error())
 }
@@ -152,8 +153,7 @@ func (s *Set[F]) Pending(g *archive.Generation) (pending *roaring.Bitmap, total 
 	return pending, total
 }
 
-// publish makes the set, with the files from up to to replaced by drafts, the index's next state.
-// The caller holds the lock.
+// publish writes the index's next manifest, in which the drafts replace s.Files[from:to]. The caller holds the lock.
 func (s *Set[F]) publish(from, to int, drafts ...blob.Draft) error {
 	m := shelf.Manifest{Generation: s.number + 1, Files: slices.Delete(slices.Clone(s.names), from, to)}
 	for i, d := range drafts {

@@ -65,7 +65,8 @@ func (er *Eraser) Finish(ctx context.Context) error {
 	return er.Erase(ctx, ledger.New())
 }
 
-// Resume is Finish for those who need not wait for a forget that is under way.
+// Resume is like Finish, but takes the lock itself. If another process holds the lock, Resume
+// does not wait: that process finishes the forget.
 func (er *Eraser) Resume(ctx context.Context) error {
 	er.retryOldFiles(ctx)
 	if pending, err := er.Store.ForgetPending(); err != nil || !pending || er.SnapshotManager().Busy() {

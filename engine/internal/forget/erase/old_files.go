@@ -22,8 +22,8 @@ import (
 // pendingPath is a file that lists the old files, one a line, for as long as there are any.
 func (er *Eraser) pendingPath() string { return filepath.Join(er.Path, rootfiles.ForgetPending) }
 
-// removeOldFiles ends a forget. It waits a little for readers to let go, and
-// notes what they do not. The caller holds the lock on the copies.
+// removeOldFiles is the last step of a forget. It waits a little for other programs to close the old
+// files, and lists those that stay open in pendingPath. The caller holds the lock on the copies.
 func (er *Eraser) removeOldFiles(ctx context.Context) error {
 	began := time.Now()
 	for {
@@ -41,7 +41,7 @@ func (er *Eraser) removeOldFiles(ctx context.Context) error {
 	}
 }
 
-// retryOldFiles removes the old files that have been let go of since. It does not wait for any.
+// retryOldFiles removes the old files that have been closed since. It does not wait for the others.
 func (er *Eraser) retryOldFiles(ctx context.Context) {
 	note, err := os.Stat(er.pendingPath())
 	if err != nil || er.SnapshotManager().Busy() {

@@ -14,9 +14,8 @@ func AliasEntries(s *record.Session) (entries []Entry) {
 	return entries
 }
 
-// TakesAlias reports that a session which arrives from a source was forgotten
-// under another name. Two chats can have an alias in common, so one that is
-// only an alias of what was forgotten counts just for the same source.
+// TakesAlias reports that a session which arrives from a source was forgotten under another name. Two different
+// chats can have an alias in common. So a match between two aliases counts only if the source is the same too.
 func (l *Ledger) TakesAlias(s *record.Session, source record.ID) bool {
 	if len(l.sessions) == 0 {
 		return false

@@ -8,13 +8,16 @@ import (
 	"ctx/engine/record"
 )
 
-// Clean takes forgotten text out of a record, in place, and reports whether there was any.
-// What ids are made from stays: an agent's own name for a session, and a source's path.
+// Clean takes forgotten text out of a record, in place, and reports whether there was any. It leaves
+// the fields that ids are made from: an agent's own name for a session, and a source's path.
 func (l *Ledger) Clean(body record.Body) (changed bool) {
 	if l.Len() == 0 {
 		return false
 	}
-	set := func(field *string, value string) { *field, changed = value, changed || *field != value }
+	set := func(field *string, value string) {
+		changed = changed || *field != value
+		*field = value
+	}
 	redact := func(fields ...*string) {
 		for _, field := range fields {
 			set(field, l.Redact(*field))
@@ -62,8 +65,8 @@ func (l *Ledger) Clean(body record.Body) (changed bool) {
 	return changed
 }
 
-// withoutQuotes returns the text of an output that cites a forgotten session,
-// less what ctx printed. What other programs printed stays, but for lines that cite it too.
+// withoutQuotes is for a tool output in which ctx itself may have quoted a forgotten session. It returns the output
+// without what ctx printed. What other programs printed stays, except for lines that have the session's id.
 func (l *Ledger) withoutQuotes(output *record.Event) string {
 	if output.Flags.Has(record.OnlyRecalled) || tool.IsOwn(output.Tool) {
 		return Mark

@@ -18,7 +18,8 @@ const (
 	// shortFold is the length from which equal folds are surely the same text. A
 	// shorter one must also have the same words, and be no part of a longer word.
 	shortFold = 20
-	// leastUnframed is the shortest fold that is still the text once its frame is gone: "Wait…" is not "Wait".
+	// leastUnframed is the shortest fold that Unframed returns. Below it the frame may be part of
+	// the text: forgetting "Wait…" must not erase every "Wait".
 	leastUnframed = 12
 )
 
@@ -156,8 +157,8 @@ func (l *Ledger) linesInCall(name, arguments string) (lines []string) {
 	return lines
 }
 
-// redactHeaded returns a chunk's heading and text less a text that runs
-// from one into the other, as it is printed and indexed.
+// redactHeaded erases a forgotten text that starts in a chunk's heading and ends in its text. The
+// two are printed and indexed one after the other.
 func (l *Ledger) redactHeaded(chunk *record.Event) (heading, text string) {
 	if l.folded == nil || chunk.Heading == "" {
 		return chunk.Heading, chunk.Text

@@ -26,13 +26,13 @@ import (
 
 // Entry names one thing to forget.
 type Entry struct {
-	// Session goes with its sub-agents, and with what could not be understood in its Source.
+	// Session is erased with its sub-agents, and with the lines of its Source that no reader understood.
 	Session record.ID `json:"session,omitzero"`
 	Source  record.ID `json:"source,omitzero"`
 	// Alias says that Session is only another name of the one that was forgotten, whose source was From.
 	Alias bool      `json:"alias,omitzero"`
 	From  record.ID `json:"from,omitzero"`
-	// Event goes alone. Of is its session, which stays.
+	// Event is a single event to erase. Of is its session, which stays.
 	Event record.ID `json:"event,omitzero"`
 	Of    record.ID `json:"of,omitzero"`
 	// Folder stands for the sessions that began in or under it up to Before, in
@@ -84,11 +84,14 @@ func New(entries ...Entry) *Ledger {
 		seen[e] = true
 		l.entries = append(l.entries, e)
 		if !e.Session.IsZero() {
-			l.sessions[e.Session], l.shortIDs[e.Session.Short()] = true, true
+			l.sessions[e.Session] = true
+			l.shortIDs[e.Session.Short()] = true
 			l.noteName(e)
 		}
 		if !e.Event.IsZero() {
-			l.events[e.Event], l.cut[e.Of], l.shortIDs[e.Event.Short()] = true, true, true
+			l.events[e.Event] = true
+			l.cut[e.Of] = true
+			l.shortIDs[e.Event.Short()] = true
 		}
 		if !e.Source.IsZero() {
 			l.sources[e.Source] = true
@@ -193,7 +196,8 @@ func (l *Ledger) NamesTexts() bool { return l.texts != nil || len(l.secrets) > 0
 // NamesEvent reports whether an entry names the event.
 func (l *Ledger) NamesEvent(event record.ID) bool { return len(l.events) > 0 && l.events[event] }
 
-// Takes reports whether a session is forgotten: by its id, or by that of the session whose sub-agent it is.
+// Takes reports whether the ledger erases a session: it names the session, one of its earlier
+// ids, or the session whose sub-agent it is.
 func (l *Ledger) Takes(s *record.Session) bool {
 	if len(l.sessions) == 0 {
 		return false
@@ -203,7 +207,8 @@ func (l *Ledger) Takes(s *record.Session) bool {
 		s.Relation == record.Subagent && l.sessions[record.SessionID(s.Provider, s.Parent)]
 }
 
-// TakesByFolder reports whether a folder entry keeps a session out. It passes notes, which are added on purpose.
+// TakesByFolder reports whether a folder entry keeps a session out. Notes are never kept out,
+// since the user adds them on purpose.
 func (l *Ledger) TakesByFolder(s *record.Session) bool {
 	if len(l.folders) == 0 || s.IsNote() || s.Started == 0 {
 		return false

@@ -12,8 +12,9 @@ import (
 	"ctx/engine/record"
 )
 
-// Sections finds what no single record shows of a forgotten text in a note: the
-// pieces of one that runs over several chunks, and the headings that repeat a part.
+// Sections finds the parts of a forgotten text that Ledger.Clean misses in a note, because it
+// sees one record at a time. Those are the pieces of a text that runs over several chunks, and
+// the headings of other chunks that repeat a part of it.
 //
 // It learns them by replaying a store's records, so it sees each note in every
 // form that it has had. Meanwhile it holds the current text of the notes.
@@ -30,7 +31,7 @@ type section struct {
 	id       record.ID
 	chunk    record.Event
 	size     int      // of its fold
-	previous *section // when it was last searched; itself if it was first
+	previous *section // the chunk before it at the last search; itself if it was the first
 }
 
 // chunkText names one revision of a chunk, in any copy of a store.
@@ -178,7 +179,8 @@ func (s *Sections) searchRun(run []*section) {
 	}
 }
 
-// learnNames notes the names in a chunk's heading that its text declares, and what is left of the text lacks.
+// learnNames notes the names that a chunk declares, such as its own heading, and that are erased with the
+// forgotten text. left is the chunk's text after erasing. Other chunks repeat those names in their headings.
 func (s *Sections) learnNames(chunk *record.Event, left string) {
 	for _, name := range namesIn(chunk) {
 		if declares(chunk, name) && !holds(left, name) {
@@ -204,7 +206,7 @@ func namesIn(chunk *record.Event) (names []string) {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" || strings.Contains(Mark, name) })
 }
 
-// declares tells the chunk that a name comes from, from one under it that only mentions it.
+// declares reports that a name comes from this chunk's own text, and is not just inherited from a section above it.
 func declares(chunk *record.Event, name string) bool {
 	if strings.Contains(chunk.Defines+" ", "."+name+" ") || strings.Contains(chunk.Text, `"`+name+`":`) {
 		return true

@@ -32,9 +32,9 @@ const (
 
 // Text recognises a text without holding it.
 //
-// Hashing at every byte would slow an import many times over. So Hint, 16 bits
-// of a hash of the four bytes from At, says where Sum is worth computing. One
-// pass serves all entries.
+// Computing Sum at every byte of the history would slow an import many times over. So Hint holds
+// a 16-bit hash of four of the text's bytes, those at offset At. Sum is computed only where four
+// bytes have that hash. One pass serves all entries.
 type Text struct {
 	Length int       `json:"length"`
 	Salt   record.ID `json:"salt"`
@@ -72,8 +72,8 @@ func TextEntries(text string) (entries []Entry) {
 	return entries
 }
 
-// exactEntries returns an entry for each way to end a text's lines. Unlike its
-// fold, they find it inside a word, an escape or a link's colour code.
+// exactEntries returns entries for a text's exact bytes, with Unix and with Windows line ends.
+// Unlike a folded entry, they also match inside a word, an escape or a link's colour code.
 func exactEntries(text string) (entries []Entry) {
 	unix := strings.ReplaceAll(text, "\r\n", "\n")
 	for _, form := range slices.Compact([]string{unix, text, strings.ReplaceAll(unix, "\n", "\r\n")}) {
@@ -120,6 +120,7 @@ func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b
 
 func hint(b []byte) uint16 { return uint16(binary.LittleEndian.Uint32(b) * 0x9e3779b1 >> 16) }
 
+// matcher finds the texts of some entries. A nil matcher has none.
 type matcher struct {
 	hinted    [1 << 16]uint8
 	byHint    map[uint16][]Text
@@ -127,6 +128,7 @@ type matcher struct {
 	longest   int
 }
 
+// with adds an entry, and returns the matcher, which is new if m is nil.
 func (m *matcher) with(t Text) *matcher {
 	if m == nil {
 		m = &matcher{byHint: map[uint16][]Text{}}
@@ -159,7 +161,7 @@ type match struct {
 	entry Text
 }
 
-// matches returns where s holds an entry's very bytes.
+// matches returns where s holds exactly the bytes of an entry.
 func (m *matcher) matches(s string) (found []match) {
 	b := bytesOf(s)
 	for i := m.skip(b); i+window <= len(b); i += 1 + m.skip(b[i+1:]) {

@@ -26,7 +26,7 @@ import (
 // Status is how a check ended.
 type Status string
 
-// The ends of a check.
+// The values of Status.
 const (
 	OK     Status = "ok"
 	Advice Status = "advice" // nothing is damaged or lost
@@ -76,7 +76,7 @@ type Exam struct {
 	Depth pack.Depth
 }
 
-// Core checks the manifest, the packs and the ledger, and in depth the index too.
+// Core checks the manifest, the packs and the ledger. A deep exam checks the keyword index too.
 func (x Exam) Core(ctx context.Context) Check {
 	const name = "store"
 	m, err := x.Store.Manifest()
@@ -110,6 +110,7 @@ func (x Exam) Core(ctx context.Context) Check {
 	return Pass(name, humanize.Comma(int64(m.Records()))+" records")
 }
 
+// afterLoss returns what to do when the store's manifest is gone.
 func (x Exam) afterLoss(ctx context.Context) remedy.Remedy {
 	if x.Store.HasFiles() {
 		return remedy.RepairLost.Remedy()
@@ -125,12 +126,13 @@ func (x Exam) afterLoss(ctx context.Context) remedy.Remedy {
 
 // Snapshots checks that the snapshots are whole, and that one is recent.
 func (x Exam) Snapshots(ctx context.Context) Check {
-	const name, oldest = "backup", 24 * time.Hour
+	const name = "backup"
+	const oldest = 24 * time.Hour
 	entries, err := snapshot.ListIn(x.Dir())
 	if err != nil {
 		return Damage(name, err)
 	}
-	var whole []fs.FileInfo // snapshots share files, which need one look
+	var whole []fs.FileInfo // snapshots share files, and each needs checking only once
 	for _, e := range entries {
 		c, err := x.Open(e)
 		if err == nil {
@@ -145,7 +147,8 @@ func (x Exam) Snapshots(ctx context.Context) Check {
 	if err != nil {
 		return Pass(name, fmt.Sprintf("%d to restore from", len(entries)))
 	}
-	switch latest, current, ok := x.Latest(m); {
+	latest, current, ok := x.Latest(m)
+	switch {
 	case current && !ok:
 		return Pass(name, "there is nothing to back up yet")
 	case current:

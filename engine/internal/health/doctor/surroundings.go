@@ -100,7 +100,8 @@ func appendIfOpen(paths []string, path string) []string {
 
 // Sources looks for sources that gave no events, or only a part.
 func (x Exam) Sources() Check {
-	const name, sizeable = "sources", 16 << 10 // a smaller file may hold only an agent's bookkeeping
+	const name = "sources"
+	const sizeable = 16 << 10 // a smaller file may hold only an agent's bookkeeping
 	var total uint64
 	var empty, troubled []string
 	err := x.Store.View(func(g *archive.Generation) error {
@@ -139,7 +140,8 @@ func (x Exam) Sources() Check {
 // Deletion reports the agents that delete their own transcripts. That is only
 // worth advice if ctx could miss some first.
 func (x Exam) Deletion() (checks []Check) {
-	const name, usual = "agent deletion", "30"
+	const name = "agent deletion"
+	const usual = "30" // days, unless the agent's settings say otherwise
 	settings, _ := config.Load(x.Root)
 	_, watched := daemon.Probe(x.Root)
 	add := func(agent, file, key, age string) {

@@ -28,7 +28,7 @@ type History struct {
 	Weeks []Share `json:"by_week"`
 }
 
-// Share is a part of the history.
+// Share is the counts for one agent, project, model or week.
 type Share struct {
 	Name     string        `json:"name"`
 	Sessions uint64        `json:"sessions"`
@@ -58,7 +58,8 @@ func Of(g *archive.Generation, events *roaring.Bitmap) History {
 	h := History{Events: events.GetCardinality(), Agents: c.agents(), Projects: c.projects(), Models: c.models(), Weeks: c.weeks()}
 	for _, agent := range h.Agents {
 		if agent.Name != record.NotesProvider {
-			h.Sessions, h.Tokens = h.Sessions+agent.Sessions, h.Tokens.Plus(agent.Tokens)
+			h.Sessions += agent.Sessions
+			h.Tokens = h.Tokens.Plus(agent.Tokens)
 		}
 	}
 	return h
@@ -112,7 +113,8 @@ func (c *counter) projects() []Share {
 		elsewhere := c.bySession(roaring.And(there.Outside, c.events))
 		for doc := range roaring.Values(there.Sessions) {
 			share, outside := c.all[c.g.Key(doc)], elsewhere[c.g.Key(doc)]
-			share.Events, share.Tokens = share.Events-outside.Events, share.Tokens.Minus(outside.Tokens)
+			share.Events -= outside.Events
+			share.Tokens = share.Tokens.Minus(outside.Tokens)
 			byProject.add(name, share)
 		}
 	}

@@ -104,9 +104,9 @@ func sum(days []Day) (sums []Day) {
 			sums = append(sums, Day{Day: d.Day, Command: d.Command})
 		}
 		s := &sums[len(sums)-1]
-		s.Calls = s.Calls + d.Calls
-		s.Failures = s.Failures + d.Failures
-		s.Micros = s.Micros + d.Micros
+		s.Calls += d.Calls
+		s.Failures += d.Failures
+		s.Micros += d.Micros
 	}
 	return sums
 }

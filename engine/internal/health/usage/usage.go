@@ -19,7 +19,7 @@ import (
 	"ctx/engine/internal/rootfiles"
 )
 
-// maxLog bounds usage.log, at some 8,000 commands with no writer among them.
+// maxLog bounds usage.log. Some 8,000 commands fit; later ones go uncounted until the log is folded.
 const maxLog = 256 << 10
 
 // Path returns where a root's totals are.

@@ -8,11 +8,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Where a text may be cut in several places, the text itself chooses: the cut
-// falls on the place whose preceding bytes have the lowest hash. Filling each
-// chunk to the brim would let one new line move every later cut. This way the
-// cuts after an edit soon fall where they did before, and the chunks from there
-// on need not be stored again.
+// Where a text may be cut in several places, its content decides: the cut falls where the preceding bytes have
+// the lowest hash. If each chunk were simply filled up, one new line would move every later cut. This way the
+// cuts after an edit soon fall where they did before, and the chunks from there on need not be stored again.
 
 // hashedBytes is enough to tell apart the ends of lines that look much alike.
 const hashedBytes = 128

@@ -109,9 +109,9 @@ type cutter struct {
 
 func newCutter(text string) *cutter { return &cutter{text: text, line: 1} }
 
-// shared is the size up to which small neighbours share a chunk. In a short file
-// each stands alone; a generated one must not give a record for every line. It
-// grows in few steps, since each step moves all the cuts of a file.
+// shared returns the size up to which small neighbouring parts share a chunk. In a short file each
+// part gets its own chunk, but a long generated file must not give a record for every line. The size
+// has only three values, because a file whose size crosses a step has all its cuts moved.
 func (c *cutter) shared() int {
 	switch {
 	case len(c.text) < 6<<10:
@@ -128,7 +128,7 @@ func (c *cutter) crowded() bool { return c.parts > 200_000 }
 
 func (c *cutter) plain() { c.fill(len(c.text), textBytes, Chunk{}) }
 
-// take makes one chunk, otherwise as like is, of the text up to end.
+// take makes one chunk of the text up to end. Its other fields are copied from like.
 func (c *cutter) take(end int, like Chunk) {
 	if end <= c.at {
 		return
@@ -139,7 +139,8 @@ func (c *cutter) take(end int, like Chunk) {
 		like.Text, like.Line = strings.TrimRight(piece[len(blank):], " \t\n"), c.line+strings.Count(blank, "\n")
 		c.chunks = append(c.chunks, like)
 	}
-	c.at, c.line = end, c.line+strings.Count(piece, "\n")
+	c.at = end
+	c.line += strings.Count(piece, "\n")
 }
 
 // fill makes chunks of about size bytes of the text up to end.

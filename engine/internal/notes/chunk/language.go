@@ -36,7 +36,7 @@ func languageOf(ext string) *language {
 	}
 }
 
-// declaration is such as "func" and "WaitGroup.Add". A key of YAML has no keyword.
+// declaration is a keyword and a name, such as "func" and "WaitGroup.Add". A key of YAML has no keyword.
 type declaration struct {
 	keyword, name string
 	indent        string // of a type's members, once one has been seen
@@ -58,7 +58,8 @@ func (l *language) openQuote(line, open string) string {
 	return open
 }
 
-// declares reads a line. scope is the last declaration at the margin, which it keeps up to date.
+// declares returns the declaration that a line starts, if any. scope is the last declaration that
+// was not indented, and declares keeps it up to date.
 func (l *language) declares(indent, line string, scope *declaration) (d declaration, ok bool) {
 	switch {
 	case line == "" || indent != "" && (!hasMembers(scope.keyword) || scope.indent != "" && indent != scope.indent):
@@ -91,8 +92,11 @@ func keyOf(line string) (d declaration, ok bool) {
 }
 
 func hasMembers(keyword string) bool {
-	return keyword == "class" || keyword == "impl" || keyword == "trait" || keyword == "mod" ||
-		keyword == "module" || keyword == "object"
+	switch keyword {
+	case "class", "impl", "trait", "mod", "module", "object":
+		return true
+	}
+	return false
 }
 
 func isValue(keyword string) bool {

@@ -42,7 +42,7 @@ func frontMatterEnd(text string) int {
 	if open != "---" && open != "+++" {
 		return 0
 	}
-	if first, _ := lineAt(text, at); !strings.ContainsAny(first, ":=#[") { // a rule, then
+	if first, _ := lineAt(text, at); !strings.ContainsAny(first, ":=#[") { // so the first line is a horizontal rule
 		return 0
 	}
 	for at < len(text) {

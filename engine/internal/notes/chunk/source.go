@@ -124,7 +124,7 @@ func BestDeclaration(whole Chunk, path string, marks func(string) []excerpt.Mark
 			}
 			if !seen[m.Term] {
 				seen[m.Term] = true
-				weight = weight + m.Weight
+				weight += m.Weight
 			}
 		}
 		if slices.ContainsFunc(piece.Defines, func(d string) bool { return strings.HasSuffix("."+d, name) }) {
