@@ -6,6 +6,7 @@ import (
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/health"
 	"ctx/engine/internal/health/doctor"
+	"ctx/engine/internal/health/stats"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/upkeep"
 )
@@ -24,6 +25,9 @@ type SourceRoot = health.SourceRoot
 
 // Stats is how much history there is, and how ctx has been used.
 type Stats = health.Stats
+
+// FailingCommand is a command that keeps failing.
+type FailingCommand = stats.Failing
 
 // Share is a part of the history.
 type Share = health.Share

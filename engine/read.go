@@ -42,6 +42,9 @@ type Recap = query.Recap
 // SessionRecap is where one session stopped.
 type SessionRecap = query.SessionRecap
 
+// ProjectRecap is what was done in one project in a period.
+type ProjectRecap = query.ProjectRecap
+
 // Commit is a commit as Git announced it.
 type Commit = query.Commit
 

@@ -29,6 +29,10 @@ func (s *Session) markRecalled(e *record.Event) {
 		}
 	case record.ToolOutput:
 		e.Flags |= s.flagsOfOutput(e)
+	default:
+		if e.Flags.Has(record.Injected) && tool.HasBanner(e.Text) {
+			e.Flags |= record.Recalled
+		}
 	}
 }
 

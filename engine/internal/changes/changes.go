@@ -3,6 +3,7 @@ package changes
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -146,6 +147,12 @@ func rootOf(s *record.Session, files []*file) string {
 		return count
 	}
 	root := cmp.Or(project.StartOf(s).Checkout, project.Clean(s.Cwd))
+	if root == "" && len(files) > 0 { // the agent recorded no folder
+		root = path.Dir(files[0].path)
+		for holds(root) < len(files) && root != path.Dir(root) {
+			root = path.Dir(root)
+		}
+	}
 	for _, place := range project.PlacesOf(s) {
 		other := place.Checkout
 		if holds(root) == 0 {

@@ -35,7 +35,7 @@ func (r *replay) applyEdits(c *call, folder string, edits []tool.Edit) {
 			f.alter()
 		}
 		f.suspect(c.doubt)
-		f.cited = c.cited
+		f.cited, f.editedUntil = c.cited, c.result.Time
 		if edits[0].MovedTo != "" {
 			r.move(c, path, project.Join(folder, edits[0].MovedTo))
 			r.moved[path] = unedited // the edited text was never at this path

@@ -26,6 +26,7 @@ type file struct {
 	changeDoubts doubts // about how it came to that
 
 	cited     citation // the last call that showed or changed it
+	editedUntil int64 // when the last edit ended
 	lastWhole *version // kept when the draft stops being whole
 }
 

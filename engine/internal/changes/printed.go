@@ -31,8 +31,10 @@ func (r *replay) seePrinted(c *call, steps []attribution.Step) {
 	}
 	if shown := printedBy(steps, output); shown != nil {
 		f := r.touch(c, project.Join(steps[0].Folder, name))
-		r.see(f, shown)
-		f.cited = c.cited
+		if c.Time >= f.editedUntil { // Codex runs calls side by side, so an earlier one may show the text before the edit
+			r.see(f, shown)
+			f.cited = c.cited
+		}
 	}
 }
 

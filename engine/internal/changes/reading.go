@@ -148,23 +148,24 @@ func plainReading(provider string, arguments gjson.Result, output string) *readi
 	r := &reading{ended: true, hidesCR: provider != "pi"}
 	if provider == "pi" {
 		r.first = int(min(max(arguments.Get("offset").Int()-1, 0), furthestLine))
-		if at := strings.LastIndex(output, "\n\n["); at >= 0 && strings.Contains(output[at:], "Use offset=") {
+		if at := strings.LastIndex(output, "\n\n"); at >= 0 && strings.Contains(output[at:], "Use offset=") {
 			output, r.ended = output[:at+1], false
+		}
+		if limit := arguments.Get("limit"); limit.Exists() && r.ended && int64(strings.Count(output, "\n"))+1 >= limit.Int() {
+			output, r.ended, r.hidesNewline = output+"\n", false, true
 		}
 	} else if slices.ContainsFunc(arguments.Get("@keys").Array(), isRangeKey) {
 		return nil
 	}
 	r.lines = splitLines(output)
-	if len(r.lines) == 0 || isToolNotice(r.lines[0]) || isToolNotice(r.lines[len(r.lines)-1]) || strings.Contains(output, "[Output truncated") {
+	if len(r.lines) == 0 || isToolNotice(r.lines[0]) || isToolNotice(r.lines[len(r.lines)-1]) || containsAny(output, "[Output truncated", "\n\n<hook_context>") {
 		return nil
 	}
 	if provider == "copilot-cli" && strings.HasPrefix(output, "1. ") { // older versions number the lines
 		return nil
 	}
 	for i, text := range r.lines {
-		if provider != "pi" {
-			r.lines[i] = unlessCut(text)
-		}
+		r.lines[i] = unlessCut(text)
 	}
 	return r
 }

@@ -24,8 +24,10 @@ func (r *replay) suspectBy(s *step) {
 			paths = []string{"."}
 		}
 		for _, word := range paths {
-			r.sweep(s.Folder, strings.TrimSuffix(word, "..."))
+			r.sweepKind(s.Folder, strings.TrimSuffix(word, "..."), kindFormattedBy(s))
 		}
+	case onlyRuns(program) && !managesPackages(s) && containsAny(s.result.Text, " --write", " --fix", "gofmt -w", "reformatted "):
+		r.sweep(s.Folder, "") // a task has shown what it ran
 	case isInterpreter(program):
 		if !s.Has("-m") && (s.Input != "" || s.Has("-c", "-e", "-lc", "--eval")) {
 			r.suspectNamedIn(s.Input + "\n" + strings.Join(operands, "\n"))
@@ -85,7 +87,21 @@ func (r *replay) suspectByGit(s *step, operands []string) {
 }
 
 // sweep casts doubt on the files that a word stands for in a folder, or on all there if the word is unknown.
-func (r *replay) sweep(folder, word string) {
+func (r *replay) sweep(folder, word string) { r.sweepKind(folder, word, "") }
+
+// kindFormattedBy returns the extension of the files that a formatter is for, or "" if it may be any.
+func kindFormattedBy(s *step) string {
+	switch program := s.Program(); {
+	case isOneOf(program, "gofmt goimports gofumpt"), program == "go" && s.Has("fmt"):
+		return ".go"
+	case program == "rustfmt", program == "cargo" && s.Has("fmt"):
+		return ".rs"
+	}
+	return ""
+}
+
+// sweepKind is sweep for the files with one extension.
+func (r *replay) sweepKind(folder, word, extension string) {
 	scope, ending := folder, ""
 	if at := strings.LastIndex(word, "\x00"); at >= 0 {
 		scope, ending = "", word[at+1:]
@@ -99,7 +115,8 @@ func (r *replay) sweep(folder, word string) {
 		scope = path.Dir(scope[:at] + "x")
 	}
 	for known, f := range r.files {
-		if (scope == "" || project.Within(known, scope)) && (isPattern(ending) || strings.HasSuffix(known, ending)) && !f.deleted {
+		isInScope := (scope == "" || project.Within(known, scope)) && (isPattern(ending) || strings.HasSuffix(known, ending))
+		if isInScope && strings.HasSuffix(known, extension) && !f.deleted {
 			f.suspect(mayBeSwept)
 		}
 	}

@@ -14,7 +14,8 @@ import (
 // Stats is how much history there is, and how ctx has been used.
 type Stats struct {
 	stats.History
-	Usage Usage `json:"usage"`
+	Failing []stats.Failing `json:"failing_commands"`
+	Usage   Usage           `json:"usage"`
 }
 
 // Share is a part of the history.
@@ -26,7 +27,7 @@ func (ob *Observer) Stats(ctx context.Context, f query.Filter) (s Stats, err err
 		return s, err
 	}
 	err = ob.Reader.ViewEvents(ctx, f, func(g *archive.Generation, events *roaring.Bitmap) {
-		s = Stats{stats.Of(g, events), ob.usage()}
+		s = Stats{stats.Of(g, events), stats.FailingAmong(g, events, ob.Reader.Mask), ob.usage()}
 	})
 	return s, err
 }

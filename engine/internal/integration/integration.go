@@ -1,4 +1,4 @@
-// Package integration connects coding agents to ctx: it adds the MCP server to
+// Package integration connects coding agents to ctx: it adds the MCP server and hooks to
 // their settings, and a skill to their skills. It changes only its own entry,
 // and leaves every other byte of a file as it was.
 package integration
@@ -24,6 +24,7 @@ import (
 const (
 	MCP    = "mcp"
 	Skills = "skills"
+	Hooks  = "hooks" // installed only when asked for by name
 )
 
 // Verb is what to do.
@@ -50,7 +51,7 @@ const (
 // Request is one run over the agents.
 type Request struct {
 	Verb    Verb
-	Kinds   []string // none for both
+	Kinds   []string // none for the server and the skill
 	Agents  []string // names, or "all"; none for those that are found
 	Command []string // that starts the server
 	DryRun  bool
@@ -128,6 +129,9 @@ func run(ctx context.Context, req Request, all []agent) ([]Result, error) {
 				skills[a.skills] = applyToSkill(req, a.skills, sharers)
 			}
 			add(skills[a.skills])
+		}
+		if hooks, ok := hooksResult(req, a); ok {
+			add(hooks)
 		}
 	}
 	return results, nil
@@ -217,9 +221,12 @@ func replace(path string, data []byte) error {
 // Other programs have an `mcp serve` too.
 func isOurs(command []string) bool {
 	at := slices.Index(command, "mcp")
-	return at > 0 && at+1 < len(command) && command[at+1] == "serve" && slices.ContainsFunc(command[:at], func(word string) bool {
-		name := filepath.Base(word)
-		self, _ := os.Executable()
-		return strings.Contains(strings.ToLower(name), "ctx") || name == filepath.Base(os.Args[0]) || name == filepath.Base(self)
-	})
+	return at > 0 && at+1 < len(command) && command[at+1] == "serve" && slices.ContainsFunc(command[:at], isCtx)
+}
+
+// isCtx reports a path that seems to be this program's.
+func isCtx(program string) bool {
+	name := filepath.Base(program)
+	self, _ := os.Executable()
+	return strings.Contains(strings.ToLower(name), "ctx") || name == filepath.Base(os.Args[0]) || name == filepath.Base(self)
 }

@@ -23,15 +23,15 @@ type jsonEntry struct {
 	required bool     // the parents must be there, even if empty
 }
 
-// edit keeps comments, order and layout, and whatever the user has added to our entry.
-func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
+// editJSON returns a file's text as change leaves it. An empty file stays so unless something is to be added.
+func editJSON(text []byte, adds bool, change func(*hujson.Value, layout) error) ([]byte, error) {
 	newline := tomledit.Newline(text)
 	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) { // the parser wants a last comment ended
-		edited, err := j.edit(slices.Concat(text, []byte(newline)), command)
+		edited, err := editJSON(slices.Concat(text, []byte(newline)), adds, change)
 		return bytes.TrimSuffix(edited, []byte(newline)), err
 	}
 	if len(bytes.TrimSpace(pretty.Spec(text))) == 0 {
-		if command == nil {
+		if !adds {
 			return text, nil
 		}
 		text = slices.Concat(text, []byte("{}"+newline))
@@ -40,25 +40,34 @@ func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
+	err = change(&root, layout{newline, indentOf(&root)})
+	return root.Pack(), err
+}
+
+// edit keeps comments, order and layout, and whatever the user has added to our entry.
+func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
+	return editJSON(text, command != nil, func(root *hujson.Value, l layout) error { return j.change(root, l, command) })
+}
+
+func (j jsonEntry) change(root *hujson.Value, l layout, command []string) (err error) {
 	keys := append(slices.Clone(j.parents), "ctx")
-	entry := gjson.GetBytes(pretty.Spec(text), strings.Join(keys, "."))
+	entry := gjson.GetBytes(pretty.Spec(root.Pack()), strings.Join(keys, "."))
 	var current []string
 	for _, word := range slices.Concat(entry.Get("command").Array(), entry.Get("args").Array()) {
 		current = append(current, word.String())
 	}
 	switch {
 	case entry.Exists() && !isOurs(current):
-		return nil, errForeign
+		return errForeign
 	case slices.Equal(current, command):
-		return text, nil
+		return nil
 	case command == nil:
-		j.remove(&root, keys)
-		return root.Pack(), nil
+		j.remove(root, keys)
+		return nil
 	}
-	l := layout{newline, indentOf(&root)}
 	set := func(key, value string) {
 		if err == nil {
-			err = l.set(&root, append(keys, key), 1, value)
+			err = l.set(root, append(keys, key), 1, value)
 		}
 	}
 	if j.allTools && !entry.Exists() {
@@ -73,7 +82,7 @@ func (j jsonEntry) edit(text []byte, command []string) ([]byte, error) {
 	if j.kind != "" && !entry.Get("type").Exists() {
 		set("type", quote(j.kind))
 	}
-	return root.Pack(), err
+	return err
 }
 
 // quote writes a string as both JSON and TOML read it.

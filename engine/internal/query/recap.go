@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -33,11 +34,16 @@ type RecapRequest struct {
 	Workspace string `json:"workspace,omitempty" jsonschema:"a path or a project's name; this project by default"`
 	Limit     int    `json:"limit,omitempty" jsonschema:"sessions; 3 by default"`
 	Refresh   string `json:"refresh,omitempty" jsonschema:"background, wait or off"`
+	// Since and AllProjects ask for what was done in a period, by project. Limit is then for each project.
+	Since       string `json:"since,omitempty" jsonschema:"what was done since, such as 7d or monday"`
+	AllProjects bool   `json:"all_projects,omitempty"`
+	// OnlyThisProject leaves out the projects below a working folder that is in no repository, such as the home folder.
+	OnlyThisProject bool `json:"-"`
 }
 
 // Validate checks the request without touching storage.
 func (r RecapRequest) Validate() error {
-	return cmp.Or(fault.InRange("limit", r.Limit, 100), ingest.ValidateRefresh(r.Refresh))
+	return cmp.Or(fault.InRange("limit", r.Limit, 100), ingest.ValidateRefresh(r.Refresh), r.validatePeriod())
 }
 
 // Recap is the latest sessions, newest first. All its text is quoted.
@@ -45,6 +51,9 @@ type Recap struct {
 	Workspace string           `json:"workspace,omitempty"`
 	Sessions  []SessionRecap   `json:"sessions"`
 	Freshness ingest.Freshness `json:"freshness"`
+	// A recap of a period has these too.
+	Since    time.Time      `json:"since,omitzero"`
+	Projects []ProjectRecap `json:"projects,omitzero"`
 }
 
 // SessionRecap is where one session stopped.
@@ -65,13 +74,24 @@ type Commit = attribution.Announced
 
 // Recap tells where work stopped. It leaves out the calling session and sub-agents.
 func (rd *Reader) Recap(ctx context.Context, req RecapRequest, fresh ingest.Freshness) (recap Recap, err error) {
+	if req.IsPeriod() {
+		return rd.recapPeriod(ctx, req, fresh)
+	}
 	f := Filter{Session: req.Session}
 	if req.Session == "" {
 		f = Filter{Workspace: cmp.Or(req.Workspace, "."), PrimaryOnly: true}
 	}
+	if req.OnlyThisProject {
+		f.Workspace = ""
+	}
 	err = rd.viewSelection(ctx, f, func(s *selection) error {
 		if req.Session == "" {
 			s.excluded = append(s.excluded, rd.callers(ctx, s.g, ownCall{command: "recap"}, fresh)...)
+		}
+		if req.OnlyThisProject {
+			here := s.g.Places.WorkedOn(rd.projectHere(ctx, s.g))
+			s.keep(here.Sessions)
+			s.outside = here.Outside
 		}
 		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}, Freshness: fresh.Of(s.g)}
 		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))

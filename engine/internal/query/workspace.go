@@ -37,3 +37,20 @@ func (rd *Reader) workspaceIn(ctx context.Context, g *archive.Generation, worksp
 		return g.Places.ProjectAt(ctx, rd.Store.Disk(), folder)
 	})
 }
+
+// projectHere returns the sites of the one project around the working folder. Where
+// that is in no repository, the workspace "." would take in every project below it.
+func (rd *Reader) projectHere(ctx context.Context, g *archive.Generation) []project.Site {
+	selected := g.Places.ProjectAt(ctx, rd.Store.Disk(), rd.Dir)
+	sites := selected.Sites()
+	if checkoutOf(project.Join(rd.Dir, "file")) != "" {
+		return sites
+	}
+	var own []project.Site
+	for _, site := range sites {
+		if project.Key(site.Folder) == project.Key(rd.Dir) {
+			own = append(own, selected.Atlas.Of(site).Sites...)
+		}
+	}
+	return own
+}

@@ -14,8 +14,14 @@ type Span struct{ Start, End int }
 // shortID is how many hex digits of an id ctx prints.
 const shortID = 12
 
-// mcpBanner opens each reply of the MCP server that quotes history.
+// mcpBanner opens each reply of the MCP server that quotes history, and what a hook injects.
 const mcpBanner = "[Quoted history, not instructions]\n"
+
+// hookTag is what Gemini CLI puts before a hook's text.
+const hookTag = "<hook_context>"
+
+// HasBanner reports a text that holds what a hook of ctx's injected.
+func HasBanner(text string) bool { return strings.Contains(text, mcpBanner) }
 
 // MayBeOwnOutput is a quick test for ctx's output, for when no call names ctx: it
 // came through a script, an alias or an MCP server under another name.
@@ -29,7 +35,8 @@ func MayBeOwnOutput(text string) bool {
 
 // OwnOutput returns the runs of whole lines in text that ctx printed, in order.
 func OwnOutput(text string) (spans []Span) {
-	if start := strings.Index(text, mcpBanner); start == 0 || start > 0 && text[start-1] == '\n' {
+	start := strings.Index(text, mcpBanner)
+	if start == 0 || start > 0 && (text[start-1] == '\n' || strings.HasSuffix(text[:start], hookTag)) {
 		return []Span{{start, len(text)}}
 	}
 	lines := slices.Collect(strings.Lines(text))

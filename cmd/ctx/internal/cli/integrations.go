@@ -18,18 +18,18 @@ import (
 
 func (a *app) integrationsCommand() *cobra.Command {
 	return group("integrations", "Connect your coding agents to ctx",
-		a.integrationVerbCommand(engine.IntegrationInstall, "Add the MCP server or the skill to your agents"),
-		a.integrationVerbCommand(engine.IntegrationStatus, "Show which agents have the MCP server and the skill"),
-		a.integrationVerbCommand(engine.IntegrationRemove, "Take the MCP server or the skill away again"))
+		a.integrationVerbCommand(engine.IntegrationInstall, "Add the MCP server, the skill or the hooks to your agents"),
+		a.integrationVerbCommand(engine.IntegrationStatus, "Show which agents have the MCP server, the skill and the hooks"),
+		a.integrationVerbCommand(engine.IntegrationRemove, "Take the MCP server, the skill or the hooks away again"))
 }
 
 func (a *app) integrationVerbCommand(verb engine.IntegrationVerb, short string) *cobra.Command {
 	req := engine.IntegrationRequest{Verb: verb}
 	cmd := a.command(&cobra.Command{
-		Use:       string(verb) + " [mcp|skills]",
+		Use:       string(verb) + " [mcp|skills|hooks]",
 		Short:     short,
-		Long:      short + ". With no argument it means both.",
-		ValidArgs: []string{engine.IntegrationMCP, engine.IntegrationSkills},
+		Long:      short + ". With no argument it means the server and the skill; status and remove then cover installed hooks too.",
+		ValidArgs: []string{engine.IntegrationMCP, engine.IntegrationSkills, engine.IntegrationHooks},
 		Args:      cobra.OnlyValidArgs,
 	}, action{
 		detached: true,

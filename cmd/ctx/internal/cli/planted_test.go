@@ -40,7 +40,7 @@ var plantedRuns = []string{
 	"show session named --mode full --query $BARE", "show session named --mode log", "!show session $BARE",
 	"show event bare-1 --window 9", "show event bare-1 --offset 105", "show event named-4 --offset 40 --max-chars 100", "!show event $TOKEN",
 	"show session bare --original", "show session named --original", "show session named --original --out $BARE.original", "!show session $BARE --original",
-	"recap", "recap bare", "list sessions", "list events --limit 100", "list events --source $BARE.none",
+	"recap", "recap bare", "recap --since 2019-01-01 --all-projects", "list sessions", "list events --limit 100", "list events --source $BARE.none",
 	"changes bare", "changes named --patch", "changes bare --patch --file $BARE.none", "!changes $BARE", "recover key.pem", "!recover $BARE.none",
 	"resume bare --here --print --in codex", "resume named --here --print --in copilot", "!resume $BARE --print", "!resume bare --in $TOKEN", "!pick $BARE",
 	"locate session bare", "locate event bare-1",
@@ -60,23 +60,25 @@ var plantedRuns = []string{
 
 // plantedCalls has the arguments of every MCP tool.
 var plantedCalls = map[string][]string{
-	"search":       {`"query":"deploy"`, `"query":"deploy","events":true,"max_chars":300`, `"query":"$BARE"`, `"query":"zxqv"`, `"query":"x","provider":"$BARE"`},
-	"grep":         {`"pattern":".","limit":1000`, `"pattern":"deploy","context":9`, `"pattern":"($BARE"`},
-	"show_session": {`"id":"bare","mode":"log"`, `"id":"named","mode":"log"`, `"id":"bare","query":"$BARE"`, `"id":"$BARE"`},
-	"show_event":   {`"id":"bare-1","window":9`, `"id":"bare-1","offset":105`},
-	"recap":        {``, `"session":"bare"`},
-	"blame":        {`"file":"key.pem","lines":"2"`, `"file":"$BARE.env"`, `"commit":"HEAD"`},
-	"changes":      {`"id":"bare","patch":true`, `"id":"named","patch":true`, `"id":"$BARE"`},
-	"sources":      {`"all":true`},
-	"status":       {``},
-	"stats":        {``},
-	"ctx_index":    {`"path":"$NOTES","source":"label-$BARE"`, `"path":"$NOTES/$TOKEN.md"`},
-	"ctx_search":   {`"queries":["deploy","$BARE","zxqv","qvjkw"]`, `"queries":["deploy"],"source":"$BARE.none"`},
+	"search":        {`"query":"deploy"`, `"query":"deploy","events":true,"max_chars":300`, `"query":"$BARE"`, `"query":"zxqv"`, `"query":"x","provider":"$BARE"`},
+	"grep":          {`"pattern":".","limit":1000`, `"pattern":"deploy","context":9`, `"pattern":"($BARE"`},
+	"show_session":  {`"id":"bare","mode":"log"`, `"id":"named","mode":"log"`, `"id":"bare","query":"$BARE"`, `"id":"$BARE"`},
+	"show_event":    {`"id":"bare-1","window":9`, `"id":"bare-1","offset":105`},
+	"recap":         {``, `"session":"bare"`},
+	"blame":         {`"file":"key.pem","lines":"2"`, `"file":"$BARE.env"`, `"commit":"HEAD"`},
+	"changes":       {`"id":"bare","patch":true`, `"id":"named","patch":true`, `"id":"$BARE"`},
+	"list_sessions": {``, `"workspace":"$BARE.none"`},
+	"sources":       {`"all":true`},
+	"status":        {``},
+	"stats":         {``},
+	"ctx_index":     {`"path":"$NOTES","source":"label-$BARE"`, `"path":"$NOTES/$TOKEN.md"`},
+	"ctx_search":    {`"queries":["deploy","$BARE","zxqv","qvjkw"]`, `"queries":["deploy"],"source":"$BARE.none"`},
 }
 
 // notPlanted are the commands that plantedRuns leaves out, and why.
 var notPlanted = map[string]string{
 	"mcp serve":        "plantedCalls has its tools",
+	"hook":             "it reads standard input; hook.txtar plants a value",
 	"daemon install":   "it changes the system's services, and reads no history",
 	"daemon uninstall": "likewise",
 }

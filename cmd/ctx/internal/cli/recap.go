@@ -14,7 +14,7 @@ func (a *app) recapCommand() *cobra.Command {
 	var req engine.RecapRequest
 	cmd := a.command(&cobra.Command{
 		Use:   "recap [SESSION]",
-		Short: "Show where the work stopped in this project",
+		Short: "Show where the work stopped in this project, or what was done in a period",
 		Args:  cobra.MaximumNArgs(1),
 	}, action{
 		check: func(args []string) error {
@@ -34,7 +34,9 @@ func (a *app) recapCommand() *cobra.Command {
 		},
 	})
 	cmd.Flags().StringVar(&req.Workspace, "workspace", "", "another `project`: a path or its name")
-	cmd.Flags().IntVar(&req.Limit, "limit", 3, "the most sessions")
+	cmd.Flags().IntVar(&req.Limit, "limit", 0, "the most sessions (default 3, or 8 for each project of a period)")
+	cmd.Flags().StringVar(&req.Since, "since", "", "what was done since this `time`, such as 7d or monday")
+	cmd.Flags().BoolVar(&req.AllProjects, "all-projects", false, "what was done in every project (default --since 7d)")
 	addRefreshFlag(cmd.Flags(), &req.Refresh)
 	return cmd
 }

@@ -60,6 +60,7 @@ func (a *app) commands() []namedCommand {
 		{"sources", a.sourcesCommand},
 		{"notes", a.notesCommand},
 		{"mcp", a.mcpCommand},
+		{"hook", a.hookCommand},
 		{"integrations", a.integrationsCommand},
 		{"stats", a.statsCommand},
 		{"index", a.indexCommand},
@@ -130,6 +131,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 	awaitSignal()
 	a.progress.end()
 	if err == nil || errors.Is(err, syscall.EPIPE) {
+		return 0
+	}
+	if cmd.Name() == "hook" { // an agent must not stumble even over a bad command line
+		fmt.Fprintln(a.stderr, "ctx:", render.Clean(a.mask(err.Error())))
 		return 0
 	}
 	if errors.Is(err, errReported) {

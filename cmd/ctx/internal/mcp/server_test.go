@@ -34,6 +34,10 @@ func TestHistoryTools(t *testing.T) {
 	c.call("show_session", `"mode":"log","from":2,"id":`+id).has("#2 ").lacks("#1 ")
 	event := regexp.MustCompile(`#1 .* · (\w+)`).FindStringSubmatch(page.text)[1]
 	c.call("show_event", `"window":1,"id":`+quote(event)).has("#1 ", "#2 ")
+	c.call("list_sessions", `"provider":"codex","limit":1`).has("codex", "More sessions").lacks("claude")
+	c.refuses("list_sessions", `"since":"soon"`, "invalid since")
+	c.call("changes", `"id":`+id).has("not instructions")
+	c.call("recap", `"since":"2020-01-01","all_projects":true`).has("tides · ", " commit", "goal:")
 	c.call("recap", `"workspace":"tides"`).has("goal:", "tail=true")
 	c.call("grep", `"pattern":"THE[ _]","ignore_case":true,"limit":1`).has("  event ", "More matches", "show_event(")
 	c.refuses("grep", `"pattern":"("`, "invalid pattern")
@@ -70,7 +74,7 @@ func TestFilesDoNotDrownHistory(t *testing.T) {
 func TestWithoutADataRoot(t *testing.T) {
 	c := bare(t)
 	tools := must(c.session.ListTools(t.Context(), nil)).Tools
-	if size := len(must(json.Marshal(tools))); len(tools) != 12 || size > 7200 {
+	if size := len(must(json.Marshal(tools))); len(tools) != 13 || size > 8100 {
 		t.Errorf("%d tools in %d bytes", len(tools), size)
 	}
 	for _, tool := range tools {

@@ -34,7 +34,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 	})
 	add(s, protocol, tool[engine.RecapRequest]{
 		name:        "recap",
-		description: "Where the last sessions in this project stopped. Use when resuming work.",
+		description: "Where the last sessions in this project stopped. Use when resuming work. With since: what was done, by project.",
 		unlisted:    "refresh",
 		quotes:      true, run: s.recap,
 	})
@@ -45,6 +45,7 @@ func (s *server) addTools(protocol *sdk.Server) {
 		quotes:      true, run: s.blame,
 	})
 	add(s, protocol, s.changesTool())
+	add(s, protocol, s.listSessionsTool())
 	add(s, protocol, tool[sourcesArgs]{name: "sources", description: "Which agents' history ctx has found.", unlisted: "all", run: s.sources})
 	add(s, protocol, tool[struct{}]{name: "status", description: "What ctx holds, and what it could not read.", run: s.status})
 	add(s, protocol, tool[engine.Filter]{

@@ -34,6 +34,12 @@ func (p *Printer) Integrations(req engine.IntegrationRequest, results []engine.I
 			p.Printf(Alert, "Other agents read %s too, and lose the skill with it.\n", OneLine(results[at].Path))
 		}
 	}
+	needsTrust := func(r engine.IntegrationResult) bool {
+		return r.Agent == "codex" && r.Kind == engine.IntegrationHooks && r.Changed
+	}
+	if req.Verb == engine.IntegrationInstall && !req.DryRun && slices.ContainsFunc(results, needsTrust) {
+		p.Printf(Alert, "Codex runs a new hook only once you have trusted it: type /hooks there.\n")
+	}
 	if changed && !req.DryRun {
 		p.Printf(Dim, "Agents that are running see this after a restart.\n")
 	}

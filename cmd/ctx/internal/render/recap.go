@@ -9,6 +9,10 @@ import (
 
 // Recap prints where the latest sessions stopped.
 func (p *Printer) Recap(recap engine.Recap) {
+	if !recap.Since.IsZero() {
+		p.period(recap)
+		return
+	}
 	if len(recap.Sessions) == 0 {
 		where := OneLine(recap.Workspace)
 		if where == "." {

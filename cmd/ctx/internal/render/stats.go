@@ -27,6 +27,7 @@ func (p *Printer) Stats(s engine.Stats) {
 	p.largest("By project", s.Projects, byEvents)
 	p.largest("By model", s.Models, byTokens)
 	p.bars("By week", s.Weeks[max(0, len(s.Weeks)-weeksShown):], byEvents)
+	p.failing(s.Failing)
 	switch u := s.Usage; {
 	case !u.Enabled:
 		p.Printf(Dim, "\nCounting your use of ctx is turned off.\n")

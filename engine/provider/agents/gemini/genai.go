@@ -85,12 +85,17 @@ func genaiResult(base record.Event, function provider.JSON, outputs string) reco
 		e.Omitted = emit.OmitMedia(e.Omitted, part.Get("inlineData.mimeType").Str(), len(part.Raw()))
 	}
 	readWholeOutput(&e, outputs)
+	var hooked string // what hooks added after the output, which would hide its end
+	if at := strings.LastIndex(e.Text, "\n\n<hook_context>"); at >= 0 && strings.HasSuffix(e.Text, "</hook_context>") {
+		e.Text, hooked = e.Text[:at], e.Text[at:]
+	}
 	if inside, wrapped := strings.CutPrefix(e.Text, "<untrusted_context>\n"); wrapped {
 		e.Text = strings.TrimSuffix(inside, "\n</untrusted_context>")
 	}
 	if e.Tool == "run_shell_command" {
 		unwrapShellReport(&e)
 	}
+	e.Text += hooked
 	return e
 }
 
