@@ -25,9 +25,9 @@ type file struct {
 	textDoubts   doubts // about its present text; they end when it is seen or written whole
 	changeDoubts doubts // about how it came to that
 
-	cited     citation // the last call that showed or changed it
-	editedUntil int64 // when the last edit ended
-	lastWhole *version // kept when the draft stops being whole
+	cited       citation // the last call that showed or changed it
+	editedUntil int64    // when the last edit ended
+	lastWhole   *version // kept when the draft stops being whole
 }
 
 // A section is one part of a file's change.

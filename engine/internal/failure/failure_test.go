@@ -8,14 +8,14 @@ import (
 
 func TestKeys(t *testing.T) {
 	for output, want := range map[string]string{
-		"ok\n# shop/cart\ncart/cart.go:12:3: undefined: total\nFAIL":                  "cart/cart.go:#:#: undefined: total",
-		"open /home/a/.cache/go-build/c5/c5901c8d9b-d: operation not permitted":        "open #-d: operation not permitted",
-		"Error: noise in a log\n--- FAIL: TestA (0.02s)\n    a_test.go:7: got 3":       "--- FAIL: TestA (#.#) a_test.go:#: got #",
+		"ok\n# shop/cart\ncart/cart.go:12:3: undefined: total\nFAIL":                    "cart/cart.go:#:#: undefined: total",
+		"open /home/a/.cache/go-build/c5/c5901c8d9b-d: operation not permitted":         "open #-d: operation not permitted",
+		"Error: noise in a log\n--- FAIL: TestA (0.02s)\n    a_test.go:7: got 3":        "--- FAIL: TestA (#.#) a_test.go:#: got #",
 		"Traceback:\n  File \"a.py\", line 1\nModuleNotFoundError: No module named 'x'": "ModuleNotFoundError: No module named 'x'",
-		"\x1b[31ma.ts(3,1): error TS2304: Cannot find name\x1b[0m":                     "a.ts(#,#): error TS2304: Cannot find name",
-		"go: updates to go.mod needed\nexit status 1":                                  "go: updates to go.mod needed",
-		"[lint] ERROR task failed\nexit status 1":                                      "",
-		"a.go:12:\treturn errors.New(\"x: not found\")\n1\n2\n3\n4":                    "",
+		"\x1b[31ma.ts(3,1): error TS2304: Cannot find name\x1b[0m":                      "a.ts(#,#): error TS2304: Cannot find name",
+		"go: updates to go.mod needed\nexit status 1":                                   "go: updates to go.mod needed",
+		"[lint] ERROR task failed\nexit status 1":                                       "",
+		"a.go:12:\treturn errors.New(\"x: not found\")\n1\n2\n3\n4":                     "",
 	} {
 		got := ""
 		if faults := (Job{}).Causes(output, 1); len(faults) > 0 {

@@ -118,3 +118,19 @@ func (j Job) Covers(other Job) bool {
 }
 
 func isOneOf(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// Skips reports a job that picks Go tests by name, and not the one that a fault is in.
+func (j Job) Skips(fault Fault) bool {
+	picks := false
+	for _, target := range j.Targets {
+		for name := range strings.SplitSeq(target, "|") {
+			if name = strings.Trim(name, "^$()"); strings.HasPrefix(name, "Test") {
+				if strings.Contains(fault.Line, name) {
+					return false
+				}
+				picks = true
+			}
+		}
+	}
+	return picks && strings.HasPrefix(fault.Line, "--- FAIL")
+}

@@ -148,7 +148,7 @@ func (h hookFile) install(root *hujson.Value, l layout, event, script string) er
 	if event == h.afterCommand {
 		matcher = `"matcher": ` + quote(h.shellTool) + ", "
 	}
-	group, err := hujson.Parse(fmt.Appendf(nil, `{%s"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, matcher, hujson.String(script), h.timeout))
+	group, err := hujson.Parse(fmt.Appendf(nil, `{%s"hooks": [{"type": "command", "command": %s, "timeout": %d}]}`, matcher, []byte(hujson.String(script)), h.timeout))
 	appendTo(groups, group, l)
 	return err
 }
@@ -203,8 +203,13 @@ func deleteFrom(list *hujson.Array, goes func(hujson.Value) bool) (emptied bool)
 		}
 		*next = slices.Concat(comment, *next)
 	}
-	if last := len(list.Elements) - 1; last >= 0 && last < n-1 && !hasTrailingComma {
-		list.AfterExtra, list.Elements[last].AfterExtra = slices.Concat(list.Elements[last].AfterExtra, list.AfterExtra), nil
+	if last := len(list.Elements) - 1; last >= 0 && last < n-1 {
+		after := &list.Elements[last].AfterExtra
+		if hasTrailingComma {
+			*after = append(hujson.Extra{}, *after...)
+		} else {
+			list.AfterExtra, *after = slices.Concat(*after, list.AfterExtra), nil
+		}
 	}
 	return n > 0 && len(list.Elements) == 0
 }

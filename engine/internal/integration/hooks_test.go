@@ -13,11 +13,11 @@ func TestHooksGoAfterTheUsersAndLeaveNoTrace(t *testing.T) {
 	file, _ := hookFileOf(agent{name: "claude"})
 	serve, moved := []string{"/my bin/ctx", "mcp", "serve"}, []string{"/bin/ctx", "mcp", "serve", "--data-root", "/r"}
 	for before, earlier := range map[string]int{
-		"{}\n":                         0,
-		"{\r\n\t\"model\": \"m\"\r\n}": 0,
-		`{"hooks": {"Stop": [` + theirs + `]}}`:                                                 0,
-		`{"a": 1, "hooks": {"SessionStart": [` + theirs + `, ` + theirs + `]}}`:                 2,
-		"{\"hooks\": {\"SessionStart\": [\n  " + theirs + " // mine\n]}}\n":                     1,
+		"{}\n":                                  0,
+		"{\r\n\t\"model\": \"m\"\r\n}":          0,
+		`{"hooks": {"Stop": [` + theirs + `]}}`: 0,
+		`{"a": 1, "hooks": {"SessionStart": [` + theirs + `, ` + theirs + `]}}`:                2,
+		"{\"hooks\": {\"SessionStart\": [\n  " + theirs + " // mine\n]}}\n":                    1,
 		"{\"hooks\": {\"SessionStart\": [\n  // mine\n  " + theirs + ", /* too */\n  ],\n}}\n": 1,
 	} {
 		edit := func(text string, command []string) string {

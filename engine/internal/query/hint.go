@@ -150,6 +150,7 @@ func (rd *Reader) hintFrom(g *archive.Generation, failed uint32, fault failure.F
 			if !nextJob.Looks {
 				hint.Ran = append(hint.Ran[max(0, len(hint.Ran)-1):], line)
 			}
+		case nextJob.Skips(fault):
 		case len(failure.Faults(outcome.Text, 1)) == 0: // a pipe may have hidden its failure
 			if again != script {
 				hint.Worked = line
