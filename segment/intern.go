@@ -139,16 +139,20 @@ func (t *interner) guess(ids []uint32, text []byte, words []analysis.Span) {
 	}
 }
 
-// grow enlarges the table. It inserts the keys in order, so that the commonest, which came first, get their home slots.
+// grow enlarges the table. Homes keep their order, so both tables are passed through once,
+// and the commonest keys, which came first, keep their home slots.
 func (t *interner) grow() {
-	t.slots = make([]slot, max(minSlots, 2*len(t.slots)))
-	for id := range uint32(t.len()) {
-		d := digestOf(t.key(id))
-		i := d.home(len(t.slots))
+	old := t.slots
+	t.slots = make([]slot, max(minSlots, 2*len(old)))
+	for _, s := range old {
+		if s.high == 0 {
+			continue
+		}
+		i := s.home(len(t.slots))
 		for t.slots[i].high != 0 {
 			i = (i + 1) & (len(t.slots) - 1)
 		}
-		t.slots[i] = slot{d, id}
+		t.slots[i] = s
 	}
 }
 

@@ -113,7 +113,8 @@ func (v *inverter) encode(base uint32, lengths []byte) {
 			near = append(near, uint32(doc))
 		}
 	}
-	out, list, start := v.encoded[:0], &v.list, uint32(0)
+	const bytesPerOccurrence = 3 // as a rule; growing by steps would take five times the memory
+	out, list, start := slices.Grow(v.encoded[:0], bytesPerOccurrence*len(v.inverted)), &v.list, uint32(0)
 	for _, term := range v.terms {
 		for places := v.inverted[start:v.next[term]]; len(places) > 0; {
 			doc, n := near[places[0]/nearStep], 1

@@ -40,8 +40,9 @@ var loadSieve = sync.OnceValue(func() *sieve { return newSieve(allCues()) })
 
 func newSieve(cues []cue) *sieve {
 	v := &sieve{entries: make([]sieveEntry, 0, len(cues))}
+	ranks := newCommonness()
 	for _, c := range cues {
-		offset := rarestFour(c.text)
+		offset := ranks.rarestFour(c.text)
 		var anchor [8]byte
 		copy(anchor[:], c.text[offset:])
 		first := hashThree(anchor[:])
@@ -63,18 +64,29 @@ func foldThree(text []byte) uint32 { return binary.LittleEndian.Uint32(text) & 0
 
 func hashThree(text []byte) uint32 { return foldThree(text) * 0x1e35a7bd >> (32 - markBits) }
 
-// rarestFour returns where the four bytes of a cue start that text is least likely to hold.
-func rarestFour(text string) (offset int) {
+// commonness ranks bytes by how often ordinary text holds them. Those that it leaves at 0 are the rarest.
+type commonness [256]uint8
+
+func newCommonness() *commonness {
 	const rareToCommon = "qzjx_-kwvyb:/.gfhmpudclnsiroate "
+	ranks := new(commonness)
+	for i := range len(rareToCommon) {
+		ranks[rareToCommon[i]] = uint8(i + 1)
+	}
+	return ranks
+}
+
+// rarestFour returns where the four bytes of a cue start that text is least likely to hold.
+// Every command that prints runs it for each cue.
+func (ranks *commonness) rarestFour(text string) (offset int) {
 	const commonWords = "content user signed identified access kind password every string( ion( created by credit decode use enable keyword mapping convert access code fatal"
+	const commonWordCost = 64
 	least := math.MaxInt
-	for i := 0; i+4 <= len(text); i++ {
-		sum := 0
-		for j := i; j < i+4; j++ {
-			sum += strings.IndexByte(rareToCommon, lower(text[j]))
-		}
-		if strings.Contains(commonWords, strings.ToLower(text[i:i+4])) {
-			sum += 2 * len(rareToCommon)
+	for i := 0; i+4 <= len(text) && len(text) > 4; i++ {
+		four := [4]byte{lower(text[i]), lower(text[i+1]), lower(text[i+2]), lower(text[i+3])}
+		sum := int(ranks[four[0]] + ranks[four[1]] + ranks[four[2]] + ranks[four[3]])
+		if sum < least && strings.Contains(commonWords, string(four[:])) {
+			sum += commonWordCost
 		}
 		if sum < least {
 			offset, least = i, sum

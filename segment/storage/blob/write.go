@@ -16,6 +16,7 @@ import (
 const (
 	// Linux caches a write of this size as one page, which a reader maps in one fault.
 	bufferSize = 2 << 20
+	smallFile  = 64 << 10
 	nameBytes  = 12
 )
 
@@ -78,6 +79,9 @@ func (w *Writer) Len() int { return w.size - w.start }
 // Append adds p to the open section.
 func (w *Writer) Append(p []byte) {
 	w.size += len(p)
+	if w.size > smallFile && cap(w.buffer) < bufferSize { // growing by steps would take five times the memory
+		w.buffer = append(make([]byte, 0, bufferSize), w.buffer...)
+	}
 	for len(p) > 0 {
 		n := min(len(p), bufferSize-len(w.buffer))
 		w.buffer, p = append(w.buffer, p[:n]...), p[n:]

@@ -18,6 +18,7 @@ func Tune(args []string) {
 		paceCollector(56 << 20)
 		startOnHugePages()
 		if slices.Contains(args, "setup") || slices.Contains(args, "import") { // others would not fill them
+			debug.SetGCPercent(400) // the first collection comes at 16 MB, which only a large import reaches
 			afterCollection(growOnHugePages)
 		}
 	}
