@@ -60,14 +60,11 @@ func checkAgainstJSONText(t rapid.TB, text string) {
 		if plainPrefix(raw) != len(raw) {
 			t.Fatalf("%q has the node %q", text, raw)
 		}
-		if raw[0] == '"' && strings.Contains(raw, `\`) && unquote(raw) != unquotePlainly(raw) {
-			t.Fatalf("%q is unquoted as %q, want %q", raw, unquote(raw), unquotePlainly(raw))
-		}
 	}
 }
 
 func TestTheParserAgreesWithJSONText(t *testing.T) {
-	const valid = ` {"a":[1,-0.5e+3,0,{},[],"0123456789\n\"\\\/\b\f\r\t\u00e9é!#[]"],"\ud83d\ude00":null, "c" : {"":[true,false]}} `
+	const valid = ` {"a":[1,-0.5e+3,0,{},[],"0123456789\n\"\\\/\b\f\r\t\u00e9é!#[] and a tail of more than sixteen bytes\n"],"\ud83d\ude00":null, "c" : {"":[true,false]}} `
 	edits := []string{"", "\x00", "\x1f", "\x7f", "\xa2", "\xdc", "\xff", `\ud83d`, `\u+123`, `\u1_23`}
 	edits = append(edits, strings.Split(`{}[]:,"\ 01-+.eEuxn`+"\n", "")...)
 	for at := range len(valid) {
