@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ctx/engine/internal/query"
+	"ctx/engine/internal/upkeep"
 )
 
 // GrepRequest asks for the lines of history and notes that match a pattern.
@@ -22,9 +23,7 @@ func (e *Engine) Grep(ctx context.Context, req GrepRequest) (resp GrepResponse, 
 	if err := req.Validate(); err != nil {
 		return resp, err
 	}
-	fresh, err := e.upkeep.Refresh(ctx, req.Refresh)
-	if err != nil {
-		return resp, err
-	}
-	return e.reader.Grep(ctx, req, fresh)
+	return upkeep.ReadFresh(ctx, e.upkeep, req.Refresh, func(ctx context.Context, fresh Freshness) (GrepResponse, error) {
+		return e.reader.Grep(ctx, req, fresh)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"ctx/engine/internal/query"
+	"ctx/engine/internal/upkeep"
 )
 
 // Session is one conversation with an agent, or one note.
@@ -123,9 +124,7 @@ func (e *Engine) Recap(ctx context.Context, req RecapRequest) (recap Recap, err 
 	if err := req.Validate(); err != nil {
 		return recap, err
 	}
-	fresh, err := e.upkeep.Refresh(ctx, req.Refresh)
-	if err != nil {
-		return recap, err
-	}
-	return e.reader.Recap(ctx, req, fresh)
+	return upkeep.ReadFresh(ctx, e.upkeep, req.Refresh, func(ctx context.Context, fresh Freshness) (Recap, error) {
+		return e.reader.Recap(ctx, req, fresh)
+	})
 }

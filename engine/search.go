@@ -6,6 +6,7 @@ import (
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query"
+	"ctx/engine/internal/upkeep"
 )
 
 // Filter narrows a search or a listing. Empty fields do not narrow it.
@@ -80,11 +81,9 @@ func (e *Engine) Search(ctx context.Context, req SearchRequest) (resp SearchResp
 	if err := req.Validate(); err != nil {
 		return resp, err
 	}
-	fresh, err := e.upkeep.Refresh(ctx, req.Refresh)
-	if err != nil {
-		return resp, err
-	}
-	return e.reader.Search(ctx, req, fresh)
+	return upkeep.ReadFresh(ctx, e.upkeep, req.Refresh, func(ctx context.Context, fresh Freshness) (SearchResponse, error) {
+		return e.reader.Search(ctx, req, fresh)
+	})
 }
 
 // Freshness says how up to date the calls are that read without a refresh, such

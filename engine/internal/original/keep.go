@@ -96,8 +96,12 @@ func (j Job) due(g *archive.Generation) (cursors []uint32) {
 
 // plan returns the sources, of those with some cursors, that a job has to deal with.
 func plan(ctx context.Context, g *archive.Generation, job Job, due []uint32) (sources []provider.Source) {
+	const releaseEvery = 32 // cursors; they lie all over the packs, which would end up resident
 	halfTime := time.Now().Add(time.Until(job.Until) / 2)
-	for _, doc := range due {
+	for i, doc := range due {
+		if i%releaseEvery == releaseEvery-1 {
+			g.Release()
+		}
 		if ctx.Err() != nil || !job.Until.IsZero() && len(sources) > 0 && time.Now().After(halfTime) {
 			break
 		}

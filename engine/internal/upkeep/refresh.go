@@ -38,6 +38,11 @@ func (up *Upkeep) Freshness(ctx context.Context) (f ingest.Freshness, err error)
 
 // Refresh catches up before a search. Only a refresh that was waited for can fail one.
 func (up *Upkeep) Refresh(ctx context.Context, mode string) (ingest.Freshness, error) {
+	return up.refresh(ctx, mode, func(ingest.Freshness) {})
+}
+
+// refresh calls beforeScan if it is about to look at every source, with what it will return if it can.
+func (up *Upkeep) refresh(ctx context.Context, mode string, beforeScan func(hoped ingest.Freshness)) (ingest.Freshness, error) {
 	settings, err := up.Settings()
 	if err != nil {
 		return ingest.Freshness{}, err
@@ -67,6 +72,9 @@ func (up *Upkeep) Refresh(ctx context.Context, mode string) (ingest.Freshness, e
 				return f, nil
 			}
 		}
+	}
+	if changed == nil {
+		beforeScan(ingest.Freshness{Refresh: f.Refresh, State: ingest.Current})
 	}
 	report, err := up.Importer.ImportChanged(ctx, changed, until)
 	// A daemon can repair the index, and nothing else that fails here.

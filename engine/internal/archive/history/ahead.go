@@ -8,8 +8,8 @@ import (
 )
 
 // ReadAhead brings in, on another core, what ranking and showing some records
-// will read: their columns, their packs and the decompressor. In a fresh process
-// those first touches are a tenth of a search. Wait for it before unpinning h.
+// will read: their columns, their packs and projects, and the decompressor. In a fresh
+// process those first touches are a tenth of a search. Wait for it before unpinning h.
 func (h *Reader) ReadAhead(docs []uint32, running *sync.WaitGroup) {
 	if len(docs) == 0 || blob.Workers() == 1 || h.readAhead.Swap(true) {
 		return
@@ -22,6 +22,7 @@ func (h *Reader) ReadAhead(docs []uint32, running *sync.WaitGroup) {
 				}
 			}
 			h.Session(h.SessionKey(docs[0]))
+			h.Places.Atlas()
 			for _, doc := range docs[:min(len(docs), 10)] {
 				h.packs.Locate(doc)
 			}
