@@ -199,12 +199,14 @@ func endsLike(pattern, name string) bool {
 
 func elementLike(pattern, name string) bool {
 	// path.Match tries a star at every position, which costs as much as the stat.
-	if suffix, ok := strings.CutPrefix(pattern, "*"); ok && !strings.ContainsAny(suffix, `*?[\`) {
-		return strings.HasSuffix(name, suffix)
+	if prefix, suffix, ok := strings.Cut(pattern, "*"); ok && isLiteral(prefix) && isLiteral(suffix) {
+		return strings.HasPrefix(name, prefix) && strings.HasSuffix(name[len(prefix):], suffix)
 	}
 	ok, _ := path.Match(pattern, name)
 	return ok
 }
+
+func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `*?[\`) }
 
 // candidate is a file that may be a source.
 type candidate struct {
@@ -263,7 +265,7 @@ func search(roots []string, narrow []Narrowing, claim func(*candidate) (*Provide
 	}
 	// Most of the time goes in asking the system about each file.
 	var group sync.WaitGroup
-	for part := range slices.Chunk(sources, 2048) {
+	for part := range slices.Chunk(sources, 128) {
 		group.Go(func() {
 			for i := range part {
 				part[i].stamp()

@@ -74,6 +74,7 @@ func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 		if act.detached {
 			return act.run(cmd.Context(), nil)
 		}
+		go engine.Mask("") // readies the rules on another core, while this one opens the store
 		e, err := engine.Open(a.engineOptions())
 		if err != nil {
 			return err
