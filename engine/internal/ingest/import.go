@@ -6,8 +6,10 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"ctx/engine/internal/fault"
+	"ctx/engine/internal/ingest/unread"
 	"ctx/engine/internal/root"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents"
@@ -74,21 +76,27 @@ func (im *Importer) importAll(ctx context.Context, req Request, asked bool) (Rep
 		return Report{}, err
 	}
 	job := Job{Complete: req == Request{}}
-	var found []provider.Source
+	var beside []unread.Candidate
+	var listing sync.WaitGroup
 	job.Find = func(remembered []record.Root) ([]provider.Source, []record.Root, error) {
 		if req.Path != "" {
 			return findAt(only, im.Abs(req.Path))
 		}
 		sources, roots := im.FindAll(only, remembered)
-		found = slices.Clone(sources)
+		if job.Complete {
+			listing.Wait() // for that of an earlier try
+			found := slices.Clone(sources)
+			listing.Go(func() { beside = im.listBeside(ctx, found) })
+		}
 		return sources, roots, nil
 	}
 	report, err := im.runJob(ctx, job, asked)
+	listing.Wait()
 	if err != nil {
 		return report, err
 	}
 	if job.Complete {
-		if err := im.saveUnreadBeside(ctx, found); err != nil {
+		if err := im.saveUnreadAmong(ctx, beside); err != nil {
 			return report, err
 		}
 	}

@@ -20,7 +20,7 @@ import (
 func (im *Importer) FindUnread(ctx context.Context) (places []unread.Place, err error) {
 	err = im.View(ctx, func(g *archive.Generation) error {
 		sources, _ := im.FindAll(nil, Roots(g))
-		places = im.unreadBeside(ctx, g, sources)
+		places = unreadAmong(ctx, g, im.listBeside(ctx, sources))
 		return nil
 	})
 	return places, err
@@ -35,16 +35,20 @@ func (im *Importer) SaveUnread(ctx context.Context) error {
 	return unread.Save(im.FS, im.Path, places)
 }
 
-// saveUnreadBeside is SaveUnread for an import that has just listed all the sources.
-func (im *Importer) saveUnreadBeside(ctx context.Context, sources []provider.Source) error {
+// saveUnreadAmong is SaveUnread for an import that has listed the files already.
+func (im *Importer) saveUnreadAmong(ctx context.Context, files []unread.Candidate) error {
 	return im.View(ctx, func(g *archive.Generation) error {
-		return unread.Save(im.FS, im.Path, im.unreadBeside(ctx, g, sources))
+		return unread.Save(im.FS, im.Path, unreadAmong(ctx, g, files))
 	})
 }
 
-func (im *Importer) unreadBeside(ctx context.Context, g *archive.Generation, sources []provider.Source) []unread.Place {
-	isStored := func(text string) bool { return hasStartOf(g, text) }
-	return unread.Search{Env: im.Env, Providers: agents.All(), Sources: sources, IsStored: isStored}.Run(ctx)
+// listBeside lists the recent files in the agents' folders that are not among all the sources.
+func (im *Importer) listBeside(ctx context.Context, sources []provider.Source) []unread.Candidate {
+	return unread.Search{Env: im.Env, Providers: agents.All(), Sources: sources}.List(ctx)
+}
+
+func unreadAmong(ctx context.Context, g *archive.Generation, files []unread.Candidate) []unread.Place {
+	return unread.Examine(ctx, files, func(text string) bool { return hasStartOf(g, text) })
 }
 
 // hasStartOf reports whether the index has the first words of a text, as a phrase.

@@ -50,12 +50,17 @@ type Search struct {
 	Env       provider.Env
 	Providers []*provider.Provider
 	Sources   []provider.Source // that the readers take
-	// IsStored reports whether the store holds a text.
-	IsStored func(text string) bool
 }
 
-// Run returns the places that it finds, the newest of each agent first.
-func (s Search) Run(ctx context.Context) (places []Place) {
+// Candidate is a recent file that might hold unread history.
+type Candidate struct {
+	provider *provider.Provider
+	path     string
+	format   *provider.Format // nil unless a reader takes some of its tables
+}
+
+// List returns the files to look into, the newest of each agent first. It needs no store, and so may run beside an import.
+func (s Search) List(ctx context.Context) (files []Candidate) {
 	formats := map[string]*provider.Format{} // of the files that are taken; nil for a side file
 	for _, source := range s.Sources {
 		if source.Format.Beside != nil {
@@ -69,36 +74,43 @@ func (s Search) Run(ctx context.Context) (places []Place) {
 	}
 	roots := rootsOf(s.Providers, s.Env)
 	for _, folder := range ownFolders(roots, s.Env) {
-		for _, path := range recentFiles(folder, formats) {
-			if ctx.Err() != nil || len(places) >= maxPlaces {
-				return places
-			}
-			places = append(places, s.examine(nearestProvider(roots, path), path, formats[path])...)
+		if ctx.Err() != nil {
+			break
 		}
+		for _, path := range recentFiles(folder, formats) {
+			files = append(files, Candidate{nearestProvider(roots, path), path, formats[path]})
+		}
+	}
+	return files
+}
+
+// Examine returns the places among some files. isStored reports whether the store holds a text.
+func Examine(ctx context.Context, files []Candidate, isStored func(text string) bool) (places []Place) {
+	isMissing := func(t talk) bool { return t.person != "" && t.agent != "" && !isStored(t.person) && !isStored(t.agent) }
+	for _, file := range files {
+		if ctx.Err() != nil || len(places) >= maxPlaces {
+			break
+		}
+		places = append(places, file.examine(isMissing)...)
 	}
 	return places
 }
 
-// examine looks into one file. Format is nil unless a reader takes some of its tables.
-func (s Search) examine(p *provider.Provider, path string, format *provider.Format) (places []Place) {
-	if !isDatabase(path) {
-		if !p.Supersedes(path) && s.isMissing(talkInFile(path)) {
-			places = append(places, Place{Provider: p.Name, Path: path})
+func (c Candidate) examine(isMissing func(talk) bool) (places []Place) {
+	if !isDatabase(c.path) {
+		if !c.provider.Supersedes(c.path) && isMissing(talkInFile(c.path)) {
+			places = append(places, Place{Provider: c.provider.Name, Path: c.path})
 		}
 		return places
 	}
-	provider.ReadDatabase(path, func(db *provider.DB) {
+	provider.ReadDatabase(c.path, func(db *provider.DB) {
 		for _, table := range historyTables(db) {
-			if (format == nil || !format.ReadsTable(table)) && s.isMissing(talkInTable(db, table)) {
-				places = append(places, Place{p.Name, path, table})
+			if (c.format == nil || !c.format.ReadsTable(table)) && isMissing(talkInTable(db, table)) {
+				places = append(places, Place{c.provider.Name, c.path, table})
 			}
 		}
 	})
 	return places
-}
-
-func (s Search) isMissing(t talk) bool {
-	return t.person != "" && t.agent != "" && !s.IsStored(t.person) && !s.IsStored(t.agent)
 }
 
 func listPath(root string) string { return filepath.Join(root, rootfiles.Unread) }
