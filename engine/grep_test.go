@@ -162,6 +162,19 @@ func TestGrepCannotGuessACredential(t *testing.T) {
 	}
 }
 
+func TestGrepMatchesTheLineThatMaskingMakesOfSeveral(t *testing.T) {
+	h := enginetest.New(t)
+	body := strings.Repeat("MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n", 3)
+	h.Transcript("a").User("before -----BEGIN PRIVATE KEY----- " + strings.TrimSpace(body) + " -----END PRIVATE KEY----- after")
+	h.Refresh()
+	list, err := h.ListEvents(t.Context(), engine.ListRequest{})
+	h.Check(err)
+	req := engine.GrepRequest{Pattern: "before .* after"}
+	if want := plainGrep(list.Events, req); len(want) != 1 || len(grepped(t, h.Engine, req).Matches) != 1 {
+		t.Errorf("%q does not match once in %q", req.Pattern, list.Events[0].Text)
+	}
+}
+
 func TestGrepReadsFewEvents(t *testing.T) {
 	h := enginetest.New(t)
 	s := h.Transcript("a").User("the oldest has parseQuokkaHeaders in it")

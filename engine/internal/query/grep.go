@@ -119,10 +119,11 @@ func (rd *Reader) Grep(ctx context.Context, req GrepRequest, fresh ingest.Freshn
 
 // matchesIn returns a hit's matches, each with that many lines around it.
 func (rd *Reader) matchesIn(g *archive.Generation, hit grep.Hit, pattern *grep.Pattern, around int) (matches []Match) {
-	id, event := g.Event(hit.Doc)
+	masked := hit.Read(g, rd.Masker)
+	event, text := masked.Event, masked.Text
 	session, stored := rd.SessionSummary(g, g.SessionKey(hit.Doc))
 	m := Match{
-		EventID: id, SessionID: session.ID, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID, Title: session.Title,
+		EventID: masked.ID, SessionID: session.ID, Provider: session.Provider, ProviderSessionID: session.ProviderSessionID, Title: session.Title,
 		Project: g.Places.Atlas().NameAt(stored, project.FolderOf(event)), Role: event.Role, Type: event.Type, Timestamp: record.TimeOf(event.Time),
 	}
 	if call, _ := pairOf(g, hit.Doc, event); call != nil {
@@ -132,7 +133,6 @@ func (rd *Reader) matchesIn(g *archive.Generation, hit grep.Hit, pattern *grep.P
 	if event.IsChunk() {
 		m.Path, firstLine = stored.Path, max(1, int(event.Line))
 	}
-	text := rd.Mask(grep.Text(event))
 	var lines []string
 	if around > 0 {
 		lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")

@@ -14,6 +14,9 @@ func Tune(args []string) {
 	case os.Getenv("GOGC") != "": // the user has chosen
 	case isServer(args):
 		paceCollector(32 << 20)
+	case len(args) > 0 && args[0] == "grep": // it may read much and keeps little, so memory is best used again soon
+		paceCollector(16 << 20)
+		startOnHugePages()
 	default:
 		paceCollector(56 << 20)
 		startOnHugePages()

@@ -33,11 +33,31 @@ func (n need) has(is func(*literal) bool) bool {
 	return n.literal != nil && is(n.literal) || slices.ContainsFunc(slices.Concat(n.all, n.one), func(n need) bool { return n.has(is) })
 }
 
+// longest returns the longest of the literals that n needs all of, or nil.
+func (n need) longest() *literal {
+	best := n.literal
+	for _, each := range n.all {
+		if l := each.longest(); l != nil && (best == nil || len(l.text) > len(best.text)) {
+			best = l
+		}
+	}
+	return best
+}
+
+// indexIn returns the first place where s may have the literal, or -1.
+func (l *literal) indexIn(s subject) int {
+	switch {
+	case !l.anyCase:
+		return strings.Index(s.text, l.text)
+	case s.lowered == "":
+		return 0
+	}
+	return strings.Index(s.lowered, l.lowered)
+}
+
 func (n need) metBy(s subject) bool {
-	if l := n.literal; l != nil && l.anyCase {
-		return s.lowered == "" || strings.Contains(s.lowered, l.lowered)
-	} else if l != nil {
-		return strings.Contains(s.text, l.text)
+	if n.literal != nil {
+		return n.literal.indexIn(s) >= 0
 	}
 	for _, each := range n.all {
 		if !each.metBy(s) {

@@ -32,7 +32,8 @@ type Pattern struct {
 	sieve      sieve // made only for a long scan
 	word       bool  // the match proper is the expression's first group
 	needs      need
-	folds      bool // some of needs is sought in lowered text
+	anchor     *literal // the longest that every match holds, if any
+	folds      bool     // some of needs is sought in lowered text
 }
 
 // Compile reads a pattern in the syntax of package regexp.
@@ -55,6 +56,7 @@ func Compile(pattern string, o Options) (*Pattern, error) {
 		return nil, errors.New("it has a line break, and each line is matched alone")
 	}
 	p.folds = p.needs.has(func(l *literal) bool { return l.anyCase })
+	p.anchor = p.needs.longest()
 	source := tree.String()
 	if o.Word {
 		const edge = `[^\pL\pM\pN_]`
@@ -82,28 +84,51 @@ func (p *Pattern) Lines(text string) iter.Seq2[int, string] {
 
 func (p *Pattern) linesOf(s subject) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		index, start := 0, 0
-		for line := range strings.Lines(s.text) {
-			end := start + len(line)
-			line = strings.TrimSuffix(line, "\n")
-			if p.needs.metBy(s.slice(start, end)) && p.sieve.passes(line) && p.expression.MatchString(line) && !yield(index, line) {
+		index, counted := 0, 0
+		for start, line := range p.candidates(s) {
+			if !p.sieve.passes(line) || !p.expression.MatchString(line) {
+				continue
+			}
+			index += strings.Count(s.text[counted:start], "\n")
+			counted = start
+			if !yield(index, line) {
 				return
 			}
-			index, start = index+1, end
 		}
 	}
 }
 
-// count returns how many lines of a text match once that is masked, up to most.
-// Masking costs more than looking for the literals, so it comes after.
-func (p *Pattern) count(text string, mask func(string) string, most int) (lines int) {
-	s := p.subjectOf(text)
-	if !p.needs.metBy(s) {
-		return 0
+// candidates yields the start and the text of each line that has the literals which a match needs.
+func (p *Pattern) candidates(s subject) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for start := 0; start < len(s.text); {
+			if p.anchor != nil {
+				at := p.anchor.indexIn(s.slice(start, len(s.text)))
+				if at < 0 {
+					return
+				}
+				start += strings.LastIndexByte(s.text[start:start+at], '\n') + 1
+			}
+			line, _, _ := strings.Cut(s.text[start:], "\n")
+			if p.needs.metBy(s.slice(start, start+len(line))) && !yield(start, line) {
+				return
+			}
+			start += len(line) + 1
+		}
 	}
-	if masked := mask(text); masked != text {
-		s = p.subjectOf(masked)
+}
+
+// mayMatch reports whether a text could have a matching line once it is masked, which costs
+// more than this. joinsLines says whether masking may make one line of several.
+func (p *Pattern) mayMatch(s subject, joinsLines func() bool) bool {
+	for range p.candidates(s) {
+		return true
 	}
+	return p.needs.metBy(s) && joinsLines()
+}
+
+// count returns how many lines match, up to most.
+func (p *Pattern) count(s subject, most int) (lines int) {
 	for range p.linesOf(s) {
 		lines++
 		if lines == most {

@@ -96,6 +96,12 @@ func (s *Set) Find(text string) []Match {
 	return s.find(text, escapeDepth)
 }
 
+// SpansLines reports whether text holds a known value that has a line break, as a key may.
+func (s *Set) SpansLines(text string) bool {
+	hasBreak := func(m Match) bool { return strings.Contains(text[m.From:m.To], "\n") }
+	return s.Len() > 0 && s.escapes && slices.ContainsFunc(s.find(text, 0), hasBreak)
+}
+
 func (s *Set) find(text string, layers int) (found []Match) {
 	for at := s.nextHint(text, 0); at >= 0; at = s.nextHint(text, at+1) {
 		if e := s.longestAt(text[at:]); e != nil {
