@@ -75,6 +75,29 @@ func (s *Session) takeMark(e *record.Event) bool {
 
 func handoverNotice(from record.ID) string { return "Resumed from " + from.Short() + "." }
 
+// isRestoredFor reports a folder that a transcript names only because it was put back there. That is the
+// case for Gemini, whose transcript is of the project that it lies under. What happened before must not move.
+func (s *Session) isRestoredFor(folder string) bool {
+	if s.Provider != "gemini" || !s.stored || folder == "" || folder == s.Cwd {
+		return false
+	}
+	if s.restored == nil {
+		s.restored = new(slices.ContainsFunc(s.writer.base.Handovers(), func(h *record.Handover) bool { return h.From == s.id && h.Native == s.Native }))
+	}
+	return *s.restored
+}
+
+// keepFolder gives an event that a restored transcript repeats the folder that it is stored with.
+func (s *Session) keepFolder(id record.ID, e *record.Event) {
+	if !s.isRestoredFor(e.Cwd) {
+		return
+	}
+	if doc, stored := s.writer.base.Find(id.Key()); stored {
+		_, before := s.writer.base.Event(doc)
+		e.Cwd = before.Cwd
+	}
+}
+
 // lineage returns the sessions whose turns the session's files repeat.
 func (s *Session) lineage() []record.ID {
 	h := s.Handover()

@@ -22,6 +22,7 @@ type Session struct {
 	writer   *Writer
 	trail    *project.Trail
 	stored   bool     // Core may already hold some of its events
+	restored *bool    // whether `ctx resume` has put its transcript back; nil until that is asked
 	recall   ownCalls // the batch's calls of ctx itself
 
 	layout         record.Layout // of Outline
@@ -36,6 +37,10 @@ type Session struct {
 // Session opens a session for changes. news is what a source says of it: its name, and any fields to update.
 func (w *Writer) Session(news *record.Session) *Session {
 	s := w.open(news)
+	if s.isRestoredFor(news.Cwd) {
+		news = news.Clone()
+		news.Cwd = ""
+	}
 	if p := s.enterReading(news); p != nil {
 		update(&p.news, news)
 	}
@@ -109,6 +114,7 @@ func (s *Session) admit(id record.ID, e *record.Event) bool {
 	if s.inherits(e) {
 		return false
 	}
+	s.keepFolder(id, e)
 	e.Session = s.id
 	e.Time = cmp.Or(e.Time, s.Started)
 	s.credit(e.Source)

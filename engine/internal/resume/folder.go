@@ -17,7 +17,8 @@ import (
 // gone or is not the same project here, another checkout of its project on this machine.
 func (j *job) folder(ctx context.Context, g *archive.Generation) (folder string, elsewhere bool, err error) {
 	if j.req.Here {
-		if folder = realFolder(j.Dir); folder == "" {
+		folder = realFolder(j.Dir)
+		if folder == "" {
 			return "", false, errors.New("the working folder no longer exists")
 		}
 		return folder, false, nil
@@ -25,7 +26,8 @@ func (j *job) folder(ctx context.Context, g *archive.Generation) (folder string,
 	s, machines := j.session, g.Machines()
 	start := project.StartOf(s)
 	own := g.Places.Atlas().Of(project.SiteOf(s.Machine, start))
-	if folder = realFolder(s.Cwd); folder != "" {
+	folder = realFolder(s.Cwd)
+	if folder != "" {
 		// Another machine may have had another repository at the same path.
 		remote := j.Store.Disk().Look(folder).Remote
 		if machines.IsHere(s.Machine) || start.Remote == "" || slices.Contains(own.Remotes, remote) {
@@ -33,17 +35,17 @@ func (j *job) folder(ctx context.Context, g *archive.Generation) (folder string,
 		}
 	}
 	for _, checkout := range j.checkouts(ctx, g, own) {
-		if folder = realFolder(checkout); folder != "" {
+		if folder := realFolder(checkout); folder != "" {
 			return folder, true, nil
 		}
 	}
 	switch {
 	case s.Cwd == "":
-		err = errors.New("the session has no folder on record")
+		err = fmt.Errorf("the session %s has no folder on record", s.ID().Short())
 	case machines.IsHere(s.Machine):
-		err = fmt.Errorf("the session's folder %s is gone", s.Cwd)
+		err = fmt.Errorf("the folder %s of the session %s is gone", s.Cwd, s.ID().Short())
 	default:
-		err = fmt.Errorf("the session ran in %s on the machine %q, and ctx knows no checkout of that project here", s.Cwd, s.Host)
+		err = fmt.Errorf("the session %s ran in %s on the machine %q, and ctx knows no checkout of that project here", s.ID().Short(), s.Cwd, s.Host)
 	}
 	return "", false, remedy.ResumeHere.For(err)
 }

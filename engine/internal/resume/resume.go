@@ -156,8 +156,10 @@ func (j *job) decide(ctx context.Context, g *archive.Generation) (err error) {
 	if j.plan.Cwd, j.plan.Elsewhere, err = j.folder(ctx, g); err != nil {
 		return err
 	}
-	if j.layout = layoutOf(j.agent.Name); j.layout != nil {
-		if j.home = homeOf(j.layout, j.Env); j.home == "" {
+	j.layout = layoutOf(j.agent.Name)
+	if j.layout != nil {
+		j.home = homeOf(j.layout, j.Env)
+		if j.home == "" {
 			return fmt.Errorf("the folder of %s is unknown, because HOME is not set", j.agent.Title)
 		}
 	}

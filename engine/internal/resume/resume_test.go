@@ -339,6 +339,37 @@ func TestGeminiProjectIsNotAnothersOfTheSameName(t *testing.T) {
 	}
 }
 
+func TestGeminiSessionPutBackElsewhereKeepsItsPast(t *testing.T) {
+	s := emptyScene(t)
+	chat := filepath.Join(s.Dir, ".gemini", "tmp", "old", "chats", "session-2026-03-01T12-00-"+originID[:8]+".jsonl")
+	s.write(filepath.Join(chat, "..", "..", ".project_root"), "/gone/project")
+	s.write(chat, `{"sessionId":"`+originID+`","startTime":"2026-03-01T12:00:00Z"}
+{"id":"1","timestamp":"2026-03-01T12:00:01Z","type":"user","content":[{"text":"feed the walrus"}]}
+`)
+	s.keep()
+	s.Check(os.Remove(chat))
+	path := transcriptOf(s.resume(engine.ResumeRequest{ID: originID, Here: true}, restored))
+	s.write(path, s.read(path)+`{"id":"2","timestamp":"2026-03-02T12:00:00Z","type":"user","content":[{"text":"now the narwhal"}]}`+"\n")
+	report := s.Refresh()
+	session, err := s.LocateSession(t.Context(), originID, "")
+	s.Check(err)
+	inHere := func(word string) int {
+		return len(s.Sessions(engine.SearchRequest{Query: word, Filter: engine.Filter{Workspace: s.here}}))
+	}
+	if report.Revised != 0 || session.Cwd != "/gone/project" || inHere("walrus") != 0 || inHere("narwhal") != 1 {
+		t.Errorf("%d events were revised, and the session is in %s", report.Revised, session.Cwd)
+	}
+}
+
+func TestSubagentStandsForItsParent(t *testing.T) {
+	s := newScene(t)
+	s.write(filepath.Join(strings.TrimSuffix(s.origin.Path, ".jsonl"), "subagents", "agent-a1.jsonl"),
+		`{"type":"user","isSidechain":true,"agentId":"a1","sessionId":"`+originID+`","uuid":"u","message":{"content":"count the fish"}}`+"\n")
+	if plan := s.resume(engine.ResumeRequest{ID: "a1"}, reopened); plan.ProviderSessionID != originID {
+		t.Errorf("%+v", plan)
+	}
+}
+
 func (s *scene) wantAdvice(req engine.ResumeRequest, want remedy.Action) {
 	s.t.Helper()
 	_, err := s.Resume(s.t.Context(), req)

@@ -63,7 +63,8 @@ func turnsOf(events []query.Event) (turns []turn) {
 		if len(turns) == 0 || isRequest && len(turns[len(turns)-1].steps) > 0 {
 			turns = append(turns, turn{})
 		}
-		if t := &turns[len(turns)-1]; isRequest {
+		t := &turns[len(turns)-1]
+		if isRequest {
 			t.request = strings.TrimSpace(t.request + "\n\n" + e.Text)
 		} else {
 			t.steps = append(t.steps, e)
