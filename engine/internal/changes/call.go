@@ -13,6 +13,7 @@ type call struct {
 	*record.Event
 	result   *record.Event // empty if none was recorded
 	notice   string        // what the agent's program added just after the result
+	session  *record.Session
 	provider string
 	folder   string
 	cited    citation

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/mask"
@@ -20,7 +21,9 @@ type Changes struct {
 	Root  string `json:"root"`  // the folder that paths are relative to, where the patch applies
 	Files []File `json:"files"` // by path
 	Outcomes
-	Complete bool `json:"complete"` // every file is
+	// Unfollowed holds the commands, such as a formatter, that may have changed files which are not listed.
+	Unfollowed []string `json:"unfollowed_commands,omitempty"`
+	Complete   bool     `json:"complete"` // every file is, and no command is unfollowed
 	// Patch is a diff for git apply. What that cannot or must not apply is there as comments.
 	Patch string `json:"patch,omitempty"`
 }
@@ -29,6 +32,7 @@ type Changes struct {
 type File struct {
 	Path    string `json:"path"` // absolute if it is outside the root
 	OldPath string `json:"old_path,omitempty"`
+	Outside bool   `json:"outside,omitzero"` // of the root
 	Status  Status `json:"status"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
@@ -69,6 +73,11 @@ func Of(ctx context.Context, g *archive.Generation, masker mask.Masker, session 
 		}
 	}
 	out := Changes{Root: rootOf(r.sessions[session], changed), Files: []File{}, Outcomes: r.made.listed(), Complete: true}
+	for _, script := range r.unfollowed {
+		if line := excerpt.Head(masker.Mask(script), 120); opts.Wants == nil && !slices.Contains(out.Unfollowed, line) {
+			out.Unfollowed, out.Complete = append(out.Unfollowed, strings.Clone(line)), false
+		}
+	}
 	isOutside := func(f *file) bool { return !project.Within(f.path, out.Root) }
 	slices.SortFunc(changed, func(a, b *file) int {
 		if isOutside(a) && !isOutside(b) {
@@ -92,6 +101,7 @@ func Of(ctx context.Context, g *archive.Generation, masker mask.Masker, session 
 			}
 		}
 		view.Complete = len(view.Doubts) == 0
+		view.Outside = isOutside(f)
 		if view.Complete && view.Status == Modified && view.Added+view.Removed == 0 { // it was changed back
 			continue
 		}

@@ -206,3 +206,39 @@ func TestPatches(t *testing.T) {
 		})
 	}
 }
+
+func TestCommandsThatMayChangeUnlistedFiles(t *testing.T) {
+	h := enginetest.New(t)
+	session{h.Transcript("s")}.run("go test ./...").run("npm run format").run("python3 -c \"open('x','w').write('y')\"")
+	got, err := h.Changes(t.Context(), engine.ChangesRequest{Session: "s", Refresh: "wait"})
+	if err != nil || got.Complete || len(got.Unfollowed) != 2 {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+// Claude Code's lines here have what the helpers above leave out: parents, and the file before an edit.
+func TestRewindsAndRecordedSizes(t *testing.T) {
+	const (
+		write  = `[{"type":"tool_use","id":"w","name":"Write","input":{"file_path":"/w/f","content":"é\t\n"}}]`
+		edit   = `[{"type":"tool_use","id":"e","name":"Edit","input":{"file_path":"/w/f","old_string":"é","new_string":"b"}}]`
+		result = `[{"type":"tool_result","tool_use_id":"%s","content":"File created"}]`
+	)
+	line := func(id, parent int, role, content, extra string) string {
+		return fmt.Sprintf(`{"type":%q,"uuid":"u%d","parentUuid":"u%d","sessionId":"s","cwd":"/w","timestamp":"2026-03-01T10:00:0%dZ","message":{"role":%q,"content":%s}%s}`+"\n",
+			role, id, parent, id, role, content, extra)
+	}
+	for _, c := range []struct{ before, then, doubt string }{
+		{`é\t\n`, "", ""},
+		{`é\t\nmore\n`, "", "does not show"},
+		{`é\t\n`, line(9, 4, "user", `"Another way"`, ""), "rewound"},
+	} {
+		h := enginetest.New(t)
+		h.Transcript("s").Raw(line(1, 0, "user", `"Write it"`, "") + line(2, 1, "assistant", write, "") + line(3, 2, "user", fmt.Sprintf(result, "w"), "") +
+			line(4, 3, "assistant", `"Done"`, "") + line(5, 4, "user", `"Edit it"`, "") + line(6, 5, "assistant", edit, "") +
+			line(7, 6, "user", fmt.Sprintf(result, "e"), `,"toolUseResult":{"originalFile":"`+c.before+`"}`) + c.then)
+		got, err := h.Recover(t.Context(), engine.RecoverRequest{Path: "/w/f", Refresh: "wait"})
+		if err != nil || got.Text != "b\t\n" || got.Complete != (c.doubt == "") || !strings.Contains(fmt.Sprint(got.Doubts), c.doubt) {
+			t.Errorf("%+v gives %+v, %v", c, got, err)
+		}
+	}
+}

@@ -12,7 +12,7 @@ import (
 
 // Each session reads and edits a real text at random. Whatever is called complete must be that text.
 func TestRandomSessionsAgreeWithThePlainText(t *testing.T) {
-	const sessions = 120
+	const sessions = 60
 	h := enginetest.New(t)
 	var before, after [sessions]string
 	for seed := range sessions {

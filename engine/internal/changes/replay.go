@@ -26,6 +26,10 @@ type replay struct {
 	crlf map[string]bool
 	// made is what the sessions' own calls committed, opened and merged.
 	made Outcomes
+	// unfollowed holds the scripts that may have changed files without naming them.
+	unfollowed []string
+	// sweeps counts the steps that may have done so.
+	sweeps int
 	// moved holds the last text of each path whose file was moved away.
 	moved map[string]*version
 	// lastSession is, for each file, the session that last showed or changed it.
@@ -122,7 +126,7 @@ func (r *replay) take(doc uint32, isInherited bool) {
 	}
 	c := &call{
 		Event: event, result: new(record.Event), provider: session.Provider, folder: project.Clean(cmp.Or(event.Cwd, session.Cwd)),
-		cited: citation{id, session.ID(), event.Time},
+		cited: citation{id, session.ID(), event.Time}, session: session,
 	}
 	r.isMasked = r.isMasked || event.Via == record.ViaExport
 	result, isAnswered := r.g.Partner(doc)
@@ -132,7 +136,11 @@ func (r *replay) take(doc uint32, isInherited bool) {
 		c.doubt = noResult
 	}
 	parsed = tool.Done(event.Tool, event.Arguments, c.result.Result)
+	sweeps := r.sweeps
 	r.runCommands(c, parsed.Commands)
+	if r.sweeps > sweeps && !isInherited {
+		r.unfollowed = append(r.unfollowed, parsed.Commands[0].Script)
+	}
 	if isAnswered && !isInherited {
 		r.made.add(event, c.result, parsed.Commands)
 	}

@@ -160,6 +160,9 @@ func (r *replay) targets(s *step, word string) []string {
 		r.sweep(s.Folder, word)
 		return nil
 	}
+	if isPattern(word) {
+		r.sweeps++
+	}
 	if known := r.under(named); len(known) > 0 || isPattern(word) {
 		return known
 	}
@@ -172,6 +175,7 @@ func (r *replay) removeAll(s *step, words []string) {
 		for _, target := range r.targets(s, word) {
 			switch {
 			case r.files[target] == nil && (isRecursive || s.Has("-f")): // it may be a folder, or nothing at all
+				r.sweeps++
 			case s.did(word):
 				r.touch(s.call, target).remove()
 			default:

@@ -83,7 +83,12 @@ func (r *replay) suspectByGit(s *step, operands []string) {
 	default:
 		return
 	}
-	r.sweep("", "") // Git works on the whole checkout, wherever it is run
+	// Git works on the whole checkout, wherever it is run. If that is unknown, it may hold any file.
+	place := project.PlaceAt(s.session, project.Key(s.Folder))
+	if !project.Within(s.Folder, place.Checkout) {
+		place.Checkout = ""
+	}
+	r.sweep(place.Checkout, "")
 }
 
 // sweep casts doubt on the files that a word stands for in a folder, or on all there if the word is unknown.
@@ -102,6 +107,7 @@ func kindFormattedBy(s *step) string {
 
 // sweepKind is sweep for the files with one extension.
 func (r *replay) sweepKind(folder, word, extension string) {
+	r.sweeps++
 	scope, ending := folder, ""
 	if at := strings.LastIndex(word, "\x00"); at >= 0 {
 		scope, ending = "", word[at+1:]
@@ -124,6 +130,9 @@ func (r *replay) sweepKind(folder, word, extension string) {
 
 // suspectNamedIn casts doubt on the files whose names are in a program's text.
 func (r *replay) suspectNamedIn(program string) {
+	if containsAny(program, ".write(", "write_text(", "write_bytes(", "writeFile", "json.dump(", "Set-Content", "Out-File") {
+		r.sweeps++
+	}
 	for known, f := range r.files {
 		if strings.Contains(program, path.Base(known)) {
 			f.suspect(mayBeChanged)

@@ -20,6 +20,9 @@ func (s *server) changes(ctx context.Context, req engine.ChangesRequest, p *rend
 	changes, err := s.engine.Changes(ctx, req)
 	if err == nil {
 		p.Changes(req, changes)
+		if render.Clean(changes.Patch) != changes.Patch {
+			p.Linef("Carriage returns or other control characters are left out below. `ctx changes --patch` in a shell has them.")
+		}
 		p.Patch(changes.Patch)
 	}
 	return err

@@ -10,6 +10,9 @@ import (
 	"ctx/engine/excerpt"
 )
 
+// outsideShown is how many files outside the project are listed. They are mostly scratch files, and JSON has all.
+const outsideShown = 3
+
 // Changes prints a session's files, commits and pull requests.
 func (p *Printer) Changes(req engine.ChangesRequest, c engine.Changes) {
 	s := c.Session
@@ -21,8 +24,14 @@ func (p *Printer) Changes(req engine.ChangesRequest, c engine.Changes) {
 		p.Linef("It recorded no change to a file.")
 	}
 	var doubts []engine.Doubt // each is printed once, under a number
-	added, removed := 0, 0
+	added, removed, outside := 0, 0, 0
 	for _, f := range c.Files {
+		if f.Outside && req.File == "" {
+			outside++
+			if outside > outsideShown {
+				continue
+			}
+		}
 		added, removed = added+f.Added, removed+f.Removed
 		name := f.Path
 		if f.OldPath != "" {
@@ -38,11 +47,17 @@ func (p *Printer) Changes(req engine.ChangesRequest, c engine.Changes) {
 		p.Linef("")
 	}
 	if len(c.Files) > 0 {
-		p.Printf(Dim, "%s, +%d -%d, in %s\n", Count(len(c.Files), "file"), added, removed, OneLine(cmp.Or(c.Root, "an unknown folder")))
+		hidden := max(0, outside-outsideShown)
+		p.Printf(Dim, "%s, +%d -%d, relative to %s", Count(len(c.Files)-hidden, "file"), added, removed, OneLine(cmp.Or(c.Root, "an unknown folder")))
+		if hidden > 0 {
+			p.Printf(Dim, "; and %d more outside it", hidden)
+		}
+		p.Linef("")
 	}
 	for i, doubt := range doubts {
 		p.Printf(Alert, "[%d] Not exact: %s.\n", i+1, doubt)
 	}
+	p.unfollowed(c.Unfollowed)
 	for _, commit := range c.Commits {
 		p.Linef("commit %s", commitLine(commit, 100))
 	}
@@ -54,8 +69,14 @@ func (p *Printer) Changes(req engine.ChangesRequest, c engine.Changes) {
 	}
 }
 
+func (p *Printer) unfollowed(commands []string) {
+	if len(commands) > 0 {
+		p.Printf(Alert, "%s may have changed other files, such as: %s\n", Count(len(commands), "command"), excerpt.Head(commands[0], 80))
+	}
+}
+
 func commitLine(c engine.Commit, length int) string {
-	return cmp.Or(strings.TrimSpace(c.SHA+" "+excerpt.Head(c.Subject, length)), "(Git printed nothing)")
+	return cmp.Or(strings.TrimSpace(c.SHA+" "+excerpt.Head(c.Subject, length)), "(no id or subject recorded)")
 }
 
 func pullLine(pull engine.SessionPull) string {
@@ -98,6 +119,7 @@ func (p *Printer) PatchCaveats(c engine.Changes) {
 	} else if len(inexact) > 0 {
 		p.Printf(Alert, "Not exact for %d of %s. The lines that start with # say why.\n", len(inexact), Count(len(c.Files), "file"))
 	}
+	p.unfollowed(c.Unfollowed)
 }
 
 // Recovered says where a recovered text comes from.
