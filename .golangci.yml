@@ -79,7 +79,7 @@ linters:
             - { pkg: "ctx/engine/internal/upkeep", desc: "a query changes nothing" }
             - { pkg: "ctx/engine/internal/health$", desc: "a query changes nothing" }
         ways-out:
-          files: ["**/engine/internal/forget/**", "**/engine/internal/backup/**", "!$test"]
+          files: ["**/engine/internal/forget/**", "**/engine/internal/backup/**", "**/engine/internal/syncer/*.go", "!$test"]
           deny:
             - { pkg: "ctx/engine/internal/upkeep", desc: "upkeep and health are the top layers" }
             - { pkg: "ctx/engine/internal/health$", desc: "upkeep and health are the top layers" }

@@ -48,13 +48,8 @@ func BenchmarkImport(b *testing.B) {
 func BenchmarkRebuild(b *testing.B) {
 	s := imported(b)
 	twin := s.clone(b)
-	first := job{"import", func() time.Duration {
-		fresh := s.at(folder(b))
-		defer os.RemoveAll(fresh.root)
-		return timeProcess(b, fresh.command("setup"))
-	}}
 	var peak float64
-	compare(b, first, job{"rebuild", func() time.Duration { return twin.watched(b, &peak, "index", "rebuild", "--only", "lexical") }})
+	compare(b, s.firstImport(b), job{"rebuild", func() time.Duration { return twin.watched(b, &peak, "index", "rebuild", "--only", "lexical") }})
 	b.ReportMetric(peak, "peak-MB")
 	twin.holdsAllOf(b, s)
 }

@@ -25,7 +25,7 @@ func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, tota
 	if err := s.learnMachines(ctx, c.Identity); err != nil {
 		return result, err
 	}
-	if err := s.takeAll(ctx, c, &result, nil, progress); err != nil {
+	if err := s.takeAll(ctx, c, listContents(c, &result.Damage), &result, nil, progress); err != nil {
 		return result, err
 	}
 	if err := s.Join(ctx); err != nil {
@@ -35,8 +35,7 @@ func (s *Store) mergePass(ctx context.Context, c *Copy, progress func(done, tota
 }
 
 // takeAll stores a copy's records. Only a Parcel has a receipt.
-func (s *Store) takeAll(ctx context.Context, c *Copy, result *Merged, receipt *Receipt, progress func(done, total int64)) error {
-	theirs := listContents(c, &result.Damage)
+func (s *Store) takeAll(ctx context.Context, c *Copy, theirs contents, result *Merged, receipt *Receipt, progress func(done, total int64)) error {
 	packs := pack.NewSet(c.Dir(), c.Packs)
 	defer packs.Close()
 	return Retry(ctx, func() error {
@@ -363,6 +362,7 @@ func (a *merger) takeOthers(docs []uint32) error {
 				a.Put(r.ID, body)
 			}
 		case *record.Handover:
+			a.acknowledge(r.ID)
 			a.Put(r.ID, body)
 		case *record.Link:
 			if a.keepsOutLink(body) {

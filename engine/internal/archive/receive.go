@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"golang.org/x/sync/errgroup"
 
 	"ctx/engine/internal/archive/pack"
 	"ctx/engine/internal/project"
@@ -43,12 +44,45 @@ type Receipt struct {
 	decided []record.ID
 }
 
-// Receive merges a parcel. After the last of several, the caller should Join and Compact.
-func (s *Store) Receive(ctx context.Context, p Parcel) (Receipt, error) {
-	c := &Copy{Manifest: Manifest{Packs: []pack.Part{p.Part}}, shelf: shelf.Shelf{FS: vfs.OS{}, Dir: p.Dir}}
-	receipt := Receipt{Held: roaring.New()}
-	err := s.takeAll(ctx, c, &receipt.Merged, &receipt, func(int64, int64) {})
-	return receipt, cmp.Or(err, receipt.Damage)
+// Receive merges parcels, several at a time. Those that share a session are merged in
+// their order. One may have no records. Afterwards the caller should Join and Compact.
+func (s *Store) Receive(ctx context.Context, parcels []Parcel) ([]Receipt, error) {
+	receipts := make([]Receipt, len(parcels))
+	lastWith := map[record.ID]chan struct{}{} // by session: closed when the latest parcel that has it is merged
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(blob.Workers())
+	for i, p := range parcels {
+		receipt := &receipts[i]
+		receipt.Held = roaring.New()
+		if p.Records == 0 || ctx.Err() != nil {
+			continue
+		}
+		c := &Copy{Manifest: Manifest{Packs: []pack.Part{p.Part}}, shelf: shelf.Shelf{FS: vfs.OS{}, Dir: p.Dir}}
+		theirs := listContents(c, &receipt.Damage)
+		merged, earlier := make(chan struct{}), map[chan struct{}]bool{}
+		for _, session := range theirs.sessions {
+			if before := lastWith[session.id]; before != nil {
+				earlier[before] = true
+			}
+			lastWith[session.id] = merged
+		}
+		workers.Go(func() error {
+			for before := range earlier {
+				select {
+				case <-before:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			if err := s.takeAll(ctx, c, theirs, &receipt.Merged, receipt, func(int64, int64) {}); err != nil || receipt.Damage != nil {
+				return cmp.Or(err, receipt.Damage)
+			}
+			close(merged)
+			return nil
+		})
+	}
+	skipped := ctx.Err() // Wait ends ctx in any case
+	return receipts, cmp.Or(workers.Wait(), skipped)
 }
 
 // Adopt takes in the credentials and machines that another store knows. It comes before that store's records.

@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"maps"
-	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -24,8 +23,12 @@ import (
 //
 // History goes before originals, so that the receiver can search sooner.
 
-// parcelBytes makes a parcel about as much as one batch of an import.
-const parcelBytes = 8 << 20
+const (
+	// parcelBytes makes a parcel about as much as one batch of an import.
+	parcelBytes = 7 << 20
+	// cutBytes is where a parcel ends in the middle of a session. The parts cannot be merged side by side.
+	cutBytes = 9 << 20
+)
 
 // Dispatch is one run of Send.
 type Dispatch struct {
@@ -91,10 +94,12 @@ func (s *sender) sort() (sessions []uint64, bySession map[uint64]*roaring.Bitmap
 				bySession[key], sessions = roaring.New(), append(sessions, key)
 			}
 			bySession[key].Add(doc)
-		case slices.Contains([]record.Kind{record.KindRaw, record.KindLink, record.KindOriginal, record.KindPiece}, kind) && !s.base.Dead.Contains(doc):
-			others = append(others, doc)
-		default:
+		case kind == record.KindEvent, kind == record.KindErased, s.base.Dead.Contains(doc),
+			kind == record.KindRoot, kind == record.KindKeeping, // one store's bookkeeping
+			kind == record.KindCursor, kind == record.KindImage: // these go with the records that name them
 			s.unsent.Local.Add(doc)
+		default:
+			others = append(others, doc)
 		}
 	}
 	return sessions, bySession, others
@@ -108,7 +113,7 @@ func (s *sender) isJoinsRevision(doc uint32) bool {
 // sendOther sends a record that is neither an event nor a session.
 func (s *sender) sendOther(doc uint32) {
 	r := s.base.Record(doc)
-	admitted := false
+	admitted := true
 	switch body := r.Body.(type) {
 	case *record.Link:
 		admitted = !s.coversLink(body)
@@ -181,10 +186,15 @@ func (s *sender) pack(r record.Record) {
 	s.out.Add(blob.AsString(s.buffer), r.Body)
 }
 
-func (s *sender) isFull() bool { return s.out != nil && s.out.Size() >= parcelBytes }
+func (s *sender) size() int {
+	if s.out == nil {
+		return 0
+	}
+	return s.out.Size()
+}
 
 func (s *sender) shipIfFull() error {
-	if s.isFull() {
+	if s.size() >= parcelBytes {
 		return s.ship()
 	}
 	return s.ctx.Err()

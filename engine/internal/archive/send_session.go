@@ -58,7 +58,7 @@ func (s *sender) sendSession(key uint64, due *roaring.Bitmap) error {
 		if !slices.ContainsFunc(event.revisions, due.Contains) {
 			continue
 		}
-		if s.isFull() {
+		if s.size() >= cutBytes {
 			x.close(false)
 			if err := s.ship(); err != nil {
 				return err

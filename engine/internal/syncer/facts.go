@@ -83,12 +83,16 @@ func isEmpty(f bundle.Facts) bool { return len(f.Forgets)+len(f.Secrets)+len(f.M
 
 // unite adds more to f.
 func unite(f *bundle.Facts, more bundle.Facts) {
-	f.Forgets = ledger.New(slices.Concat(f.Forgets, more.Forgets)...).Entries()
+	f.Forgets = append(f.Forgets, more.Forgets...)
 	f.Secrets = append(f.Secrets, more.Secrets...)
 	if f.Machines == nil {
 		f.Machines = map[record.ID]project.Machine{}
 	}
-	maps.Copy(f.Machines, more.Machines)
+	for id, machine := range more.Machines {
+		if machine.Renames >= f.Machines[id].Renames {
+			f.Machines[id] = machine
+		}
+	}
 }
 
 // adopt takes in a bundle's facts, and erases here what was forgotten elsewhere.

@@ -45,21 +45,34 @@ func (l *link) unmerged() (names []string) {
 	return l.inOrder(names)
 }
 
+// A wave is the bundles that are downloaded and then merged together. A kill costs at most one.
+const (
+	waveBytes   = 64 << 20
+	waveBundles = 32
+)
+
 func (l *link) mergeAll(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	var done, total int64
+	var done, total, waveStart int64
 	for _, name := range names {
 		total += l.listed[name].Size
 	}
-	progress := l.Progress("fetching", true)
-	for _, name := range names {
-		progress(done, total)
+	var wave []*opened
+	var parcels []archive.Parcel
+	for i, name := range names {
+		l.Progress("fetching", true)(done, total)
 		done += l.listed[name].Size
 		b, err := l.read(ctx, name)
 		if b != nil {
-			err = l.merge(ctx, b)
+			var parcel archive.Parcel
+			parcel, err = l.unpack(b)
+			wave, parcels = append(wave, b), append(parcels, parcel)
+		}
+		if err == nil && (i == len(names)-1 || done-waveStart >= waveBytes || len(wave) == waveBundles) {
+			err = l.merge(ctx, wave, parcels)
+			wave, parcels, waveStart = nil, nil, done
 		}
 		if err != nil {
 			return err
@@ -68,12 +81,16 @@ func (l *link) mergeAll(ctx context.Context, names []string) error {
 	return l.tidyStore(ctx)
 }
 
-// merge takes in one bundle. If it is cut short, the next sync merges the bundle again.
-func (l *link) merge(ctx context.Context, b *opened) error {
-	if err := l.adopt(ctx, b.Facts); err != nil {
+// merge takes in a wave. If it is cut short, the next sync merges those bundles again.
+func (l *link) merge(ctx context.Context, wave []*opened, parcels []archive.Parcel) error {
+	var facts bundle.Facts
+	for _, b := range wave {
+		unite(&facts, b.Facts)
+	}
+	if err := l.adopt(ctx, facts); err != nil {
 		return err
 	}
-	if l.isFork(b) {
+	if slices.ContainsFunc(wave, l.isFork) {
 		if err := l.Store.RenewMachine(ctx); err != nil {
 			return err
 		}
@@ -81,25 +98,18 @@ func (l *link) merge(ctx context.Context, b *opened) error {
 			return err
 		}
 	}
-	var receipt archive.Receipt
-	if b.Records > 0 {
-		parcel, err := l.unpack(b)
-		if err != nil {
-			return err
-		}
-		defer os.Remove(parcel.Path())
-		receipt, err = l.Store.Receive(ctx, parcel)
-		l.report.Added += receipt.Added
-		l.report.Revised += receipt.Revised
-		if err != nil {
-			return err
-		}
+	receipts, err := l.Store.Receive(ctx, parcels)
+	if err != nil {
+		return err
 	}
-	entry := l.enter(b)
-	if receipt.Held != nil {
-		entry.Records.Or(receipt.Held)
+	for i, b := range wave {
+		entry := l.enter(b)
+		entry.Records.Or(receipts[i].Held)
+		entry.LeftOut = receipts[i].LeftOut
+		l.report.Added += receipts[i].Added
+		l.report.Revised += receipts[i].Revised
+		_ = os.Remove(parcels[i].Path()) // the whole folder goes at the end
 	}
-	entry.LeftOut = receipt.LeftOut
 	if err := l.followStore(ctx); err != nil {
 		return err
 	}
@@ -107,6 +117,22 @@ func (l *link) merge(ctx context.Context, b *opened) error {
 		return err
 	}
 	return l.Store.Compact(ctx, archive.Quick)
+}
+
+// tidyStore follows the last wave. It comes before sending, so that what it finds out goes too.
+func (l *link) tidyStore(ctx context.Context) error {
+	if err := l.Store.Join(ctx); err != nil {
+		return err
+	}
+	if l.unattended { // the daemon has tasks for the rest
+		return nil
+	}
+	if l.report.Added > 0 {
+		if err := l.Store.MatchCommits(ctx); err != nil {
+			return err
+		}
+	}
+	return l.Store.Compact(ctx, archive.Thorough)
 }
 
 // isFork reports a bundle in this root's chain that it did not write: there is a copy of the root, or it was put back in time.

@@ -6,6 +6,7 @@ import (
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/pack"
+	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 )
 
@@ -40,6 +41,9 @@ func (l *link) fold(ctx context.Context) error {
 	parcel, err := archive.Fold(scratch, slices.DeleteFunc(packs, func(p pack.Part) bool { return p.Records == 0 }))
 	if err != nil {
 		return err
+	}
+	if parcel.Records > 0 {
+		defer scratch.Discard(blob.Draft{Path: parcel.Path()})
 	}
 	return l.replace(ctx, headers, parcel, nil)
 }

@@ -111,6 +111,8 @@ func (l *link) list(ctx context.Context) error {
 		switch name, isDraft := strings.CutSuffix(o.Name, remote.Unfinished); {
 		case o.Name == l.key.Mark():
 			l.isMarked = true
+		case bundle.IsMark(o.Name) && l.WriteOff:
+			return errors.New("it was also set up with another key, whose bundles only look damaged; nothing was written off")
 		case !bundle.IsName(name):
 		case isDraft:
 			l.unfinished = append(l.unfinished, o)

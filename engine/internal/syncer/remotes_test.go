@@ -25,7 +25,9 @@ func TestEveryKindOfRemote(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			s := start(t)
 			t.Run("objects", func(t *testing.T) { storesObjects(t, s) })
-			t.Run("long listing", func(t *testing.T) { listsAll(t, s) })
+			if kind == "s3" {
+				t.Run("pages", func(t *testing.T) { listsAll(t, s) })
+			}
 			t.Run("two machines", func(t *testing.T) { carriesHistory(t, s) })
 		})
 	}
@@ -111,6 +113,13 @@ func carriesHistory(t *testing.T, s server) {
 	syncertest.Join(b, url, "desk", key)
 	syncertest.Sync(b)
 	same(t, a, b)
+	if s.requests != nil {
+		s.requests.Store(0)
+		syncertest.Sync(b)
+		if count := s.requests.Load(); count != 1 {
+			t.Errorf("%d requests with nothing new", count)
+		}
+	}
 	b.Check(b.Erase(b.Engine, engine.ForgetRequest{Sessions: []string{"private"}}))
 	syncertest.Sync(a)
 	if shown := same(t, a, b); strings.Contains(shown, "private") || !strings.Contains(shown, "flaky") {

@@ -104,6 +104,7 @@ func (l *link) replace(ctx context.Context, old []bundle.Header, p archive.Parce
 			h.Cleared = append(h.Cleared, slices.DeleteFunc(each.Cleared, func(name string) bool { return !l.isSound(name) })...)
 		}
 	}
+	h.Forgets = ledger.New(h.Forgets...).Entries() // each once
 	entry, err := l.write(ctx, h, l.key.Rank(old[0].Name), p)
 	if err != nil {
 		return err

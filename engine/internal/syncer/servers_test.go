@@ -8,10 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,8 +26,9 @@ import (
 
 // server is one kind of remote, ready for use.
 type server struct {
-	url func(name string) string // of an empty place there
-	env map[string]string
+	url      func(name string) string // of an empty place there
+	env      map[string]string
+	requests *atomic.Int32 // nil if they cannot be counted
 }
 
 func (s server) open(t *testing.T, name string) remote.Remote {
@@ -84,9 +89,19 @@ func startS3(t *testing.T) server {
 		_ = cmd.Process.Kill() // asked to stop, it takes 16 seconds
 		_ = cmd.Wait()
 	})
+	requests := new(atomic.Int32)
+	counter := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			requests.Add(1)
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", fmt.Sprint("127.0.0.1:", ports[0])
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }, // while it starts
+	})
+	t.Cleanup(counter.Close)
 	s := server{
-		url: func(name string) string { return "s3://history/" + name },
-		env: map[string]string{"AWS_ENDPOINT_URL": fmt.Sprint("http://127.0.0.1:", ports[0]), "AWS_ACCESS_KEY_ID": "testkey", "AWS_SECRET_ACCESS_KEY": "testsecret"},
+		requests: requests,
+		url:      func(name string) string { return "s3://history/" + name },
+		env:      map[string]string{"AWS_ENDPOINT_URL": counter.URL, "AWS_ACCESS_KEY_ID": "testkey", "AWS_SECRET_ACCESS_KEY": "testsecret"},
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()

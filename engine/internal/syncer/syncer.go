@@ -23,7 +23,6 @@ import (
 	"os"
 	"time"
 
-	"ctx/engine/internal/archive"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/forget/erase"
 	"ctx/engine/internal/ingest"
@@ -96,14 +95,6 @@ func (r Report) Err() error {
 	return nil
 }
 
-// Changed reports that the sync changed the history here.
-func (r Report) Changed() (changed bool) {
-	for _, x := range r.Remotes {
-		changed = changed || x.Added+x.Revised+x.Forgets > 0
-	}
-	return changed
-}
-
 var errNotSetUp = remedy.SetUpSync.For(fault.New(fault.ErrNotFound, "sync is not set up"))
 
 // Sync fetches what is new on each remote, and sends what each lacks. Trouble
@@ -119,7 +110,7 @@ func (sy *Syncer) Fetch(ctx context.Context) (Report, error) {
 	return sy.Sync(ctx, Request{onlyFetch: true})
 }
 
-// Background returns the daemon's task. It keeps its connections between runs, for as long as the first run's ctx lasts.
+// Background returns the daemon's task. It keeps its connections between runs.
 func (sy *Syncer) Background() func(context.Context) error {
 	open := connections{}
 	return func(ctx context.Context) error {
@@ -198,14 +189,6 @@ func (sy *Syncer) ready(ctx context.Context) error {
 		}
 	}
 	return sy.Importer.Prepare(ctx)
-}
-
-// tidyStore follows the merging of parcels.
-func (sy *Syncer) tidyStore(ctx context.Context) error {
-	if err := sy.Store.Join(ctx); err != nil {
-		return err
-	}
-	return sy.Store.Compact(ctx, archive.Thorough)
 }
 
 func (sy *Syncer) surroundings(unattended bool) remote.Surroundings {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"ctx/engine"
 	"ctx/engine/enginetest"
@@ -453,4 +455,26 @@ func TestANoteFromAnotherMachineDoesNotFollowAFileHere(t *testing.T) {
 	if p.remoteHolds("another file") {
 		t.Error("a file that nobody chose on that machine was sent")
 	}
+}
+
+func TestAMachineThatHasGoneQuietIsNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, b, dir := newHome(t), newHome(t), t.TempDir()
+		syncertest.Join(b, dir, "desk", syncertest.Join(a, dir, "laptop", ""))
+		syncertest.Sync(a, b, a)
+		finding := func() string {
+			d, err := a.Doctor(t.Context(), false)
+			check(t, err)
+			return d.Checks[slices.IndexFunc(d.Checks, func(c engine.Check) bool { return c.Name == "sync" })].Detail
+		}
+		time.Sleep(4 * 24 * time.Hour)
+		syncertest.Sync(a)
+		if got := finding(); !strings.Contains(got, "desk has gone quiet") || strings.Contains(got, "laptop") {
+			t.Errorf("after four days: %s", got)
+		}
+		syncertest.Sync(b) // with nothing to send
+		if got := finding(); strings.Contains(got, "quiet") {
+			t.Errorf("after its sync: %s", got)
+		}
+	})
 }

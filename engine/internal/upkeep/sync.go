@@ -34,10 +34,7 @@ func (up *Upkeep) Sync(ctx context.Context, req syncer.Request, then FollowUp) (
 		return report, err
 	}
 	defer up.snapshotWithoutDaemon(ctx)
-	if report.Changed() {
-		err = up.Store.MatchCommits(ctx)
-	}
-	if err == nil && then.Complete {
+	if then.Complete {
 		err = up.Complete(ctx)
 	}
 	if err == nil && !then.NoDaemon && up.wantsDaemon() {

@@ -21,6 +21,8 @@ func (p *Printer) SyncSetupPlan(plan engine.SyncSetupPlan) {
 	}
 	if plan.MakesKey {
 		p.Printf(Alert, "A new key will be made. You must save it: nothing on the remote can be read without it.\n")
+	} else if !plan.Joins {
+		p.Printf(Alert, "No machine has set this remote up yet, so there is nothing to fetch from it.\n")
 	}
 }
 
