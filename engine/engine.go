@@ -31,6 +31,7 @@ import (
 	"ctx/engine/internal/resume"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/syncer"
+	"ctx/engine/internal/team"
 	"ctx/engine/internal/upkeep"
 	"ctx/engine/provider"
 	"ctx/engine/remedy"
@@ -76,6 +77,7 @@ type Engine struct {
 	forgetter *forget.Forgetter
 	copies    *backup.Copies
 	syncer    *syncer.Syncer
+	team      *team.Team
 	upkeep    *upkeep.Upkeep
 	observer  *health.Observer
 }
@@ -91,10 +93,12 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.resumer = &resume.Resumer{Root: r, Reader: e.reader, Originals: originals}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
+	e.team = &team.Team{Root: r, Masker: e.masker.Masked(), Reader: e.reader.NeverRevealing(), Importer: e.importer}
 	e.syncer = &syncer.Syncer{Root: r, Eraser: eraser, Importer: e.importer}
 	e.upkeep = &upkeep.Upkeep{
 		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
-		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, Syncer: e.syncer, DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
+		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, Syncer: e.syncer, Team: e.team,
+		DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
 	}
 	e.observer = &health.Observer{
 		Root:     r,

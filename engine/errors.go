@@ -8,6 +8,7 @@ import (
 	"ctx/engine/internal/derived/semantic"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/notes"
+	"ctx/engine/internal/team"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 	"ctx/vector/encoder"
@@ -41,6 +42,9 @@ var (
 	ErrBusy     = shelf.ErrBusy           // another writer holds the store; try again
 	ErrConfig   = config.ErrInvalid       // config.toml cannot be used
 	ErrRefused  = notes.ErrRefused        // a file or a text cannot be a note
+
+	ErrNoTeam      = team.ErrNoTeam      // the data root has not been given a team's cluster
+	ErrUnavailable = team.ErrUnavailable // that cannot be reached, or is too busy
 
 	ErrRunning  = daemon.ErrRunning  // another daemon owns the root
 	ErrReplaced = daemon.ErrReplaced // the daemon's program has changed, and should be run again

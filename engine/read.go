@@ -60,7 +60,7 @@ const (
 // without a budget a very long one comes in pages: ask again from Next.
 func (e *Engine) ShowSessionContext(ctx context.Context, req ShowRequest) (t Transcript, err error) {
 	defer e.exit(&t, &err)
-	return e.reader.ShowSession(ctx, req)
+	return e.source(req.Team).ShowSession(ctx, req)
 }
 
 // ShowSession is ShowSessionContext with no way to cancel it.
@@ -76,7 +76,7 @@ type Page = query.Page
 // memory. A request with a budget has a single page. An error from each ends the call.
 func (e *Engine) ShowSessionPages(ctx context.Context, req ShowRequest, each func(Page) error) (err error) {
 	defer e.exit(&err)
-	return e.reader.ShowSessionPages(ctx, req, func(page Page) error {
+	return e.source(req.Team).ShowSessionPages(ctx, req, func(page Page) error {
 		e.exit(&page)
 		return each(page)
 	})
@@ -85,13 +85,13 @@ func (e *Engine) ShowSessionPages(ctx context.Context, req ShowRequest, each fun
 // ShowEvent returns an event with the neighbours that the request asks for.
 func (e *Engine) ShowEvent(ctx context.Context, req ShowRequest) (t Transcript, err error) {
 	defer e.exit(&t, &err)
-	return e.reader.ShowEvent(ctx, req)
+	return e.source(req.Team).ShowEvent(ctx, req)
 }
 
 // ListSessionsContext returns the latest sessions that have an event which passes the filter.
 func (e *Engine) ListSessionsContext(ctx context.Context, req ListRequest) (list SessionList, err error) {
 	defer e.exit(&list, &err)
-	return e.reader.ListSessions(ctx, req)
+	return e.source(req.Team).ListSessions(ctx, req)
 }
 
 // ListSessions is ListSessionsContext with no way to cancel it.
@@ -103,7 +103,7 @@ func (e *Engine) ListSessions(req ListRequest) (list SessionList, err error) {
 // ListEvents returns the latest events that pass the filter.
 func (e *Engine) ListEvents(ctx context.Context, req ListRequest) (list EventList, err error) {
 	defer e.exit(&list, &err)
-	return e.reader.ListEvents(ctx, req)
+	return e.source(req.Team).ListEvents(ctx, req)
 }
 
 // LocateSession finds a session by id. If two agents use that id, provider chooses between them.

@@ -34,6 +34,13 @@ func (e *Engine) Resume(ctx context.Context, req ResumeRequest) (plan ResumePlan
 	if err := req.Validate(); err != nil {
 		return plan, err
 	}
+	if req.Team {
+		shared, err := e.team.Session(ctx, req.ID, req.Provider)
+		if err != nil {
+			return plan, err
+		}
+		return e.resumer.ResumeShared(ctx, req, shared)
+	}
 	// As for an export, the latest turns matter more than a moment's wait.
 	if _, err := e.upkeep.RefreshForExport(ctx, ""); err != nil {
 		return plan, err

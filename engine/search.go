@@ -81,6 +81,9 @@ func (e *Engine) Search(ctx context.Context, req SearchRequest) (resp SearchResp
 	if err := req.Validate(); err != nil {
 		return resp, err
 	}
+	if req.Team {
+		return e.team.Search(ctx, req)
+	}
 	return upkeep.ReadFresh(ctx, e.upkeep, req.Refresh, func(ctx context.Context, fresh Freshness) (SearchResponse, error) {
 		return e.reader.Search(ctx, req, fresh)
 	})

@@ -85,6 +85,11 @@ func (b *Builder) Add(doc Doc) {
 // Write writes the documents as a segment in dir. The builder keeps them.
 func (b *Builder) Write(fs vfs.FS, dir string) (blob.Draft, error) {
 	out := blob.Create(fs, dir, Format)
+	b.writeSections(out)
+	return out.Finish()
+}
+
+func (b *Builder) writeSections(out *blob.Writer) {
 	b.inverter.endRound(&b.vocabulary, b.lengths)
 	b.inverter.write(out, &b.vocabulary.terms, b.lengths)
 	b.tags.write(out)
@@ -97,5 +102,4 @@ func (b *Builder) Write(fs vfs.FS, dir string) (blob.Draft, error) {
 	}
 	out.Put("lengths", b.lengths)
 	out.Put("meta", encodeMeta(b.totals, b.schema))
-	return out.Finish()
 }

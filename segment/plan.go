@@ -56,7 +56,7 @@ func (ix *Index) Prepare(q analysis.Query) *Plan {
 	var unquoted float32 // the most that a document can score without quoted phrases
 	for i, t := range q.Terms {
 		p.sources[i] = ix.lookupLive(t.Text)
-		docs := p.sources[i].docs
+		docs := max(p.sources[i].docs, ix.collection.Docs[t.Text])
 		stats := TermStats{docs, idf(docs, ix.live().totals.texts)}
 		p.Terms[i], p.weights[i] = stats, stats.IDF*(bm25K1+1)
 		if docs > 0 {

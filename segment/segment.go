@@ -78,6 +78,11 @@ func Open(path string, columns []Column) (*Segment, error) {
 	if err != nil {
 		return nil, err
 	}
+	return read(file, columns)
+}
+
+// read returns the segment in a file, which it closes if it fails.
+func read(file *blob.File, columns []Column) (*Segment, error) {
 	s := &Segment{
 		file:    file,
 		terms:   openDictionary(file, "terms"),
@@ -87,12 +92,12 @@ func Open(path string, columns []Column) (*Segment, error) {
 		schema:  columns,
 		columns: openColumns(file, columns),
 	}
-	err = blob.Guard(func() error {
+	err := blob.Guard(func() error {
 		meta := file.Section("meta")
 		head := meta.Bytes(0, totalsSize)
 		s.totals = totals{le.Uint64(head), le.Uint64(head[8:])}
 		if !bytes.Equal(meta.All(), encodeMeta(s.totals, columns)) {
-			return fmt.Errorf("%s has other columns than this ctx reads: %w", path, blob.ErrVersion)
+			return fmt.Errorf("%s has other columns than this ctx reads: %w", file.Path(), blob.ErrVersion)
 		}
 		return nil
 	})
@@ -120,6 +125,8 @@ type Index struct {
 	dead     *roaring.Bitmap
 	live     func() *live
 	ties     *tieColumns
+
+	collection Collection // if it is a Sample
 }
 
 // NewIndex returns the index of segments, which stay the caller's to close.

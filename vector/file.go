@@ -55,13 +55,17 @@ func Open(path string) (*File, error) {
 		b.Close()
 		return nil, err
 	}
+	return fileOf(b, handle), nil
+}
+
+func fileOf(b *blob.File, handle *os.File) *File {
 	f := &File{
 		blob: b, handle: handle,
 		vectors: b.Section("vectors"), centre: b.Section("centre"), signs: b.Section("signs"), factors: b.Section("factors"),
 		docs: b.Section("docs"), spans: b.Section("spans"), hashes: b.Section("hashes"), byHash: b.Section("byHash"),
 	}
 	f.dim = f.centre.Len() / 4
-	return f, nil
+	return f
 }
 
 // Close unmaps the file.

@@ -29,11 +29,23 @@ func Write(fs vfs.FS, dir string, centre []float32, rows []Row, vectors [][]floa
 	if len(rows) != len(vectors) {
 		return blob.Draft{}, fmt.Errorf("%d rows have %d vectors", len(rows), len(vectors))
 	}
+	return write(fs, dir, centre, entriesOf(rows), func(e entry) []float32 { return vectors[e.index] })
+}
+
+// InMemory is Write for a file that never touches the disk.
+func InMemory(centre []float32, rows []Row, vectors [][]float32) (f *File, err error) {
+	b := blob.InMemory(Format, func(w *blob.Writer) {
+		err = writeSections(w, centre, entriesOf(rows), func(e entry) []float32 { return vectors[e.index] })
+	})
+	return fileOf(b, nil), err
+}
+
+func entriesOf(rows []Row) []entry {
 	entries := make([]entry, len(rows))
 	for i, row := range rows {
 		entries[i] = entry{Row: row, index: uint32(i)}
 	}
-	return write(fs, dir, centre, entries, func(e entry) []float32 { return vectors[e.index] })
+	return entries
 }
 
 // Mean returns the mean of vectors of one length.
@@ -83,15 +95,21 @@ func Merge(fs vfs.FS, dir string, centre []float32, files []*File, keep func(Row
 }
 
 func write(fs vfs.FS, dir string, centre []float32, entries []entry, vectorOf func(entry) []float32) (blob.Draft, error) {
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Doc, b.Doc), cmp.Compare(a.Start, b.Start)) })
 	w := blob.Create(fs, dir, Format)
 	defer w.Abort()
+	if err := writeSections(w, centre, entries, vectorOf); err != nil {
+		return blob.Draft{}, err
+	}
+	return w.Finish()
+}
 
+func writeSections(w *blob.Writer, centre []float32, entries []entry, vectorOf func(entry) []float32) error {
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.Doc, b.Doc), cmp.Compare(a.Start, b.Start)) })
 	w.Section("vectors")
 	for _, e := range entries {
 		vector := vectorOf(e)
 		if len(vector) != len(centre) || len(vector) == 0 || len(vector) > maxDim {
-			return blob.Draft{}, fmt.Errorf("a vector has %d dimensions and the centre %d: they must be equal, from 1 to %d", len(vector), len(centre), maxDim)
+			return fmt.Errorf("a vector has %d dimensions and the centre %d: they must be equal, from 1 to %d", len(vector), len(centre), maxDim)
 		}
 		w.Append(blob.AsBytes(vector))
 	}
@@ -109,7 +127,7 @@ func write(fs vfs.FS, dir string, centre []float32, entries []entry, vectorOf fu
 	}
 	w.Put("factors", blob.AsBytes(factors))
 	writeRows(w, entries)
-	return w.Finish()
+	return nil
 }
 
 func writeRows(w *blob.Writer, entries []entry) {

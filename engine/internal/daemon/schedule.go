@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -18,6 +19,8 @@ type Task struct {
 	Every time.Duration
 	// Files, if set, lists files whose change also makes it due. It is asked again after each publication.
 	Files func(context.Context) ([]string, error)
+	// Retry is when it runs again after a failure, if Every is zero. The default is retryAfter.
+	Retry time.Duration
 	// Yields says that it misses its turn while an import is under way.
 	Yields bool
 	Run    func(context.Context) error
@@ -130,7 +133,7 @@ func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 		case task.Every > 0:
 			timer = time.After(task.Every)
 		case d.reporter.failed(task.Doing):
-			timer = time.After(retryAfter)
+			timer = time.After(cmp.Or(task.Retry, retryAfter))
 		}
 		followsChanges := task.Every == 0 || task.Files != nil
 		if followsChanges && !sleep(ctx, min(100*took, 2*time.Second)) {

@@ -23,11 +23,17 @@ func (ps *Products) OpenVectors(g *archive.Generation, settings config.Semantic,
 	}
 	side := &VectorSide{Query: sync.OnceValues(func() ([]float32, error) { return model.Query(query) })}
 	go side.Query() //nolint:errcheck // the search asks for the result again
-	if side.Set, err = ps.vectorsOf(model).Open(g); err != nil {
+	if g.Excerpt != nil {
+		embedded := uint64(len(g.Excerpt.Embed))
+		side.Coverage = Coverage{Name: Semantic, Enabled: true, Covered: embedded, Total: embedded}
+		side.Set, err = semantic.OfExcerpt(g, model, query)
+	} else if side.Set, err = ps.vectorsOf(model).Open(g); err == nil {
+		side.Coverage = coverageOf(g, side.Set)
+	}
+	if err != nil {
 		side.Close()
 		return nil, err
 	}
-	side.Coverage = coverageOf(g, side.Set)
 	return side, nil
 }
 

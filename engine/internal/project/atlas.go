@@ -31,6 +31,9 @@ type Project struct {
 	home Site // the one that gave the name
 }
 
+// Home returns the site that gave the project its name.
+func (p *Project) Home() Site { return p.home }
+
 // Atlas knows the project of each site. The order of the evidence does not matter to it.
 type Atlas struct {
 	Evidence

@@ -80,6 +80,19 @@ func (a *Atlas) Named(name string) *Selection {
 	return s
 }
 
+// Holding selects the project of a site, and what lies in its folders and in no other repository.
+func (a *Atlas) Holding(site Site) *Selection {
+	s := a.With(site).newSelection()
+	p := s.Atlas.Of(site)
+	s.addProject(p)
+	for _, own := range p.Sites {
+		if !isShared(Key(own.Folder)) {
+			s.addBelow(own, true)
+		}
+	}
+	return s
+}
+
 // Around is At for a folder on this machine. If that is in a checkout, the
 // checkout is also asked for the commits of the places whose repository is not yet known.
 func (a *Atlas) Around(ctx context.Context, disk *Disk, folder string, seenCommits []SeenCommit, isCurrent func(SeenCommit) bool) *Selection {

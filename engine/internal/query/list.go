@@ -17,12 +17,14 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-const defaultListLimit = 20
+// DefaultListLimit is the length of a listing that asks for none.
+const DefaultListLimit = 20
 
 // ListRequest asks for the newest sessions or events.
 type ListRequest struct {
 	Filter
-	Limit int `json:"limit,omitempty"` // 0 for the default, 20
+	Team  bool `json:"team,omitempty" jsonschema:"what colleagues shared"`
+	Limit int  `json:"limit,omitempty"` // 0 for the default, 20
 }
 
 // Validate checks the request without touching storage.
@@ -34,12 +36,14 @@ func (r ListRequest) Validate() error {
 type SessionList struct {
 	Sessions []Session `json:"sessions"`
 	Window   Window    `json:"result_window"`
+	Team     *FromTeam `json:"team,omitempty"`
 }
 
 // EventList is events, newest first.
 type EventList struct {
-	Events []Event `json:"events"`
-	Window Window  `json:"result_window"`
+	Events []Event   `json:"events"`
+	Window Window    `json:"result_window"`
+	Team   *FromTeam `json:"team,omitempty"`
 }
 
 // ListSessions returns the latest sessions that have an event which passes the filter.
@@ -59,7 +63,7 @@ func listNewest[T Session | Event](ctx context.Context, rd *Reader, req ListRequ
 	if err := req.Validate(); err != nil {
 		return nil, window, err
 	}
-	limit := cmp.Or(req.Limit, defaultListLimit)
+	limit := cmp.Or(req.Limit, DefaultListLimit)
 	err = rd.viewSelection(ctx, req.Filter, func(s *selection) error {
 		docs := newest(s, limit+1)
 		window = Window{limit, min(limit, len(docs)), len(docs) > limit}

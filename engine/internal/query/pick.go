@@ -53,7 +53,7 @@ type Choice struct {
 
 // Pick ranks by keywords alone: half a word has no meaning. It leaves out sub-agents and notes, which cannot be resumed.
 func (rd *Reader) Pick(ctx context.Context, req PickRequest) (choices Choices, err error) {
-	limit := cmp.Or(req.Limit, defaultListLimit)
+	limit := cmp.Or(req.Limit, DefaultListLimit)
 	err = rd.viewSelection(ctx, req.filter(), func(s *selection) error {
 		s.sessions.AndNot(s.g.OfProvider(record.NotesProvider))
 		if strings.TrimSpace(req.Query) == "" {

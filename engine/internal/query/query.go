@@ -9,6 +9,7 @@
 package query
 
 import (
+	"ctx/engine/internal/archive"
 	"ctx/engine/internal/derived"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
@@ -23,6 +24,8 @@ type Reader struct {
 	Products *derived.Products
 	Importer *ingest.Importer // only to list what an export lacks
 	Notebook *notes.Notebook
+
+	excerpt *archive.Generation // read in place of the store; see Over
 }
 
 // NeverRevealing returns a reader that masks, whatever the request has asked for.

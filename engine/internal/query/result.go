@@ -33,6 +33,7 @@ type Result struct {
 	Project           string      `json:"project"`
 	Machine           string      `json:"machine,omitempty"`
 	Elsewhere         bool        `json:"other_machine,omitzero"` // Machine is not this one
+	Person            string      `json:"person,omitempty"`       // who shared it with the team
 	Cwd               string      `json:"cwd"`
 	Score             float64     `json:"retrieval_score"`
 	MoreMatches       int         `json:"more_matches_in_session"` // at least

@@ -32,6 +32,7 @@ type SearchRequest struct {
 	// Terms are more words, any of which may match.
 	Terms []string `json:"term,omitempty" jsonschema:"more words, any of which may match"`
 	Filter
+	Team bool `json:"team,omitempty" jsonschema:"what colleagues shared"`
 	// Semantic insists on the hybrid backend, which is the default once there is a model.
 	Semantic bool   `json:"semantic,omitempty" jsonschema:"insist on ranking by meaning too"`
 	Backend  string `json:"backend,omitempty" jsonschema:"lexical, semantic or hybrid"`
@@ -89,6 +90,7 @@ type SearchResponse struct {
 	// Gist is a short form of the query, for ShowSession.
 	Gist string     `json:"gist,omitempty"`
 	Work *rank.Work `json:"work,omitempty"` // with Explain
+	Team *FromTeam  `json:"team,omitempty"`
 }
 
 // Confidence says whether any result fits the query.

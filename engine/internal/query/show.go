@@ -47,6 +47,7 @@ type ShowRequest struct {
 	// Revisions also shows what an event said before its source changed it.
 	Revisions bool `json:"revisions,omitempty" jsonschema:"also show its earlier revisions"`
 	MaxEvents int  `json:"max_events,omitempty" jsonschema:"the most events"`
+	Team      bool `json:"team,omitempty" jsonschema:"what colleagues shared"`
 	// Diffs gives the text of an edit as a diff, not as the strings of its call.
 	Diffs bool `json:"-"`
 	// MaxChars is about how much text the transcript may take when printed, or 0 for all of it.
@@ -81,8 +82,9 @@ type Transcript struct {
 	// Skipped counts the events of the mode, in the exchanges shown, that did not fit.
 	Skipped int `json:"skipped_events,omitzero"`
 	// Abandoned counts the events that the mode leaves out because a rewind took them back.
-	Abandoned int    `json:"abandoned_events,omitzero"`
-	Mode      string `json:"mode"`
+	Abandoned int       `json:"abandoned_events,omitzero"`
+	Mode      string    `json:"mode"`
+	Team      *FromTeam `json:"team,omitempty"`
 }
 
 // step is an event of a transcript, before its text is read.

@@ -40,7 +40,7 @@ func (rd *Reader) titleOf(g *archive.Generation, key uint64, s *record.Session) 
 	// The stored request has lost its lines and may be cut short. Mostly it is enough, and spares reading the event.
 	isLeftShort := strings.HasSuffix(title, excerpt.Ellipsis) && len(title) < titleLength/2
 	suffices := s.Title != "" || wording.IsPlain(s.Request) && !isLeftShort
-	if s.IsNote() || suffices && !wording.IsVague(title) {
+	if s.IsNote() || g.Excerpt != nil || suffices && !wording.IsVague(title) {
 		return title
 	}
 	var vague string

@@ -34,7 +34,7 @@ func (rd *Reader) understand(ctx context.Context, s *selection, req SearchReques
 	}
 	var named []criteria
 	if q.Period != (phrase.Period{}) {
-		named = append(named, criteria{period: periodOf(q.Period)})
+		named = append(named, criteria{period: PeriodOf(q.Period)})
 	}
 	if q.Project != "" {
 		named = append(named, criteria{Filter: Filter{Workspace: q.Project}, period: history.Always()})
@@ -49,7 +49,8 @@ func (rd *Reader) understand(ctx context.Context, s *selection, req SearchReques
 	return q.Rest, &Understood{q.Rest, q.Period.First, q.Period.Last, q.Project}, nil
 }
 
-func periodOf(p phrase.Period) history.Period {
+// PeriodOf returns a period in words as one of history.
+func PeriodOf(p phrase.Period) history.Period {
 	period := history.Always()
 	if !p.First.IsZero() {
 		period.Since = p.First.UnixMilli()

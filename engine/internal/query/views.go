@@ -21,6 +21,7 @@ type Session struct {
 	Relation          record.Relation `json:"relation,omitzero"`
 	Title             string          `json:"title"`
 	Project           string          `json:"project"`
+	Person            string          `json:"person,omitempty"` // who shared it with the team
 	Machine           string          `json:"machine,omitempty"`
 	Elsewhere         bool            `json:"other_machine,omitzero"` // Machine is not this one
 	Cwd               string          `json:"cwd"`
@@ -42,6 +43,7 @@ type Event struct {
 	Type      record.Type `json:"event_type"`
 	Timestamp time.Time   `json:"timestamp"`
 	Text      string      `json:"text"`
+	Person    string      `json:"person,omitempty"` // who shared it with the team
 
 	// A tool call and its result each describe the pair.
 	Tool     string        `json:"tool,omitempty"`
@@ -159,7 +161,7 @@ func pairOf(g *archive.Generation, doc uint32, event *record.Event) (call, resul
 	if event.Type != record.ToolCall && event.Type != record.ToolOutput {
 		return nil, nil
 	}
-	other := new(record.Event)
+	other := &record.Event{Status: event.Status, ExitCode: event.ExitCode} // a call that was shared without its result has these
 	if partner, ok := g.Partner(doc); ok {
 		_, other = g.Event(partner)
 	}

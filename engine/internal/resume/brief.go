@@ -77,6 +77,9 @@ func whereAndWhen(s query.Session) string {
 }
 
 func howToRead(s query.Session) string {
+	if s.Person != "" {
+		return fmt.Sprintf("It is my colleague %q's, not mine. `ctx show session %s --team --query WORDS` shows any part of it.", excerpt.Prefix(s.Person, pathLength), s.ID.Short())
+	}
 	return "`ctx show session " + s.ID.Short() + " --query WORDS` shows any part of it in full."
 }
 

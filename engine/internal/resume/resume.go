@@ -46,6 +46,7 @@ type Request struct {
 	Provider string // settles an id that two agents use
 	In       string // the agent to go on in; by default the session's own
 	Here     bool   // work in the caller's folder, not the session's
+	Team     bool   // the session is one that a colleague has shared
 	// Installed fails the call, before anything is written, if the agent's program is not on PATH.
 	Installed bool
 }

@@ -45,6 +45,10 @@ const (
 	SideFilesChecked = "originals.sides"   // its time is when their side files were last looked at
 	OldDatabase      = "work.sqlite"       // another program's, which is never opened
 
+	Team     = "team.json" // the team's cluster, and what is shared with it; no backup has it
+	TeamSent = "team.sent" // what the cluster has been sent
+	TeamLock = "team.lock"
+
 	DaemonLock  = "daemon.lock"
 	DaemonState = "daemon.state"
 	DaemonStop  = "daemon.stop"

@@ -104,6 +104,7 @@ func (up *Upkeep) follow(ctx context.Context, then FollowUp, bytes int64) error 
 		}
 	}
 	if then.NoDaemon || !up.wantsDaemon() {
+		up.tellTeam(ctx)
 		return up.keepOriginalsAfterImport(ctx, bytes)
 	}
 	_, err := up.StartDaemon(ctx)

@@ -30,6 +30,7 @@ func (up *Upkeep) Restore(ctx context.Context, plan backup.RestorePlan) (keptAt 
 
 // Forget erases what a plan names, and builds again the attribution that went with it.
 func (up *Upkeep) Forget(ctx context.Context, plan forget.Plan) error {
+	defer up.tellTeam(ctx)
 	if err := up.Forgetter.Forget(ctx, plan); err != nil {
 		return err
 	}

@@ -39,6 +39,8 @@ func (up *Upkeep) Sync(ctx context.Context, req syncer.Request, then FollowUp) (
 	}
 	if err == nil && !then.NoDaemon && up.wantsDaemon() {
 		_, err = up.StartDaemon(ctx)
+	} else {
+		up.tellTeam(ctx)
 	}
 	return report, err
 }

@@ -28,7 +28,7 @@ const (
 func (up *Upkeep) daemonConfig() daemon.Config {
 	const published = "Core has changed"
 	c := daemon.Config{
-		Root: up.Path, Store: up.Store.Dir(), Settings: config.Path(up.Path), Inputs: []string{up.Products.ModelsDir()}, Version: up.Version,
+		Root: up.Path, Store: up.Store.Dir(), Settings: config.Path(up.Path), Inputs: []string{up.Products.ModelsDir(), up.Team.SettingsPath()}, Version: up.Version,
 		Places: up.watchedPlaces,
 		Mask:   up.Mask,
 		Skip: func(place, folder string) bool {
@@ -81,6 +81,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 		},
 		{Doing: "keeping originals", Why: "transcripts may have gone quiet", Every: originalsEvery, Yields: true, Run: up.originalsKeeper()},
 		{Doing: "syncing", Why: "this or another machine may have new history", Every: syncEvery, Run: up.Syncer.Background()},
+		up.teamTask(),
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {

@@ -15,6 +15,7 @@ import (
 	"ctx/engine/internal/query"
 	"ctx/engine/internal/root"
 	"ctx/engine/internal/syncer"
+	"ctx/engine/internal/team"
 )
 
 // Upkeep looks after one data root.
@@ -29,6 +30,7 @@ type Upkeep struct {
 	Forgetter   *forget.Forgetter
 	Copies      *backup.Copies
 	Syncer      *syncer.Syncer
+	Team        *team.Team
 
 	DaemonCommand func(dataRoot, build string) []string // nil if no daemon can be started
 	OnWarning     func(error)

@@ -105,6 +105,9 @@ func (f *File) readTrailer(format Format) error {
 
 // Close unmaps the file.
 func (f *File) Close() {
+	if f.isInMemory() {
+		return
+	}
 	untrack(f)
 	_ = f.mapped.Unmap() // fails only for an address that is not mapped
 }

@@ -111,9 +111,7 @@ func (w *Writer) flush() {
 	w.buffer = w.buffer[:0]
 }
 
-// Finish completes the file, syncs it and reads it back. If any step since
-// Create failed, it removes the file and returns that error.
-func (w *Writer) Finish() (Draft, error) {
+func (w *Writer) writeFooter() {
 	le := binary.LittleEndian
 	w.endSection()
 	w.sumPages()
@@ -125,6 +123,12 @@ func (w *Writer) Finish() (Draft, error) {
 	w.sums = append(w.sums, footer...)
 	w.buffer = append(w.buffer, w.sums...)
 	w.flush()
+}
+
+// Finish completes the file, syncs it and reads it back. If any step since
+// Create failed, it removes the file and returns that error.
+func (w *Writer) Finish() (Draft, error) {
+	w.writeFooter()
 	if w.err == nil {
 		w.err = errors.Join(w.file.Sync(), w.file.Close())
 		w.file = nil

@@ -33,6 +33,7 @@ func listSubcommand[List engine.SessionList | engine.EventList](a *app, what str
 		},
 	})
 	addFilterFlags(cmd.Flags(), &req.Filter)
+	addTeamFlag(cmd.Flags(), &req.Team)
 	cmd.Flags().IntVar(&req.Limit, "limit", 20, "the most "+what)
 	return cmd
 }

@@ -14,7 +14,7 @@ import (
 
 // checkOriginalFlags refuses the flags that choose among events, of which an original has none.
 func checkOriginalFlags(cmd *cobra.Command, format string) error {
-	for _, flag := range []string{"mode", "query", "max-chars", "tail", "from", "max-events"} {
+	for _, flag := range []string{"mode", "query", "max-chars", "tail", "from", "max-events", "team"} {
 		if cmd.Flags().Changed(flag) {
 			return fmt.Errorf("--original gives whole files, and takes no --%s", flag)
 		}

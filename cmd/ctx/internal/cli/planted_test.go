@@ -48,6 +48,7 @@ var plantedRuns = []string{
 	"export", "export --format markdown", "export zxqv", "export --out $BARE.jsonl",
 	"status", "sources", "sources --all", "stats", "doctor", "doctor --deep", "secrets", "secrets --reveal", "secrets --workspace .",
 	"projects", "!projects link $BARE $TOKEN", "!projects unlink $BARE",
+	"!team setup $BARE", "!team share $BARE --yes", "!team unshare $TOKEN --yes", "!team status", "!search $BARE --team",
 	"index", "index rebuild", "index wait", "index mode",
 	"daemon start", "!daemon run", "daemon status", "daemon stop",
 	"integrations status", "integrations install --dry-run", "integrations remove --dry-run",

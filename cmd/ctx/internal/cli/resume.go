@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,12 +43,13 @@ transcript or a brief, with credentials masked. It makes only new files, and say
 	}
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.Provider, "provider", "", "the `agent` that the session is of")
+	addTeamFlag(cmd.Flags(), &o.Team)
 	return a.command(cmd, action{
 		check: func(args []string) error {
-			if len(args) == 0 {
+			if len(args) == 0 && !o.Team {
 				return a.checkPick(o)
 			}
-			o.ID = args[0]
+			o.ID = strings.Join(args, "")
 			return o.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {

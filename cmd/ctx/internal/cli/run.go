@@ -54,6 +54,7 @@ func (a *app) commands() []namedCommand {
 		{"list", a.listCommand},
 		{"projects", a.projectsCommand},
 		{"resume", a.resumeCommand},
+		{"team", a.teamCommand},
 		{"locate", a.locateCommand},
 		{"export", a.exportCommand},
 		{"status", a.statusCommand},

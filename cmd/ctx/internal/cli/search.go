@@ -49,6 +49,7 @@ match, and "quoted phrases" rank first. Put -- before a query that starts with a
 	}
 	flags := cmd.Flags()
 	addFilterFlags(flags, &req.Filter)
+	addTeamFlag(flags, &req.Team)
 	addRefreshFlag(flags, &req.Refresh)
 	flags.BoolVar(&req.Semantic, "semantic", false, "rank by meaning too (the default once there is a model)")
 	flags.StringVar(&req.Backend, "backend", "", "lexical, semantic or hybrid")

@@ -71,6 +71,7 @@ func (a *app) showSubcommand(o *showOptions, cmd *cobra.Command) *cobra.Command 
 	flags.StringVar(&o.Mode, "mode", "", "lite: requests and closing answers; full: all but injected text; log: every event")
 	flags.StringVar(&o.Query, "query", "", "show what matches this best")
 	flags.IntVar(&o.MaxChars, "max-chars", 0, fmt.Sprintf("about how much text to print; 0 for all (default %d, or %d with --query or --at)", render.ShowChars, render.QueryChars))
+	addTeamFlag(flags, &o.Team)
 	flags.StringVar(&o.out, "out", "", "write all of it to this `file`")
 	flags.StringVar(&a.format, "format", "text", "text, markdown, json or jsonl")
 	return a.command(cmd, action{
@@ -137,6 +138,9 @@ func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Page) e
 	case "json":
 		return writeJSONPage(w, page)
 	case "jsonl":
+		if page.First { // a line is one event, and has no place for this
+			a.advise(func(p *render.Printer) { p.FromTeam(page.Team) })
+		}
 		for _, event := range page.Events {
 			if err := render.JSON(w, event); err != nil {
 				return err
@@ -150,7 +154,9 @@ func (a *app) writePage(w io.Writer, req engine.ShowRequest, page engine.Page) e
 	}
 	return a.write(w, func(p *render.Printer) {
 		p.Highlight(req.Query)
+		p.Team = req.Team
 		if page.First {
+			p.FromTeam(page.Team)
 			heading(p, page.Session)
 		}
 		events(p, page.Events)
@@ -171,6 +177,10 @@ func writeJSONPage(w io.Writer, page engine.Page) error {
 	if page.First {
 		fmt.Fprintf(&out, `{"mode":%q,"session":`, page.Mode)
 		err = render.JSON(&out, page.Session)
+		if page.Team != nil {
+			out.WriteString(`,"team":`)
+			err = errors.Join(err, render.JSON(&out, page.Team))
+		}
 		out.WriteString(`,"events":[`)
 	}
 	for i, event := range page.Events {

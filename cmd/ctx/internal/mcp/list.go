@@ -15,7 +15,7 @@ func (s *server) listSessionsTool() tool[engine.ListRequest] {
 	return tool[engine.ListRequest]{
 		name:        "list_sessions",
 		description: "Sessions of every project, newest first, for when there are no words to search by.",
-		unlisted:    "until role event_type status content_scope source session exclude_session primary_only",
+		unlisted:    "until role event_type status content_scope source session exclude_session primary_only team",
 		quotes:      true, run: s.listSessions,
 	}
 }

@@ -23,13 +23,13 @@ func (s *server) addTools(protocol *sdk.Server) {
 	add(s, protocol, tool[showArgs]{
 		name:        "show_session",
 		description: "Read a session that search, recap or blame named; query or at picks exchanges.",
-		unlisted:    "provider offset before after window revisions max_events",
+		unlisted:    "provider offset before after window revisions max_events team",
 		quotes:      true, run: s.showTool((*engine.Engine).ShowSessionContext),
 	})
 	add(s, protocol, tool[showArgs]{
 		name:        "show_event",
 		description: "Read one event or note section in full, with its neighbours.",
-		unlisted:    "provider mode query at tail from before after revisions max_events max_chars",
+		unlisted:    "provider mode query at tail from before after revisions max_events max_chars team",
 		quotes:      true, run: s.showTool((*engine.Engine).ShowEvent),
 	})
 	add(s, protocol, tool[engine.RecapRequest]{

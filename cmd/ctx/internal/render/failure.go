@@ -49,6 +49,8 @@ func Explain(err error) Failure {
 		{engine.ErrCorrupt, "corrupt", "run `ctx db repair`; `ctx doctor --deep` checks the rest"},
 		{engine.ErrRunning, "daemon_running", "`ctx daemon stop` ends it"},
 		{engine.ErrNotErased, "not_yet_erased", advice(remedy.CloseProgram.Remedy())},
+		{engine.ErrNoTeam, "no_team", "run `ctx team setup URL/INDEX`"},
+		{engine.ErrUnavailable, "team_unavailable", ""},
 		{engine.ErrBusy, "busy", ""},
 		{context.Canceled, "interrupted", "run it again to go on"},
 		{syscall.ENOSPC, "disk_full", "free some space and run it again; no history is lost"},

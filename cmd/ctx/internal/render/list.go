@@ -7,6 +7,7 @@ import (
 
 // Sessions prints a list of sessions.
 func (p *Printer) Sessions(req engine.ListRequest, list engine.SessionList) {
+	p.FromTeam(list.Team)
 	for _, s := range list.Sessions {
 		p.SessionHeading(s)
 	}
@@ -15,9 +16,10 @@ func (p *Printer) Sessions(req engine.ListRequest, list engine.SessionList) {
 
 // EventList prints a line for each event.
 func (p *Printer) EventList(req engine.ListRequest, list engine.EventList) {
+	p.FromTeam(list.Team)
 	for _, e := range list.Events {
 		p.Printf(Bold, "%s", e.ID.Short())
-		p.Printf(Dim, " %s ", minute(e.Timestamp))
+		p.Printf(Dim, " %s ", dotted(minute(e.Timestamp), e.Person))
 		if beyondCall(e) == "" {
 			p.Linef("%s", eventLabel(e))
 			continue

@@ -5,6 +5,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -39,6 +40,8 @@ type Printer struct {
 	Call func(Call) string
 	// DataRoot is the one that the command line named, which a follow-up must name too.
 	DataRoot string
+	// Team says that a follow-up must ask the team too.
+	Team bool
 	// Mask hides the credentials in what the user typed. Nil is engine.Mask.
 	Mask func(string) string
 
@@ -58,6 +61,9 @@ type Call struct {
 type Option struct{ Name, Value string }
 
 func (p *Printer) spell(command, id string, options ...Option) string {
+	if p.Team {
+		options = append(slices.Clip(options), Option{Name: "team"})
+	}
 	if p.Call != nil {
 		return p.Call(Call{command, id, options})
 	}

@@ -18,7 +18,7 @@ const (
 
 // result prints one result of a search, which ends with the call that opens it.
 func (p *Printer) result(r engine.Result, req engine.SearchRequest, gist string) {
-	facts := dotted(r.Provider, r.Project, onMachine(r.Machine, r.Elsewhere), date(r.Timestamp), fileState(r.File))
+	facts := dotted(r.Person, r.Provider, r.Project, onMachine(r.Machine, r.Elsewhere), date(r.Timestamp), fileState(r.File))
 	title := cmp.Or(r.Title, "Untitled")
 	if r.Brief {
 		subject := excerpt.Head(title, briefTitleChars)

@@ -16,6 +16,7 @@ func SearchBudget(limit int) int { return 300 * min(max(limit, 10), engine.MaxLi
 
 // Search prints results, each with the call that leads on from it.
 func (p *Printer) Search(req engine.SearchRequest, resp engine.SearchResponse) {
+	p.FromTeam(resp.Team)
 	p.understood(resp.Understood)
 	if resp.Unsearched != "" {
 		p.Printf(Alert, "%s\n", resp.Unsearched)

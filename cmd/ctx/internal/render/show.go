@@ -25,7 +25,7 @@ func ShowBudget(req engine.ShowRequest) int {
 }
 
 func sessionFacts(s engine.Session) string {
-	return dotted(s.Provider, s.Project, onMachine(s.Machine, s.Elsewhere), date(s.UpdatedAt), Count(s.EventCount, "event"), lineage(s))
+	return dotted(s.Person, s.Provider, s.Project, onMachine(s.Machine, s.Elsewhere), date(s.UpdatedAt), Count(s.EventCount, "event"), lineage(s))
 }
 
 // SessionHeading prints what a session is.
@@ -102,6 +102,7 @@ func leftOut(e engine.Event) string {
 
 // Transcript prints a part of a session, then what it left out and how to go on.
 func (p *Printer) Transcript(req engine.ShowRequest, t engine.Transcript) {
+	p.FromTeam(t.Team)
 	p.SessionHeading(t.Session)
 	p.Events(t.Events)
 	p.Onward(req, t)

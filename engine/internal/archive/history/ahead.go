@@ -11,7 +11,7 @@ import (
 // will read: their columns, their packs and projects, and the decompressor. In a fresh
 // process those first touches are a tenth of a search. Wait for it before unpinning h.
 func (h *Reader) ReadAhead(docs []uint32, running *sync.WaitGroup) {
-	if len(docs) == 0 || blob.Workers() == 1 || h.readAhead.Swap(true) {
+	if len(docs) == 0 || h.Excerpt != nil || blob.Workers() == 1 || h.readAhead.Swap(true) {
 		return
 	}
 	running.Go(func() {

@@ -76,6 +76,9 @@ const nearby = 256
 
 // Walk yields the events of doc's session on one side of it, the nearest first.
 func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
+	if h.Excerpt != nil {
+		return h.walkExcerpt(doc, way)
+	}
 	return func(yield func(uint32) bool) {
 		// Most of a session lies in order and close together, and needs no look-up.
 		session, at := h.SessionKey(doc), h.Sequence(doc)

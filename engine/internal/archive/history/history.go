@@ -34,6 +34,8 @@ type Reader struct {
 	Known  *known.Set     // the credentials to mask in its records
 	Notes  Notes
 	Places Places
+	// Excerpt is set if the records are those of one, and not of packs.
+	Excerpt *Excerpt
 
 	packs     *pack.Set
 	dead      *roaring.Bitmap // the records that a later revision supersedes
@@ -56,7 +58,12 @@ func NewReader(packs *pack.Set, index *segment.Index, dead *roaring.Bitmap, secr
 }
 
 // Record returns the record of that number.
-func (h *Reader) Record(doc uint32) record.Record { return h.packs.Record(doc) }
+func (h *Reader) Record(doc uint32) record.Record {
+	if h.Excerpt != nil {
+		return h.Excerpt.record(doc)
+	}
+	return h.packs.Record(doc)
+}
 
 // Event returns the event of that number, and its id.
 func (h *Reader) Event(doc uint32) (record.ID, *record.Event) {

@@ -130,6 +130,9 @@ func (l *Ledger) Less(other *Ledger) *Ledger {
 	return New(New(slices.Concat(other.entries, l.entries)...).entries[other.Len():]...)
 }
 
+// After returns the entries that came after the first n.
+func (l *Ledger) After(n int) *Ledger { return New(l.entries[min(n, l.Len()):]...) }
+
 // Portable returns the entries that mean the same on any machine.
 func (l *Ledger) Portable() *Ledger {
 	return New(slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return !e.Folder.IsZero() })...)

@@ -73,7 +73,7 @@ func (s *search) fitOf(best *candidate, matches []*candidate) float64 {
 
 // wordsFit counts a word in full if the best passage has it, and by half if only another of the matches does.
 func (s *search) wordsFit(matches []*candidate) float64 {
-	records := math.Log(float64(max(s.g.Index.Len(), 2)))
+	records := math.Log(float64(max(s.g.Index.Population(), 2)))
 	var asked, together, anywhere float64
 	for _, w := range s.Query.words {
 		asked += cmp.Or(w.weight, records+math.Ln2) // the IDF of a word that occurs nowhere

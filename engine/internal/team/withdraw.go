@@ -1,0 +1,234 @@
+package team
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"ctx/engine/internal/forget/ledger"
+	"ctx/engine/internal/project"
+	"ctx/engine/internal/team/cluster"
+	"ctx/engine/record"
+)
+
+// This file takes back. All but takeBack go by what the cluster holds, so they reach what any of the person's machines sent.
+
+// deleteAll deletes the documents that pass a query, those that were written a moment ago too.
+func (c *connection) deleteAll(ctx context.Context, query cluster.Query) error {
+	if err := c.index.Refresh(ctx); err != nil {
+		return err
+	}
+	err := c.index.Scan(ctx, query, "id", []string{"id"}, func(hits []cluster.Hit) error {
+		actions := make([]cluster.Action, len(hits))
+		for i, hit := range hits {
+			actions[i] = cluster.Delete(hit.Value("id"))
+		}
+		return c.index.Apply(ctx, actions...)
+	})
+	if err != nil {
+		return err
+	}
+	return c.index.Refresh(ctx)
+}
+
+// takeBack deletes parts that this machine sent.
+func (p *pusher) takeBack(ctx context.Context, keys []string) error {
+	parts := make([]sentPart, len(keys))
+	for i, key := range keys {
+		parts[i] = p.state.Parts[key]
+	}
+	if err := p.deleteAll(ctx, cluster.All(p.inParts(parts), cluster.Not(cluster.Is("kind", kindWithdrawn)))); err != nil {
+		return err
+	}
+	for _, key := range keys {
+		delete(p.state.Parts, key)
+	}
+	return nil
+}
+
+// leave deletes all of a project. Its share goes first, which stops the other machines.
+func (p *pusher) leave(ctx context.Context, s share) error {
+	if err := p.index.Apply(ctx, cluster.Delete(p.shareDocument(s.Key).ID)); err != nil {
+		return err
+	}
+	if err := p.deleteAll(ctx, p.mine(cluster.Is("project", s.Key))); err != nil {
+		return err
+	}
+	p.dropParts(s.Key)
+	return p.changeSettings(ctx, func(now *settings) error {
+		now.Leaving = without(now.Leaving, s.Key)
+		return nil
+	})
+}
+
+func (p *pusher) dropParts(project string) {
+	maps.DeleteFunc(p.state.Parts, func(_ string, part sentPart) bool { return part.Project == project })
+}
+
+// checkShares stops sharing what another machine has unshared, and reports whether there was any.
+func (p *pusher) checkShares(ctx context.Context) (lost bool, err error) {
+	documents, err := p.ownShares(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, s := range p.Shares {
+		at := slices.IndexFunc(documents, func(d *document) bool { return d.Project == s.Key })
+		if at >= 0 && documents[at].Token == s.Token {
+			continue
+		}
+		lost = true
+		p.dropParts(s.Key)
+		err := p.changeSettings(ctx, func(now *settings) error {
+			if !slices.Contains(now.Shares, s) { // the user has just shared it anew
+				return nil
+			}
+			now.Shares = without(now.Shares, s.Key)
+			if at < 0 { // otherwise that machine has shared it again, and what is there is its own
+				now.stopSharing(s)
+			}
+			return nil
+		})
+		if err != nil {
+			return lost, err
+		}
+	}
+	return lost, nil
+}
+
+// review applies new exclusions and the ledger's new entries to all that the person has in the cluster.
+func (p *pusher) review(ctx context.Context, o *outgoing) error {
+	shares, err := p.ownShares(ctx)
+	if err != nil || len(shares) == 0 { // one who only reads may lack the right to do more
+		return err
+	}
+	all, err := p.Store.Ledger(&o.g.Manifest)
+	if err != nil {
+		return err
+	}
+	forgotten := all
+	if p.state.Forgotten <= all.Len() { // else a repair has replaced the ledger
+		forgotten = all.After(p.state.Forgotten)
+	}
+	if err := p.index.Refresh(ctx); err != nil {
+		return err
+	}
+	if err := p.leaveExcluded(ctx, o, shares); err != nil {
+		return err
+	}
+	cut, err := p.reviewSessions(ctx, o, forgotten)
+	if err != nil {
+		return err
+	}
+	if err := p.reviewEvents(ctx, o, forgotten, cut); err != nil {
+		return err
+	}
+	return p.index.Refresh(ctx)
+}
+
+// leaveExcluded unshares the projects that are excluded here.
+func (p *pusher) leaveExcluded(ctx context.Context, o *outgoing, shares []*document) error {
+	if o.exclusion == nil {
+		return nil
+	}
+	excluded := map[string]bool{}
+	for _, local := range o.g.Places.Atlas().Projects {
+		if o.excludesSite(local.Home()) {
+			excluded[o.projectKey(local.Home())] = true
+		}
+	}
+	return p.changeSettings(ctx, func(now *settings) error {
+		for _, d := range shares {
+			if excluded[d.Project] || o.excludes(o.g.Machine, record.Place{Folder: p.withHome(d.Folder), Remote: d.Remote}) {
+				now.stopSharing(share{Key: d.Project, Name: d.Name})
+			}
+		}
+		return nil
+	})
+}
+
+// withHome spells out the home folder in shared text, as an exclusion or a forgotten text has it.
+func (t *Team) withHome(text string) string {
+	return strings.ReplaceAll(text, "~/", project.Clean(t.Env.Home)+"/")
+}
+
+// reviewSessions withdraws and cleans sessions. It returns those that have had single events forgotten.
+func (p *pusher) reviewSessions(ctx context.Context, o *outgoing, forgotten *ledger.Ledger) (cut []string, err error) {
+	sessions, err := p.fetch(ctx, p.mine(cluster.Is("kind", kindSession)))
+	if err != nil {
+		return nil, err
+	}
+	var going []sentPart
+	var actions []cluster.Action
+	terms := new(analyzer)
+	for _, d := range sessions {
+		s := d.session()
+		// Of its own parts, a push leaves out just the excluded events.
+		_, isOwn := p.state.Parts[partKey(d.Project, d.Session.Key())]
+		if forgotten.Takes(s) || !isOwn && o.excludes(o.g.Machine, record.Place{Folder: p.withHome(d.Cwd), Remote: d.Remote}) {
+			going, actions = append(going, sentPart{Project: d.Project, Session: d.Session}), append(actions, cluster.Put(d.ID, d.withdrawn()))
+			continue
+		}
+		changed := forgotten.Clean(s)
+		if forgotten.Cuts(d.Session) {
+			cut = append(cut, d.Session.String())
+			if !isOwn { // its title may be of a forgotten turn
+				s.Title, s.Request, changed = "", "", true
+			}
+		}
+		if changed {
+			d.Title, d.Request, d.Cwd, d.Branch = s.Title, s.Request, s.Cwd, s.Branch
+			actions = append(actions, putCleaned(d, terms))
+		}
+	}
+	// The events go first: it is by its session that a part is found again after a failure.
+	for parts := range slices.Chunk(going, batchSessions) {
+		if err := p.deleteAll(ctx, cluster.All(p.inParts(parts), cluster.Is("kind", kindEvent))); err != nil {
+			return nil, err
+		}
+	}
+	return cut, p.index.Apply(ctx, actions...)
+}
+
+// cleanedDigest is the digest of a document that has had something forgotten. A machine that
+// knows nothing of that forget may still update the document, but leaves its text as it is.
+const cleanedDigest = "cleaned"
+
+func putCleaned(d *document, terms *analyzer) cluster.Action {
+	d.Digest = cleanedDigest
+	return cluster.Put(d.ID, d.index(terms))
+}
+
+// keepCleaned gives a document the text that a forget has left of it, masked by what is known now.
+func (c cleaner) keepCleaned(d, cleaned *document) {
+	d.Title, d.Request, d.Cwd, d.Branch = c.clean(cleaned.Title), c.clean(cleaned.Request), c.clean(cleaned.Cwd), c.clean(cleaned.Branch)
+	if d.Kind == kindEvent {
+		d.CutBytes = cleaned.CutBytes
+		c.setContent(d, cleaned.event())
+	}
+}
+
+// reviewEvents withdraws the forgotten events of some sessions, and cleans all that hold a forgotten text or credential.
+func (p *pusher) reviewEvents(ctx context.Context, o *outgoing, forgotten *ledger.Ledger, cut []string) error {
+	query := p.mine(cluster.Is("kind", kindEvent))
+	if !forgotten.NamesTexts() {
+		query = cluster.All(query, cluster.Is("session", cut...))
+	}
+	terms := new(analyzer)
+	return p.index.Scan(ctx, query, "id", nil, func(hits []cluster.Hit) error {
+		var actions []cluster.Action
+		for _, d := range decode(hits) {
+			e := d.event()
+			changed := forgotten.Clean(e)
+			e.Text, e.Arguments = p.withHome(e.Text), p.withHome(e.Arguments)
+			switch {
+			case forgotten.NamesEvent(d.Event):
+				actions = append(actions, cluster.Put(d.ID, d.withdrawn()))
+			case forgotten.Clean(e) || changed:
+				o.setContent(d, e)
+				actions = append(actions, putCleaned(d, terms))
+			}
+		}
+		return p.index.Apply(ctx, actions...)
+	})
+}
