@@ -78,7 +78,7 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// mayBeBeside reports that a file which is no source may belong to one.
+// mayBeBeside reports that a file which is not a source itself may be a side file of one.
 func (p *Provider) mayBeBeside(path string) bool {
 	return !strings.HasSuffix(path, "-shm") && slices.ContainsFunc(p.Formats, func(f Format) bool { return f.Beside != nil })
 }

@@ -59,7 +59,8 @@ func parseBlock(value JSON) (b block) {
 		case "type":
 			b.kind = member.Str()
 		case "text", "thinking", "refusal":
-			b.text, b.hasText = cmp.Or(b.text, member.Str()), b.hasText || member.IsString()
+			b.text = cmp.Or(b.text, member.Str())
+			b.hasText = b.hasText || member.IsString()
 		case "id", "tool_use_id":
 			b.id = member.Str()
 		case "name", "tool_name":

@@ -68,7 +68,8 @@ func Database[State any](tables []string, read func(*State, *Output, *DB)) Reade
 			return errors.New("the database is cut off")
 		}
 		saveState(o, state)
-		// Problems lie before the offset, and so outlast later reads.
+		// Read drops the problems at or after the cursor's offset. Move the offset past them, so that
+		// they are still reported after later reads.
 		for _, problem := range o.cursor.Problems {
 			o.cursor.Offset = max(o.cursor.Offset, problem.Position+1)
 		}
@@ -84,7 +85,7 @@ type DB struct {
 	conn     *sql.Conn
 	tx       *sql.Tx
 	output   *Output
-	unlocked bool   // a writer would not be kept from changing what is being read
+	unlocked bool   // SQLite takes no lock, so the agent may change the file during the read
 	discard  func() // removes a private copy
 	err      error
 }
@@ -109,7 +110,8 @@ func openDatabase(path string) (*DB, error) {
 		db.unlocked = false
 		options = "mode=ro&readonly_shm=1&_pragma=busy_timeout(2000)"
 	case hasBytes(path+"-wal") || hasBytes(path+"-journal"):
-		// Reading these in place would make an index of the one, or roll back the other.
+		// Opening the database in place would write to the agent's folder: SQLite would index the WAL,
+		// or roll back the journal.
 		options = "mode=rw"
 		path, err = db.copy(path)
 	}
@@ -234,8 +236,8 @@ func (db *DB) Has(table, column string) bool {
 	return db.Row(`SELECT 1 FROM pragma_table_info(?) WHERE name = ?`, table, column).Exists()
 }
 
-// Rows runs a query. A row is good until the next, and its strings for ever.
-// Other queries may run inside the loop.
+// Rows runs a query. A Row is valid only until the next one, but the strings that it returns stay
+// valid. Other queries may run inside the loop.
 func (db *DB) Rows(query string, arguments ...any) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		if db.err != nil {

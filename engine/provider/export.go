@@ -78,9 +78,11 @@ func zipHead(path, pattern string) string {
 func (o *Output) readList(text io.Reader, read func(*Output, JSON)) error {
 	limited := &io.LimitedReader{R: text, N: maxDocument}
 	decoder := jsontext.NewDecoder(limited, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if first, err := decoder.ReadToken(); errors.Is(err, io.EOF) {
+	first, err := decoder.ReadToken()
+	if errors.Is(err, io.EOF) {
 		return nil
-	} else if first.Kind() != '[' {
+	}
+	if first.Kind() != '[' {
 		return errors.New("not a JSON list")
 	}
 	for ; decoder.PeekKind() != ']' && !o.stopped(); o.Position++ {

@@ -101,7 +101,7 @@ func (e *expansion) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// fingerprint sums up the file's first size bytes by their two ends.
+// fingerprint hashes the first and the last 4 KB of the file's first size bytes.
 func (t *textFile) fingerprint(size int64) uint64 {
 	var ends [8 << 10]byte
 	n := min(size, int64(len(ends)/2))
@@ -124,7 +124,8 @@ func ReadText(path string, limit int64) (string, error) {
 	from, buffer := file.from(0), make([]byte, min(file.size+512, 32<<10))
 	first := min(limit+1, max(file.size+1, 8<<20))
 	n, err := io.CopyBuffer(&text, io.LimitReader(from, first), buffer)
-	if n == first && err == nil { // it expands: pages cost nothing until they are used, and growing by steps would
+	// The text is compressed; reserve it all at once, since untouched pages cost nothing and regrowing does.
+	if n == first && err == nil {
 		text.Grow(int(limit + 1 - n))
 		_, err = io.Copy(&text, io.LimitReader(from, limit+1-n))
 	}
@@ -134,9 +135,9 @@ func ReadText(path string, limit int64) (string, error) {
 	return text.String(), err
 }
 
-// ReadSpilled gives a result the whole of an output that its agent saved in a
-// file of its own, or notes that it cannot. Of the recorded path only the name is
-// used, inside folder: a transcript grants no access, and folders move.
+// ReadSpilled sets a result's text to an output that its agent saved in a separate file, or notes
+// that the file is gone. It uses only the last element of the recorded path, inside folder. That
+// is because folders move, and because a transcript must not be able to make ctx read any file.
 func ReadSpilled(e *record.Event, folder, recorded string) {
 	name := strings.TrimSpace(recorded[strings.LastIndexAny(recorded, `/\`)+1:])
 	var text string

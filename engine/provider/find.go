@@ -117,11 +117,15 @@ func (p *Provider) homeFolders() []string {
 	return roots
 }
 
+// claim returns the provider's format for a file, and a score for how surely the file is this
+// provider's. From the highest score down: it lies in the agent's own folder, its name and
+// content both fit, only its content fits, only its name fits.
 func (p *Provider) claim(file *candidate, homes []string) (format *Format, score int) {
 	format = p.named(file)
 	for _, home := range homes {
 		if format != nil && strings.Contains(file.slashed+"/", home) {
-			score = max(score, 4+len(home)) // one agent's folder may hold a likeness of another's
+			// The longer match wins, as one agent's folder may hold a path like another's.
+			score = max(score, 4+len(home))
 		}
 	}
 	switch {
@@ -140,7 +144,8 @@ func (p *Provider) claim(file *candidate, homes []string) (format *Format, score
 	return nil, 0
 }
 
-// Supersedes reports whether a file is in one of the provider's formats, and left for a better source.
+// Supersedes reports whether a file is in one of the provider's formats, but is not read because
+// a better source has the same history.
 func (p *Provider) Supersedes(path string) bool {
 	format := p.named(newCandidate(path, false))
 	return format != nil && format.Superseded != nil && format.Superseded(path)
@@ -212,7 +217,7 @@ func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `*?[\
 type candidate struct {
 	path    string
 	slashed string // with forward slashes, and without ".zst"
-	chosen  bool   // named itself, not found in a folder
+	chosen  bool   // the file was asked for by name, and not found by a walk
 	head    *string
 }
 
@@ -296,7 +301,8 @@ func (s *Source) stamp() {
 	}
 	if s.Format.Reader.folder {
 		files, _ := s.members() // reading it will tell what is wrong
-		s.Size, sum = 0, binary.AppendUvarint(sum, markOf(files, math.MaxInt64).Sum)
+		sum = binary.AppendUvarint(sum, markOf(files, math.MaxInt64).Sum)
+		s.Size = 0
 		for _, file := range files {
 			s.Size += file.Size()
 			s.Modified = max(s.Modified, file.ModTime().UnixMilli())

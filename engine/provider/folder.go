@@ -35,9 +35,12 @@ func Folder(read func(o *Output, files iter.Seq2[string, string])) Reader {
 					}
 					o.Position = uint64(n)
 					path := filepath.Join(o.Path, file.Name())
-					if text, err := ReadText(path, maxDocument); err != nil {
+					text, err := ReadText(path, maxDocument)
+					if err != nil {
 						o.Problem(cause(err))
-					} else if o.stopped() || !yield(path, text) {
+						continue
+					}
+					if o.stopped() || !yield(path, text) {
 						return
 					}
 				}
@@ -55,8 +58,8 @@ func Folder(read func(o *Output, files iter.Seq2[string, string])) Reader {
 	}}
 }
 
-// folderMark stands for the files that were changed before a time. While their sum
-// holds, they need not be read again.
+// folderMark is a checksum of the names, sizes and times of the files that last changed before
+// Newest. While it stays the same, those files need not be read again.
 type folderMark struct {
 	Newest int64  `json:"newest"`
 	Sum    uint64 `json:"sum"`
@@ -73,8 +76,8 @@ func markOf(files []fs.FileInfo, newest int64) folderMark {
 	return mark
 }
 
-// members returns the files of a source that is a folder. One whose format knows
-// none of them by name, such as a renamed copy, has all with the right extension.
+// members returns the files of a source that is a folder. If the format's patterns match none, as
+// in a renamed copy, it returns all the files with the right extension.
 func (s *Source) members() (files []fs.FileInfo, err error) {
 	entries, err := os.ReadDir(s.Path)
 	folder := filepath.ToSlash(s.Path) + "/"

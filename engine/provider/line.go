@@ -102,9 +102,8 @@ func (s *shortener) write(chunk []byte) {
 	}
 }
 
-// pieces splits a damaged line into whole records and the stretches between
-// them. An object inside a cut-off record is no record: it shows by what follows
-// it, or by a colon, comma or bracket before it and a first key unlike the line's.
+// pieces splits a damaged line into whole records and the stretches between them. It yields each with whether
+// it is whole. An object that is nested in a cut-off record must not pass for a record: see standsAlone.
 func pieces(text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		var p parser
@@ -132,6 +131,9 @@ func pieces(text string) iter.Seq2[string, bool] {
 	}
 }
 
+// standsAlone reports that a valid object in a damaged line is a record of its own. It is taken to
+// be nested in another record if more of that record follows it. It is also nested if a colon, comma
+// or bracket precedes it, unless it ends the line or has the same first key as the text before it.
 func standsAlone(before, object, after string) bool {
 	before, after = trimBlank(before), trimBlank(after)
 	if before == "" {

@@ -82,7 +82,7 @@ func (l *logReader) run() error {
 			return l.finish(line, err)
 		}
 		l.take(line)
-		if line.text == "\n" { // a run of them, one by one, would take fifty times as long
+		if line.text == "\n" { // skip a run of empty lines at once, which is fifty times as fast
 			ahead, _ := buffer.Peek(buffer.Buffered())
 			blank, _ := buffer.Discard(len(ahead) - len(bytes.TrimLeft(ahead, "\n")))
 			l.cursor.Offset += uint64(blank)
@@ -159,7 +159,7 @@ func (l *logReader) finish(last line, err error) error {
 		if text != "" && l.file.quiet() {
 			l.Damaged("the last line is cut off", text)
 		} else if text != "" {
-			l.retry = true // or a writer that dies now would leave it unreported for good
+			l.retry = true // look again later, so that the cut line is reported if its writer has died
 		}
 	}
 	if errors.Is(err, io.EOF) {

@@ -46,7 +46,7 @@ func (p *Provider) SourceAt(path string) (Source, bool) {
 // NewestParser returns the version of the code that would now read a source which is gone.
 // Where its name does not tell the format, that is the newest of the provider's.
 func (p *Provider) NewestParser(path string) (parser uint64) {
-	if format := p.named(&candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst")}); format != nil {
+	if format := p.named(newCandidate(path, false)); format != nil {
 		return format.parser()
 	}
 	for i := range p.Formats {
@@ -67,9 +67,9 @@ func (s *Source) Transcripts() (files []File) {
 	return files
 }
 
-// SideFiles returns the other files of the source's session, which its agent calls
-// native. Transcripts among them, as of sub-agents, are sources of their own.
-// Links are not followed: a transcript grants no access.
+// SideFiles returns the other files of the source's session, which its agent calls native.
+// Transcripts among them, such as those of sub-agents, are sources of their own and are returned
+// as nested. Links are not followed, so that they cannot make ctx keep files from elsewhere.
 func (s *Source) SideFiles(native string) (files []File, nested []Source) {
 	taken := map[string]bool{}
 	for _, file := range s.Transcripts() {
@@ -81,7 +81,7 @@ func (s *Source) SideFiles(native string) (files []File, nested []Source) {
 				return nil //nolint:nilerr // most of the paths do not exist
 			}
 			taken[path] = true
-			format := s.Provider.named(&candidate{path: path, slashed: strings.TrimSuffix(filepath.ToSlash(path), ".zst")})
+			format := s.Provider.named(newCandidate(path, false))
 			switch {
 			case format == nil && path == top:
 				files = append(files, File{path, record.MetadataFile})

@@ -22,7 +22,7 @@ const (
 // maxLineEvents bounds what a line of a log gives, all of which goes in one batch.
 const maxLineEvents = 100_000
 
-// Output is what a reader tells its findings to.
+// Output receives all that a reader finds in a source, and passes it on to the Sink.
 type Output struct {
 	Path string // of the source
 	// Position is given to events and problems. Logs and lists set it. Other
@@ -86,9 +86,8 @@ func (o *Output) Native() string {
 	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
-// Event adds an event to the current session. The key tells it from the
-// session's other events for good: make it from the agent's own id, or with Key.
-// A message with nothing in it is dropped.
+// Event adds an event to the current session. The key must be unique in the session and must never change, since
+// the event's id is made from it. Use the agent's own id, or Key. A message with nothing in it is dropped.
 func (o *Output) Event(key string, e record.Event) {
 	if e.Type != record.ToolCall && e.Type != record.ToolOutput && len(e.Omitted) == 0 &&
 		e.Result == "" && e.Tokens.IsZero() && !e.Flags.Has(record.Interrupted) && strings.TrimSpace(e.Text) == "" {
@@ -106,7 +105,8 @@ func (o *Output) Event(key string, e record.Event) {
 		if len(*text) > maxLine {
 			o.Problem("an event is longer than 32 MB: its end was left out")
 			kept := strings.ToValidUTF8((*text)[:maxLine], "")
-			*text, e.Omitted = kept, Omit(e.Omitted, PastLimit, len(*text)-len(kept))
+			e.Omitted = Omit(e.Omitted, PastLimit, len(*text)-len(kept))
+			*text = kept
 		}
 	}
 	if o.source.Format.Distinct {
@@ -224,8 +224,8 @@ func (o *Output) Damaged(cause, piece string) {
 	o.Keep(cause, piece)
 }
 
-// Unread is Unknown for a piece that is as a rule bookkeeping. It reports the
-// piece only if a member holds text under a name that agents give to what was said.
+// Unread is like Unknown, for a piece that is usually bookkeeping. It reports the piece only if
+// that seems to hold conversation: text under a name such as "content" or "prompt".
 func (o *Output) Unread(what, name string, piece JSON) {
 	if holdsText(piece, false) {
 		o.Unknown(what, name, piece.Raw())

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Own returns p's sources less those that lie in another provider's own folder
-// below root. Agents that share a format would otherwise each take the other's files.
+// Own returns the sources without those that lie in another provider's own folder below root.
+// Agents that share a format would otherwise each take the other's files.
 func (p *Provider) Own(all []*Provider, root string, sources []Source) []Source {
 	inAny := func(folder string, homes []string) bool {
 		folder = filepath.ToSlash(folder) + "/"

@@ -11,8 +11,7 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// Sink receives what a source holds. What it is given is its own only during
-// the call.
+// Sink receives what a source holds. The values that it is given are valid only during the call.
 type Sink interface {
 	// Session tells what is known of a session, to be merged by Session.Update.
 	// In each Read it comes before the session's first event.
@@ -49,7 +48,8 @@ func (r Reader) IsDatabase() bool { return r.tables != nil }
 
 const (
 	checkpointBytes = 4 << 20
-	// sizeable is more than any agent writes before the first message.
+	// sizeable is the size from which a source without messages is a problem. No agent writes so
+	// much before the first message.
 	sizeable   = 256 << 10
 	noMessages = "no messages found: the format may have changed"
 )
@@ -161,8 +161,8 @@ func (o *Output) stopped() bool {
 // ReaderFailed is the cause of the Problem that stands for a panic.
 const ReaderFailed = "the reader crashed on a record"
 
-// MayLackRecords reports a cursor that release 0.1.0 moved past a failure. It gave
-// damage in Core the same cause as a reader's panic, so the source may be sound.
+// MayLackRecords reports a cursor that release 0.1.0 moved past a record after a failure. That
+// release took damage in Core for a reader's panic, so the skipped record may well be readable.
 func MayLackRecords(c *record.Cursor) bool {
 	return slices.ContainsFunc(c.Problems, func(p record.Problem) bool { return p.Cause == "the reader failed on a record" })
 }

@@ -61,7 +61,8 @@ func (s *scan) afterAttributes(n name, i int) bool {
 	return s.at(s.skipBack(n.from, inTag)-1) == '<' && s.at(end) == '>' && s.element(n, end+1)
 }
 
-// skipClosers passes what closes a name: quotes, brackets, Markdown's emphasis and a remark such as " [None]".
+// skipClosers skips what may stand between a name and its value: closing quotes and brackets,
+// Markdown's emphasis, and a remark such as " [None]".
 func (s *scan) skipClosers(i int) int {
 	if s.at(i) == '[' && s.at(s.skip(i+1, isDigit)) == ']' {
 		i = s.skip(i+1, isDigit)
@@ -285,7 +286,7 @@ func (s *scan) members(n name, i int) (found bool) {
 	return found
 }
 
-// afterBlank offers a value that only blanks part from its name: --token x, ENV TOKEN x, PASSWORD 'x'.
+// afterBlank offers a value that is separated from its name only by blanks: --token x, ENV TOKEN x, PASSWORD 'x'.
 func (s *scan) afterBlank(n name, i int) bool {
 	label := s.label(n)
 	if s.at(n.to) == '"' && s.at(i) != '"' {

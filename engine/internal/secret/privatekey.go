@@ -172,7 +172,8 @@ func (s *scan) findKeyFragments() {
 		}
 		to := s.keyBodyEnd(end)
 		i = max(i, to-halfLine)
-		// With its armour or its start in sight, the rules above have decided, and a certificate stays.
+		// If the BEGIN line or the key's first bytes are near, the rules above have already decided.
+		// That leaves certificates unmasked.
 		around := s.span(from-window, to+100)
 		if to-from >= leastLines*pemWidth && !strings.HasPrefix(line, "MII") && !strings.Contains(around, "-----") {
 			s.report(from, to, kindPrivateKey)

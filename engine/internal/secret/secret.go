@@ -7,6 +7,11 @@
 // "ghp_", "passw" or "://" (sieve.go). Each cue's rule then reads the text
 // around it and reports values (scan.go lists the rules).
 //
+// Most rules start from a name, such as DB_PASSWORD (names.go). They "offer" the
+// value that the syntax gives it, and accepts (value.go) decides by the name's
+// strength and the value's shape whether that is a credential. A "gutter" is what
+// a tool prints before each line, such as a line number or a diff's sign.
+//
 // Masking keeps JSON valid, however deeply it is escaped, and takes time in
 // proportion to the text. All functions may be called concurrently.
 package secret

@@ -47,7 +47,7 @@ func (s *scan) sentence(n name) {
 	s.sentenceBefore(n)
 }
 
-// isLink reports whether a word can stand between a name and its value.
+// isLink reports a word that joins a name to its value in a sentence, such as "is" in several languages.
 func isLink(word string) bool {
 	switch word {
 	case "is", "are", "was", "to", "be", "as", "now", "it's", "ist", "lautet", "est", "es", "é", "è", "er", "är", "jest", "это", "—", "–", "-", "=", "→", "->":

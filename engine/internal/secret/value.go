@@ -138,7 +138,8 @@ func (s *scan) offer(n name, v value) bool {
 		v.from = after
 	}
 	text := s.textOf(v)
-	// People choose secrets, but not tokens and keys. Words in their place are a name or a test's stand-in.
+	// A password may be ordinary words, but a token or a key is generated. Words in the place of one
+	// are a name, or a test's dummy value.
 	isStandIn := n.strength == private && !looksRandom(text) &&
 		(len(text) < 10 || !looksChosen(text) || n.kind == kindToken && len(text) < 12)
 	if isStandIn && !containsAny(s.label(n), "secret") && n.kind != kindSecret || !accepts(n.strength, text, v.form) {

@@ -2,8 +2,8 @@ package schema
 
 import "ctx/engine/record"
 
-// Class is what the index knows of a record's nature, so that filters and
-// ranking need not read the record.
+// Class packs a record's kind, type, role and flags into one column of the index, so that filters
+// and ranking need not read the record.
 //
 //	bits 0-3 kind, 4-6 type, 7-9 role, 10-11 status, 12-13 relation, 14-17 state, 18-31 flags
 type Class uint32

@@ -11,7 +11,8 @@ import (
 	"ctx/segment/analysis"
 )
 
-// describeNote gives a note no text: thousands of files may share a label, and none is about it.
+// describeNote adds a note's columns and tags. It indexes no text, not even the label: thousands
+// of files may share one, and would all match it.
 func describeNote(d *segment.Doc, s *record.Session) {
 	describeOwner(d, s)
 	if s.Events == 0 {

@@ -31,7 +31,7 @@ func hashWindow(b *[MinLength]byte) uint16 {
 	return uint16((binary.LittleEndian.Uint64(b[:]) + binary.LittleEndian.Uint64(b[4:])>>3) * 0x9e3779b97f4a7c15 >> 48)
 }
 
-// hinted is odd if an entry has the hint of those bytes.
+// hinted returns a number whose lowest bit is set if some entry has the hint of those bytes.
 func (s *Set) hinted(b *[MinLength]byte) uint64 {
 	hint := hashWindow(b)
 	return s.hints[hint/64] >> (hint % 64)

@@ -17,7 +17,8 @@ func (s *Set) Mask(text string) string {
 	if len(found) == 0 {
 		return secret.Mask(text)
 	}
-	// Both look at the same text: after one had masked a part of a credential, the other would miss the rest.
+	// Find both kinds in the original text before masking either. Otherwise one could mask a part of
+	// a credential, and the other would no longer recognise the rest.
 	for _, span := range secret.Spans(text) {
 		found = append(found, Match{From: span[0], To: span[1]})
 	}
