@@ -419,7 +419,7 @@ func appearance(h *enginetest.Home) string {
 	for _, s := range list.Sessions {
 		fmt.Fprintln(&text, s.ProviderSessionID, s.Title, s.Cwd, s.StartedAt, s.UpdatedAt, s.EventCount)
 	}
-	for _, req := range []engine.SearchRequest{query("cache lock"), {Query: "retry push", Events: true}, {Query: "flaky", Sort: "time", Events: true}} {
+	for _, req := range []engine.SearchRequest{enginetest.Query("cache lock"), {Query: "retry push", Events: true}, {Query: "flaky", Sort: "time", Events: true}} {
 		for _, hit := range h.Find(req).Results {
 			fmt.Fprintln(&text, req.Query, hit.ProviderSessionID, hit.EventID.Short())
 		}

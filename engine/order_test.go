@@ -277,7 +277,7 @@ func TestANoteThatWasEditedOutranksItsOldTextAddedLater(t *testing.T) {
 	merge(edited, stale)
 	merge(stale, edited)
 	for _, root := range []*enginetest.Home{edited, stale} {
-		if old, current := root.Find(query("walrus")).Results, root.Find(query("narwhal")).Results; len(old) != 0 || len(current) != 1 {
+		if old, current := root.Find(enginetest.Query("walrus")).Results, root.Find(enginetest.Query("narwhal")).Results; len(old) != 0 || len(current) != 1 {
 			t.Errorf("the old text gives %+v and the new %+v", old, current)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -83,6 +84,17 @@ func (h *Home) Sessions(req engine.SearchRequest) (ids []string) {
 	}
 	return ids
 }
+
+// ExpectSessions fails the test unless a search finds those sessions, in that order.
+func (h *Home) ExpectSessions(t testing.TB, req engine.SearchRequest, want ...string) {
+	t.Helper()
+	if got := h.Sessions(req); !slices.Equal(got, want) {
+		t.Errorf("%q %+v gave %q, want %q", req.Query, req.Filter, got, want)
+	}
+}
+
+// Query returns a search for a text, with no options.
+func Query(text string) engine.SearchRequest { return engine.SearchRequest{Query: text} }
 
 // Wait moves the time of later lines on. Each line also takes a second.
 func (h *Home) Wait(d time.Duration) { h.clock = h.clock.Add(d) }

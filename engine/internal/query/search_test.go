@@ -1,4 +1,4 @@
-package engine_test
+package query_test
 
 import (
 	"encoding/json"
@@ -16,15 +16,6 @@ import (
 	"ctx/engine/record"
 	"ctx/engine/testenv"
 )
-
-func query(text string) engine.SearchRequest { return engine.SearchRequest{Query: text} }
-
-func expectSessions(t *testing.T, h *enginetest.Home, req engine.SearchRequest, want ...string) {
-	t.Helper()
-	if got := h.Sessions(req); !slices.Equal(got, want) {
-		t.Errorf("%q %+v gave %q, want %q", req.Query, req.Filter, got, want)
-	}
-}
 
 func TestEveryRecordedPhraseLeadsToItsSession(t *testing.T) {
 	entries, err := os.ReadDir(testenv.Shared(t, "histories"))
@@ -50,7 +41,7 @@ func TestEveryRecordedPhraseLeadsToItsSession(t *testing.T) {
 			for _, s := range truth.Sessions {
 				for _, said := range s.Says {
 					for _, q := range []string{said.Phrase, `"` + said.Phrase + `"`} {
-						if got := h.Sessions(query(q)); len(got) == 0 || got[0] != s.ID {
+						if got := h.Sessions(enginetest.Query(q)); len(got) == 0 || got[0] != s.ID {
 							t.Errorf("%s leads to %q, want %s first", q, got, s.ID)
 						}
 					}
@@ -67,7 +58,7 @@ func TestWordsInUnspacedText(t *testing.T) {
 	h.Transcript("ko").User("장바구니가비어있습니다")
 	h.Refresh()
 	for word, want := range map[string]string{"为空": "zh", "空": "zh", "接続": "ja", "タイムアウト": "ja", "비어": "ko"} {
-		expectSessions(t, h, query(word), want)
+		h.ExpectSessions(t, enginetest.Query(word), want)
 	}
 }
 
@@ -76,15 +67,15 @@ func TestPartialMatchesSaySo(t *testing.T) {
 	h.Transcript("a").User("the migration locked the orders table")
 	h.Transcript("b").User("the table of contents is stale")
 	h.Refresh()
-	if resp := h.Find(query("why was the orders table locked?")); resp.Partial || resp.Results[0].ProviderSessionID != "a" {
+	if resp := h.Find(enginetest.Query("why was the orders table locked?")); resp.Partial || resp.Results[0].ProviderSessionID != "a" {
 		t.Errorf("a whole question: %+v", resp)
 	}
-	resp := h.Find(query("orders xylophone"))
+	resp := h.Find(enginetest.Query("orders xylophone"))
 	if !resp.Partial || !slices.Equal(resp.Missing, []string{"xylophone"}) || len(resp.Results) != 1 {
 		t.Errorf("a word that is nowhere: %+v", resp)
 	}
 	for _, odd := range []string{`"`, `a"b`, `AND (`, `*`, `:=`, `-x OR`, "\x00\xff"} {
-		h.Find(query(odd))
+		h.Find(enginetest.Query(odd))
 	}
 }
 
@@ -93,12 +84,12 @@ func TestSpellingIsCorrectedAndReported(t *testing.T) {
 	h.Transcript("a").User("the scheduler starves low priority jobs")
 	h.Transcript("b").User("useEffect runs twice, see ticket 48213")
 	h.Refresh()
-	resp := h.Find(query("schedular jobs"))
+	resp := h.Find(enginetest.Query("schedular jobs"))
 	if len(resp.Corrections) != 1 || resp.Corrections[0].To != "scheduler" || resp.Partial {
 		t.Errorf("%+v", resp)
 	}
-	expectSessions(t, h, query("useEff"), "b")
-	expectSessions(t, h, query("48214"))
+	h.ExpectSessions(t, enginetest.Query("useEff"), "b")
+	h.ExpectSessions(t, enginetest.Query("48214"))
 }
 
 func TestWhatWasSaidOutranksADumpButNotAnExactError(t *testing.T) {
@@ -108,9 +99,9 @@ func TestWhatWasSaidOutranksADumpButNotAnExactError(t *testing.T) {
 	h.Transcript("talk").User("the connection to the peer is reset by the proxy").Assistant("Yes, the peer connection gets reset.")
 	h.Transcript("error").User("deploy").Run("make deploy", strings.Repeat("step done\n", 300)+"read tcp: connection reset by peer\n", false)
 	h.Refresh()
-	expectSessions(t, h, query("cache eviction"), "said", "dump")
-	expectSessions(t, h, query("connection reset by peer"), "error", "talk")
-	if r := h.Find(query("connection reset by peer")).Results[0]; r.Call != "$ make deploy" || r.Status != record.Failed || !strings.Contains(r.Snippet, "reset by peer") {
+	h.ExpectSessions(t, enginetest.Query("cache eviction"), "said", "dump")
+	h.ExpectSessions(t, enginetest.Query("connection reset by peer"), "error", "talk")
+	if r := h.Find(enginetest.Query("connection reset by peer")).Results[0]; r.Call != "$ make deploy" || r.Status != record.Failed || !strings.Contains(r.Snippet, "reset by peer") {
 		t.Errorf("%+v", r)
 	}
 }
@@ -123,7 +114,7 @@ func TestASessionRanksByAllItsMatches(t *testing.T) {
 	}
 	h.Transcript("once").User("the webhook failed today")
 	h.Refresh()
-	expectSessions(t, h, query("webhook failed"), "many", "once")
+	h.ExpectSessions(t, enginetest.Query("webhook failed"), "many", "once")
 }
 
 func TestRecencyBreaksTies(t *testing.T) {
@@ -132,7 +123,7 @@ func TestRecencyBreaksTies(t *testing.T) {
 	h.Wait(90 * 24 * time.Hour)
 	h.Transcript("new").User("rotate the certificates")
 	h.Refresh()
-	expectSessions(t, h, query("certificates"), "new", "old")
+	h.ExpectSessions(t, enginetest.Query("certificates"), "new", "old")
 }
 
 func TestTimeOrderWantsAWholeIdentifier(t *testing.T) {
@@ -141,8 +132,8 @@ func TestTimeOrderWantsAWholeIdentifier(t *testing.T) {
 	h.Transcript("parts").User("max_retry_limit and a count")
 	h.Transcript("one").User("count them")
 	h.Refresh()
-	expectSessions(t, h, engine.SearchRequest{Query: "retryCount", Sort: "time"}, "whole")
-	expectSessions(t, h, engine.SearchRequest{Query: "limitOfRetry", Sort: "time"}, "parts")
+	h.ExpectSessions(t, engine.SearchRequest{Query: "retryCount", Sort: "time"}, "whole")
+	h.ExpectSessions(t, engine.SearchRequest{Query: "limitOfRetry", Sort: "time"}, "parts")
 }
 
 func TestOneLoudSessionDoesNotHideTheRest(t *testing.T) {
@@ -155,7 +146,7 @@ func TestOneLoudSessionDoesNotHideTheRest(t *testing.T) {
 		h.Transcript(fmt.Sprint("quiet", i)).User("somewhere in this much longer request there is a single timeout")
 	}
 	h.Refresh()
-	if resp := h.Find(query("timeout")); len(resp.Results) != 10 || !resp.Window.MoreAvailable || resp.Results[0].MoreMatches == 0 {
+	if resp := h.Find(enginetest.Query("timeout")); len(resp.Results) != 10 || !resp.Window.MoreAvailable || resp.Results[0].MoreMatches == 0 {
 		t.Errorf("%+v", resp.Window)
 	}
 	if resp := h.Find(engine.SearchRequest{Query: "timeout", Limit: 13}); len(resp.Results) != 13 || resp.Window.MoreAvailable {
@@ -174,13 +165,13 @@ func TestForkedTurnsFoldIntoTheOriginalInAnyOrder(t *testing.T) {
 		if forkFirst {
 			h.Check(os.Rename(parent.Path, parent.Path+".away"))
 			h.Refresh()
-			expectSessions(t, h, query("bookkeeping"), "fork")
+			h.ExpectSessions(t, enginetest.Query("bookkeeping"), "fork")
 			h.Check(os.Rename(parent.Path+".away", parent.Path))
 		}
 		h.Refresh()
-		expectSessions(t, h, query("bookkeeping"), "parent")
-		expectSessions(t, h, engine.SearchRequest{Query: "bookkeeping", Sort: "time"}, "parent")
-		expectSessions(t, h, engine.SearchRequest{Query: "bookkeeping", Filter: engine.Filter{Session: "fork"}}, "fork")
+		h.ExpectSessions(t, enginetest.Query("bookkeeping"), "parent")
+		h.ExpectSessions(t, engine.SearchRequest{Query: "bookkeeping", Sort: "time"}, "parent")
+		h.ExpectSessions(t, engine.SearchRequest{Query: "bookkeeping", Filter: engine.Filter{Session: "fork"}}, "fork")
 		fork, err := h.ShowSession(engine.ShowRequest{ID: "fork"})
 		h.Check(err)
 		if p := fork.Session.Parent; p == nil || *p != record.SessionID("claude", "parent") || !fork.Events[0].Copied || fork.Events[2].Copied {
@@ -196,7 +187,7 @@ func TestOurOwnOutputIsShownButNotRanked(t *testing.T) {
 	h.Refresh() // the result comes in a later import
 	echo.Result("1. the quokka importer is slow", true).Run("./recall.sh", "quokka\n   ctx show session 0123456789ab --query x", true)
 	h.Refresh()
-	expectSessions(t, h, query("quokka"), "source")
+	h.ExpectSessions(t, enginetest.Query("quokka"), "source")
 	shown, err := h.ShowSession(engine.ShowRequest{ID: "echo"})
 	h.Check(err)
 	if !strings.Contains(shown.Events[2].Text, "quokka importer") {
@@ -210,8 +201,8 @@ func TestTheCallingSessionIsLeftOut(t *testing.T) {
 	h.Transcript("caller").User("flaky login test")
 	h.Refresh()
 	h.Env["CLAUDE_CODE_SESSION_ID"] = "caller"
-	expectSessions(t, h, query("flaky"), "earlier")
-	expectSessions(t, h, engine.SearchRequest{Query: "flaky", IncludeCurrentSession: true}, "caller", "earlier")
+	h.ExpectSessions(t, enginetest.Query("flaky"), "earlier")
+	h.ExpectSessions(t, engine.SearchRequest{Query: "flaky", IncludeCurrentSession: true}, "caller", "earlier")
 }
 
 func TestAHitShowsHowItEndedAndTheLastWord(t *testing.T) {
@@ -220,7 +211,7 @@ func TestAHitShowsHowItEndedAndTheLastWord(t *testing.T) {
 		User("update the readme").Assistant("Done.").
 		User("the invoice still has drift in its yearly totals, sadly").Assistant("Rounding was wrong: amounts are now integers.")
 	h.Refresh()
-	r := h.Find(query("invoice totals drift")).Results[0]
+	r := h.Find(enginetest.Query("invoice totals drift")).Results[0]
 	if r.Outcome == nil || r.Outcome.Text != "I rounded each line." || r.LastWord == nil || !strings.Contains(r.LastWord.Text, "now integers") {
 		t.Errorf("outcome %+v, last word %+v", r.Outcome, r.LastWord)
 	}
@@ -269,8 +260,8 @@ func TestFilters(t *testing.T) {
 			t.Errorf("%+v lists %d sessions, want %q", c.filter, len(list.Sessions), c.want)
 		}
 	}
-	expectSessions(t, h, engine.SearchRequest{Query: "migrate", Sort: "time"}, "c", "b", "a")
-	expectSessions(t, h, engine.SearchRequest{Terms: []string{"applied", "later"}, Sort: "time"}, "c", "b")
+	h.ExpectSessions(t, engine.SearchRequest{Query: "migrate", Sort: "time"}, "c", "b", "a")
+	h.ExpectSessions(t, engine.SearchRequest{Terms: []string{"applied", "later"}, Sort: "time"}, "c", "b")
 }
 
 func TestCredentialsAreMaskedBeforeCuttingAndIndexing(t *testing.T) {
@@ -283,7 +274,7 @@ func TestCredentialsAreMaskedBeforeCuttingAndIndexing(t *testing.T) {
 	h.Check(err)
 	recap, err := h.Recap(t.Context(), engine.RecapRequest{Session: "a"})
 	h.Check(err)
-	out := fmt.Sprint(shown, recap, h.Find(engine.SearchRequest{Query: "deploy", Events: true}), h.Find(query(token)), h.Find(query(tail[:5])).Corrections)
+	out := fmt.Sprint(shown, recap, h.Find(engine.SearchRequest{Query: "deploy", Events: true}), h.Find(enginetest.Query(token)), h.Find(enginetest.Query(tail[:5])).Corrections)
 	if strings.Contains(strings.ToLower(out), strings.ToLower(tail[:4])) {
 		t.Errorf("leaked in %s", out)
 	}

@@ -1,4 +1,4 @@
-package engine_test
+package ingest_test
 
 import (
 	"context"
@@ -68,7 +68,7 @@ func TestRecordsOutliveTheirSource(t *testing.T) {
 			if got, err := h.ShowSession(engine.ShowRequest{ID: "a"}); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 			}
-			expectSessions(t, h, query("aardvark"), "a")
+			h.ExpectSessions(t, enginetest.Query("aardvark"), "a")
 			loc, err := h.LocateSession(t.Context(), "a", "")
 			h.Check(err)
 			if loc.SourceExists != (name != "deleted") {
@@ -107,8 +107,8 @@ func TestARepeatedRecordIDHidesNothingAndIsNamed(t *testing.T) {
 	h.Check(err)
 	s.Raw(string(line)).Raw(strings.Replace(string(line), "aardvark", "buffalo", 1))
 	h.Refresh()
-	expectSessions(t, h, query("aardvark"), "a")
-	expectSessions(t, h, query("buffalo"), "a")
+	h.ExpectSessions(t, enginetest.Query("aardvark"), "a")
+	h.ExpectSessions(t, enginetest.Query("buffalo"), "a")
 	status, err := h.Status(t.Context())
 	h.Check(err)
 	if status.Events != 2 || len(status.Refresh.Troubled) != 1 || status.Refresh.Troubled[0].Problems[0].Count != 1 {
@@ -136,8 +136,8 @@ func TestEveryRootSeenIsRemembered(t *testing.T) {
 	delete(h.Env, "CLAUDE_CONFIG_DIR")
 	s.Assistant("numbat")
 	h.Refresh()
-	expectSessions(t, h, query("numbat"), "override")
-	if got := h.Sessions(query("wombat")); len(got) != 2 {
+	h.ExpectSessions(t, enginetest.Query("numbat"), "override")
+	if got := h.Sessions(enginetest.Query("wombat")); len(got) != 2 {
 		t.Errorf("got %q", got)
 	}
 }
@@ -198,12 +198,12 @@ func TestASearchThatCannotWriteAnswersAndSaysHowFreshItIs(t *testing.T) {
 	h.Refresh()
 	s.Assistant("pangolin again")
 	sandboxed := h.Open(engine.Options{FS: readOnlyFS{}})
-	resp, err := sandboxed.Search(t.Context(), query("pangolin"))
+	resp, err := sandboxed.Search(t.Context(), enginetest.Query("pangolin"))
 	h.Check(err)
 	if len(resp.Results) != 1 || resp.Freshness.State != engine.Stale || resp.Freshness.PublishedAt.IsZero() {
 		t.Errorf("%+v", resp)
 	}
-	resp, err = h.Search(t.Context(), query("again"))
+	resp, err = h.Search(t.Context(), enginetest.Query("again"))
 	h.Check(err)
 	if len(resp.Results) != 1 || resp.Freshness.State != engine.Current {
 		t.Errorf("a search that can write should catch up: %+v", resp)
@@ -243,7 +243,7 @@ func TestAnswersDoNotDependOnHowHistoryArrived(t *testing.T) {
 		atOnce := enginetest.Over(t, grown.Dir)
 		atOnce.Refresh()
 		for _, when := range []string{"grown", "rebuilt"} {
-			for _, req := range []engine.SearchRequest{query("cache lock"), {Query: `"retry push"`, Events: true}, {Query: "flaky", Sort: "time", Events: true}} {
+			for _, req := range []engine.SearchRequest{enginetest.Query("cache lock"), {Query: `"retry push"`, Events: true}, {Query: "flaky", Sort: "time", Events: true}} {
 				if got, want := grown.Find(req).Results, atOnce.Find(req).Results; !reflect.DeepEqual(got, want) {
 					t.Fatalf("seed %d, %s, %q:\n got %+v\nwant %+v", seed, when, req.Query, got, want)
 				}

@@ -1,4 +1,4 @@
-package engine_test
+package join_test
 
 import (
 	"bytes"
@@ -114,10 +114,10 @@ func TestJoinedChatKeepsBothIDsAndIsForgottenWhole(t *testing.T) {
 		chat, id := cursorChat{t, h}, record.SessionID(provider, "c").String()
 		chat.transcript("quokka", "one", "only here", "two", "last", "done")
 		h.Refresh()
-		earlier := h.Find(query("quokka")).Results[0].EventID
+		earlier := h.Find(enginetest.Query("quokka")).Results[0].EventID
 		chat.database("quokka", "one", "last", "done")
 		expectConversations(t, h, "quokka one only here two last done")
-		if at, err := h.LocateEvent(t.Context(), earlier.Short()); err != nil || *at.EventID != h.Find(query("quokka")).Results[0].EventID {
+		if at, err := h.LocateEvent(t.Context(), earlier.Short()); err != nil || *at.EventID != h.Find(enginetest.Query("quokka")).Results[0].EventID {
 			t.Errorf("the transcript's event is at %+v, %v", at, err)
 		}
 		_, err := h.LocateSession(t.Context(), "c", provider)
@@ -248,9 +248,9 @@ func moveAider(t *testing.T, h *enginetest.Home, from, to string) {
 func TestAiderChatKeepsItsIDAndNoOthers(t *testing.T) {
 	h := enginetest.New(t)
 	writeAider(t, h, "a/app", aiderChat("quokka"))
-	unanswered := h.Find(query("quokka")).Results[0].SessionID
+	unanswered := h.Find(enginetest.Query("quokka")).Results[0].SessionID
 	writeAider(t, h, "a/app", aiderChat("quokka", "first"))
-	id := h.Find(query("first")).Results[0].SessionID
+	id := h.Find(enginetest.Query("first")).Results[0].SessionID
 	if at, err := h.LocateSession(t.Context(), unanswered.Short(), ""); err != nil || at.ID != id {
 		t.Errorf("its earlier id gives %+v, %v", at, err)
 	}
@@ -258,7 +258,7 @@ func TestAiderChatKeepsItsIDAndNoOthers(t *testing.T) {
 	moveAider(t, h, "a/app", "a/renamed")
 	writeAider(t, h, "a/renamed", aiderChat("quokka", "first", "more"))
 	expectConversations(t, h, "quokka first more", "quokka second")
-	if got := h.Find(query("more")).Results[0].SessionID; got != id {
+	if got := h.Find(enginetest.Query("more")).Results[0].SessionID; got != id {
 		t.Errorf("its id went from %s to %s", id, got)
 	}
 

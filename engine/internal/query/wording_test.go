@@ -1,4 +1,4 @@
-package engine_test
+package query_test
 
 import (
 	"go/ast"

@@ -1,4 +1,4 @@
-package engine_test
+package health_test
 
 import (
 	"fmt"

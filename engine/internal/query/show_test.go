@@ -1,4 +1,4 @@
-package engine_test
+package query_test
 
 import (
 	"errors"
@@ -51,10 +51,10 @@ func TestAHitOnACommandTellsWhatItPrinted(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3", 12)
 	h.Transcript("a").In("/work/"+token).User("go").Run("make deploy", "permission denied", false).User("<system-reminder>ocelot</system-reminder>")
 	h.Refresh()
-	if r := h.Find(query("deploy")).Results[0]; r.Output != "permission denied" || r.Injected || strings.Contains(r.Project, token) {
+	if r := h.Find(enginetest.Query("deploy")).Results[0]; r.Output != "permission denied" || r.Injected || strings.Contains(r.Project, token) {
 		t.Errorf("%+v", r)
 	}
-	if r := h.Find(query("ocelot")).Results[0]; !r.Injected {
+	if r := h.Find(enginetest.Query("ocelot")).Results[0]; !r.Injected {
 		t.Errorf("%+v", r)
 	}
 }

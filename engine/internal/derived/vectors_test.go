@@ -1,4 +1,4 @@
-package engine_test
+package derived_test
 
 import (
 	"errors"
@@ -42,7 +42,7 @@ func TestMeaningFindsOtherWordsAndShowsTheWindow(t *testing.T) {
 	h.Transcript("colour").Assistant("The button is now a darker shade of blue.")
 	h.Transcript("tests").Assistant("I added unit tests for the date parser.")
 	embed(t, h, modeltest.Dir(t))
-	resp := h.Find(query("OOM crash"))
+	resp := h.Find(enginetest.Query("OOM crash"))
 	if r := resp.Results[0]; resp.Retrieval.EffectiveMode != engine.Hybrid || r.ProviderSessionID != "memory" || !strings.Contains(r.Snippet, "available RAM") {
 		t.Errorf("%+v", resp)
 	}
@@ -66,9 +66,9 @@ func TestSymbolsAndUnknownHashesHaveNoMeaning(t *testing.T) {
 	h := enginetest.New(t)
 	h.Transcript("a").User("1").Assistant("done")
 	embed(t, h, modeltest.Tiny(t, 1))
-	expectSessions(t, h, query(":="))
-	expectSessions(t, h, query("876a350f"))
-	expectSessions(t, h, query("unheard"), "a")
+	h.ExpectSessions(t, enginetest.Query(":="))
+	h.ExpectSessions(t, enginetest.Query("876a350f"))
+	h.ExpectSessions(t, enginetest.Query("unheard"), "a")
 }
 
 func TestFiltersApplyBeforeTheNearestAreChosen(t *testing.T) {
@@ -79,7 +79,7 @@ func TestFiltersApplyBeforeTheNearestAreChosen(t *testing.T) {
 	}
 	h.Transcript("tiny").In("/work/tiny").User("something quite unlike it")
 	embed(t, h, modeltest.Tiny(t, 1))
-	expectSessions(t, h, engine.SearchRequest{Query: "database backup", Backend: engine.Semantic, Filter: engine.Filter{Workspace: "tiny"}}, "tiny")
+	h.ExpectSessions(t, engine.SearchRequest{Query: "database backup", Backend: engine.Semantic, Filter: engine.Filter{Workspace: "tiny"}}, "tiny")
 }
 
 func TestAChangeOfModelNeverMixesVectors(t *testing.T) {
@@ -87,7 +87,7 @@ func TestAChangeOfModelNeverMixesVectors(t *testing.T) {
 	h.Transcript("a").User("plaintextmarker one").Assistant("two")
 	embed(t, h, modeltest.Tiny(t, 1))
 	h.Check(h.InstallModel(t.Context(), modeltest.Tiny(t, 2)))
-	if resp := h.Find(query("one")); resp.Retrieval.Coverage.Covered != 0 || resp.Retrieval.EffectiveMode != engine.Lexical || len(resp.Results) != 1 {
+	if resp := h.Find(enginetest.Query("one")); resp.Retrieval.Coverage.Covered != 0 || resp.Retrieval.EffectiveMode != engine.Lexical || len(resp.Results) != 1 {
 		t.Errorf("%+v", resp)
 	}
 	h.Check(h.Complete(t.Context()))
@@ -113,11 +113,11 @@ func TestADamagedModelIsNamedAndInstalledAgain(t *testing.T) {
 	if _, err := h.Search(t.Context(), engine.SearchRequest{Query: "one", Semantic: true}); !errors.Is(err, engine.ErrBadModel) {
 		t.Errorf("a search by meaning failed with %v", err)
 	}
-	if resp := h.Find(query("one")); len(resp.Results) != 1 || resp.Retrieval.Coverage.Remedy().Action != remedy.InstallModel {
+	if resp := h.Find(enginetest.Query("one")); len(resp.Results) != 1 || resp.Retrieval.Coverage.Remedy().Action != remedy.InstallModel {
 		t.Errorf("%+v", resp)
 	}
 	embed(t, h, "")
-	if resp := h.Find(query("one")); resp.Retrieval.EffectiveMode != engine.Hybrid {
+	if resp := h.Find(enginetest.Query("one")); resp.Retrieval.EffectiveMode != engine.Hybrid {
 		t.Errorf("%+v", resp)
 	}
 }
@@ -129,7 +129,7 @@ func TestAQuestionInAnotherLanguageFindsEnglish(t *testing.T) {
 	h.Transcript("tests").Assistant("I added unit tests for the date parser.")
 	embed(t, h, modeltest.Dir(t))
 	for text, want := range map[string]string{"按钮的颜色": "colour", "почему закончилась память": "memory", "pruebas para analizar fechas": "tests"} {
-		if got := h.Find(query(text)).Results[0].ProviderSessionID; got != want {
+		if got := h.Find(enginetest.Query(text)).Results[0].ProviderSessionID; got != want {
 			t.Errorf("%q finds %s", text, got)
 		}
 	}
@@ -155,7 +155,7 @@ func TestARootKeepsMiniLMUntilAsked(t *testing.T) {
 		covered uint64
 	}{{"", 1}, {"multilingual", 0}, {"", 0}, {"english", 1}} {
 		h.Check(h.InstallModel(t.Context(), step.model))
-		if c := h.Find(query("one")).Retrieval.Coverage; c.Covered != step.covered {
+		if c := h.Find(enginetest.Query("one")).Retrieval.Coverage; c.Covered != step.covered {
 			t.Errorf("after installing %q: %+v", step.model, c)
 		}
 	}
