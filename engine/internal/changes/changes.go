@@ -68,7 +68,8 @@ func Of(ctx context.Context, g *archive.Generation, masker mask.Masker, session 
 	}
 	var changed []*file
 	for _, f := range r.files {
-		if f.changed && !(f.created && f.deleted) {
+		cameAndWent := f.created && f.deleted
+		if f.changed && !cameAndWent {
 			changed = append(changed, f)
 		}
 	}

@@ -16,9 +16,9 @@ type session struct{ *enginetest.Transcript }
 
 func (s session) path(name string) string { return s.Cwd + "/" + name }
 
-// read shows lines as Claude Code does. A limit of 0 is none.
-func (s session) read(name, text string, first, limit int) session {
-	arguments := map[string]string{"file_path": s.path(name)}
+// read shows lines of the file "f" as Claude Code does. A limit of 0 is none.
+func (s session) read(text string, first, limit int) session {
+	arguments := map[string]string{"file_path": s.path("f")}
 	lines := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")[first-1:]
 	if limit > 0 {
 		arguments["offset"], arguments["limit"] = fmt.Sprint(first), fmt.Sprint(limit)
@@ -42,8 +42,8 @@ func (s session) tryEdit(name, old, replacement string, everywhere, ok bool) ses
 	return s
 }
 
-func (s session) edit(name, old, replacement string) session {
-	return s.tryEdit(name, old, replacement, false, true)
+func (s session) edit(old, replacement string) session {
+	return s.tryEdit("f", old, replacement, false, true)
 }
 
 func (s session) run(command string) session {
@@ -59,20 +59,20 @@ func TestRecover(t *testing.T) {
 		do          func(session)
 		text, doubt string
 	}{
-		"write and edit":         {func(s session) { s.create("f", "a\nb\n").edit("f", "b", "c") }, "a\nc\n", ""},
-		"no final newline":       {func(s session) { s.read("f", "a\nb", 1, 0).edit("f", "a", "x") }, "x\nb", ""},
+		"write and edit":         {func(s session) { s.create("f", "a\nb\n").edit("b", "c") }, "a\nc\n", ""},
+		"no final newline":       {func(s session) { s.read("a\nb", 1, 0).edit("a", "x") }, "x\nb", ""},
 		"a failed edit":          {func(s session) { s.create("f", "a\n").tryEdit("f", "a", "b", false, false) }, "a\n", ""},
 		"replace all":            {func(s session) { s.create("f", "a a\nb\na\n").tryEdit("f", "a", "x", true, true) }, "x x\nb\nx\n", ""},
-		"deleting a line's text": {func(s session) { s.create("f", "a\nb\n").edit("f", "a", "") }, "b\n", ""},
-		"CRLF":                   {func(s session) { s.create("f", "a\r\nb\r\n").read("f", "a\nb\n", 1, 0).edit("f", "a\nb", "x\ny") }, "x\r\ny\r\n", ""},
-		"numbers in the text":    {func(s session) { s.read("f", "1\tx\n2\ty\n", 1, 0) }, "1\tx\n2\ty\n", ""},
-		"two pages":              {func(s session) { s.read("f", letters, 1, 4).edit("f", "b\n", "").read("f", letters[2:], 4, 99) }, "a\n" + letters[4:], ""},
-		"one page":               {func(s session) { s.read("f", letters, 3, 1) }, "[… lines that were not recorded …]\nc\n[… lines that were not recorded …]\n", "only parts"},
-		"a line that was cut":    {func(s session) { s.read("f", "a\n"+strings.Repeat("x", 2000)+"\n", 1, 0) }, "a\n[… lines that were not recorded …]\n", "only parts"},
+		"deleting a line's text": {func(s session) { s.create("f", "a\nb\n").edit("a", "") }, "b\n", ""},
+		"CRLF":                   {func(s session) { s.create("f", "a\r\nb\r\n").read("a\nb\n", 1, 0).edit("a\nb", "x\ny") }, "x\r\ny\r\n", ""},
+		"numbers in the text":    {func(s session) { s.read("1\tx\n2\ty\n", 1, 0) }, "1\tx\n2\ty\n", ""},
+		"two pages":              {func(s session) { s.read(letters, 1, 4).edit("b\n", "").read(letters[2:], 4, 99) }, "a\n" + letters[4:], ""},
+		"one page":               {func(s session) { s.read(letters, 3, 1) }, "[… lines that were not recorded …]\nc\n[… lines that were not recorded …]\n", "only parts"},
+		"a line that was cut":    {func(s session) { s.read("a\n"+strings.Repeat("x", 2000)+"\n", 1, 0) }, "a\n[… lines that were not recorded …]\n", "only parts"},
 		"here-document":          {func(s session) { s.run("cat > f <<'E'\n$a\nE\necho b >> f") }, "$a\nb\n", ""},
 		"expansion":              {func(s session) { s.create("f", "a\n").run("echo $USER > f") }, "a\n", "changed later"},
 		"sed in place":           {func(s session) { s.create("f", "a\n").run("sed -i s/a/b/ f") }, "a\n", "changed later"},
-		"sed, then read":         {func(s session) { s.create("f", "a\n").run("sed -i s/a/b/ f").read("f", "b\n", 1, 0) }, "b\n", ""},
+		"sed, then read":         {func(s session) { s.create("f", "a\n").run("sed -i s/a/b/ f").read("b\n", 1, 0) }, "b\n", ""},
 		"a script":               {func(s session) { s.create("f", "a\n").run("python3 - <<'E'\nopen('f','w')\nE") }, "a\n", "a command may"},
 		"a formatter":            {func(s session) { s.create("f", "a\n").run("npm run format") }, "a\n", "a formatter"},
 		"a checkout":             {func(s session) { s.create("f", "a\n").run("git checkout main") }, "a\n", "a formatter"},
@@ -83,14 +83,14 @@ func TestRecover(t *testing.T) {
 			s.create("f", "a\n").Run("echo b > f", "The user doesn't want to proceed with this tool use.", false)
 		}, "a\n", ""},
 		"deleted":               {func(s session) { s.create("f", "a\n").run("rm -rf .") }, "a\n", ""},
-		"moved here":            {func(s session) { s.create("g", "a\n").run("git mv g f").edit("f", "a", "b") }, "b\n", ""},
+		"moved here":            {func(s session) { s.create("g", "a\n").run("git mv g f").edit("a", "b") }, "b\n", ""},
 		"moved away":            {func(s session) { s.create("f", "a\n").run("mv f g") }, "a\n", ""},
-		"changed by the person": {func(s session) { s.create("f", "a\n").edit("f", "theirs", "b") }, "a\n", "does not show"},
+		"changed by the person": {func(s session) { s.create("f", "a\n").edit("theirs", "b") }, "a\n", "does not show"},
 		"an edit with no result": {func(s session) {
 			s.create("f", "a\n").Call("Edit", map[string]string{"file_path": s.path("f"), "old_string": "a", "new_string": "b"})
 		}, "a\n", "whether an edit succeeded"},
 		"a credential": {func(s session) { s.create("f", token+"\n") }, "[REDACTED]\n", "masked"},
-		"Windows":      {func(s session) { session{s.In("C:/work")}.read("f", "a\n", 1, 0) }, "a\r\n", "line endings"},
+		"Windows":      {func(s session) { session{s.In("C:/work")}.read("a\n", 1, 0) }, "a\r\n", "line endings"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := enginetest.New(t)
@@ -107,7 +107,7 @@ func TestRecover(t *testing.T) {
 func TestRecoverAcrossSessions(t *testing.T) {
 	h := enginetest.New(t)
 	session{h.Transcript("first")}.create("f", "a\nb\n")
-	session{h.Transcript("second")}.edit("f", "b", "c")
+	session{h.Transcript("second")}.edit("b", "c")
 	session{h.Transcript("other").In("/work/other")}.create("f", "x\n")
 	h.Refresh()
 	if _, err := h.Recover(t.Context(), engine.RecoverRequest{Path: "f"}); err == nil || !strings.Contains(err.Error(), "/work/other/f, /work/project/f") {
@@ -165,23 +165,23 @@ func TestPatches(t *testing.T) {
 		summary string
 	}{
 		"part of a line in part of a file": {
-			func(s session) { s.read("f", letters, 3, 4).edit("f", "d", "d1\nd2") },
+			func(s session) { s.read(letters, 3, 4).edit("d", "d1\nd2") },
 			files{"f": "a\nb\nc\nd1\nd2\ne\nf\ng\nh\n"}, "modified f +2 -1 true",
 		},
 		"a hunk with no line numbers": {func(s session) { s.run(envelope) }, files{"f": strings.Replace(letters, "d", "x", 1)}, "modified f +1 -1 false"},
-		"an edit that was never seen": {func(s session) { s.edit("f", "d", "x") }, files{"f": letters}, "modified f +1 -1 false"},
+		"an edit that was never seen": {func(s session) { s.edit("d", "x") }, files{"f": letters}, "modified f +1 -1 false"},
 		"appended":                    {func(s session) { s.run("echo i >> f") }, files{"f": letters + "i\n"}, "modified f +1 -0 false"},
-		"changed back":                {func(s session) { s.read("f", letters, 1, 0).edit("f", "d", "x").edit("f", "x", "d") }, files{"f": letters}, ""},
+		"changed back":                {func(s session) { s.read(letters, 1, 0).edit("d", "x").edit("x", "d") }, files{"f": letters}, ""},
 		"made and removed":            {func(s session) { s.create("g", "a\n").run("rm g") }, files{"f": letters}, ""},
-		"deleted":                     {func(s session) { s.read("f", letters, 1, 0).run("rm f") }, files{}, "deleted f +0 -8 true"},
+		"deleted":                     {func(s session) { s.read(letters, 1, 0).run("rm f") }, files{}, "deleted f +0 -8 true"},
 		"deleted unseen":              {func(s session) { s.run("rm f") }, files{"f": letters}, "deleted f +0 -0 false"},
 		"moved":                       {func(s session) { s.run("mv f g.txt") }, files{"f": letters}, "renamed g.txt +0 -0 false"},
 		"moved and edited": {
-			func(s session) { s.read("f", letters, 1, 0).edit("f", "h\n", "h").run("mv f 'g \"h'") },
+			func(s session) { s.read(letters, 1, 0).edit("h\n", "h").run("mv f 'g \"h'") },
 			files{`g "h`: strings.TrimSuffix(letters, "\n")}, `renamed g "h +1 -1 true`,
 		},
 		"formatted and read again": {
-			func(s session) { s.read("f", letters, 1, 0).edit("f", "d", "x").run("make fmt").read("f", "z\n", 1, 0) },
+			func(s session) { s.read(letters, 1, 0).edit("d", "x").run("make fmt").read("z\n", 1, 0) },
 			files{"f": "z\n"}, "modified f +1 -8 true",
 		},
 		"empty and CRLF files": {

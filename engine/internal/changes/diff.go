@@ -100,7 +100,8 @@ func (d *diff) avoidLastLine() bool {
 // canApply reports whether Git can place each hunk. It puts one that ends with a change at the end of the file.
 func (d *diff) canApply() bool {
 	return !slices.ContainsFunc(d.hunks, func(h hunk) bool {
-		return h.replacements[len(h.replacements)-1].End == h.to && !(d.ended && h.to == len(d.before))
+		isAtEnd := d.ended && h.to == len(d.before)
+		return h.replacements[len(h.replacements)-1].End == h.to && !isAtEnd
 	})
 }
 

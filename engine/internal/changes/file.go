@@ -92,7 +92,8 @@ func (f *file) suspect(why Doubt) {
 // see takes in a reading.
 func (f *file) see(r *reading) {
 	isStale := !f.changed && len(f.textDoubts) > 0 && !f.draft.isWhole()
-	if f.draft.agrees(r) && !isStale && !(f.draft.shifted && r.isWhole()) {
+	endsShift := f.draft.shifted && r.isWhole()
+	if f.draft.agrees(r) && !isStale && !endsShift {
 		if f.draft.fill(r) {
 			f.noteLimits(r)
 		}

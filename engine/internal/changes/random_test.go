@@ -29,10 +29,10 @@ func TestRandomSessionsAgreeWithThePlainText(t *testing.T) {
 			old := text[from:min(len(text), from+1+random.IntN(20))]
 			switch lines := strings.Count(text, "\n"); {
 			case step == 0 || random.IntN(2) == 0:
-				s.read("f", text, 1+random.IntN(max(lines/2, 1))*random.IntN(2), 1+random.IntN(2*lines+2))
+				s.read(text, 1+random.IntN(max(lines/2, 1))*random.IntN(2), 1+random.IntN(2*lines+2))
 			case strings.Count(text, old) == 1 && strings.Index(text, old) == strings.LastIndex(text, old):
 				replacement := fmt.Sprintf([...]string{"<%d>", "<%d>\n", "\n<%d>\n<>"}[random.IntN(3)], step)
-				s.edit("f", old, replacement)
+				s.edit(old, replacement)
 				text = strings.Replace(text, old, replacement, 1)
 			}
 		}

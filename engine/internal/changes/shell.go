@@ -38,7 +38,8 @@ func (r *replay) runCommands(c *call, commands []tool.Command) {
 			r.seePrinted(c, steps)
 		}
 		for i, s := range steps {
-			isSure := s.Ran && !wasStopped && c.doubt == "" && !(failed && (i == len(steps)-1 || c.result.ExitCode == 0))
+			mayHaveFailed := failed && (i == len(steps)-1 || c.result.ExitCode == 0)
+			isSure := s.Ran && !wasStopped && c.doubt == "" && !mayHaveFailed
 			r.runStep(&step{s, c, command.Script, isSure})
 		}
 	}

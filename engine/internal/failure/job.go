@@ -91,7 +91,8 @@ func (j Job) Failed(result *record.Event) bool {
 	case result.ExitCode > 1 || !j.asks:
 		return true
 	}
-	return !(j.endsAsking && j.Looks) && len(Faults(result.Text, 1)) > 0
+	onlyAsks := j.endsAsking && j.Looks
+	return !onlyAsks && len(Faults(result.Text, 1)) > 0
 }
 
 // Rewords reports whether a script is another with a few words added, dropped or changed, as when it is put behind a launcher.

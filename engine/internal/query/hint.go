@@ -145,8 +145,10 @@ func (rd *Reader) hintFrom(g *archive.Generation, failed uint32, fault failure.F
 			continue
 		}
 		line := excerpt.Head(rd.Mask(again), hintLength)
-		switch nextJob := failure.JobOf(again); {
-		case !nextJob.Covers(job) && !(failure.Rewords(again, script) && nextJob.Looks == job.Looks):
+		nextJob := failure.JobOf(again)
+		isSameJob := nextJob.Covers(job) || failure.Rewords(again, script) && nextJob.Looks == job.Looks
+		switch {
+		case !isSameJob:
 			if !nextJob.Looks {
 				hint.Ran = append(hint.Ran[max(0, len(hint.Ran)-1):], line)
 			}
