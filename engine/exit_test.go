@@ -60,7 +60,7 @@ func TestEveryCallLeavesByTheExit(t *testing.T) {
 	// These give back only what the caller passed to Open, and it must be exact.
 	ownOptions := []string{"Root"}
 	// These also write to a stream or call a function, and mask what they hand over themselves.
-	streaming := []string{"Export", "ExportViews", "ShowSessionPages", "WriteOriginal", "RunDaemon"}
+	streaming := []string{"Export", "ExportViews", "ExportSteps", "ClaimServer", "ShowSessionPages", "WriteOriginal", "RunDaemon"}
 	methods := engineMethods(t)
 	if len(methods) < 40 {
 		t.Fatalf("found only %d methods", len(methods))

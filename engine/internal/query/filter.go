@@ -33,6 +33,8 @@ type Filter struct {
 	Session         string   `json:"session,omitempty" jsonschema:"only this session"`
 	ExcludeSessions []string `json:"exclude_session,omitempty" jsonschema:"sessions to leave out"`
 	Machine         string   `json:"machine,omitempty" jsonschema:"only sessions of this machine"`
+	// Model keeps the sessions in which a model of exactly that name replied.
+	Model string `json:"-"`
 	// PrimaryOnly leaves out sub-agents.
 	PrimaryOnly bool `json:"primary_only,omitempty" jsonschema:"leave out sub-agents"`
 }

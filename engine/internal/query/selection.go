@@ -82,6 +82,9 @@ func (rd *Reader) selectFrom(ctx context.Context, g *archive.Generation, c crite
 	if c.File != "" {
 		s.keep(s.sessionsOf(rd.touching(g, c.File)))
 	}
+	if c.Model != "" {
+		s.keep(s.sessionsOf(g.WithTags(schema.TagModel + c.Model)))
+	}
 	if c.Source != "" {
 		s.keep(notes.Labelled(g, c.Source))
 	}

@@ -49,6 +49,9 @@ const (
 	TeamSent = "team.sent" // what the cluster has been sent
 	TeamLock = "team.lock"
 
+	WebLock   = "web.lock"   // held by the server of pages
+	WebServer = "web.server" // its port, and the key that signs its links
+
 	DaemonLock  = "daemon.lock"
 	DaemonState = "daemon.state"
 	DaemonStop  = "daemon.stop"

@@ -53,9 +53,23 @@ type counter struct {
 // Of counts some of a generation's events. Notes count as an agent, but not among the sessions.
 // A session that worked in several projects counts in each, with the events that ran there.
 func Of(g *archive.Generation, events *roaring.Bitmap) History {
-	c := counter{g: g, events: events, replies: roaring.And(g.OwnReplies(), events)}
+	return newCounter(g, events).history()
+}
+
+// WithDays is Of, and also counts each local day that has events.
+func WithDays(g *archive.Generation, events *roaring.Bitmap) (History, []Share) {
+	c := newCounter(g, events)
+	return c.history(), c.periods(dayOf)
+}
+
+func newCounter(g *archive.Generation, events *roaring.Bitmap) *counter {
+	c := &counter{g: g, events: events, replies: roaring.And(g.OwnReplies(), events)}
 	c.all = c.bySession(events)
-	h := History{Events: events.GetCardinality(), Agents: c.agents(), Projects: c.projects(), Models: c.models(), Weeks: c.weeks()}
+	return c
+}
+
+func (c *counter) history() History {
+	h := History{Events: c.events.GetCardinality(), Agents: c.agents(), Projects: c.projects(), Models: c.models(), Weeks: c.periods(weekOf)}
 	for _, agent := range h.Agents {
 		if agent.Name != record.NotesProvider {
 			h.Sessions += agent.Sessions
@@ -131,39 +145,51 @@ func (c *counter) models() []Share {
 	return byModel.largestFirst(func(s Share) uint64 { return s.Tokens.Total() })
 }
 
-func (c *counter) weeks() []Share {
-	type week struct {
+// dayOf returns the start of a local day, and of the next.
+func dayOf(t time.Time) (start, end time.Time) {
+	start = time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.Local)
+	return start, start.AddDate(0, 0, 1)
+}
+
+// weekOf returns the start of a local week, on Monday, and of the next.
+func weekOf(t time.Time) (start, end time.Time) {
+	start = time.Date(t.Year(), t.Month(), t.Day()-(int(t.Weekday())+6)%7, 0, 0, 0, 0, time.Local)
+	return start, start.AddDate(0, 0, 7)
+}
+
+// periods counts by day or by week, each named by its first date.
+func (c *counter) periods(around func(time.Time) (start, end time.Time)) []Share {
+	type period struct {
 		Share
 		from, to int64
 		sessions map[uint64]bool
 	}
-	weeks, w := map[string]*week{}, &week{}
+	periods, p := map[string]*period{}, &period{}
 	var session uint64
 	for doc := range roaring.Values(c.events) {
 		at := c.g.Time(doc)
 		if at <= 1 { // undated
 			continue
 		}
-		if at < w.from || at >= w.to { // neighbours are as a rule of one week and session
-			t := time.UnixMilli(at)
-			monday := time.Date(t.Year(), t.Month(), t.Day()-(int(t.Weekday())+6)%7, 0, 0, 0, 0, time.Local)
-			name := monday.Format(time.DateOnly)
-			w = cmp.Or(weeks[name], &week{from: monday.UnixMilli(), to: monday.AddDate(0, 0, 7).UnixMilli(), sessions: map[uint64]bool{}})
-			weeks[name], session = w, 0
+		if at < p.from || at >= p.to { // neighbours are as a rule of one period and session
+			start, end := around(time.UnixMilli(at))
+			name := start.Format(time.DateOnly)
+			p = cmp.Or(periods[name], &period{from: start.UnixMilli(), to: end.UnixMilli(), sessions: map[uint64]bool{}})
+			periods[name], session = p, 0
 		}
-		w.Events++
+		p.Events++
 		if c.replies.Contains(doc) {
-			w.Tokens = w.Tokens.Plus(c.g.Tokens(doc))
+			p.Tokens = p.Tokens.Plus(c.g.Tokens(doc))
 		}
 		if c.g.SessionKey(doc) != session {
 			session = c.g.SessionKey(doc)
-			w.sessions[session] = true
+			p.sessions[session] = true
 		}
 	}
 	shares := []Share{}
-	for _, name := range slices.Sorted(maps.Keys(weeks)) {
-		w := weeks[name]
-		shares = append(shares, Share{name, uint64(len(w.sessions)), w.Events, w.Tokens})
+	for _, name := range slices.Sorted(maps.Keys(periods)) {
+		p := periods[name]
+		shares = append(shares, Share{name, uint64(len(p.sessions)), p.Events, p.Tokens})
 	}
 	return shares
 }
