@@ -14,6 +14,9 @@ require (
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/charmbracelet/x/ansi v0.12.0
+	github.com/chromedp/cdproto v0.162.7
+	github.com/chromedp/chromedp v0.25.0
+	github.com/cli/browser v1.3.0
 	github.com/dustin/go-humanize v1.1.0
 	github.com/edsrzf/mmap-go v1.2.0
 	github.com/fsnotify/fsnotify v1.10.1
@@ -35,6 +38,7 @@ require (
 	github.com/tidwall/pretty v1.3.2
 	github.com/tinylib/msgp v1.6.5
 	github.com/yuin/goldmark v1.8.8
+	github.com/yuin/goldmark/v2 v2.1.17
 	golang.org/x/mod v0.43.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ctx/cmd/ctx/internal/render"
+	"ctx/cmd/ctx/internal/web"
 	"ctx/engine"
 )
 
@@ -18,13 +19,15 @@ func (a *app) exportCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "export [QUERY...]",
-		Short: "Write history and notes as JSON lines or Markdown",
-		Long: `Write history and notes, or the sessions that match a query, as ctx-history-jsonl-v1 or Markdown.
+		Short: "Write history and notes as JSON lines, Markdown or HTML",
+		Long: `Write history and notes, or the sessions that match a query, as ctx-history-jsonl-v1, Markdown or HTML.
 
 Credentials are masked. With --reveal, "ctx import --provider custom --path FILE" gives back the same records.
+HTML is one page to pass on: it is always masked, and names no home folder.
 It first imports what is new, and names on stderr any source that it could not import or read.`,
 		Example: `  ctx export --reveal --out history.jsonl
-  ctx export --workspace . --since 7d --content-scope transcript --format markdown --out week.md`,
+  ctx export --workspace . --since 7d --content-scope transcript --format markdown --out week.md
+  ctx export --session 3f9a1c --format html --out session.html`,
 		Args: cobra.ArbitraryArgs,
 	}
 	flags := cmd.Flags()
@@ -32,13 +35,16 @@ It first imports what is new, and names on stderr any source that it could not i
 	flags.StringVar(&req.Refresh, "refresh", "", "wait: catch up fully, the default unless the mode is manual; background: for a moment; off: not at all")
 	flags.BoolVar(&req.Events, "events", false, "only the events that match the query, not their whole sessions")
 	flags.StringVar(&out, "out", "", "write to this `file`")
-	flags.StringVar(&a.format, "format", "text", "jsonl or markdown")
+	flags.StringVar(&a.format, "format", "text", "jsonl, markdown or html")
 	flags.Lookup("format").DefValue = "jsonl" // the variable is every command's
 	return a.command(cmd, action{
-		formats: []string{"markdown", "jsonl"},
+		formats: []string{"markdown", "jsonl", "html"},
 		check: func(args []string) error {
 			if a.format == "text" && flags.Changed("format") {
-				return errors.New(`invalid format: "text" is not one of jsonl, markdown`)
+				return errors.New(`invalid format: "text" is not one of jsonl, markdown, html`)
+			}
+			if a.format == "html" && a.reveal {
+				return errors.New("an HTML export never reveals credentials")
 			}
 			req.Query = strings.Join(args, " ")
 			return req.Validate()
@@ -49,9 +55,13 @@ It first imports what is new, and names on stderr any source that it could not i
 			}
 			var report engine.ExportReport
 			err := a.toFile(out, func(w io.Writer) (err error) {
-				if a.format == "markdown" {
+				switch a.format {
+				case "markdown":
 					report, err = a.exportMarkdown(ctx, e, req, w)
-				} else {
+				case "html":
+					report, err = web.Export(ctx, e, req, w)
+					report.Masked = false // the page says so itself, and --reveal is no advice here
+				default:
 					report, err = e.Export(ctx, req, w)
 				}
 				return err

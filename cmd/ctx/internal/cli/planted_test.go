@@ -45,7 +45,7 @@ var plantedRuns = []string{
 	"resume bare --here --print --in codex", "resume named --here --print --in copilot", "!resume $BARE --print", "!resume bare --in $TOKEN", "!pick $BARE",
 	"locate session bare", "locate event bare-1",
 	"blame key.pem:2", "blame other.pem:2", "blame file key.pem --lines 2:3", "blame file $BARE.env", "blame commit HEAD", "blame pr 7", "!blame file $BARE.none",
-	"export", "export --format markdown", "export zxqv", "export --out $BARE.jsonl",
+	"export", "export --format markdown", "export --format html", "export zxqv", "export --out $BARE.jsonl",
 	"status", "sources", "sources --all", "stats", "doctor", "doctor --deep", "secrets", "secrets --reveal", "secrets --workspace .",
 	"projects", "!projects link $BARE $TOKEN", "!projects unlink $BARE",
 	"!team setup $BARE", "!team share $BARE --yes", "!team unshare $TOKEN --yes", "!team status", "!search $BARE --team",
@@ -80,6 +80,7 @@ var plantedCalls = map[string][]string{
 var notPlanted = map[string]string{
 	"mcp serve":        "plantedCalls has its tools",
 	"hook":             "it reads standard input; hook.txtar plants a value",
+	"web":              "TestNoPagePrintsAPlantedValue visits its pages",
 	"daemon install":   "it changes the system's services, and reads no history",
 	"daemon uninstall": "likewise",
 }

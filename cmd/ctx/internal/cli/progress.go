@@ -48,6 +48,13 @@ func (p *progress) update(now engine.Progress) {
 	fmt.Fprintf(p.out, "\r%s %s%s %s\x1b[K", now.Stage, strings.Repeat("█", filled), strings.Repeat("░", width-filled), amount)
 }
 
+// silence shows no later progress.
+func (p *progress) silence() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.quiet = true
+}
+
 // end clears the bar, before anything else is printed.
 func (p *progress) end() {
 	p.mu.Lock()

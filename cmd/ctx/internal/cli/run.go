@@ -48,6 +48,7 @@ func (a *app) commands() []namedCommand {
 		{"pick", a.pickCommand},
 		{"show", a.showCommand},
 		{"recap", a.recapCommand},
+		{"web", a.webCommand},
 		{"blame", a.blameCommand},
 		{"changes", a.changesCommand},
 		{"recover", a.recoverCommand},

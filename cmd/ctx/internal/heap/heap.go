@@ -29,6 +29,9 @@ func Tune(args []string) {
 
 // isServer reads the arguments itself, because parsing them already uses the heap.
 func isServer(args []string) bool {
+	if len(args) > 0 && args[0] == "web" {
+		return true
+	}
 	for i := 1; i < len(args); i++ {
 		if args[i-1] == "daemon" && args[i] == "run" || args[i-1] == "mcp" && args[i] == "serve" {
 			return true

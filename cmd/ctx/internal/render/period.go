@@ -50,7 +50,7 @@ func periodCounts(project engine.ProjectRecap) string {
 		counts = append(counts, Count(n, "pull request"))
 	}
 	if !project.Tokens.IsZero() {
-		counts = append(counts, rounded(project.Tokens.Total())+" tokens")
+		counts = append(counts, Rounded(project.Tokens.Total())+" tokens")
 	}
 	return dotted(counts...)
 }

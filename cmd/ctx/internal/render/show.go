@@ -43,7 +43,7 @@ func eventLabel(e engine.Event) string {
 		}
 	}
 	if e.Type == record.Notice && !e.Tokens.IsZero() {
-		label = dotted(rounded(e.Tokens.Total())+" tokens", OneLine(e.Model))
+		label = dotted(Rounded(e.Tokens.Total())+" tokens", OneLine(e.Model))
 	}
 	for _, mark := range []struct {
 		set  bool

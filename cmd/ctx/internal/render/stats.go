@@ -21,7 +21,7 @@ func (p *Printer) Stats(s engine.Stats) {
 	p.Linef("%s and %s", Count(s.Sessions, "session"), Count(s.Events, "event"))
 	if t := s.Tokens; !t.IsZero() {
 		p.Linef("%s tokens: %s input, %s output, %s read from the cache, %s written to it",
-			rounded(t.Total()), rounded(t.Input), rounded(t.Output), rounded(t.CacheRead), rounded(t.CacheWrite))
+			Rounded(t.Total()), Rounded(t.Input), Rounded(t.Output), Rounded(t.CacheRead), Rounded(t.CacheWrite))
 	}
 	p.bars("By agent", s.Agents, byEvents)
 	p.largest("By project", s.Projects, byEvents)
@@ -48,7 +48,7 @@ type measure func(engine.Share) (size uint64, words string)
 func byEvents(s engine.Share) (uint64, string) {
 	words := Count(s.Events, "event") + " in " + Count(s.Sessions, "session")
 	if !s.Tokens.IsZero() {
-		words += ", " + rounded(s.Tokens.Total()) + " tokens"
+		words += ", " + Rounded(s.Tokens.Total()) + " tokens"
 	}
 	return s.Events, words
 }
@@ -57,11 +57,11 @@ func byTokens(s engine.Share) (uint64, string) {
 	if s.Tokens.IsZero() {
 		return 0, "no tokens recorded in " + Count(s.Sessions, "session")
 	}
-	return s.Tokens.Total(), fmt.Sprintf("%s tokens (%s output) in %s", rounded(s.Tokens.Total()), rounded(s.Tokens.Output), Count(s.Sessions, "session"))
+	return s.Tokens.Total(), fmt.Sprintf("%s tokens (%s output) in %s", Rounded(s.Tokens.Total()), Rounded(s.Tokens.Output), Count(s.Sessions, "session"))
 }
 
-// rounded writes a large count in few characters, such as 12.3M.
-func rounded(n uint64) string {
+// Rounded writes a large count in few characters, such as 12.3M.
+func Rounded(n uint64) string {
 	size, unit := float64(n), ""
 	for _, larger := range []string{"K", "M", "B"} {
 		if size >= 999.95 {
