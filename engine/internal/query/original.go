@@ -8,6 +8,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/original"
+	"ctx/engine/provider"
 	"ctx/engine/record"
 )
 
@@ -85,12 +86,22 @@ func (rd *Reader) withOriginals(ctx context.Context, req OriginalRequest, use fu
 
 // EventImages returns the images that an event lists as omitted, as far as its original has them.
 func (rd *Reader) EventImages(ctx context.Context, id string) (images []original.Image, err error) {
-	err = rd.View(ctx, func(g *archive.Generation) error {
+	var event *record.Event
+	read := func(g *archive.Generation) error {
 		doc, err := findEvent(g, id)
 		if err == nil {
+			_, event = g.Event(doc)
 			images, err = original.ImagesOf(g, doc)
 		}
 		return err
-	})
+	}
+	if err := rd.View(ctx, read); err != nil || len(images) > 0 || !event.Lacks(provider.Image) {
+		return images, err
+	}
+	// A live session's file is kept only once it has gone quiet, or is asked for.
+	if _, err := rd.Originals(ctx, OriginalRequest{ID: event.Session.String()}); err != nil {
+		return nil, ctx.Err() // having no original is no error here
+	}
+	err = rd.View(ctx, read)
 	return images, err
 }

@@ -195,7 +195,8 @@ func followALiveSession(v visit) {
 	v.Shows(".tool.failed .printed", "it broke")
 	v.Shows(".request", "Try once more")
 	v.Shows("#outline", "Try once more")
-	v.Await(`document.querySelectorAll(".step").length === 3`)
+	live.Raw(v.pasted(live))
+	v.Await(`document.querySelectorAll(".step").length === 4 && document.querySelector(".step img").naturalWidth === 48`)
 }
 
 func blameAFile(v visit) {

@@ -120,8 +120,7 @@ func (f *fixture) withHistory() *fixture {
 	f.subagent(cart, "Look for rounding faults", "No rounding faults were found.")
 	f.Wait(time.Minute)
 	cart.Result("done", true).Assistant("## Done\n\nIt is **summed** now:\n\n```go\nreturn sum\n```\n\n| a | b |\n|---|--:|\n| 1 | 2 |").
-		Raw(f.line("cart", "cart-picture", repo, "user", `"content":[{"type":"text","text":"It looks like this"},`+
-			`{"type":"image","source":{"type":"base64","media_type":"image/png","data":"`+picture()+`"}}]`)).
+		User("It looks like this").Raw(f.pasted(cart)).
 		Raw(f.line("cart", "cart-reply", repo, "assistant", `"id":"m1","model":"test-model","usage":{"input_tokens":1200,"output_tokens":300},"content":[{"type":"text","text":"I see."}]`))
 	f.write(file, totalCode)
 	f.Git(repo, "add", ".")
@@ -145,6 +144,11 @@ func (f *fixture) withHistory() *fixture {
 func (f *fixture) line(session, id, cwd, role, message string) string {
 	return fmt.Sprintf(`{"type":%q,"uuid":%q,"sessionId":%q,"timestamp":%q,"cwd":%q,"message":{"role":%q,%s}}`+"\n",
 		role, id, session, time.Now().Add(-30*time.Minute).UTC().Format(time.RFC3339), cwd, role, message)
+}
+
+// pasted returns the line of a picture, whose id is the session's and "-picture".
+func (f *fixture) pasted(s *enginetest.Transcript) string {
+	return f.line(s.ID, s.ID+"-picture", s.Cwd, "user", `"content":[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"`+picture()+`"}}]`)
 }
 
 func (f *fixture) subagent(parent *enginetest.Transcript, brief, answer string) {
