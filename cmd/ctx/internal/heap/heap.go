@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+
+	_ "ctx/cmd/ctx/internal/heap/early" // which must run before other packages start
 )
 
 // Tune spends memory on speed, but less in a server, which holds it all day.
@@ -14,7 +16,7 @@ func Tune(args []string) {
 	case os.Getenv("GOGC") != "": // the user has chosen
 	case isServer(args):
 		paceCollector(32 << 20)
-	case len(args) > 0 && args[0] == "grep": // it may read much and keeps little, so memory is best used again soon
+	case len(args) > 0 && (args[0] == "grep" || args[0] == "stats"): // they read much and keep little, so memory is best used again soon
 		paceCollector(16 << 20)
 		startOnHugePages()
 	default:

@@ -18,24 +18,10 @@ const heapStep, hugePage = 4 << 20, 2 << 20
 func startOnHugePages() {
 	// Just over one step has the runtime map two, and leaves one to use.
 	next := uintptr(unsafe.Pointer(&mapHuge(heapStep + 1)[heapStep]))
-	skipTo(next)
 	go func() { // clearing a huge page takes as long as parsing the arguments
-		skipTo(next)
 		advise(next, 1, unix.MADV_POPULATE_WRITE)
 		advise(next+hugePage, 1, unix.MADV_POPULATE_WRITE)
 	}()
-}
-
-// skipTo uses up the half megabyte that the runtime has put by for this core, below an
-// address. It lies in small pages, and would cost a search a hundred faults.
-func skipTo(address uintptr) {
-	var spacers [16][]byte
-	for i := range spacers {
-		spacers[i] = make([]byte, 40<<10) // the smallest size whose pages are left untouched
-		if uintptr(unsafe.Pointer(&spacers[i][0])) >= address {
-			return
-		}
-	}
 }
 
 // growOnHugePages readies as much as a large import will add to the heap.
