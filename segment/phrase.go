@@ -1,6 +1,13 @@
 package segment
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"ctx/segment/analysis"
+	"ctx/segment/storage/blob"
+)
 
 // phraseMatcher tests the documents of one segment for a phrase.
 type phraseMatcher struct {
@@ -29,6 +36,36 @@ func (p *Plan) newMatchers(readers []reader, b *buffers) []phraseMatcher {
 		matchers[i].words, matchers[i].sieve = words, b.sieve
 	}
 	return matchers
+}
+
+// WithQuoted returns those of docs that have every quoted phrase of the query.
+func (p *Plan) WithQuoted(docs *roaring.Bitmap) *roaring.Bitmap {
+	bySegment := make([][]uint32, len(p.index.segments))
+	for doc := range roaring.Values(docs) {
+		s := p.index.segmentOf(doc)
+		bySegment[s] = append(bySegment[s], doc)
+	}
+	bySegment = slices.DeleteFunc(bySegment, func(docs []uint32) bool { return len(docs) == 0 })
+	blob.Each(len(bySegment), func(i int) { bySegment[i] = p.keepQuoted(bySegment[i]) })
+	return roaring.BitmapOf(slices.Concat(bySegment...)...)
+}
+
+// keepQuoted is WithQuoted for some documents of one segment, in place.
+func (p *Plan) keepQuoted(docs []uint32) []uint32 {
+	s, readers := p.index.segmentOf(docs[0]), p.newReaders()
+	for i := range readers {
+		readers[i].enter(s)
+	}
+	matchers := p.newMatchers(readers, new(buffers))
+	return slices.DeleteFunc(docs, func(doc uint32) bool {
+		doc -= p.index.bases[s]
+		for i, phrase := range p.Query.Phrases {
+			if phrase.Kind == analysis.Quoted && (!matchers[i].hasWords(doc) || !matchers[i].matches(doc)) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // least is the fewest postings that any of the words has in the segment.

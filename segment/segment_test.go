@@ -182,6 +182,14 @@ func checkSearch(t tester, r *rand.Rand, ix *Index, plain []plainDoc) {
 	if !slices.Equal(visited, docs) {
 		t.Fatalf("Inspect visited %v, want %v", visited, docs)
 	}
+	quoted := slices.DeleteFunc(slices.Compact(visited), func(doc uint32) bool {
+		return slices.ContainsFunc(p.Query.Phrases, func(phrase analysis.Phrase) bool {
+			return phrase.Kind == analysis.Quoted && !plain[doc].has(phrase)
+		})
+	})
+	if got := p.WithQuoted(roaring.BitmapOf(docs...)).ToArray(); !slices.Equal(got, quoted) {
+		t.Fatalf("WithQuoted kept %v, want %v", got, quoted)
+	}
 }
 
 func checkEvidence(t tester, q analysis.Query, e Evidence, d plainDoc) {

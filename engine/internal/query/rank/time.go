@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -53,28 +52,32 @@ func (q *Query) withEveryWord(g *archive.Generation) *roaring.Bitmap {
 	return roaring.FastAnd(each...)
 }
 
+// wholeShare says when all documents are checked for a phrase: once a round would take one in this many.
+const wholeShare = 16
+
 func latestOf(g *archive.Generation, req Request, docs *roaring.Bitmap, strict bool) (hits []Hit) {
 	docs.AndNot(req.Filter.Deny)
 	if req.Filter.Allow != nil {
 		docs.And(req.Filter.Allow)
 	}
 	quoted := strict && slices.ContainsFunc(req.Query.Query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })
-	dropInexact := func(among iter.Seq[uint32]) {
+	dropInexact := func(among *roaring.Bitmap) {
 		if quoted {
-			req.Query.Inspect(slices.Sorted(among), func(ev segment.Evidence) {
-				if !req.Query.isExact(ev) {
-					docs.Remove(ev.Doc)
-				}
-			})
+			docs.AndNot(roaring.AndNot(among, req.Query.WithQuoted(among)))
 		}
 	}
 	accept := func(doc uint32) bool { return g.Class(doc).Kind() == record.KindEvent && req.Filter.Passes(doc) }
 	for n := max(depth, req.Limit+1); len(hits) <= req.Limit; n = min(4*n, int(g.Records())) {
+		// A rare phrase would have most of docs put in order, which costs more than to check them all.
+		if quoted && n > int(docs.GetCardinality())/wholeShare {
+			docs = req.Query.WithQuoted(docs)
+			quoted = false
+		}
 		newest := g.Newest(docs, req.Period, accept, n)
 		if len(newest) == 0 {
 			break
 		}
-		dropInexact(slices.Values(newest))
+		dropInexact(roaring.BitmapOf(newest...))
 		for _, doc := range newest {
 			if !docs.CheckedRemove(doc) || len(hits) > req.Limit {
 				continue
@@ -85,7 +88,7 @@ func latestOf(g *archive.Generation, req Request, docs *roaring.Bitmap, strict b
 			hit := Hit{Doc: doc, Session: g.SessionKey(doc), Complete: strict, Fits: strict}
 			if !req.Events {
 				others := roaring.And(docs, g.EventsOf(hit.Session))
-				dropInexact(roaring.Values(others))
+				dropInexact(others)
 				hit.More = int(others.AndCardinality(docs))
 				docs.AndNot(others)
 			}
