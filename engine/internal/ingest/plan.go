@@ -86,10 +86,10 @@ func makePlan(g *archive.Generation, job Job) (*plan, error) {
 // stampsOf returns each source's stamp by its key. One pass over the cursors
 // is far cheaper than looking each one up among all records.
 func stampsOf(g *archive.Generation) map[uint64]uint64 {
-	cursors := g.Where(schema.Class.IsSource)
-	stamps := make(map[uint64]uint64, cursors.GetCardinality())
-	for doc := range roaring.Values(cursors) {
-		stamps[g.Key(doc)] = g.Stamp(doc)
+	cursors := g.SourceStamps()
+	stamps := make(map[uint64]uint64, len(cursors))
+	for _, cursor := range cursors {
+		stamps[cursor.Key] = cursor.Stamp
 	}
 	return stamps
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/record"
@@ -37,9 +35,10 @@ func (k *Keeper) Coverage(g *archive.Generation) Coverage {
 // survey also returns the cursors of the sources that may need work.
 func survey(g *archive.Generation) (c Coverage, due []uint32) {
 	keepings, exclusions := g.Keepings(), g.ExclusionsSum()
-	for doc := range roaring.Values(g.Where(schema.Class.IsSource)) {
-		done, stamp := keepings[g.Key(doc)], g.Stamp(doc)
-		if g.Class(doc).IsGone() || done.Outcome == record.NoFiles {
+	gone := g.Where(schema.Class.IsGone)
+	for _, cursor := range g.SourceStamps() {
+		done, stamp := keepings[cursor.Key], cursor.Stamp
+		if gone.Contains(cursor.Doc) || done.Outcome == record.NoFiles {
 			if done.Outcome == record.Kept {
 				c.Gone++
 			}
@@ -54,7 +53,7 @@ func survey(g *archive.Generation) (c Coverage, due []uint32) {
 			}
 		}
 		if !isDone(done, stamp, exclusions) {
-			due = append(due, doc)
+			due = append(due, cursor.Doc)
 		}
 	}
 	return c, due

@@ -102,16 +102,23 @@ func (s *selection) newestSessions(n int) []uint32 {
 // session by session, until that has cost as much as going through all events once.
 func (s *selection) hasEvent() func(session uint64) bool {
 	const lookUp = 500 // what finding a session's events costs, in events
+	const cheaper = 8  // how many times less an event costs in the one pass
 	g, f := s.g, s.events()
 	budget := int(g.Records())
 	if f.Allow != nil {
 		budget = int(f.Allow.GetCardinality())
 	}
+	budget /= cheaper
 	all := sync.OnceValue(func() map[uint64]bool {
-		keys := map[uint64]bool{}
-		for doc := range roaring.Values(f.Within(g.Events()).Allow) {
-			if f.Passes(doc) {
-				keys[g.SessionKey(doc)] = true
+		events, keys := f.Within(g.Events()).Allow, map[uint64]bool{}
+		if s.period != history.Always() {
+			events.And(g.AllDuring(s.period))
+		}
+		var last uint64 // the latest session to pass; neighbours are as a rule of one session
+		for doc := range roaring.Values(events) {
+			if key := g.SessionKey(doc); key != last && f.Passes(doc) {
+				keys[key] = true
+				last = key
 			}
 		}
 		return keys

@@ -18,6 +18,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive/pack"
+	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/secret/known"
 	"ctx/engine/record"
@@ -40,6 +41,7 @@ type Reader struct {
 	packs     *pack.Set
 	dead      *roaring.Bitmap // the records that a later revision supersedes
 	readAhead atomic.Bool
+	replies   func() *roaring.Bitmap // superseded ones too; shared, so never changed
 
 	layouts       sync.Map                        // a record.Layout by its session's key
 	timelines     sync.Map                        // of the sessions that Walk found scattered, by key
@@ -52,6 +54,7 @@ type Reader struct {
 func NewReader(packs *pack.Set, index *segment.Index, dead *roaring.Bitmap, secrets *known.Set, machines project.Machines) *Reader {
 	h := &Reader{Index: index, Known: secrets, packs: packs, dead: dead}
 	h.Notes = Notes{h}
+	h.replies = sync.OnceValue(func() *roaring.Bitmap { return index.Tagged(schema.TagReply) })
 	h.Places = Places{h: h, machines: machines}
 	h.Places.atlas = sync.OnceValue(func() *project.Atlas { return project.NewAtlas(h.Places.Evidence()) })
 	return h

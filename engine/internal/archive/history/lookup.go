@@ -10,6 +10,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/internal/archive/schema"
+	"ctx/segment/storage/blob"
 )
 
 // Class returns a record's class.
@@ -57,6 +58,31 @@ func (h *Reader) EventCount(doc uint32) uint64 {
 
 // Stamp returns a cursor's stamp.
 func (h *Reader) Stamp(doc uint32) uint64 { return h.Index.Value(schema.ColDigest, doc) }
+
+// SourceStamp is a source's cursor as the index knows it.
+type SourceStamp struct {
+	Doc        uint32
+	Key, Stamp uint64
+}
+
+// SourceStamps returns every current cursor. They lie all over each column, whose
+// pages must be checked, so the two columns are read at once.
+func (h *Reader) SourceStamps() []SourceStamp {
+	docs := h.Where(schema.Class.IsSource).ToArray()
+	columns := [...]int{schema.ColID, schema.ColDigest}
+	var values [len(columns)][]uint64
+	blob.Each(len(columns), func(i int) {
+		values[i] = make([]uint64, len(docs))
+		for at, doc := range docs {
+			values[i][at] = h.Index.Value(columns[i], doc)
+		}
+	})
+	all := make([]SourceStamp, len(docs))
+	for at, doc := range docs {
+		all[at] = SourceStamp{doc, values[0][at], values[1][at]}
+	}
+	return all
+}
 
 // Find returns the current revision of the record with that key.
 func (h *Reader) Find(key uint64) (doc uint32, ok bool) {

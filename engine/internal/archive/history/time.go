@@ -30,6 +30,15 @@ func (h *Reader) During(p Period) *roaring.Bitmap {
 	return roaring.BitmapOf(slices.Collect(h.Index.Between(schema.ColTime, lo, hi))...)
 }
 
+// AllDuring is During however many the records are.
+func (h *Reader) AllDuring(p Period) *roaring.Bitmap {
+	bits := make([]uint64, h.Index.Len()/64+1)
+	for doc := range h.Index.Between(schema.ColTime, uint64(max(p.Since, 0)), uint64(max(p.Until, 0))) {
+		bits[doc/64] |= 1 << (doc % 64)
+	}
+	return roaring.FromDense(bits, false)
+}
+
 // CompareAge puts the newer of two records first, and then the one with the lower
 // id. It is how ranking breaks ties: record numbers differ with the order of import.
 func (h *Reader) CompareAge(a, b uint32) int {

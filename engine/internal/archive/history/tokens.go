@@ -73,9 +73,8 @@ func (h *Reader) OwnReplies() *roaring.Bitmap {
 
 // SessionTokens returns what a session's own replies used.
 func (h *Reader) SessionTokens(session uint64) (sum record.Tokens) {
-	isReply := h.Index.Tagged(schema.TagReply)
-	events := h.EventsOf(session)
-	if !events.Intersects(isReply) {
+	isReply := h.replies()
+	if h.EventsOf(session).AndCardinality(isReply) == 0 {
 		return sum
 	}
 	replies := slices.DeleteFunc(h.Timeline(session), func(doc uint32) bool { return !isReply.Contains(doc) })
