@@ -23,7 +23,9 @@ type Task struct {
 	Retry time.Duration
 	// Yields says that it misses its turn while an import is under way.
 	Yields bool
-	Run    func(context.Context) error
+	// Enabled, if set, is asked before each turn. A turn that it refuses costs nothing more.
+	Enabled func() bool
+	Run     func(context.Context) error
 }
 
 const importing = "importing"
@@ -147,6 +149,9 @@ func (d *daemon) repeat(ctx context.Context, task Task, due signal) {
 
 // do runs a task once, unless the store is no longer the one that was opened.
 func (d *daemon) do(ctx context.Context, task Task) (took time.Duration) {
+	if task.Enabled != nil && !task.Enabled() && !d.reporter.failed(task.Doing) { // one more turn clears its problem
+		return 0
+	}
 	if !d.ownsStore() || task.Yields && d.reporter.busy(importing) {
 		return 0
 	}

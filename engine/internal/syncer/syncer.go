@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"ctx/engine/internal/fault"
@@ -110,10 +111,11 @@ func (sy *Syncer) Fetch(ctx context.Context) (Report, error) {
 	return sy.Sync(ctx, Request{onlyFetch: true})
 }
 
-// Background returns the daemon's task. It keeps its connections between runs.
-func (sy *Syncer) Background() func(context.Context) error {
+// Background returns the daemon's task, and a way to tell whether it has anything to do. It keeps its connections between runs.
+func (sy *Syncer) Background() (enabled func() bool, run func(context.Context) error) {
 	open := connections{}
-	return func(ctx context.Context) error {
+	enabled = func() bool { return len(open) > 0 || sy.IsSetUp() }
+	return enabled, func(ctx context.Context) error {
 		if !sy.IsSetUp() {
 			open.close()
 			return nil
@@ -140,6 +142,11 @@ func (sy *Syncer) sync(ctx context.Context, req Request, open connections) (repo
 		links, err := sy.links(req, open)
 		if err != nil || len(links) == 0 {
 			return err
+		}
+		for address := range open {
+			if !slices.ContainsFunc(links, func(l *link) bool { return l.address == address }) { // it was removed
+				open.drop(address)
+			}
 		}
 		if err := sy.Store.NameMachine(ctx, links[0].name); err != nil {
 			return err

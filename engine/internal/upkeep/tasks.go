@@ -52,6 +52,7 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 			return err
 		})
 	}
+	isSyncing, sync := up.Syncer.Background()
 	c.Tasks = []daemon.Task{
 		{Doing: merging, Why: published, Run: func(ctx context.Context) error { return up.Store.Compact(ctx, archive.Thorough) }},
 		{
@@ -80,8 +81,8 @@ func (up *Upkeep) daemonConfig() daemon.Config {
 			Run:   up.Reader.Notebook.Update,
 		},
 		{Doing: "keeping originals", Why: "transcripts may have gone quiet", Every: originalsEvery, Yields: true, Run: up.originalsKeeper()},
-		{Doing: "syncing", Why: "this or another machine may have new history", Every: syncEvery, Run: up.Syncer.Background()},
 		up.teamTask(),
+		{Doing: "syncing", Why: "this or another machine may have new history", Every: syncEvery, Enabled: isSyncing, Run: sync},
 		{Doing: "counting use", Why: "commands have run", Every: 10 * time.Minute, Run: func(context.Context) error { return up.foldUsage() }},
 	}
 	for _, p := range up.Products.All() {
