@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	firstFleetSeed = flag.Uint64("sync.seed", 1, "the first seed of the sync simulation")
+	firstFleetSeed = flag.Uint64("sync.seed", 18, "the first seed of the sync simulation")
 	fleetSeedCount = flag.Uint64("sync.seeds", 3, "how many seeds the sync simulation tries")
 )
 

@@ -126,7 +126,9 @@ func (s *Session) resolve(d *dispute) {
 	case !slices.Contains(known, theirs.digest) && !sameText(theirs.Event, ours.Event) && !isPoorer(theirs.Event, ours.Event):
 		additions = append(additions, theirs.Event)
 	}
-	if winner == ours.Event && len(additions) == 0 {
+	// A store that has rejected our form must hear why it stands, now that more is known.
+	isContested := w.receipt != nil && theirs.digest != ours.digest && slices.Contains(theirs.superseded, ours.digest)
+	if winner == ours.Event && len(additions) == 0 && !isContested {
 		return
 	}
 	if winner == ours.Event || !slices.Contains(theirs.superseded, ours.digest) {
@@ -142,6 +144,28 @@ func (s *Session) resolve(d *dispute) {
 	if schema.IsOpening(ours.Event) {
 		s.noteRequest(winner)
 		s.requestChanged = true
+	}
+}
+
+// reaffirm stores an event's current form again if its source, which last gave another, now
+// has that one too. Else another store would take the source's growth as backing its earlier form.
+func (s *Session) reaffirm(id record.ID, e *record.Event) {
+	w := s.writer
+	if _, inBatch := w.written[id]; inBatch || len(w.base.Met) < 2 {
+		return
+	}
+	revisions := w.base.Revisions(id.Key())
+	if len(revisions) < 2 {
+		return
+	}
+	current := revisions[len(revisions)-1]
+	for _, doc := range slices.Backward(revisions) {
+		if earlier, ok := w.base.Record(doc).Body.(*record.Event); ok && earlier.Source == e.Source {
+			if w.base.Digest(doc) != w.base.Digest(current) {
+				s.write(id, e, version{revision: w.base.Record(current).Revision, sequence: w.base.Arrival(current)})
+			}
+			return
+		}
 	}
 }
 

@@ -98,6 +98,7 @@ func (s *Session) Add(id record.ID, e *record.Event) {
 	case before.sequence == 0:
 		s.insert(id, e)
 	case !changed && w.disputed[id.Key()] == nil: // Core has it already
+		s.reaffirm(id, e)
 	case p == nil, p.isNew(before.sequence) && w.disputed[id.Key()] == nil && !before.mayBeFullerThan(e):
 		s.write(id, e, before)
 		w.Revised++
