@@ -96,9 +96,19 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.team = &team.Team{Root: r, Masker: e.masker.Masked(), Reader: e.reader.NeverRevealing(), Importer: e.importer}
 	e.syncer = &syncer.Syncer{Root: r, Eraser: eraser, Importer: e.importer}
 	e.upkeep = &upkeep.Upkeep{
-		Root: r, Masker: e.masker.Masked(), Products: products, Eraser: eraser, Importer: e.importer, Reader: e.reader,
-		Originals: originals, Forgetter: e.forgetter, Copies: e.copies, Syncer: e.syncer, Team: e.team,
-		DaemonCommand: opts.DaemonCommand, OnWarning: opts.Warn,
+		Root:          r,
+		Masker:        e.masker.Masked(),
+		Products:      products,
+		Eraser:        eraser,
+		Importer:      e.importer,
+		Reader:        e.reader,
+		Originals:     originals,
+		Forgetter:     e.forgetter,
+		Copies:        e.copies,
+		Syncer:        e.syncer,
+		Team:          e.team,
+		DaemonCommand: opts.DaemonCommand,
+		OnWarning:     opts.Warn,
 	}
 	e.observer = &health.Observer{
 		Root:     r,

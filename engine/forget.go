@@ -39,7 +39,8 @@ const MaxForgetText = forget.MaxText
 // MaskedText stands in the place of a credential.
 const MaskedText = secret.Marker
 
-// PlanForget imports what is pending and fetches from each remote, and then finds what a request would erase. It erases nothing.
+// PlanForget imports what is pending and fetches from each remote, and
+// then finds what a request would erase. It erases nothing.
 func (e *Engine) PlanForget(ctx context.Context, req ForgetRequest) (plan ForgetPlan, err error) {
 	defer e.exit(&plan, &err)
 	return e.upkeep.PlanForget(ctx, e.forgetter, req)

@@ -29,7 +29,7 @@ type Stats = health.Stats
 // FailingCommand is a command that keeps failing.
 type FailingCommand = stats.Failing
 
-// Share is a part of the history.
+// Share is the counts for one agent, project, model or week.
 type Share = health.Share
 
 // Usage is the counts of commands.

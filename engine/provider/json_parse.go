@@ -85,7 +85,9 @@ func (p *parser) prefix(text string) int {
 	if p.reached > 0 && cap(p.nodes) < slabNodes/16 { // it is in use for one text after another
 		p.nodes = make([]node, 0, slabNodes)
 	}
-	p.nodes, p.open, p.reached = p.nodes[:0], p.open[:0], 0
+	p.nodes = p.nodes[:0]
+	p.open = p.open[:0]
+	p.reached = 0
 	var opening byte // of the innermost object or array
 	for at, allowed := 0, valueToken; at < len(text) && len(p.nodes) < maxValues; p.reached = at {
 		start, c := at, text[at]
@@ -115,7 +117,9 @@ func (p *parser) prefix(text string) int {
 			continue
 		case allowed&closingToken != 0 && (c == '}' && opening == '{' || c == ']' && opening == '['):
 			n := &p.nodes[p.open[len(p.open)-1]]
-			n.end, n.next, p.open = uint32(at), uint32(len(p.nodes)), p.open[:len(p.open)-1]
+			n.end = uint32(at)
+			n.next = uint32(len(p.nodes))
+			p.open = p.open[:len(p.open)-1]
 			if len(p.open) > 0 {
 				opening = text[p.nodes[p.open[len(p.open)-1]].start]
 			}

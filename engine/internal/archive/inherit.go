@@ -51,8 +51,8 @@ func (s *Session) inherits(e *record.Event) bool {
 // takeMark reports a prompt with the mark of a handover, and puts the notice in the place of what ctx wrote.
 func (s *Session) takeMark(e *record.Event) bool {
 	h, start, found := record.FindHandover(e.Text)
-	// Any text can spell a mark, so it counts only if the store bears it out. The ledger
-	// does where a restore has taken the store back to before the handover.
+	// Any text can imitate a mark, so it counts only if the store has that handover. If a restore has taken
+	// the store back to before the handover, it also counts if the ledger names the session that was resumed.
 	if !found || !s.writer.Has(h.ID()) && !s.writer.ledger.Names(h.From) {
 		return false
 	}
@@ -82,7 +82,9 @@ func (s *Session) isRestoredFor(folder string) bool {
 		return false
 	}
 	if s.restored == nil {
-		s.restored = new(slices.ContainsFunc(s.writer.base.Handovers(), func(h *record.Handover) bool { return h.From == s.id && h.Native == s.Native }))
+		s.restored = new(slices.ContainsFunc(s.writer.base.Handovers(), func(h *record.Handover) bool {
+			return h.From == s.id && h.Native == s.Native
+		}))
 	}
 	return *s.restored
 }

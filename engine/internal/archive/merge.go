@@ -40,7 +40,8 @@ func (s *Store) takeAll(ctx context.Context, c *Copy, theirs contents, result *M
 	defer packs.Close()
 	return Retry(ctx, func() error {
 		return s.Write(func(w *Writer) error {
-			w.foreign, w.receipt = receipt != nil || !c.IsCopyOf(&w.base.Manifest), receipt
+			w.foreign = receipt != nil || !c.IsCopyOf(&w.base.Manifest)
+			w.receipt = receipt
 			a := &merger{Writer: w, ctx: ctx, packs: packs, result: result, refusedSources: map[record.ID]bool{}}
 			a.notes = redact.NewNotes(w.ledger)
 			a.notes.Learn(c.shelf, c.Packs)
@@ -116,7 +117,14 @@ func listContents(c *Copy, damage *error) (all contents) {
 					break
 				}
 				s := session(body.Session)
-				s.events = append(s.events, theirEvent{r.ID.Key(), body.Source.Key(), doc, r.Revision, uint32(body.Sequence), body.Via == record.ViaReference})
+				s.events = append(s.events, theirEvent{
+					key:         r.ID.Key(),
+					source:      body.Source.Key(),
+					doc:         doc,
+					revision:    r.Revision,
+					number:      uint32(body.Sequence),
+					isReference: body.Via == record.ViaReference,
+				})
 			case *record.Session:
 				session(r.ID).describe(r.Revision, body)
 			case *record.Raw:
@@ -162,7 +170,12 @@ func (t *theirSession) describe(revision uint32, s *record.Session) {
 // inOrder returns the revisions of each event, the current one last.
 func (t *theirSession) inOrder(outline record.Outline) (events [][]theirEvent) {
 	slices.SortFunc(t.events, func(a, b theirEvent) int {
-		return cmp.Or(cmp.Compare(a.key, b.key), either(b.isReference, a.isReference), cmp.Compare(a.revision, b.revision), cmp.Compare(a.doc, b.doc))
+		return cmp.Or(
+			cmp.Compare(a.key, b.key),
+			either(b.isReference, a.isReference),
+			cmp.Compare(a.revision, b.revision),
+			cmp.Compare(a.doc, b.doc),
+		)
 	})
 	start := 0
 	for i, e := range t.events {

@@ -270,7 +270,9 @@ func (s *Session) storedEvent(key uint64) *record.Event {
 
 // whereFound says where an event was read, whether it is in the batch or stored.
 func (s *Session) whereFound(e order.Slot) pending {
-	i, found := slices.BinarySearchFunc(s.pending, e.Number, func(p pending, number uint64) int { return cmp.Compare(p.Number, number) })
+	i, found := slices.BinarySearchFunc(s.pending, e.Number, func(p pending, number uint64) int {
+		return cmp.Compare(p.Number, number)
+	})
 	if found {
 		return s.pending[i]
 	}

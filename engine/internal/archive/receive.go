@@ -116,7 +116,8 @@ func (w *Writer) acknowledgeForms(id record.ID, forms []*record.Event) {
 	}
 	revisions := w.base.Revisions(id.Key())
 	for i, doc := range revisions {
-		if i == len(revisions)-1 || slices.ContainsFunc(forms, func(e *record.Event) bool { return w.digest(e) == w.base.Digest(doc) }) {
+		if i == len(revisions)-1 ||
+			slices.ContainsFunc(forms, func(e *record.Event) bool { return w.digest(e) == w.base.Digest(doc) }) {
 			w.receipt.Held.Add(doc)
 		}
 	}
@@ -161,8 +162,8 @@ func (w *Writer) closeReceipt() {
 	}
 }
 
-// keepsOut judges a parcel's session by its record, since its events and its
-// originals may come apart. It reports an excluded note, of which nothing is taken.
+// keepsOut decides from a session's record whether it is excluded, since its events and its originals
+// may arrive in different parcels. It returns true for an excluded note, of which nothing is taken.
 func (a *merger) keepsOut(s *record.Session) bool {
 	if a.receipt == nil || !a.touchesExcluded(s) {
 		return false
@@ -181,7 +182,8 @@ func (a *merger) keepsOutLink(link *record.Link) bool {
 
 // touchesExcluded reports a session or a note with any place in an excluded workspace.
 func (w *Writer) touchesExcluded(s *record.Session) bool {
-	return len(w.exclusions.Excluded) > 0 && slices.ContainsFunc(project.PlacesOf(s), func(p record.Place) bool { return w.covers(s.Machine, p) })
+	return len(w.exclusions.Excluded) > 0 &&
+		slices.ContainsFunc(project.PlacesOf(s), func(p record.Place) bool { return w.covers(s.Machine, p) })
 }
 
 func (w *Writer) coversLink(link *record.Link) bool {

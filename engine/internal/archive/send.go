@@ -60,7 +60,14 @@ type sender struct {
 
 // Send makes parcels of some records of the Writer's base, less what is excluded. It stores nothing.
 func (w *Writer) Send(ctx context.Context, d Dispatch) (Unsent, error) {
-	s := &sender{Writer: w, Dispatch: d, ctx: ctx, unsent: Unsent{roaring.New(), roaring.New()}, carried: roaring.New(), named: map[record.ID]bool{}}
+	s := &sender{
+		Writer:   w,
+		Dispatch: d,
+		ctx:      ctx,
+		unsent:   Unsent{roaring.New(), roaring.New()},
+		carried:  roaring.New(),
+		named:    map[record.ID]bool{},
+	}
 	defer func() {
 		if s.out != nil {
 			s.out.Abort()
@@ -91,7 +98,8 @@ func (s *sender) sort() (sessions []uint64, bySession map[uint64]*roaring.Bitmap
 		case kind == record.KindSession, kind == record.KindEvent && !s.isJoinsRevision(doc):
 			key := s.base.SessionKey(doc)
 			if bySession[key] == nil {
-				bySession[key], sessions = roaring.New(), append(sessions, key)
+				bySession[key] = roaring.New()
+				sessions = append(sessions, key)
 			}
 			bySession[key].Add(doc)
 		case kind == record.KindEvent, kind == record.KindErased, s.base.Dead.Contains(doc),
@@ -222,10 +230,12 @@ func (s *sender) ship() error {
 	return nil
 }
 
-// Descriptive returns those of some records that only describe others, or
-// that were superseded. A merge cannot tell that a parcel holds the like of them.
+// Descriptive returns those of docs that only describe other records, or that were superseded. A
+// merge cannot tell whether a parcel holds such a record too.
 func (g *Generation) Descriptive(docs *roaring.Bitmap) *roaring.Bitmap {
 	some := roaring.And(docs, g.Dead)
-	some.Or(roaring.And(docs, g.Where(func(c schema.Class) bool { return c.Kind() == record.KindSession || c.Has(record.Retired) })))
+	some.Or(roaring.And(docs, g.Where(func(c schema.Class) bool {
+		return c.Kind() == record.KindSession || c.Has(record.Retired)
+	})))
 	return some
 }

@@ -6,10 +6,15 @@ import (
 	"ctx/segment/storage/shelf"
 )
 
-// Fold writes one parcel that says what some do, which one store made in that order.
-// It has no file if it has no records.
+// Fold combines parcels into one with the same effect. One store must have made them, in the
+// order given. A result without records has no file.
 func Fold(on shelf.Shelf, parcels []pack.Part) (Parcel, error) {
-	f := folding{whole: map[record.ID]bool{}, last: map[record.ID]int{}, retired: map[record.ID]bool{}, written: map[revisionOf]bool{}}
+	f := folding{
+		whole:   map[record.ID]bool{},
+		last:    map[record.ID]int{},
+		retired: map[record.ID]bool{},
+		written: map[revisionOf]bool{},
+	}
 	var damage error
 	for i, part := range parcels {
 		for _, r := range pack.Records(on.Path(part.Name), part, &damage) {

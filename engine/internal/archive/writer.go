@@ -231,7 +231,8 @@ func (w *Writer) publish(ctx context.Context) error {
 	var first uint32 // the number of the batch's first record
 	err = w.store.update(ctx, &w.base.Manifest, []blob.Draft{packed, index}, func(latest *Generation, next *Manifest) error {
 		first = latest.Records()
-		if latest.Number != w.base.Number && slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
+		if latest.Number != w.base.Number &&
+			slices.ContainsFunc(w.expected, func(id record.ID) bool { return !sameRevision(id, w.base, latest) }) {
 			return ErrConflict
 		}
 		if err := w.store.addKnown(next, nil, w.batch.indexer.Secrets); err != nil {

@@ -36,7 +36,8 @@ func checkRemote(r syncer.RemoteStatus) doctor.Check {
 	find := func(detail string, status doctor.Status, next remedy.Remedy) {
 		findings = append(findings, detail)
 		if check.Status == doctor.OK || status == doctor.Failed {
-			check.Status, check.Steps = status, []remedy.Remedy{next}
+			check.Status = status
+			check.Steps = []remedy.Remedy{next}
 		}
 	}
 	for _, p := range r.Problems {

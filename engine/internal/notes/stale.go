@@ -96,7 +96,11 @@ func staleNotes(g *archive.Generation) (names []*record.Session) {
 			}
 			// Another machine's note names a file there. Nobody has chosen the one at that path here.
 			if note := g.Session(g.Key(doc)); note.Stamp != 0 || g.Machines().IsHere(note.Machine) {
-				names = append(names, &record.Session{Provider: record.NotesProvider, Native: strings.Clone(note.Native), Path: path})
+				names = append(names, &record.Session{
+					Provider: record.NotesProvider,
+					Native:   strings.Clone(note.Native),
+					Path:     path,
+				})
 			}
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"ctx/engine/internal/archive/history"
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/fault"
-	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 )
 
@@ -86,7 +85,7 @@ func (s *selection) newestSessions(n int) []uint32 {
 		sessions.And(s.sessions)
 	}
 	if s.provider == "" && s.Source == "" && s.ContentScope != "notes" { // a folder of notes would bury the conversations
-		sessions.AndNot(g.OfProvider(record.NotesProvider))
+		sessions.AndNot(g.Notes.All())
 	}
 	passes := func(uint64) bool { return true }
 	if s.narrowsClass() || s.Until != "" || s.Since != "" && !s.outside.IsEmpty() {

@@ -102,7 +102,7 @@ func (w *periodWork) add(name string, sites []project.Site) {
 	if w.sessions != nil {
 		active.And(w.sessions)
 	}
-	active.AndNot(g.OfProvider(record.NotesProvider))
+	active.AndNot(g.Notes.All())
 	sessions := g.Newest(active, history.Period{Since: w.period.Since, Until: math.MaxInt64}, func(uint32) bool { return true }, MaxLimit)
 	if len(sessions) == 0 {
 		return

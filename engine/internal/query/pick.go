@@ -55,7 +55,7 @@ type Choice struct {
 func (rd *Reader) Pick(ctx context.Context, req PickRequest) (choices Choices, err error) {
 	limit := cmp.Or(req.Limit, DefaultListLimit)
 	err = rd.viewSelection(ctx, req.filter(), func(s *selection) error {
-		s.sessions.AndNot(s.g.OfProvider(record.NotesProvider))
+		s.sessions.AndNot(s.g.Notes.All())
 		if strings.TrimSpace(req.Query) == "" {
 			choices = rd.latestChoices(s, limit)
 			return nil

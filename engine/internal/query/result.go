@@ -95,13 +95,13 @@ func (rd *Reader) result(g *archive.Generation, q *rank.Query, hit rank.Hit, wan
 	}
 	text := rd.PlainText(event)
 	r.hidden = hit.Parts.Cosine == 0 && matchesOnlyHidden(g, q, event, text)
-	if event.Type == record.Note {
+	if event.IsChunk() {
 		r.Source, r.Path, r.Line, r.Heading = session.Title, stored.Path, event.Line, rd.MaskShortened(event.Heading)
 		r.File = notes.StateOf(stored)
 	} else if room > 0 && want.outcome {
 		room -= rd.addConclusions(&r, g, q, hit, room)
 	}
-	if r.Brief && !want.snippet && event.Type != record.Note {
+	if r.Brief && !want.snippet && !event.IsChunk() {
 		return r
 	}
 	room = max(room, briefSnippet)

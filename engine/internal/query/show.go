@@ -106,7 +106,7 @@ func stepsOf(g *archive.Generation, timeline []uint32, mode string) (steps []ste
 		case class.IsAnswer() && open:
 			last := &steps[len(steps)-1]
 			*last, folded = step{doc, last.folded + folded}, 0
-		case class.IsSaid(), class.Type() == record.Note:
+		case class.IsSaid(), class.IsChunk():
 			steps, folded, open = append(steps, step{doc, folded}), 0, class.IsAnswer()
 		}
 	}

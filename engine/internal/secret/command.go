@@ -62,7 +62,10 @@ func commandCues() []cue {
 	for _, reader := range [...]string{"-stdin", "sudo -S", "chpasswd", "--with-token", "secret create", "secret put", "secret set", "--data-file=-"} {
 		cues = append(cues, cue{text: reader, rule: (*scan).piped})
 	}
-	for _, call := range [...]string{"Fernet(", "jwt.sign(", "jwt.verify(", "jwt.encode(", "jwt.decode(", "createHmac(", "hmac.new(", "hmac.New(", "NewCipher(", "SecretKeySpec(", "SignedString("} {
+	for _, call := range [...]string{
+		"Fernet(", "jwt.sign(", "jwt.verify(", "jwt.encode(", "jwt.decode(", "createHmac(",
+		"hmac.new(", "hmac.New(", "NewCipher(", "SecretKeySpec(", "SignedString(",
+	} {
 		cues = append(cues, cue{text: call, rule: (*scan).signingCall})
 	}
 	for i := range commands {

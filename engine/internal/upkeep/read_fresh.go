@@ -10,8 +10,8 @@ import (
 
 // ReadFresh returns what read gives after a Refresh. read must be safe to repeat.
 //
-// Without a daemon, asking about every source takes as long as a search, and often finds
-// nothing new. So read runs meanwhile on another core, and again if its answer is out of date.
+// Without a daemon, checking every source takes as long as a search, and often finds nothing new. So read
+// runs meanwhile on another core, and runs again only if the refresh has made its answer out of date.
 func ReadFresh[T any](ctx context.Context, up *Upkeep, mode string, read func(context.Context, ingest.Freshness) (T, error)) (answer T, err error) {
 	var early *earlyRead[T]
 	fresh, err := up.refresh(ctx, mode, func(hoped ingest.Freshness) { early = startEarly(ctx, up.Store, hoped, read) })

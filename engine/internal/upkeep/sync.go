@@ -85,7 +85,8 @@ func (up *Upkeep) PlanForget(ctx context.Context, forgetter *forget.Forgetter, r
 	return plan, err
 }
 
-// spreadForget takes a forget to the remotes. It is done here, so a failure is only a warning.
+// spreadForget takes a forget to the remotes. The forget has succeeded on this machine, so a
+// failure is only a warning.
 func (up *Upkeep) spreadForget(ctx context.Context) {
 	if !up.Syncer.IsSetUp() {
 		return

@@ -28,9 +28,13 @@ const (
 func (up *Upkeep) daemonConfig() daemon.Config {
 	const published = "Core has changed"
 	c := daemon.Config{
-		Root: up.Path, Store: up.Store.Dir(), Settings: config.Path(up.Path), Inputs: []string{up.Products.ModelsDir(), up.Team.SettingsPath()}, Version: up.Version,
-		Places: up.watchedPlaces,
-		Mask:   up.Mask,
+		Root:     up.Path,
+		Store:    up.Store.Dir(),
+		Settings: config.Path(up.Path),
+		Inputs:   []string{up.Products.ModelsDir(), up.Team.SettingsPath()},
+		Version:  up.Version,
+		Places:   up.watchedPlaces,
+		Mask:     up.Mask,
 		Skip: func(place, folder string) bool {
 			return slices.ContainsFunc(agents.All(), func(p *provider.Provider) bool { return p.Skips(place, folder) })
 		},

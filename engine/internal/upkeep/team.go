@@ -14,18 +14,23 @@ const teamPause = 10 * time.Second
 // teamTask keeps the team's cluster current.
 func (up *Upkeep) teamTask() daemon.Task {
 	var next time.Time
-	return daemon.Task{Doing: "sharing with the team", Why: "Core has changed", Retry: teamPause, Run: func(ctx context.Context) error {
-		if !up.Team.IsSetUp() {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Until(next)):
-		}
-		next = time.Now().Add(teamPause)
-		return up.Team.Push(ctx, false)
-	}}
+	return daemon.Task{
+		Doing: "sharing with the team",
+		Why:   "Core has changed",
+		Retry: teamPause,
+		Run: func(ctx context.Context) error {
+			if !up.Team.IsSetUp() {
+				return nil
+			}
+			select {
+			case <-ctx.Done():
+				return ctx.Err()
+			case <-time.After(time.Until(next)):
+			}
+			next = time.Now().Add(teamPause)
+			return up.Team.Push(ctx, false)
+		},
+	}
 }
 
 // KeepTeamCurrent starts the daemon, if the settings allow, once what is shared has changed.

@@ -7,9 +7,9 @@ import (
 	"ctx/segment/storage/blob"
 )
 
-// ReadAhead brings in, on another core, what ranking and showing some records
-// will read: their columns, their packs and projects, and the decompressor. In a fresh
-// process those first touches are a tenth of a search. Wait for it before unpinning h.
+// ReadAhead loads, on another core, what ranking and showing some records will read: their
+// columns, their packs and the decompressor. In a fresh process those first reads take a tenth of
+// a search. The caller waits for running before it unpins the generation.
 func (h *Reader) ReadAhead(docs []uint32, running *sync.WaitGroup) {
 	if len(docs) == 0 || h.Excerpt != nil || blob.Workers() == 1 || h.readAhead.Swap(true) {
 		return

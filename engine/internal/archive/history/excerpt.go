@@ -54,7 +54,10 @@ func (x *Excerpt) record(doc uint32) record.Record {
 func (h *Reader) walkExcerpt(doc uint32, way Direction) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for at, next := doc, doc+uint32(way); next < uint32(h.Index.Len()); at, next = next, next+uint32(way) {
-			if !h.Class(next).IsEvent() || h.SessionKey(next) != h.SessionKey(doc) || h.Excerpt.Breaks.Contains(max(at, next)) || !yield(next) {
+			if !h.Class(next).IsEvent() ||
+				h.SessionKey(next) != h.SessionKey(doc) ||
+				h.Excerpt.Breaks.Contains(max(at, next)) ||
+				!yield(next) {
 				return
 			}
 		}

@@ -36,7 +36,8 @@ func OfExcerpt(g *archive.Generation, model *encoder.Model, query string) (*Set,
 			}
 			passage = excerpt.Around(passage, marks, passageBytes)
 		}
-		rows, passages = append(rows, vector.Row{Doc: doc, Hash: xxhash.Sum64String(passage)}), append(passages, passage)
+		rows = append(rows, vector.Row{Doc: doc, Hash: xxhash.Sum64String(passage)})
+		passages = append(passages, passage)
 	}
 	vectors, err := builder{model: model}.embed(context.Background(), set, rows, passages)
 	if err != nil {

@@ -97,8 +97,12 @@ func sumUp(g *archive.Generation, runs []failedRun) Failing {
 	}
 	commonest := slices.MaxFunc(runs, func(a, b failedRun) int { return repeats[a.fault.Key] - repeats[b.fault.Key] })
 	return Failing{
-		Command: strings.Clone(commonest.command), Failures: len(runs), Sessions: len(sessions),
-		Error: strings.Clone(excerpt.Head(commonest.fault.Line, 200)), Repeats: repeats[commonest.fault.Key],
-		EventID: commonest.id, LastSeen: record.TimeOf(g.Time(runs[0].doc)),
+		Command:  strings.Clone(commonest.command),
+		Failures: len(runs),
+		Sessions: len(sessions),
+		Error:    strings.Clone(excerpt.Head(commonest.fault.Line, 200)),
+		Repeats:  repeats[commonest.fault.Key],
+		EventID:  commonest.id,
+		LastSeen: record.TimeOf(g.Time(runs[0].doc)),
 	}
 }
