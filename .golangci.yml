@@ -50,6 +50,9 @@ linters:
             - { pkg: "ctx/engine/internal/query$", desc: "a leaf imports no feature" }
             - { pkg: "ctx/engine/internal/forget$", desc: "a leaf imports no feature" }
             - { pkg: "ctx/engine/internal/backup$", desc: "a leaf imports no feature" }
+            - { pkg: "ctx/engine/internal/syncer$", desc: "a leaf imports no feature" }
+            - { pkg: "ctx/engine/internal/team$", desc: "a leaf imports no feature" }
+            - { pkg: "ctx/engine/internal/resume$", desc: "a leaf imports no feature" }
             - { pkg: "ctx/engine/internal/upkeep", desc: "a leaf imports no feature" }
             - { pkg: "ctx/engine/internal/health$", desc: "a leaf imports no feature" }
         archive:
@@ -61,6 +64,9 @@ linters:
             - { pkg: "ctx/engine/internal/query$", desc: "the archive is below every feature" }
             - { pkg: "ctx/engine/internal/forget$", desc: "the archive is below every feature" }
             - { pkg: "ctx/engine/internal/backup$", desc: "the archive is below every feature" }
+            - { pkg: "ctx/engine/internal/syncer$", desc: "the archive is below every feature" }
+            - { pkg: "ctx/engine/internal/team$", desc: "the archive is below every feature" }
+            - { pkg: "ctx/engine/internal/resume$", desc: "the archive is below every feature" }
             - { pkg: "ctx/engine/internal/upkeep", desc: "the archive is below every feature" }
             - { pkg: "ctx/engine/internal/health$", desc: "the archive is below every feature" }
         ways-in:
@@ -69,6 +75,9 @@ linters:
             - { pkg: "ctx/engine/internal/query$", desc: "what writes history is below what reads it" }
             - { pkg: "ctx/engine/internal/forget$", desc: "what writes history is below what reads it" }
             - { pkg: "ctx/engine/internal/backup$", desc: "what writes history is below what reads it" }
+            - { pkg: "ctx/engine/internal/syncer$", desc: "what writes history is below what reads it" }
+            - { pkg: "ctx/engine/internal/team$", desc: "what writes history is below what reads it" }
+            - { pkg: "ctx/engine/internal/resume$", desc: "what writes history is below what reads it" }
             - { pkg: "ctx/engine/internal/upkeep", desc: "what writes history is below what reads it" }
             - { pkg: "ctx/engine/internal/health$", desc: "what writes history is below what reads it" }
         query:
@@ -76,6 +85,9 @@ linters:
           deny:
             - { pkg: "ctx/engine/internal/forget$", desc: "a query changes nothing" }
             - { pkg: "ctx/engine/internal/backup$", desc: "a query changes nothing" }
+            - { pkg: "ctx/engine/internal/syncer$", desc: "a query changes nothing" }
+            - { pkg: "ctx/engine/internal/team$", desc: "a query changes nothing" }
+            - { pkg: "ctx/engine/internal/resume$", desc: "a query changes nothing" }
             - { pkg: "ctx/engine/internal/upkeep", desc: "a query changes nothing" }
             - { pkg: "ctx/engine/internal/health$", desc: "a query changes nothing" }
         ways-out:
