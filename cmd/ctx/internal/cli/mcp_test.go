@@ -1,5 +1,3 @@
-//go:build unix
-
 package cli
 
 import (
@@ -27,7 +25,7 @@ type mcpProcess struct {
 
 func ctxAt(home string, args ...string) *exec.Cmd {
 	cmd := exec.Command("ctx", args...)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "CTX_NO_DAEMON=1"}
+	cmd.Dir, cmd.Env = home, append(homeVariables(home), "CTX_NO_DAEMON=1")
 	return cmd
 }
 
@@ -128,4 +126,18 @@ func TestMCPEndsWithItsClient(t *testing.T) {
 	p.out.Close()
 	p.send(2, "ping", "{}")
 	p.ends()
+}
+
+// Cursor starts the server at home, and names the project in the environment.
+func TestMCPEntersCursorsWorkspace(t *testing.T) {
+	t.Parallel()
+	workspace := t.TempDir()
+	if err := os.WriteFile(filepath.Join(workspace, "oncall.md"), []byte("Carry the pager."), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := ctxAt(t.TempDir(), "mcp", "serve", "--init")
+	cmd.Env = append(cmd.Env, "WORKSPACE_FOLDER_PATHS="+workspace+","+t.TempDir())
+	p := serve(t, cmd)
+	p.call(2, "ctx_index", `"path":"oncall.md"`)
+	p.expect("Indexed 1 section")
 }

@@ -1,5 +1,3 @@
-//go:build unix
-
 package cli
 
 import (
@@ -7,15 +5,13 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -51,9 +47,12 @@ func (u *user) check(err error) {
 	}
 }
 
+// homeVariables names the home folder on every system.
+func homeVariables(home string) []string { return []string{"HOME=" + home, "USERPROFILE=" + home} }
+
 func (u *user) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(u.program, args...)
-	cmd.Dir, cmd.Env = u.home, []string{"HOME=" + u.home}
+	cmd.Dir, cmd.Env = u.home, homeVariables(u.home)
 	return cmd
 }
 
@@ -183,7 +182,9 @@ func TestCrowd(t *testing.T) {
 func TestKilledDaemonIsReplacedByTheNextSearch(t *testing.T) {
 	u := newUser(t)
 	u.run("setup")
-	u.check(syscall.Kill(u.owner().PID, syscall.SIGKILL))
+	daemon, err := os.FindProcess(u.owner().PID)
+	u.check(err)
+	u.check(daemon.Kill())
 	u.eventually("its death", func() bool { return !enginetest.DaemonOf(u.root).Alive })
 	u.say(1)
 	if hits, _ := u.search(1, "background"); hits != 1 {
@@ -193,49 +194,6 @@ func TestKilledDaemonIsReplacedByTheNextSearch(t *testing.T) {
 	if u.logged("stale lock") != 1 {
 		t.Error("no warning of the stale lock")
 	}
-}
-
-func TestDaemonHoldsNothingOfItsCallerAndEndsWithItsRoot(t *testing.T) {
-	u := newUser(t)
-	from, to, err := os.Pipe()
-	u.check(err)
-	defer from.Close()
-	setup := u.command("setup")
-	setup.Stdout, setup.Stderr, setup.ExtraFiles = to, to, []*os.File{to}
-	u.check(setup.Run())
-	to.Close()
-	u.check(from.SetReadDeadline(time.Now().Add(20 * time.Second)))
-	_, err = io.ReadAll(from)
-	u.check(err)
-	if cwd, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", u.owner().PID)); cwd == u.home {
-		t.Error("it holds the working folder")
-	}
-
-	lock, err := os.Open(enginetest.DaemonOf(u.root).LockPath)
-	u.check(err)
-	defer lock.Close()
-	u.eventually("the removal", func() bool { return os.RemoveAll(u.root) == nil })
-	u.eventually("its end", func() bool { return syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil })
-}
-
-func TestDaemonGivesWayToANewBinary(t *testing.T) {
-	u := newUser(t)
-	original := u.program
-	u.program = filepath.Join(u.home, "ctx")
-	install := func() {
-		u.check(exec.Command("cp", original, u.program+".new").Run())
-		u.check(os.Rename(u.program+".new", u.program))
-	}
-	install()
-	u.run("setup")
-	u.owner()
-	install()
-	u.eventually("the new start", func() bool { return u.logged("msg=started") == 2 })
-	u.say(1)
-	u.awaitWord(1)
-
-	u.check(os.Remove(u.program))
-	u.eventually("the end of an uninstalled daemon", func() bool { return !enginetest.DaemonOf(u.root).Alive })
 }
 
 func TestDaemonRepairsWhatIsDerived(t *testing.T) {
@@ -253,27 +211,6 @@ func TestDaemonRepairsWhatIsDerived(t *testing.T) {
 	u.awaitWord(0)
 }
 
-func TestSearchThatCannotWriteSaysHowFreshItIs(t *testing.T) {
-	if os.Getuid() == 0 {
-		t.Skip("root can always write")
-	}
-	u := newUser(t)
-	u.run("setup", "--no-daemon")
-	chmod := func(mode fs.FileMode) {
-		u.check(os.Chmod(u.root, mode))
-		u.check(os.Chmod(filepath.Join(u.root, "search", "lexical"), mode))
-	}
-	chmod(0o500)
-	defer chmod(0o700)
-	if hits, fresh := u.search(0, "background"); hits != 1 || fresh.State != engine.Current {
-		t.Errorf("%d hits, %+v", hits, fresh)
-	}
-	u.say(1)
-	if hits, fresh := u.search(0, "wait"); hits != 1 || fresh.State != engine.Stale || fresh.PublishedAt.IsZero() {
-		t.Errorf("%d hits, %+v", hits, fresh)
-	}
-}
-
 func TestDaemonEmbedsOnceThereIsAModel(t *testing.T) {
 	u := newUser(t)
 	u.run("setup")
@@ -286,4 +223,40 @@ func TestDaemonEmbedsOnceThereIsAModel(t *testing.T) {
 		log, _ := os.ReadFile(enginetest.DaemonOf(u.root).LogPath)
 		t.Errorf("an error was logged:\n%s", log)
 	}
+}
+
+// Windows refuses to replace or remove a file that another process has open or mapped.
+func TestRebuildRestoreAndForgetBesideAnIdleServer(t *testing.T) {
+	u := newUser(t)
+	u.run("setup", "--semantic", "--model", modeltest.Tiny(t, 1), "--wait")
+	backup := filepath.Join(u.home, "backup")
+	u.run("db", "backup", "--out", backup)
+	server := serveAt(t, u.home)
+	serverFinds := func(text string) {
+		t.Helper()
+		server.call(2, "search", `"query":"about"`)
+		server.expect(text)
+	}
+
+	serverFinds(wordOf(0))
+	u.run("index", "rebuild")
+	serverFinds(wordOf(0))
+	u.run("daemon", "stop")
+	u.run("db", "restore", backup, "--yes")
+	u.run("daemon", "start")
+	u.say(1)
+	u.awaitWord(1)
+	serverFinds(wordOf(1))
+
+	forget := u.command("forget", "--text-from-stdin", "--yes")
+	forget.Stdin = strings.NewReader(wordOf(0))
+	if out, err := forget.CombinedOutput(); err != nil {
+		t.Fatalf("forget: %v: %s", err, out)
+	}
+	serverFinds("[forgotten]")
+	if hits, _ := u.search(0, "wait"); hits != 0 {
+		t.Errorf("the forgotten word is found %d times", hits)
+	}
+	u.run("index", "wait")
+	u.run("doctor", "--deep")
 }

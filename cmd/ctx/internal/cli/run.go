@@ -28,9 +28,16 @@ const (
 
 // Main runs the process's command line, and exits with its status.
 func Main() {
+	program, _ := os.Executable() // if it is unknown, no daemon can be started
+	mainAs(program)
+}
+
+// mainAs is Main for a process that can be started again by running program.
+func mainAs(program string) {
 	vfs.OnFirstTemp = cleanUpOnSignal
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	a.program, _ = os.Executable() // if it is unknown, no daemon can be started
+	enableEscapes(os.Stdout)
+	enableEscapes(os.Stderr)
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, program: program}
 	os.Exit(a.run(context.Background(), os.Args[1:]))
 }
 

@@ -13,7 +13,10 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ctx": Main, "stall": stall}) }
+// programs are the commands that this binary stands in for, on the tests' PATH.
+var programs = map[string]func(){"ctx": ctxProgram, "stall": stall}
+
+func TestMain(m *testing.M) { testscript.Main(emulated{m}, programs) }
 
 // TestScripts runs each file of testdata/script as a person at a shell would, in a fresh home.
 func TestScripts(t *testing.T) {
