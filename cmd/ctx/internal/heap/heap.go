@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	_ "ctx/cmd/ctx/internal/heap/early" // which must run before other packages start
+	"strings"
 )
 
 // Tune spends memory on speed, but less in a server, which holds it all day.
@@ -31,7 +32,7 @@ func Tune(args []string) {
 
 // isServer reads the arguments itself, because parsing them already uses the heap.
 func isServer(args []string) bool {
-	if len(args) > 0 && args[0] == "web" {
+	if at := slices.Index(args, "web"); at == 0 || at > 0 && strings.HasPrefix(args[0], "-") {
 		return true
 	}
 	for i := 1; i < len(args); i++ {

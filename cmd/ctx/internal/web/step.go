@@ -90,7 +90,6 @@ func (s *step) addExtras(event engine.Event) {
 func (s *step) describeTool(cwd string) {
 	s.Kind = toolStep
 	s.Label, s.Subject, _ = strings.Cut(cmp.Or(s.Call, "Output"), " ")
-	shownPath := strings.TrimSpace(s.Subject) // for a call that reads a file, its path
 	if cwd != "" {
 		s.Subject = strings.NewReplacer(cwd+"/", "", cwd+`\`, "").Replace(s.Subject)
 	}
@@ -99,14 +98,18 @@ func (s *step) describeTool(cwd string) {
 		s.Printed = markup.Output(s.Text, "")
 	case s.IsDiff || markup.IsPatch(s.Text):
 		s.Body, s.Added, s.Removed = markup.Diff(s.Text)
-		shownPath = ""
+	case strings.Contains(s.Call, strings.TrimSpace(s.Text)): // its line says it all
 	case s.Label == "$":
-		s.Body, shownPath = markup.Code(s.Text, "sh"), ""
+		s.Body = markup.Code(s.Text, "sh")
 	default:
 		s.Body = markup.Code(s.Text, "")
 	}
 	if s.Output != nil {
-		s.Printed = markup.Output(s.Output.Text, shownPath)
+		file := ""
+		if s.Label != "$" && s.Body == "" { // as a call that only reads one does
+			file = s.Subject
+		}
+		s.Printed = markup.Output(s.Output.Text, file)
 		s.addExtras(*s.Output)
 	}
 }

@@ -1,7 +1,7 @@
 // Package markup turns stored text into HTML in which it stays text: whatever a
 // transcript holds, it adds no element, attribute or address of its own choosing.
 //
-// This is the only package that makes a template.HTML. All text enters it through write.
+// This is the only package that makes a template.HTML. Text is escaped by write, or by the Markdown renderer.
 package markup
 
 import (
