@@ -99,6 +99,7 @@ func reportResident(b *testing.B, pid int) {
 	if len(kilobytes) > 0 {
 		b.ReportMetric(kilobytes["RssAnon:"]/1000, "own-MB")
 		b.ReportMetric((kilobytes["RssFile:"]+kilobytes["RssShmem:"])/1000, "mapped-MB")
+		b.ReportMetric(kilobytes["VmHWM:"]/1000, "peak-MB")
 	}
 }
 

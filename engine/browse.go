@@ -86,6 +86,10 @@ func (e *Engine) CatchUp(ctx context.Context) (f Freshness, err error) {
 	return e.upkeep.Refresh(ctx, RefreshBackground)
 }
 
+// ReleasePages takes the parts of the store that calls have read out of this process's
+// memory. The system still caches them, so it costs a later call little.
+func (e *Engine) ReleasePages(ctx context.Context) { e.root.ReleasePages(ctx) }
+
 // ClaimServer returns the root's running server of pages. If there is none, it
 // calls start, and later callers get that server until the claim is released.
 func (e *Engine) ClaimServer(ctx context.Context, start func() (Server, error)) (claim ServerClaim, err error) {

@@ -62,3 +62,11 @@ func (rt *Root) view(ctx context.Context, view func(func(*archive.Generation) er
 	err := rt.WithCurrentIndex(ctx, func() error { return view(read) })
 	return cmp.Or(err, ctx.Err())
 }
+
+// ReleasePages drops the latest generation's mapped pages from the resident set.
+func (rt *Root) ReleasePages(ctx context.Context) {
+	_ = rt.View(ctx, func(g *archive.Generation) error { // a store that cannot be opened has none mapped
+		g.Release()
+		return nil
+	})
+}

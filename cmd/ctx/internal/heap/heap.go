@@ -15,6 +15,8 @@ import (
 func Tune(args []string) {
 	switch {
 	case os.Getenv("GOGC") != "": // the user has chosen
+	case isWeb(args): // it keeps next to nothing between requests
+		paceCollector(12 << 20)
 	case isServer(args):
 		paceCollector(32 << 20)
 	case len(args) > 0 && (args[0] == "grep" || args[0] == "stats"): // they read much and keep little, so memory is best used again soon
@@ -30,11 +32,14 @@ func Tune(args []string) {
 	}
 }
 
+// isWeb also knows the command after flags such as --data-root.
+func isWeb(args []string) bool {
+	at := slices.Index(args, "web")
+	return at == 0 || at > 0 && strings.HasPrefix(args[0], "-")
+}
+
 // isServer reads the arguments itself, because parsing them already uses the heap.
 func isServer(args []string) bool {
-	if at := slices.Index(args, "web"); at == 0 || at > 0 && strings.HasPrefix(args[0], "-") {
-		return true
-	}
 	for i := 1; i < len(args); i++ {
 		if args[i-1] == "daemon" && args[i] == "run" || args[i-1] == "mcp" && args[i] == "serve" {
 			return true

@@ -17,7 +17,6 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"ctx/engine"
@@ -30,13 +29,13 @@ const catchUpEvery = time.Second
 type Server struct {
 	engine   *engine.Engine
 	claim    engine.ServerClaim
-	listener net.Listener // nil if the server is another process's
-	visited  atomic.Bool  // a page has asked for something since the last look for new history
+	listener net.Listener  // nil if the server is another process's
+	answered chan struct{} // tells upkeep of a request
 }
 
 // Start listens on a loopback port, or on any if port is 0, unless the root has a server already.
 func Start(ctx context.Context, e *engine.Engine, port int) (*Server, error) {
-	s := &Server{engine: e.Masked()}
+	s := &Server{engine: e.Masked(), answered: make(chan struct{}, 1)}
 	// A root that cannot be read is an error of the command, not of each page.
 	if _, err := s.engine.ListSessionsContext(ctx, engine.ListRequest{Limit: 1}); err != nil {
 		return nil, err
@@ -78,8 +77,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	pages := newSite(s.engine, guard.base).routes()
 	server := &http.Server{
 		Handler: guard.protect(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			s.visited.Store(true)
 			pages.ServeHTTP(w, r)
+			select {
+			case s.answered <- struct{}{}:
+			default: // upkeep has yet to take the last one
+			}
 		})),
 		BaseContext:                  func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout:            10 * time.Second,
@@ -89,7 +91,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	finished := make(chan struct{})
 	go func() {
 		defer close(finished)
-		s.followHistory(ctx)
+		s.upkeep(ctx)
 		grace, cancel := context.WithTimeout(context.Background(), time.Second)
 		defer cancel()
 		if server.Shutdown(grace) != nil { // a browser keeps spare connections open
@@ -105,18 +107,23 @@ func (s *Server) Serve(ctx context.Context) error {
 	return err
 }
 
-// followHistory has new history imported while someone is looking, so that no request waits for that.
-func (s *Server) followHistory(ctx context.Context) {
+// upkeep does what no request should wait for. It gives back the memory that each has
+// mapped, and has new history imported while someone is looking.
+func (s *Server) upkeep(ctx context.Context) {
 	ticker := time.NewTicker(catchUpEvery)
 	defer ticker.Stop()
-	for {
+	for visited := false; ; {
 		select {
 		case <-ctx.Done():
 			return
+		case <-s.answered:
+			visited = true
+			s.engine.ReleasePages(ctx)
 		case <-ticker.C:
-			if s.visited.Swap(false) {
+			if visited {
 				_, _ = s.engine.CatchUp(ctx) // the health page tells what cannot be imported
 			}
+			visited = false
 		}
 	}
 }
