@@ -6,9 +6,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	_ "ctx/cmd/ctx/internal/heap/early" // which must run before other packages start
-	"strings"
 )
 
 // Tune spends memory on speed, but less in a server, which holds it all day.
