@@ -34,6 +34,8 @@ type homeHider struct {
 	name   string
 	folder *regexp.Regexp // the home itself, also as agents flatten it into a file's name; nil if there is none
 	others *regexp.Regexp
+	// also hides the person's home on the machine that a session ran on, if that is another.
+	also *homeHider
 }
 
 func newHomeHider(home string) homeHider {
@@ -49,11 +51,22 @@ func newHomeHider(home string) homeHider {
 	if len(parts) == 1 { // such as /root, which may also be a folder of a project
 		pattern = pathStart + folder + pathEnd
 	}
-	return homeHider{path.Base(project.Clean(home)), regexp.MustCompile(pattern), regexp.MustCompile(anyHome)}
+	return homeHider{name: path.Base(project.Clean(home)), folder: regexp.MustCompile(pattern), others: regexp.MustCompile(anyHome)}
+}
+
+// homeAround returns the usual home folder that a folder lies in, or "".
+func (h homeHider) homeAround(folder string) string {
+	if at := h.others.FindStringIndex(folder); at != nil && at[0] == 0 {
+		return folder[:at[1]]
+	}
+	return ""
 }
 
 // hide writes a home folder as ~, and its name elsewhere as userMark.
 func (h homeHider) hide(text string) string {
+	if h.also != nil {
+		text = h.also.hide(text)
+	}
 	text = h.hideFolders(text)
 	if len(h.name) >= shortestName && !isCommonAccount(h.name) {
 		text = replaceWord(text, h.name, userMark)

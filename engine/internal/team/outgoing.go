@@ -42,15 +42,16 @@ func (c cleaner) setContent(d *document, e *record.Event) {
 	d.Tool, d.Cwd, d.Arguments = c.clean(e.Tool), c.clean(project.Clean(e.Cwd)), ""
 	whole := excerpt.Plain(schema.Text(e))
 	masked := c.masker.Mask(whole)
+	quotesCtx := tool.MayBeOwnOutput(masked) // as when that is pasted, or written to a file
 	// Escapes can hide a value in a call's arguments. So they go only if the call, as it is shown, needs no more cleaning.
-	if e.Arguments != "" && masked == whole && len(e.Arguments) <= maxText {
+	if e.Arguments != "" && masked == whole && !quotesCtx && len(e.Arguments) <= maxText {
 		arguments := c.home.hide(c.masker.MaskEncoded(e.Arguments))
 		if shown := string(tool.AppendText(nil, e.Tool, arguments)); c.home.hide(shown) == shown {
 			d.Text, d.Arguments = "", arguments
 			return
 		}
 	}
-	if tool.MayBeOwnOutput(masked) { // pasted, or printed from a file
+	if quotesCtx {
 		masked = tool.ReplaceSpans(masked, tool.OwnOutput(masked), "")
 	}
 	text := c.home.hide(masked)
@@ -63,11 +64,12 @@ type outgoing struct {
 	cleaner
 	g         *archive.Generation
 	person    string
-	exclusion *project.Exclusion // nil if nothing is excluded
+	exclusion *project.Exclusion    // nil if nothing is excluded
+	homes     map[string]*homeHider // of other machines
 }
 
 func (t *Team) outgoing(ctx context.Context, g *archive.Generation, person string) *outgoing {
-	o := &outgoing{cleaner: t.cleaner(), g: g, person: person}
+	o := &outgoing{cleaner: t.cleaner(), g: g, person: person, homes: map[string]*homeHider{}}
 	if len(g.Excluded) > 0 {
 		o.exclusion = project.NewExclusion(ctx, g.Excluded, g.Checkouts, g.Places.Evidence(), t.Store.Disk(), nil)
 	}
@@ -124,6 +126,7 @@ func (o *outgoing) documents(p *part) []*document {
 	if s == nil || o.home.hideFolders(o.masker.Mask(s.Native)) != s.Native {
 		return nil
 	}
+	o = o.withHomeOf(s)
 	base := document{Person: o.person, Project: p.share.Key, Session: s.ID(), Provider: s.Provider, Relation: s.Relation}
 	abandoned, branch := o.g.Abandoned(p.session), ""
 	var events []*document
@@ -148,6 +151,20 @@ func (o *outgoing) documents(p *part) []*document {
 		o.describeWhole(session, s)
 	}
 	return append([]*document{session}, events...)
+}
+
+// withHomeOf returns an outgoing that also hides the home folder that a session ran in.
+func (o *outgoing) withHomeOf(s *record.Session) *outgoing {
+	home := o.home.homeAround(project.Clean(s.Cwd))
+	if home == "" || path.Base(home) == o.home.name {
+		return o
+	}
+	if o.homes[home] == nil {
+		o.homes[home] = new(newHomeHider(home))
+	}
+	with := *o
+	with.home.also = o.homes[home]
+	return &with
 }
 
 // mayShare passes what people and agents said to each other, tool calls and, if asked for, their output.

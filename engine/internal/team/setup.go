@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"strings"
 	"unicode"
@@ -54,13 +53,13 @@ func (t *Team) Setup(ctx context.Context, req SetupRequest) (Status, error) {
 }
 
 func (t *Team) prepareIndex(ctx context.Context, address string) error {
-	index, err := cluster.Open(address, t.Env.Getenv, cluster.Reading)
+	index, err := cluster.Open(address, t.Env.Getenv, cluster.Writing)
 	if err != nil {
 		return err
 	}
 	defer index.Close()
 	format, err := index.Meta(ctx, formatName)
-	if cluster.HasStatus(err, http.StatusNotFound) {
+	if cluster.IsMissing(err) {
 		if err := index.Create(ctx, definition); err != nil {
 			return err
 		}

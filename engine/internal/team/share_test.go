@@ -78,6 +78,14 @@ func TestOpenSearchGetsOnlyWhatMayLeave(t *testing.T) {
 	o.holds("!outputword", "commandword")
 }
 
+func TestOpenSearchGetsNoHomeOfAnotherMachine(t *testing.T) {
+	o := newOffice(t)
+	m := o.machine("ada")
+	m.Transcript("one").In("/Users/laptopself/shop").User("laptopself owns /Users/laptopself/.claude/projects/-Users-laptopself-shop")
+	m.share("shop", false)
+	o.holds("!laptopself", "[user] owns ~/.claude/projects/~-shop")
+}
+
 func TestOpenSearchIsSentOnlyWhatChanged(t *testing.T) {
 	o := newOffice(t)
 	m := o.machine("ada")

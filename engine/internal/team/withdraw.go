@@ -49,10 +49,11 @@ func (p *pusher) takeBack(ctx context.Context, keys []string) error {
 
 // leave deletes all of a project. Its share goes first, which stops the other machines.
 func (p *pusher) leave(ctx context.Context, s share) error {
-	if err := p.index.Apply(ctx, cluster.Delete(p.shareDocument(s.Key).ID)); err != nil {
-		return err
+	err := p.index.Apply(ctx, cluster.Delete(p.shareDocument(s.Key).ID))
+	if err == nil {
+		err = p.deleteAll(ctx, p.mine(cluster.Is("project", s.Key)))
 	}
-	if err := p.deleteAll(ctx, p.mine(cluster.Is("project", s.Key))); err != nil {
+	if err != nil && !cluster.IsMissing(err) {
 		return err
 	}
 	p.dropParts(s.Key)

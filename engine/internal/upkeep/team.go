@@ -8,29 +8,40 @@ import (
 	"ctx/engine/internal/daemon"
 )
 
-// teamPause is the least time between the daemon's pushes, and the time until it tries a failed one again.
-const teamPause = 10 * time.Second
+const (
+	// teamPause is the least time between the daemon's pushes. Each failure in a row doubles it, up to longestTeamPause.
+	teamPause        = 10 * time.Second
+	longestTeamPause = 2 * time.Minute
+)
 
 // teamTask keeps the team's cluster current.
 func (up *Upkeep) teamTask() daemon.Task {
 	var next time.Time
-	return daemon.Task{
-		Doing: "sharing with the team",
-		Why:   "Core has changed",
-		Retry: teamPause,
-		Run: func(ctx context.Context) error {
-			if !up.Team.IsSetUp() {
-				return nil
-			}
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(time.Until(next)):
-			}
-			next = time.Now().Add(teamPause)
-			return up.Team.Push(ctx, false)
-		},
+	var failure error
+	pause := teamPause
+	push := func(ctx context.Context) error {
+		if !up.Team.IsSetUp() {
+			return nil
+		}
+		if failure != nil && time.Now().Before(next) {
+			return failure
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Until(next)):
+		}
+		failure = up.Team.Push(ctx, false)
+		if failure == nil {
+			pause = teamPause
+		}
+		next = time.Now().Add(pause)
+		if failure != nil {
+			pause = min(2*pause, longestTeamPause)
+		}
+		return failure
 	}
+	return daemon.Task{Doing: "sharing with the team", Why: "Core has changed", Retry: teamPause, Run: push}
 }
 
 // KeepTeamCurrent starts the daemon, if the settings allow, once what is shared has changed.

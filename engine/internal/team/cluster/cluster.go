@@ -145,6 +145,12 @@ func HasStatus(err error, status int) bool {
 	return ok && r.Status == status
 }
 
+// IsMissing reports that the cluster has no such index.
+func IsMissing(err error) bool {
+	r, ok := errors.AsType[*Refusal](err)
+	return ok && r.Type == "index_not_found_exception"
+}
+
 // call makes a request that is safe to repeat, and repeats it while the cluster is unavailable.
 func (ix *Index) call(ctx context.Context, method, endpoint string, body []byte) (answer []byte, err error) {
 	err = ix.patience.retry(ctx, func() (err error) {
