@@ -1,12 +1,16 @@
 package provider
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A text is validated and tokenized once, into a list of nodes: one for each
+// A text is tokenized once, by jsontext, into a list of nodes: one for each
 // value and each member's name, in the order in which they start.
 //
 //	text   {"a":[1,2],"b":"x"}
@@ -15,15 +19,14 @@ import (
 //
 // Following next steps over a value of any size. With gjson, which scans a value
 // again at each level and unescapes all that it passes, transcripts were read at
-// less than half the speed. jsontext, which the tests hold this parser to, reads
-// them at 1.1 GB/s where this reads 1.9.
+// less than half the speed.
 type node struct {
 	start, end uint32 // in the text
 	next       uint32 // the first node after this value and all that is in it
 }
 
 const (
-	maxDepth  = 10_000
+	maxDepth  = 10_000 // jsontext's own
 	maxValues = 16_000_000
 )
 
@@ -37,6 +40,8 @@ const slabNodes = 2048
 
 // parser holds scratch space.
 type parser struct {
+	input   bytes.Buffer
+	decoder jsontext.Decoder
 	nodes   []node
 	open    []int // the nodes of the objects and arrays that have not ended
 	reached int   // how far the last parse got
@@ -68,90 +73,51 @@ func (p *parser) excess() string {
 	return ""
 }
 
-// tokens is a set of the kinds of token.
-type tokens uint8
-
-const (
-	valueToken tokens = 1 << iota // a scalar, or the opening of an object or array
-	nameToken
-	colonToken
-	commaToken
-	closingToken
-)
+// readOnly lends text to a library that takes bytes and does not change them.
+func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // prefix returns where the value that text starts with ends, or 0.
 func (p *parser) prefix(text string) int {
-	text = text[:min(len(text), math.MaxInt32)]
+	p.input = *bytes.NewBuffer(readOnly(text[:min(len(text), math.MaxInt32)]))
+	p.decoder.Reset(&p.input, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if p.reached > 0 && cap(p.nodes) < slabNodes/16 { // it is in use for one text after another
 		p.nodes = make([]node, 0, slabNodes)
 	}
-	p.nodes = p.nodes[:0]
-	p.open = p.open[:0]
-	p.reached = 0
-	var opening byte // of the innermost object or array
-	for at, allowed := 0, valueToken; at < len(text) && len(p.nodes) < maxValues; p.reached = at {
-		start, c := at, text[at]
-		at++
-		switch {
-		case c == '"' && allowed&(nameToken|valueToken) != 0:
-			if at = stringEnd(text, at); at == 0 {
-				return 0
-			}
-			p.add(start, at)
-			if allowed&nameToken != 0 {
-				allowed = colonToken
-				continue
-			}
-		case c == ':' && allowed == colonToken:
-			allowed = valueToken
-			continue
-		case c == ',' && allowed&commaToken != 0:
-			allowed = firstOfItem(opening)
-			continue
-		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
-			continue
-		case (c == '{' || c == '[') && allowed&valueToken != 0 && len(p.open) < maxDepth:
-			p.open = append(p.open, len(p.nodes))
-			p.add(start, at)
-			opening, allowed = c, firstOfItem(c)|closingToken
-			continue
-		case allowed&closingToken != 0 && (c == '}' && opening == '{' || c == ']' && opening == '['):
-			n := &p.nodes[p.open[len(p.open)-1]]
-			n.end = uint32(at)
-			n.next = uint32(len(p.nodes))
-			p.open = p.open[:len(p.open)-1]
-			if len(p.open) > 0 {
-				opening = text[p.nodes[p.open[len(p.open)-1]].start]
-			}
-		case allowed&valueToken != 0:
-			if at = literalEnd(text, start); at == 0 {
-				return 0
-			}
-			p.add(start, at)
-		default:
+	p.nodes, p.open, p.reached = p.nodes[:0], p.open[:0], 0
+	for {
+		token, err := p.decoder.ReadToken()
+		if err != nil || len(p.nodes) == maxValues {
 			return 0
 		}
-		// A value has ended.
-		if len(p.open) == 0 {
-			p.reached = at
-			return at
+		start, end := p.reached, int(p.decoder.InputOffset())
+		for text[start] <= ' ' || text[start] == ',' || text[start] == ':' {
+			start++
 		}
-		allowed = commaToken | closingToken
+		p.reached = end
+		switch token.Kind() {
+		case '}', ']':
+			n := &p.nodes[p.open[len(p.open)-1]]
+			n.end, n.next, p.open = uint32(end), uint32(len(p.nodes)), p.open[:len(p.open)-1]
+		case '{', '[':
+			p.open = append(p.open, len(p.nodes))
+			fallthrough
+		default:
+			if len(p.nodes) == maxValues/16 { // pages cost nothing until they are used, and growing by steps would
+				p.nodes = slices.Grow(p.nodes, maxValues-len(p.nodes))
+			}
+			p.nodes = append(p.nodes, node{uint32(start), uint32(end), uint32(len(p.nodes) + 1)})
+		}
+		if len(p.open) == 0 {
+			return end
+		}
 	}
-	return 0
 }
 
-// firstOfItem returns what each item of an object or array starts with.
-func firstOfItem(opening byte) tokens {
-	if opening == '{' {
-		return nameToken
+// unquote returns the text of a string.
+func unquote(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
 	}
-	return valueToken
-}
-
-func (p *parser) add(start, end int) {
-	if len(p.nodes) == maxValues/16 { // pages cost nothing until they are used, and growing by steps would
-		p.nodes = slices.Grow(p.nodes, maxValues-len(p.nodes))
-	}
-	p.nodes = append(p.nodes, node{uint32(start), uint32(end), uint32(len(p.nodes) + 1)})
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), readOnly(quoted)) // what is not UTF-8 becomes U+FFFD
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }

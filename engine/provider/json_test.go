@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"pgregory.net/rapid"
 )
 
@@ -37,53 +36,7 @@ func plain(v JSON) any {
 	return v.Bool()
 }
 
-// plainPrefix is parser.prefix by jsontext.
-func plainPrefix(text string) int {
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if _, err := decoder.ReadValue(); err != nil {
-		return 0
-	}
-	return int(decoder.InputOffset())
-}
-
-func checkAgainstJSONText(t rapid.TB, text string) {
-	var p parser
-	end := p.prefix(text)
-	if want := plainPrefix(text); end != want {
-		t.Fatalf("the value in %q ends at %d, want %d", text, end, want)
-	}
-	if end == 0 {
-		return
-	}
-	for _, n := range p.nodes {
-		raw := text[n.start:n.end]
-		if plainPrefix(raw) != len(raw) {
-			t.Fatalf("%q has the node %q", text, raw)
-		}
-	}
-}
-
-func TestTheParserAgreesWithJSONText(t *testing.T) {
-	const valid = ` {"a":[1,-0.5e+3,0,{},[],"0123456789\n\"\\\/\b\f\r\t\u00e9é!#[] and a tail of more than sixteen bytes\n"],"\ud83d\ude00":null, "c" : {"":[true,false]}} `
-	edits := []string{"", "\x00", "\x1f", "\x7f", "\xa2", "\xdc", "\xff", `\ud83d`, `\u+123`, `\u1_23`}
-	edits = append(edits, strings.Split(`{}[]:,"\ 01-+.eEuxn`+"\n", "")...)
-	for at := range len(valid) {
-		checkAgainstJSONText(t, valid[:at])
-		checkAgainstJSONText(t, valid[at:])
-		for _, edit := range edits {
-			checkAgainstJSONText(t, valid[:at]+edit+valid[at:])
-			checkAgainstJSONText(t, valid[:at]+edit+valid[at+1:])
-		}
-	}
-	for _, depth := range []int{maxDepth, maxDepth + 1} {
-		text := strings.Repeat("[", depth) + strings.Repeat("]", depth)
-		if got, want := new(parser).prefix(text), plainPrefix(text); got != want {
-			t.Errorf("%d arrays end at %d, want %d", depth, got, want)
-		}
-	}
-}
-
-// FuzzJSON holds the parser to jsontext on what is valid, and to encoding/json on what that means.
+// FuzzJSON holds the parser to encoding/json on all that is valid.
 func FuzzJSON(f *testing.F) {
 	for _, seed := range []string{
 		` {"a":[1,-2.5e+3,{},[]],"b\n":null,"c":true} `, `"\ud83d\ude00\ud83d\u0041\ude00\/\b\f\\"`, `["\\","\\\"", "0123456789abcdef\"x"]`,
@@ -92,7 +45,6 @@ func FuzzJSON(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		checkAgainstJSONText(t, text)
 		value := ParseJSON(text)
 		got := plain(value)
 		if !json.Valid([]byte(text)) || !utf8.ValidString(text) {

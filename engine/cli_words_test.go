@@ -1,4 +1,4 @@
-package query_test
+package engine_test
 
 import (
 	"go/ast"
@@ -14,8 +14,9 @@ import (
 func TestTheEngineNamesNoCommandOfTheCLI(t *testing.T) {
 	command := regexp.MustCompile("`ctx [a-z]")
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		// The skill is a page about the command line, and is known by a line of it.
-		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || filepath.Base(path) == "skill.go" {
+		// The skill and a resumed session's brief are texts for an agent, and tell it how to use the command line.
+		isForAnAgent := filepath.Base(path) == "skill.go" || filepath.Base(path) == "brief.go"
+		if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") || isForAnAgent {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
