@@ -122,7 +122,8 @@ func (tab *Tab) Await(expression string) {
 	var err error
 	for began := time.Now(); time.Since(began) < patience; time.Sleep(10 * time.Millisecond) {
 		var holds bool
-		if holds, err = evaluate[bool](tab, "document.readyState === 'complete' && Boolean("+expression+")"); holds {
+		holds, err = evaluate[bool](tab, "document.readyState === 'complete' && Boolean("+expression+")")
+		if holds {
 			return
 		}
 	}

@@ -30,7 +30,7 @@ type visit struct {
 	t *testing.T
 }
 
-func (v visit) open(page string) { v.Tab.Open(v.base + page) }
+func (v visit) open(page string) { v.Open(v.base + page) }
 
 // inView waits until the element that a selector finds is on the screen.
 func (v visit) inView(selector string) {
@@ -66,7 +66,7 @@ func TestInABrowser(t *testing.T) {
 	} {
 		t.Run(job.name, func(t *testing.T) {
 			v := visit{tab.In(t), f, t}
-			v.Tab.Open(f.server.Link())
+			v.Open(f.server.Link())
 			job.do(v)
 		})
 	}
@@ -235,7 +235,7 @@ func activityNotesAndHealth(v visit) {
 
 func narrowDarkAndLabelled(v visit) {
 	prefer := func(scheme string) (background string) {
-		v.Do(chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		v.Do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 			features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
 			_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 			return err
@@ -307,7 +307,7 @@ func throughATunnel(v visit) {
 		fmt.Fprintf(w, `<!doctype html><a href=%q>Link</a>`, link)
 	}))
 	defer terminal.Close()
-	v.Tab.Open(terminal.URL)
+	v.Open(terminal.URL)
 	v.Click("a")
 	v.Click(".row")
 	v.Await(fmt.Sprintf(`location.host === %q && document.querySelector(".step")`, host))
@@ -341,7 +341,7 @@ func openAnExport(v visit) {
 	if strings.Contains(page.String(), v.Dir) || !strings.Contains(page.String(), "~/shop/cart/total.go") && runtime.GOOS != "windows" {
 		v.t.Error("the home folder is named")
 	}
-	v.Tab.Open("file://" + filepath.ToSlash(path))
+	v.Open("file://" + filepath.ToSlash(path))
 	v.Await(harmless + ` && performance.getEntriesByType("resource").length === 0 && !document.querySelector("script, link")`)
 	v.Await(`getComputedStyle(document.querySelector(".request")).borderRadius === "8px"`)
 	v.Await(`[...document.querySelectorAll("a:not([target])")].every(a => a.getAttribute("href").startsWith("#"))`)

@@ -153,10 +153,11 @@ func TestASecondStartLinksToTheRunningServer(t *testing.T) {
 	f := newFixture(t)
 	second, err := Start(t.Context(), f.Open(engine.Options{}), 0)
 	f.Check(err)
-	if second.IsOwn() || second.Link() == second.Link() {
+	link := second.Link()
+	if second.IsOwn() || link == second.Link() {
 		t.Fatal("it started another server, or repeats a link")
 	}
-	if resp, _ := f.fetch(newClient(), f.request(http.MethodGet, second.Link())); resp.Request.URL.String() != f.base || resp.StatusCode != http.StatusOK {
+	if resp, _ := f.fetch(newClient(), f.request(http.MethodGet, link)); resp.Request.URL.String() != f.base || resp.StatusCode != http.StatusOK {
 		t.Errorf("its link gave %d at %s", resp.StatusCode, resp.Request.URL)
 	}
 	note := filepath.Join(f.Root(), "web.server")

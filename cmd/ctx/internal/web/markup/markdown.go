@@ -112,7 +112,8 @@ func renderLink(w io.Writer, source []byte, node ast.Node, entering bool, _ rend
 }
 
 func renderCode(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
-	if block := node.(*ast.CodeBlock); entering {
+	if entering {
+		block := node.(*ast.CodeBlock)
 		language, _ := block.Language(source)
 		code := string(block.Value.Bytes(source))
 		shown := Code(code, language)
