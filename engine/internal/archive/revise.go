@@ -201,6 +201,10 @@ func (s *Session) outranks(p *passage, theirs, ours *form) bool {
 		theirs.Written = max(theirs.Written, ours.Written+1)
 		return true
 	}
+	// A parcel shows too little of its store to tell how far a source went with this form, so what is known comes first.
+	if sign := either(slices.Contains(theirs.superseded, ours.digest), wasSuperseded); s.writer.receipt != nil && sign != 0 {
+		return sign > 0
+	}
 	return cmp.Or(
 		byReach,
 		cmp.Compare(theirs.Tokens.Total(), ours.Tokens.Total()),
