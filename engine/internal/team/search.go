@@ -62,7 +62,8 @@ func (t *Team) Search(ctx context.Context, req query.SearchRequest) (resp query.
 	local.Filter = onEvents(req.Filter)
 	local.IncludeCurrentSession = req.IncludeCurrentSession || req.Session != ""
 	var searches []cluster.Search
-	switch words := wordsQuery(sought, collection); {
+	words := wordsQuery(sought, collection)
+	switch {
 	case strings.TrimSpace(req.Query+strings.Join(req.Terms, "")) == "":
 		local.File = t.sharedPath(req.File)
 		searches = latest(req, filter, cluster.Is("files", local.File))

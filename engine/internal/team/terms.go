@@ -34,7 +34,8 @@ func (a *analyzer) ofWord(word []byte) wordTerms {
 		return terms
 	}
 	for i, token := range a.splitter.Split(word) {
-		if term := spell(analysis.Stem(token.Text)) + " "; i == 0 {
+		term := spell(analysis.Stem(token.Text)) + " "
+		if i == 0 {
 			terms.whole = term
 		} else {
 			terms.parts += term
