@@ -82,7 +82,7 @@ func (s store) ripgrep(b *testing.B, args []string) job {
 	return job{"rg", func() time.Duration {
 		cmd := exec.Command("rg", slices.Concat([]string{"--no-config", "--hidden", "--no-ignore", "--files-with-matches"}, args, []string{s.home})...)
 		began := time.Now()
-		_, err := cmd.Output() // with nowhere to print, it might stop at the first match
+		_, err := cmd.Output()                                                            // with nowhere to print, it might stop at the first match
 		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 { // which is no match
 			noError(b, err)
 		}

@@ -89,7 +89,8 @@ func plainGrep(events []engine.Event, req engine.GrepRequest) (found []string) {
 	expression := regexp.MustCompile(source)
 	for _, e := range events {
 		for line := range strings.Lines(excerpt.Plain(e.Text)) {
-			if line = strings.TrimSuffix(line, "\n"); expression.MatchString(line) {
+			line = strings.TrimSuffix(line, "\n")
+			if expression.MatchString(line) {
 				found = append(found, e.ID.Short())
 			}
 		}

@@ -9,7 +9,8 @@ import (
 func (r *Repository) Tracked(dir string) (files []string, err error) {
 	listing, err := r.run("-C", dir, "ls-files", "-z", "--stage")
 	for entry := range strings.SplitSeq(listing, "\x00") { // mode, id and stage, a tab, and the path
-		if _, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "100") {
+		_, path, _ := strings.Cut(entry, "\t")
+		if strings.HasPrefix(entry, "100") {
 			files = append(files, path)
 		}
 	}

@@ -296,7 +296,8 @@ func (a *merger) takeEvents(t *theirSession, name *record.Session) error {
 	s.passage.news = *name
 	covered := Coverage{FromStart: true}
 	for _, revisions := range events {
-		if id, forms := a.readEvent(revisions); revisions[0].isReference {
+		id, forms := a.readEvent(revisions)
+		if revisions[0].isReference {
 			s.Pass(id)
 		} else if len(forms) > 0 {
 			current := forms[len(forms)-1]

@@ -27,7 +27,8 @@ func TestRandomSessionsAgreeWithThePlainText(t *testing.T) {
 		for step := range 8 {
 			from := random.IntN(len(text))
 			old := text[from:min(len(text), from+1+random.IntN(20))]
-			switch lines := strings.Count(text, "\n"); {
+			lines := strings.Count(text, "\n")
+			switch {
 			case step == 0 || random.IntN(2) == 0:
 				s.read(text, 1+random.IntN(max(lines/2, 1))*random.IntN(2), 1+random.IntN(2*lines+2))
 			case strings.Count(text, old) == 1 && strings.Index(text, old) == strings.LastIndex(text, old):

@@ -125,7 +125,8 @@ func (j Job) Skips(fault Fault) bool {
 	picks := false
 	for _, target := range j.Targets {
 		for name := range strings.SplitSeq(target, "|") {
-			if name = strings.Trim(name, "^$()"); strings.HasPrefix(name, "Test") {
+			name = strings.Trim(name, "^$()")
+			if strings.HasPrefix(name, "Test") {
 				if strings.Contains(fault.Line, name) {
 					return false
 				}

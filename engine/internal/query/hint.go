@@ -54,6 +54,9 @@ type Hint struct {
 // Hint seeks the latest failure with the same fault in this project, after which its job succeeded.
 // It leaves out those that the caller's model can still see.
 func (rd *Reader) Hint(ctx context.Context, req HintRequest) (hint Hint, err error) {
+	if err := ctx.Err(); err != nil {
+		return hint, err
+	}
 	job := failure.JobOf(req.Command)
 	if req.MayHaveSucceeded && job.Looks { // what it prints may quote any error
 		return hint, nil

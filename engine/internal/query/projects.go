@@ -159,6 +159,7 @@ func soleProject(selected *project.Selection, workspace string) (*project.Projec
 	}
 }
 
+// AmbiguousProject returns the error for a workspace that fits several projects.
 func AmbiguousProject(selected *project.Selection, projects []*project.Project, workspace string) error {
 	var labels []string
 	for _, p := range projects {

@@ -153,7 +153,8 @@ func (rd *Reader) ShowSession(ctx context.Context, req ShowRequest) (t Transcrip
 			return rd.showExchanges(s, req, &t)
 		}
 		timeline := s.g.Timeline(s.only)
-		if abandoned := s.g.Abandoned(s.only); req.Mode == Lite {
+		abandoned := s.g.Abandoned(s.only)
+		if req.Mode == Lite {
 			timeline, t.Abandoned = slices.DeleteFunc(timeline, abandoned.Contains), int(abandoned.GetCardinality())
 		}
 		rd.showPage(s.g, withLastCall(s.g, stepsOf(s.g, timeline, req.Mode), timeline), req, &t)

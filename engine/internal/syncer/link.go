@@ -88,7 +88,8 @@ func (l *link) save() error { return l.state.save(l.FS, l.statePath(l.address.UR
 
 // connect lists the remote. That is the only request of a sync that has nothing to do.
 func (l *link) connect(ctx context.Context) (err error) {
-	if l.remote = l.open[l.address]; l.remote == nil {
+	l.remote = l.open[l.address]
+	if l.remote == nil {
 		if l.remote, err = remote.Open(ctx, l.address, l.surroundings(l.unattended)); err != nil {
 			return fault.New(errUnreachable, "it cannot be reached: %v", err)
 		}

@@ -49,6 +49,9 @@ type SharedSession struct {
 
 // PlanShare imports what is pending, and then finds what a request would send. It sends nothing.
 func (t *Team) PlanShare(ctx context.Context, req ShareRequest) (plan SharePlan, err error) {
+	if err := ctx.Err(); err != nil {
+		return plan, err
+	}
 	s, err := t.loadSettings()
 	if err != nil {
 		return plan, err
@@ -200,6 +203,9 @@ type UnsharePlan struct {
 
 // PlanUnshare finds a project that the person shares, from this machine or another.
 func (t *Team) PlanUnshare(ctx context.Context, workspace string) (plan UnsharePlan, err error) {
+	if err := ctx.Err(); err != nil {
+		return plan, err
+	}
 	c, err := t.connect(cluster.Reading)
 	if err != nil {
 		return plan, err

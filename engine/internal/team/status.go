@@ -50,6 +50,9 @@ func (p Pending) IsEmpty() bool { return p.Send+p.TakeBack+len(p.Unshare) == 0 &
 
 // Status sends nothing.
 func (t *Team) Status(ctx context.Context) (status Status, err error) {
+	if err := ctx.Err(); err != nil {
+		return status, err
+	}
 	c, err := t.connect(cluster.Reading)
 	if err != nil {
 		return status, err

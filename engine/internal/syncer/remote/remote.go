@@ -75,7 +75,8 @@ func Spell(text string, abs func(string) string) (string, error) {
 	}
 	scheme, rest, isURL := strings.Cut(text, "://")
 	var err error
-	switch scheme = strings.ToLower(scheme); {
+	scheme = strings.ToLower(scheme)
+	switch {
 	case !isURL && looksLikeHost(text):
 		err = errors.New("write a server as sftp://host/path, or a folder of that name with ./ before it")
 	case !isURL:
