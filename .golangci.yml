@@ -37,7 +37,7 @@ linters:
             - { pkg: "github.com/spf13", desc: "the engine knows nothing of its faces" }
             - { pkg: "golang.org/x/term", desc: "the engine knows nothing of its faces" }
         behind-the-door:
-          files: ["**/engine/internal/**", "**/engine/provider/**", "**/engine/record/**", "!$test"]
+          files: ["**/engine/internal/**", "**/engine/provider/**", "**/engine/record/**", "!**/syncertest/*.go", "!$test"]
           deny:
             - { pkg: "ctx/engine$", desc: "only the faces use the front door" }
         leaves:

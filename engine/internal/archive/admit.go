@@ -79,7 +79,7 @@ func (s *Session) places() record.Places {
 		wasStored := slices.ContainsFunc(s.Places.All(), func(p record.Place) bool {
 			return p.Folder == place.Folder && !p.Flags.Has(record.Unvisited)
 		})
-		if s.writer.excludes(&s.Session, place) && !(wasStored && s.stored) {
+		if s.writer.excludes(&s.Session, place) && (!wasStored || !s.stored) {
 			places[i].Flags |= record.Unvisited
 		}
 	}

@@ -68,7 +68,7 @@ func (s *Store) BeginForget(ctx context.Context, more *ledger.Ledger) (all *ledg
 		}
 		all = all.Unite(more)
 		next.Forgets.Entered = all.Len()
-		next.Forgets.Version += 1
+		next.Forgets.Version++
 		return all.Save(s.shelf.FS, s.root)
 	})
 	return all, err
@@ -159,7 +159,7 @@ func (s *Store) reindex(ctx context.Context, m *Manifest, out redact.Result) (in
 func (s *Store) FinishForget(ctx context.Context, l *ledger.Ledger) error {
 	return s.amend(ctx, nil, nil, func(next *Manifest) error {
 		next.Forgets.Erased = l.Len()
-		next.Forgets.Version += 1
+		next.Forgets.Version++
 		return nil
 	})
 }

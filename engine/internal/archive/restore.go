@@ -109,7 +109,7 @@ func (s *Store) restore(ctx context.Context, c *Copy, l *ledger.Ledger, setAside
 			return err
 		}
 		next.renew(replaced.Identity)
-		next.Exclusions = next.Exclusions.plus(replaced.Exclusions)
+		next.Exclusions = next.plus(replaced.Exclusions)
 		next.Number = max(latest, c.Number) + 1
 		return s.publish(&next, out.Drafts)
 	})

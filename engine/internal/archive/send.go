@@ -149,11 +149,12 @@ func (s *sender) introduce(o record.Owners) bool {
 	sessions := map[record.ID]*record.Session{}
 	for _, id := range (o.Sessions + o.Subagents).All() {
 		session := s.base.Session(id.Key())
-		if session == nil {
+		switch {
+		case session == nil:
 			isSure = false
-		} else if s.touchesExcluded(session) {
+		case s.touchesExcluded(session):
 			return false
-		} else if !s.named[id] {
+		case !s.named[id]:
 			sessions[id] = session
 		}
 	}

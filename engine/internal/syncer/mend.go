@@ -89,7 +89,7 @@ func (l *link) claims(isWithheld func(*known) bool) (h bundle.Header) {
 	for name, b := range s.Bundles {
 		if l.isGivenUp(b) && (l.WriteOff || !b.Stale && !b.LeftOut && !isWithheld(b)) {
 			h.Mends = slices.Concat(h.Mends, []string{name}, b.Mends)
-			h.Covers = h.Covers.With(b.Place.Span()).With(b.Covers...)
+			h.Covers = h.Covers.With(b.Span()).With(b.Covers...)
 		}
 	}
 	replaced := l.replaced()

@@ -13,7 +13,7 @@ func TestOnlySlipsAreCorrected(t *testing.T) {
 	h.Transcript("a").User("The scheduler rejected the connection, a problem of the server with retryCount.").Assistant("Новая подписка")
 	h.Refresh()
 	for text, want := range map[string]string{
-		"schedular conection":                      "scheduler connection",
+		"schedular conection":                      "scheduler connection", //nolint:misspell // on purpose
 		"why did the café's schedular stop":        "scheduler",
 		"почему schedular падает":                  "scheduler",
 		"pourquoi le serveur refuse retryCuont":    "retryCount",

@@ -31,6 +31,7 @@ const (
 
 // NewKey returns a random key.
 func NewKey() *Key {
+	//nolint:staticcheck // The public half is as secret as the key, so a quantum computer has nothing to start from.
 	identity, _ := age.GenerateX25519Identity() // it fails only if crypto/rand does, which never does
 	return keyOf(identity)
 }
