@@ -139,6 +139,11 @@ func (s *session) declare(line provider.JSON) {
 		Branch: text("branch"), Remote: text("remote"), Commit: text("commit"), Model: text("model"), Version: text("version"), Path: text("path"),
 	}
 	s.Host = text("machine")
+	if s.Resumes.UnmarshalText([]byte(text("resumes"))) == nil {
+		s.ResumedAt = metadata.Get("resumed_at_ms").Int()
+	} else {
+		s.Resumes = record.ID{}
+	}
 	var exported []place
 	if json.Unmarshal([]byte(metadata.Get("places").Raw()), &exported) == nil { // metadata is open, so another shape is no error
 		var places []record.Place

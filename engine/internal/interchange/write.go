@@ -73,6 +73,9 @@ type sessionMetadata struct {
 	Aliases  []record.Name   `json:"aliases,omitempty"`
 	Machine  string          `json:"machine,omitempty"`
 	Places   []place         `json:"places,omitempty"`
+
+	Resumes   record.ID `json:"resumes,omitzero"` // the session that this one was resumed from, and when
+	ResumedAt int64     `json:"resumed_at_ms,omitzero"`
 }
 
 // place is record.Place, field for field.
@@ -172,7 +175,7 @@ func (w *Writer) Session(s *record.Session) error {
 		Metadata: sessionMetadata{
 			ID: s.ID(), Parent: s.Parent, Relation: s.Relation, Title: s.Title, Branch: s.Branch, Remote: s.Remote,
 			Commit: s.Commit, Model: s.Model, Version: s.Version, Path: s.Path, Machine: s.Host,
-			Aliases: s.Aliases.All(),
+			Aliases: s.Aliases.All(), Resumes: s.Resumes, ResumedAt: s.ResumedAt,
 		},
 	}
 	for _, l := range s.Labels.All() {

@@ -42,7 +42,8 @@ func TestExportKeepsEveryField(t *testing.T) {
 		Provider: "pi", Native: "s", Parent: "p", Relation: record.Fork, Title: "Kettle", Cwd: "/p", Branch: "main", Remote: "r", Commit: "c",
 		Model: "m", Version: "1", Path: "/p/a", Started: 1767261600123, Labels: record.JoinLabels([]record.Label{{Name: "docs", File: "a"}}),
 		Aliases: record.Aliases("").With(record.Name{Provider: "pi", Native: "earlier"}),
-		Host:    "laptop", Places: record.JoinPlaces([]record.Place{{
+		Resumes: record.NewID("resumed"), ResumedAt: 1767261600000,
+		Host: "laptop", Places: record.JoinPlaces([]record.Place{{
 			Folder: "/p/q", Checkout: "/p", Main: "/m", Mark: 1<<63 + 1, Remote: "r", Also: "a", Upstream: "u", Commits: "c", Flags: record.InRepository,
 		}}),
 	}
