@@ -80,6 +80,16 @@ func (a *assembly) attribute(events []query.Event) {
 	}
 }
 
+// usualResults is the length of a page of results, where the request names none.
+const usualResults = 10
+
+// lessLabels returns what is left of a budget of characters once an answer is marked
+// as quoted, and some of its lines say whose they are. No budget stays none.
+func lessLabels(budget, lines int) int {
+	const mark, label = 40, 25
+	return max(budget-mark-lines*label, budget*3/4)
+}
+
 // fetchedSession is a shared session, fetched whole.
 type fetchedSession struct {
 	reader *query.Reader
@@ -130,6 +140,7 @@ func (t *Team) ShowSession(ctx context.Context, req query.ShowRequest) (query.Tr
 	if err != nil {
 		return query.Transcript{}, err
 	}
+	req.MaxChars = lessLabels(req.MaxChars, 2) // its heading, and the command for more
 	transcript, err := shown.reader.ShowSession(ctx, req)
 	shown.label(&transcript)
 	return transcript, err

@@ -77,6 +77,7 @@ func (t *Team) Search(ctx context.Context, req query.SearchRequest) (resp query.
 		return resp, err
 	}
 	found.Collection = collection
+	local.MaxChars = lessLabels(req.MaxChars, cmp.Or(req.Limit, usualResults))
 	resp, err = t.Reader.Over(&found.Excerpt).Search(ctx, local, ingest.Freshness{Refresh: ingest.RefreshOff, State: ingest.Unchecked})
 	for i, r := range resp.Results {
 		resp.Results[i].Person = found.people[r.SessionID]
