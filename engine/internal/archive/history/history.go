@@ -38,10 +38,9 @@ type Reader struct {
 	// Excerpt is set if the records are those of one, and not of packs.
 	Excerpt *Excerpt
 
-	packs     *pack.Set
-	dead      *roaring.Bitmap // the records that a later revision supersedes
-	readAhead atomic.Bool
-	replies   func() *roaring.Bitmap // superseded ones too; shared, so never changed
+	packs   *pack.Set
+	dead    *roaring.Bitmap        // the records that a later revision supersedes
+	replies func() *roaring.Bitmap // superseded ones too; shared, so never changed
 
 	layouts       sync.Map                        // a record.Layout by its session's key
 	timelines     sync.Map                        // of the sessions that Walk found scattered, by key

@@ -85,7 +85,6 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 		for i, h := range hits {
 			docs[i] = h.Doc
 		}
-		s.g.ReadAhead(docs, &s.ahead)
 		for _, h := range hits {
 			if s.add(h.Doc).class.IsProse() {
 				said++

@@ -17,7 +17,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -125,13 +124,11 @@ type search struct {
 	exactBonus float64
 	work       Work
 	stats      segment.Stats
-	ahead      sync.WaitGroup
 }
 
 // Search returns the best hits, and whether there are more. It runs inside a blob.Guard.
 func Search(g *archive.Generation, req Request) (hits []Hit, more bool, work Work) {
 	s := &search{Request: req, g: g, candidates: map[uint32]*candidate{}, sessions: map[uint64]sessionFacts{}}
-	defer s.ahead.Wait()
 	s.gather()
 	s.gatherFavoured()
 	s.scoreKeywords(slices.Collect(maps.Keys(s.candidates)))
