@@ -81,10 +81,7 @@ func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
 	exhausted = true
 	if s.byKeyword() {
 		hits := s.Query.Top(k, f, &s.stats)
-		docs, said := make([]uint32, len(hits)), 0
-		for i, h := range hits {
-			docs[i] = h.Doc
-		}
+		said := 0
 		for _, h := range hits {
 			if s.add(h.Doc).class.IsProse() {
 				said++
