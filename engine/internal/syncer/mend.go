@@ -113,7 +113,7 @@ func (l *link) gaps() bundle.Spans {
 	var places, covers []bundle.Span
 	sums := map[string]bool{}
 	for _, b := range l.state.Bundles {
-		places, covers, sums[b.Sum] = append(places, b.Place.Span()), append(covers, b.Covers...), true
+		places, covers, sums[b.Sum] = append(places, b.Span()), append(covers, b.Covers...), true
 	}
 	covered := bundle.Spans{}.With(covers...)
 	gaps := covered.With(places...).Gaps()
