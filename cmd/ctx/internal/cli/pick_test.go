@@ -77,7 +77,9 @@ func TestPickInATerminal(t *testing.T) {
 	s.tmux("new-session", "-d", "-x", "140", "-y", "24", "-c", project, "sh", "-i")
 	defer s.tmux("kill-server")
 
-	s.press("ctx pick", "Enter")
+	// The shell says when ctx has ended. Keys that were sent before then could still go to ctx.
+	const sayEnded, ended = "; echo ended-$((1+1))", "ended-2"
+	s.press("ctx pick"+sayEnded, "Enter")
 	s.await("2 sessions in this project", "▌ 東京", "│   明日は晴れです", "!ledger")
 	s.press("Tab")
 	s.await("3 sessions in all projects", "▌ Balance")
@@ -97,7 +99,7 @@ func TestPickInATerminal(t *testing.T) {
 	s.press("Enter")
 	s.await("▌ Plan the walrus")
 	s.press("Escape")
-	s.await("!this project")
+	s.await(ended, "!this project")
 
 	// Enter takes the session for all that was typed, however fast.
 	s.press(`clear; echo "id $(ctx pick)."`, "Enter")
@@ -105,10 +107,10 @@ func TestPickInATerminal(t *testing.T) {
 	s.press("walrus", "Enter")
 	id := record.SessionID("claude", walrus).Short()
 	s.await("id " + id + ".")
-	s.press("clear; ctx pick walrus", "Enter")
+	s.press("clear; ctx pick walrus"+sayEnded, "Enter")
 	s.await("▌ Plan the walrus")
 	s.press("C-y")
-	s.await(id, "!this project")
+	s.await(id, ended, "!this project")
 
 	s.press("clear; ctx resume", "Enter")
 	s.await("enter resume")
