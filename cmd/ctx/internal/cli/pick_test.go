@@ -93,6 +93,7 @@ func TestPickInATerminal(t *testing.T) {
 	s.await("Tab looks in all projects")
 	s.tmux("resize-window", "-x", "3", "-y", "2")
 	s.tmux("resize-window", "-x", "100", "-y", "24")
+	s.await("enter resume") // which only a wide screen has room for: tmux may pass on a new size late
 
 	s.press("C-u", "Down", "C-o")
 	s.await("They leave in May", "Enter goes back")
