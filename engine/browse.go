@@ -101,10 +101,7 @@ func (e *Engine) ClaimServer(ctx context.Context, start func() (Server, error)) 
 // even through Reveal, and leaves out the names of home folders.
 func (e *Engine) ExportSteps(ctx context.Context, req ExportRequest, session func(Session) error, step func(Step) error) (report ExportReport, err error) {
 	defer e.exit(&report, &err)
-	if err := req.Validate(); err != nil {
-		return report, err
-	}
-	fresh, err := e.upkeep.RefreshForExport(ctx, req.Refresh)
+	fresh, err := e.prepareExport(ctx, req)
 	if err != nil {
 		return report, err
 	}

@@ -21,10 +21,7 @@ type Gaps = query.Gaps
 // file gives the same records.
 func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (report ExportReport, err error) {
 	defer e.exit(&report, &err)
-	if err := req.Validate(); err != nil {
-		return report, err
-	}
-	fresh, err := e.upkeep.RefreshForExport(ctx, req.Refresh)
+	fresh, err := e.prepareExport(ctx, req)
 	if err != nil {
 		return report, err
 	}
@@ -35,12 +32,17 @@ func (e *Engine) Export(ctx context.Context, req ExportRequest, to io.Writer) (r
 // comes before its events, and an error from either function ends the export.
 func (e *Engine) ExportViews(ctx context.Context, req ExportRequest, session func(Session) error, event func(Event) error) (report ExportReport, err error) {
 	defer e.exit(&report, &err)
-	if err := req.Validate(); err != nil {
-		return report, err
-	}
-	fresh, err := e.upkeep.RefreshForExport(ctx, req.Refresh)
+	fresh, err := e.prepareExport(ctx, req)
 	if err != nil {
 		return report, err
 	}
 	return e.reader.ExportViews(ctx, req, fresh, session, event)
+}
+
+// prepareExport is how every kind of export begins: it checks the request, and then catches up.
+func (e *Engine) prepareExport(ctx context.Context, req ExportRequest) (Freshness, error) {
+	if err := req.Validate(); err != nil {
+		return Freshness{}, err
+	}
+	return e.upkeep.RefreshForExport(ctx, req.Refresh)
 }
