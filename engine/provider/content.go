@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/record"
 )
 
@@ -182,7 +183,7 @@ func Split(prompt string, tags ...string) iter.Seq2[string, bool] {
 func leadingElement(text string, tags []string) int {
 	name, ok := strings.CutPrefix(strings.TrimLeft(text, " \t\r\n"), "<")
 	for i := 0; ok && i < len(tags); i++ {
-		if rest, ok := strings.CutPrefix(name, tags[i]); ok && HasAnyPrefix(rest, ">", " ") {
+		if rest, ok := strings.CutPrefix(name, tags[i]); ok && excerpt.HasAnyPrefix(rest, ">", " ") {
 			if _, after, closed := strings.Cut(rest, "</"+tags[i]+">"); closed {
 				return len(text) - len(after)
 			}

@@ -81,11 +81,6 @@ func Between(text, tag string) (inside string, found bool) {
 // Hash returns a short sum of text, for an Origin that only the content can give.
 func Hash(text string) string { return strconv.FormatUint(xxhash.Sum64String(text), 16) }
 
-// HasAnyPrefix reports whether text starts with one of the prefixes.
-func HasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
 // Join returns two texts with a newline between them, if both have something.
 func Join(first, second string) string {
 	if first == "" || second == "" {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/record"
 )
 
@@ -26,13 +27,13 @@ func (c *call) origin() origin {
 	said, _, _ := strings.Cut(strings.ToLower(c.result.Text), "\n")
 	said, _, _ = strings.Cut(said, "/") // a path may hold any word
 	switch {
-	case details.Get("exists").Bool(), details.Get("type").Str == "update", containsAny(said, "overwrote", "updated"):
+	case details.Get("exists").Bool(), details.Get("type").Str == "update", excerpt.ContainsAny(said, "overwrote", "updated"):
 		return wasThere
 	case details.Get("filepath").Exists(): // OpenCode's, whose "exists" is not stored when it is false
 		return wasAbsent
 	case details.Get("type").Str == "create", strings.Contains(said, "created"):
 		return wasAbsent
-	case hasAnyPrefix(said, "the file "):
+	case excerpt.HasAnyPrefix(said, "the file "):
 		return wasThere
 	}
 	return unsaid

@@ -97,7 +97,7 @@ func Of(ctx context.Context, g *archive.Generation, masker mask.Masker, session 
 		patch := f.describe(&view, masker)
 		if erased := r.erasures(patch.applicable + patch.rest); len(erased) > 0 {
 			(*doubts)(&view.Doubts).add(erased...)
-			if containsAny(patch.applicable, ledger.Mark, secret.Marker) {
+			if excerpt.ContainsAny(patch.applicable, ledger.Mark, secret.Marker) {
 				patch = filePatch{rest: patch.applicable + patch.rest}
 			}
 		}

@@ -40,7 +40,7 @@ func OutcomesOf(g *archive.Generation, calls *roaring.Bitmap) (made Outcomes) {
 func (o *Outcomes) add(call, result *record.Event, commands []tool.Command) {
 	a := attribution.Activity{Folder: call.Cwd, Failed: result.Status == record.Failed, Exited: result.ExitCode != 0}
 	for _, c := range commands {
-		if containsAny(c.Script, "commit", "cherry-pick", "revert", "gh pr", "glab mr") {
+		if excerpt.ContainsAny(c.Script, "commit", "cherry-pick", "revert", "gh pr", "glab mr") {
 			a.Commands = append(a.Commands, attribution.Command(c))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ctx/attribution"
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 )
@@ -15,8 +16,8 @@ func (r *replay) seePrinted(c *call, steps []attribution.Step) {
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s attribution.Step) bool { return s.Program() == "cd" })
 	output := c.result.Text
 	// Other agents trim a command's output, so blank lines at its ends are lost. A program prints what it likes.
-	isVerbatim := c.provider == "codex" && c.Tool != "exec" && !containsAny(c.Arguments, `"tty":true`, `"tty": true`)
-	isCut := len(c.result.Omitted) > 0 || containsAny(output, " truncated…", "Total output lines: ", "[... omitted ", "[... truncated ")
+	isVerbatim := c.provider == "codex" && c.Tool != "exec" && !excerpt.ContainsAny(c.Arguments, `"tty":true`, `"tty": true`)
+	isCut := len(c.result.Omitted) > 0 || excerpt.ContainsAny(output, " truncated…", "Total output lines: ", "[... omitted ", "[... truncated ")
 	isRedirected := slices.ContainsFunc(steps, func(s attribution.Step) bool { return len(s.Writes) > 0 })
 	if !isVerbatim || isCut || isRedirected || c.result.Status != record.OK || output == "" || len(steps) == 0 || len(steps) > 2 {
 		return

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"ctx/engine/excerpt"
 )
 
 // A reading is a run of a file's lines, as a tool showed them.
@@ -158,7 +160,7 @@ func plainReading(provider string, arguments gjson.Result, output string) *readi
 		return nil
 	}
 	r.lines = splitLines(output)
-	if len(r.lines) == 0 || isToolNotice(r.lines[0]) || isToolNotice(r.lines[len(r.lines)-1]) || containsAny(output, "[Output truncated", "\n\n<hook_context>") {
+	if len(r.lines) == 0 || isToolNotice(r.lines[0]) || isToolNotice(r.lines[len(r.lines)-1]) || excerpt.ContainsAny(output, "[Output truncated", "\n\n<hook_context>") {
 		return nil
 	}
 	if provider == "copilot-cli" && strings.HasPrefix(output, "1. ") { // older versions number the lines
@@ -171,20 +173,12 @@ func plainReading(provider string, arguments gjson.Result, output string) *readi
 }
 
 func isRangeKey(key gjson.Result) bool {
-	return containsAny(key.Str, "offset", "limit", "range", "line", "pages")
+	return excerpt.ContainsAny(key.Str, "offset", "limit", "range", "line", "pages")
 }
 
 // isToolNotice knows what plain read tools say in place of a file's text, or around a part of it.
 func isToolNotice(text string) bool {
 	text = strings.TrimSpace(text)
-	return hasAnyPrefix(text, "IMPORTANT: The file content has been truncated", "Showing lines ", "[File ", "[Line ", "[Truncated", "Read image file",
+	return excerpt.HasAnyPrefix(text, "IMPORTANT: The file content has been truncated", "Showing lines ", "[File ", "[Line ", "[Truncated", "Read image file",
 		"Cannot display content", "Binary content", "File too large", "Output too large", "Tool output was too large", "<tool_output_masked>", "[Old tool result")
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/derived/activity"
 	"ctx/engine/internal/forget/ledger"
@@ -121,7 +122,7 @@ func (r *replay) take(doc uint32, isInherited bool) {
 	}
 	parsed := tool.Parse(event.Tool, event.Arguments)
 	isRead := isReadTool(event.Tool)
-	if len(parsed.Commands)+len(parsed.Edits) == 0 && !isRead || containsAny(strings.ToLower(event.Tool), "github", "gitlab") {
+	if len(parsed.Commands)+len(parsed.Edits) == 0 && !isRead || excerpt.ContainsAny(strings.ToLower(event.Tool), "github", "gitlab") {
 		return
 	}
 	c := &call{

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"ctx/attribution"
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
@@ -48,7 +49,7 @@ func (r *replay) runCommands(c *call, commands []tool.Command) {
 // mayHaveRun tells a command that failed without an exit code from one that was refused.
 func mayHaveRun(output string) bool {
 	start := strings.ToLower(output[:min(len(output), 300)])
-	return !containsAny(start, "doesn't want to proceed", "rejected", "denied", "declined", "blocked", "approval", "permission to use", "cancelled", "not allowed")
+	return !excerpt.ContainsAny(start, "doesn't want to proceed", "rejected", "denied", "declined", "blocked", "approval", "permission to use", "cancelled", "not allowed")
 }
 
 // resolve returns the path that a word of the step names, or "" if only running it would tell.
@@ -133,7 +134,7 @@ func (r *replay) applyPatch(s *step) {
 		r.sweep(s.Folder, "")
 	case attribution.IsLiteral(patch) && !s.Has("-R", "--reverse") && (s.Succeeded && s.isSure || strings.Contains(s.result.Text, "Success.")):
 		r.applyEdits(s.call, s.Folder, edits)
-	case !containsAny(s.result.Text, "Failed to find", "verification failed", "does not apply", "Invalid patch"):
+	case !excerpt.ContainsAny(s.result.Text, "Failed to find", "verification failed", "does not apply", "Invalid patch"):
 		for _, e := range edits {
 			if target := s.resolve(e.Path); target != "" {
 				r.unsure(s, target)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"ctx/attribution"
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/project"
 )
 
@@ -26,7 +27,7 @@ func (r *replay) suspectBy(s *step) {
 		for _, word := range paths {
 			r.sweepKind(s.Folder, strings.TrimSuffix(word, "..."), kindFormattedBy(s))
 		}
-	case onlyRuns(program) && !managesPackages(s) && containsAny(s.result.Text, " --write", " --fix", "gofmt -w", "reformatted "):
+	case onlyRuns(program) && !managesPackages(s) && excerpt.ContainsAny(s.result.Text, " --write", " --fix", "gofmt -w", "reformatted "):
 		r.sweep(s.Folder, "") // a task has shown what it ran
 	case isInterpreter(program):
 		if !s.Has("-m") && (s.Input != "" || s.Has("-c", "-e", "-lc", "--eval")) {
@@ -76,7 +77,7 @@ func (r *replay) suspectByGit(s *step, operands []string) {
 			return
 		}
 	case "commit": // its hooks may run a formatter
-		if !containsAny(s.result.Text, "files were modified by this hook", "reformatted", "lint-staged", "Fixed ", "Formatted ") {
+		if !excerpt.ContainsAny(s.result.Text, "files were modified by this hook", "reformatted", "lint-staged", "Fixed ", "Formatted ") {
 			return
 		}
 	case "merge", "pull", "rebase", "cherry-pick", "revert", "am", "clean":
@@ -130,7 +131,7 @@ func (r *replay) sweepKind(folder, word, extension string) {
 
 // suspectNamedIn casts doubt on the files whose names are in a program's text.
 func (r *replay) suspectNamedIn(program string) {
-	if containsAny(program, ".write(", "write_text(", "write_bytes(", "writeFile", "json.dump(", "Set-Content", "Out-File") {
+	if excerpt.ContainsAny(program, ".write(", "write_text(", "write_bytes(", "writeFile", "json.dump(", "Set-Content", "Out-File") {
 		r.sweeps++
 	}
 	for known, f := range r.files {

@@ -88,32 +88,32 @@ func namesFault(line string) bool {
 	switch {
 	case text == "", onlySumsUp(text), isQuotedSource(first):
 		return false
-	case containsAny(text, "warning:", "warn ", "level=warning", "note:"):
+	case excerpt.ContainsAny(text, "warning:", "warn ", "level=warning", "note:"):
 		return false
-	case hasAnyPrefix(text, "--- fail:", "error:", "error[", "fatal:", "fatal error", "panic:", "npm err", "level=error", "e   ", "zsh:", "bash:", "sh:", "(eval):"):
+	case excerpt.HasAnyPrefix(text, "--- fail:", "error:", "error[", "fatal:", "fatal error", "panic:", "npm err", "level=error", "e   ", "zsh:", "bash:", "sh:", "(eval):"):
 		return true
-	case hasAnyPrefix(strings.TrimSpace(line), "ERROR ", "FAILED ", "FAIL  ", "✕ ", "● "), strings.HasSuffix(first, "error:"), strings.HasSuffix(first, "exception:"):
+	case excerpt.HasAnyPrefix(strings.TrimSpace(line), "ERROR ", "FAILED ", "FAIL  ", "✕ ", "● "), strings.HasSuffix(first, "error:"), strings.HasSuffix(first, "exception:"):
 		return true
-	case containsAny(text, ": error", " - error", " error ts") && !strings.ContainsAny(text[len(text)-1:], ";,{"), isPosition(first) && !isIndented:
+	case excerpt.ContainsAny(text, ": error", " - error", " error ts") && !strings.ContainsAny(text[len(text)-1:], ";,{"), isPosition(first) && !isIndented:
 		return true
 	case isIndented:
 		return false
 	}
-	return strings.Contains(line, " ERROR ") || strings.HasPrefix(text, "error ") || hasAnyPrefix(text, "unknown command", "unknown flag") ||
-		strings.Contains(text, ": ") && containsAny(text, "no such ", "permission denied", "not permitted", "not found", "timed out", "could not ",
+	return strings.Contains(line, " ERROR ") || strings.HasPrefix(text, "error ") || excerpt.HasAnyPrefix(text, "unknown command", "unknown flag") ||
+		strings.Contains(text, ": ") && excerpt.ContainsAny(text, "no such ", "permission denied", "not permitted", "not found", "timed out", "could not ",
 			"couldn't ", "cannot ", "can't ", "unable to ", "failed", "refused", "is a directory", "invalid ", "unrecognized ", "already in use", "already exists", "no space left")
 }
 
 // onlySumsUp knows the lines that follow any fault of their kind.
 func onlySumsUp(text string) bool {
-	return containsAny(text, "task failed", "exit status", "exited with", "exit code", "elifecycle", "lifecycle script", "complete log of this run",
+	return excerpt.ContainsAny(text, "task failed", "exit status", "exited with", "exit code", "elifecycle", "lifecycle script", "complete log of this run",
 		"[build failed]", "[setup failed]", "error: usage", "npm error code", "npm err! code", "npm error path", "npm error workspace", "npm error location",
 		"command failed", "could not compile", "aborting due to", "failed to push some refs", "error: script ", "error: recipe ", "***")
 }
 
 // isQuotedSource knows the first word of a line that grep, cat or a diff printed.
 func isQuotedSource(first string) bool {
-	if hasAnyPrefix(first, "//", "#", "*", "+", `"`) || first[0:min(1, len(first))] == "-" && first != "---" {
+	if excerpt.HasAnyPrefix(first, "//", "#", "*", "+", `"`) || first[0:min(1, len(first))] == "-" && first != "---" {
 		return true
 	}
 	parts := strings.Split(first, ":")
@@ -169,12 +169,4 @@ func (f Fault) Words() []string {
 	})
 	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
 	return words[:min(len(words), most)]
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

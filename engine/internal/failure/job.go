@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"ctx/attribution"
+	"ctx/engine/excerpt"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
 )
@@ -86,7 +87,7 @@ func (j Job) Failed(result *record.Event) bool {
 	switch {
 	case result.Status != record.Failed, result.Flags.Has(record.Interrupted):
 		return false
-	case result.ExitCode == 0 && containsAny(start, "rejected", "was denied", "been denied", "approval", "cancelled", "aborted", "blocked"):
+	case result.ExitCode == 0 && excerpt.ContainsAny(start, "rejected", "was denied", "been denied", "approval", "cancelled", "aborted", "blocked"):
 		return false
 	case result.ExitCode > 1 || !j.asks:
 		return true

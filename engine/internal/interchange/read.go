@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -108,7 +109,7 @@ func (r *reader) event(o *provider.Output, s *session, line provider.JSON) {
 }
 
 // isOddTime tells a time that was not understood from none, which an export writes as the year 1 or 1970.
-func isOddTime(text string) bool { return text != "" && !provider.HasAnyPrefix(text, "0001-", "1970-") }
+func isOddTime(text string) bool { return text != "" && !excerpt.HasAnyPrefix(text, "0001-", "1970-") }
 
 func word(value provider.JSON) string { return strings.ToLower(strings.TrimSpace(value.Str())) }
 

@@ -163,9 +163,9 @@ func (s *scan) offerString(n name, i int) bool {
 	switch {
 	case s.at(start) == '(' && callee != "":
 		start++
-		if !containsAny(callee, "byte", "secretstr", "securestring", "secret::", "some", "string", "buffer.from") ||
-			containsAny(callee, "get", "read") {
-			if containsAny(callee, "auth", "credential") {
+		if !containsAnyFold(callee, "byte", "secretstr", "securestring", "secret::", "some", "string", "buffer.from") ||
+			containsAnyFold(callee, "get", "read") {
+			if containsAnyFold(callee, "auth", "credential") {
 				return s.arguments(n, start)
 			}
 			n.strength = vague // more often the name of a setting or a prompt
@@ -199,7 +199,7 @@ func (s *scan) typed(n name, i int) bool {
 	if sign == i ||
 		sign-i > longestType ||
 		s.at(sign) != '=' ||
-		!containsAny(s.span(i, sign), "str", "byte", "char", "text", "final", "u8") {
+		!containsAnyFold(s.span(i, sign), "str", "byte", "char", "text", "final", "u8") {
 		return false
 	}
 	return s.offerString(n, s.skip(sign+1, isBlank))
@@ -346,13 +346,13 @@ func (s *scan) arguments(n name, i int) bool {
 	switch {
 	case count == 0:
 		return false
-	case count == 2 && (hasSuffixFold(label, "auth") || containsAny(label, "credential")):
+	case count == 2 && (hasSuffixFold(label, "auth") || containsAnyFold(label, "credential")):
 		n.strength = chosen
 		n.kind = kindPassword
 		last.form = maybeCode
-	case containsAny(label, "get", "read", "has", "find"):
+	case containsAnyFold(label, "get", "read", "has", "find"):
 		n.strength = vague
-	case !containsAny(label, "set", "with"):
+	case !containsAnyFold(label, "set", "with"):
 		last.form = inProse
 		if n.strength == private {
 			n.strength = issued

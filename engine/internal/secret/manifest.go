@@ -39,7 +39,7 @@ func (s *scan) kubernetesSecret(at, after int) {
 			dataIndent = indent
 		case indent <= dataIndent:
 			dataIndent = -1
-		case dataIndent >= 0 && !containsAny(key, "user", "host", "port", "name", ".crt"):
+		case dataIndent >= 0 && !containsAnyFold(key, "user", "host", "port", "name", ".crt"):
 			v := s.readValue(s.skip(colon+1, isBlank), literal)
 			if text := s.textOf(v); looksChosen(text) || looksRandom(text) || strings.HasSuffix(text, "=") {
 				s.offer(name{strength: chosen, kind: kindSecret}, v)
@@ -92,7 +92,7 @@ func (s *scan) identifiedBy(at, _ int) {
 		return
 	}
 	v := s.readValue(from, inProse)
-	if isLower(s.at(at)) && !containsAny(s.span(at-80, at), "create user", "alter user", "grant ") {
+	if isLower(s.at(at)) && !containsAnyFold(s.span(at-80, at), "create user", "alter user", "grant ") {
 		return
 	}
 	s.offer(passwordName(), v)

@@ -233,7 +233,7 @@ func (s *scan) weigh(n *name, at, after int) {
 	switch {
 	case joined && len(stem) <= 5 && !privateWord.has(before) && !accountWord.has(before) && !mayJoin(stem, before):
 		n.strength = unnamed // monkey, bypass, spin
-	case n.strength < chosen && otherWord.has(before), hasPrefixFold(stem, "token") && containsAny(prefix, "tokentype", "publickey"):
+	case n.strength < chosen && otherWord.has(before), hasPrefixFold(stem, "token") && containsAnyFold(prefix, "tokentype", "publickey"):
 		n.strength = unnamed
 	case n.strength == chosen && prefix != "" && interfaceWord.has(before):
 		n.strength = issued

@@ -98,7 +98,7 @@ func isUnmistakablePassword(text string, setApart bool) bool {
 	if digits < 2 || !isLetter(text[0]) || !has(text, isLower) || isHexadecimal(text) || strings.ContainsAny(text, "./:=_([<") {
 		return false
 	}
-	if containsAny(text, "sha", "base64", "int32", "int64", "aes", "utf", "rfc", "iso", "pkcs", "x509", "25519", "test", "cve-") {
+	if containsAnyFold(text, "sha", "base64", "int32", "int64", "aes", "utf", "rfc", "iso", "pkcs", "x509", "25519", "test", "cve-") {
 		return false
 	}
 	return setApart ||

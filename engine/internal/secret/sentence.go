@@ -66,7 +66,7 @@ func (s *scan) verbOrName(n name) {
 		}
 	}
 	inSentence := s.at(n.from-1) == ' ' && isAlnum(s.at(n.from-2))
-	if inSentence && containsAny(s.span(n.from-40, n.from), "user", "login", "admin", "root") {
+	if inSentence && containsAnyFold(s.span(n.from-40, n.from), "user", "login", "admin", "root") {
 		s.offerInProse(n, s.skip(s.pass(n.to, " is", ":", "="), isBlank))
 		return
 	}
@@ -137,7 +137,7 @@ func (s *scan) sentenceBefore(n name) {
 
 // offerPair offers the password in "credentials: admin/x" or "auth=admin:x", where v holds the user.
 func (s *scan) offerPair(n name, v value) bool {
-	if label := s.label(n); v.to == v.from || !hasSuffixFold(label, "auth") && !containsAny(label, "cred") {
+	if label := s.label(n); v.to == v.from || !hasSuffixFold(label, "auth") && !containsAnyFold(label, "cred") {
 		return false
 	}
 	return s.offerUserAndPassword(v.from)
@@ -166,7 +166,7 @@ func (s *scan) offerPhrase(n name, from, to int) bool {
 		return false
 	}
 	label := s.label(n)
-	isSeed := (spaces == 11 || spaces == 23) && (containsAny(label, "mnemonic", "phrase"))
+	isSeed := (spaces == 11 || spaces == 23) && (containsAnyFold(label, "mnemonic", "phrase"))
 	if !isSeed && (!s.endsLine(to) || isDescription(text) || len(label) <= len("pass")) {
 		return false
 	}

@@ -74,10 +74,10 @@ func isPlaceholder(value string) bool {
 	if value == "" || strings.Count(value, value[:1]) == len(value) || isVariable(value) {
 		return true
 	}
-	if containsAny(value, "redacted", "***", "...", "…", "•••", "xxxxx", "${", "{{", "your_", "your-", "_here", "-here", "%s:%s", "&#x3c;", "&lt;", `\x1b`, `\033`) {
+	if containsAnyFold(value, "redacted", "***", "...", "…", "•••", "xxxxx", "${", "{{", "your_", "your-", "_here", "-here", "%s:%s", "&#x3c;", "&lt;", `\x1b`, `\033`) {
 		return true
 	}
-	return containsAny(value,
+	return containsAnyFold(value,
 		"your", "example", "placeholder", "changeme", "change_me", "change-me", "replace", "insert", "dummy", "fake", "sample", "todo", "xxx",
 	) && !looksRandom(value)
 }
@@ -160,7 +160,7 @@ func endsInNumber(value string) bool {
 }
 
 func mentionsCredential(value string) bool {
-	return containsAny(value, "pass", "pwd", "secret", "token", "key", "cred", "auth")
+	return containsAnyFold(value, "pass", "pwd", "secret", "token", "key", "cred", "auth")
 }
 
 // ordinaryWords are what stands after a credential's name in schemas, messages and documents.

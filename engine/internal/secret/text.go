@@ -77,8 +77,8 @@ func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && hasPrefixFold(text[len(text)-len(suffix):], suffix)
 }
 
-// containsAny reports whether text holds any of the parts, in any case. The parts have no capitals.
-func containsAny(text string, parts ...string) bool {
+// containsAnyFold reports whether the first window bytes of text hold any of the parts, in any case. The parts have no capitals.
+func containsAnyFold(text string, parts ...string) bool {
 	var buffer [window]byte
 	folded := buffer[:copy(buffer[:], text)]
 	for i, c := range folded {

@@ -142,7 +142,7 @@ func (s *scan) offer(n name, v value) bool {
 	// are a name, or a test's dummy value.
 	isStandIn := n.strength == private && !looksRandom(text) &&
 		(len(text) < 10 || !looksChosen(text) || n.kind == kindToken && len(text) < 12)
-	if isStandIn && !containsAny(s.label(n), "secret") && n.kind != kindSecret || !accepts(n.strength, text, v.form) {
+	if isStandIn && !containsAnyFold(s.label(n), "secret") && n.kind != kindSecret || !accepts(n.strength, text, v.form) {
 		return false
 	}
 	s.reportValue(v, n.kind)
@@ -197,7 +197,7 @@ func acceptsPrivate(text string, f form) bool {
 		return f == literal && len(text) >= 16 && !isDescription(text)
 	case len(text) >= 8 && looksRandom(text):
 		return f != inProse || len(text) >= 12 && !isJoinedWords(text)
-	case f == inProse || len(text) < 8 || containsAny(text, "test", "mock", "invalid", "wrong"):
+	case f == inProse || len(text) < 8 || containsAnyFold(text, "test", "mock", "invalid", "wrong"):
 		return false
 	case f == literal:
 		return looksChosen(text) || len(text) >= 16 && !isDescription(text)

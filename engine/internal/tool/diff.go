@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"ctx/engine/excerpt"
 )
 
 // Diff returns an editing call as a diff: each file's path, and then its lines
@@ -39,7 +41,7 @@ func Diff(name, arguments string, mask func(string) string) string {
 }
 
 // isNumbered knows the keys of a call that lists its edits as old_str_1, new_str_1 and so on.
-func isNumbered(key string) bool { return hasAnyPrefix(key, "old_str_", "new_str_") }
+func isNumbered(key string) bool { return excerpt.HasAnyPrefix(key, "old_str_", "new_str_") }
 
 func (e Edit) heading() string {
 	switch {

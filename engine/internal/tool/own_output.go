@@ -3,6 +3,8 @@ package tool
 import (
 	"slices"
 	"strings"
+
+	"ctx/engine/excerpt"
 )
 
 // A script may run ctx among other programs, and nothing but its layout then tells
@@ -161,14 +163,14 @@ func prettyJSON(lines []string) int {
 	if !slices.ContainsFunc(lines[:count], hasIDMember) {
 		return 0
 	}
-	if count < len(lines) && hasAnyPrefix(lines[count], "}", "]") {
+	if count < len(lines) && excerpt.HasAnyPrefix(lines[count], "}", "]") {
 		count++
 	}
 	return count
 }
 
 func isSessionField(line string) bool {
-	return hasAnyPrefix(line, "   goal: ", "   last request: ", "   last answer: ", "   commits: ", "   stopped midway",
+	return excerpt.HasAnyPrefix(line, "   goal: ", "   last request: ", "   last answer: ", "   commits: ", "   stopped midway",
 		"agent's id: ", "folder: ", "event: ", "source: ", "resume: ", "in another agent: ")
 }
 
@@ -179,7 +181,7 @@ func isGrepDetail(line string) bool {
 	}
 	numbered, ok := strings.CutPrefix(line, "    ")
 	rest := strings.TrimLeft(numbered, "0123456789")
-	return ok && len(rest) < len(numbered) && hasAnyPrefix(rest, ":", "-")
+	return ok && len(rest) < len(numbered) && excerpt.HasAnyPrefix(rest, ":", "-")
 }
 
 // isBlameHeading knows a range of lines, a commit and a pull request.
@@ -194,7 +196,7 @@ func isBlameDetail(line string) bool {
 
 // isNotice knows the lines that repeat a query or only tell how to go on.
 func isNotice(line string) bool {
-	return line == "No results." || hasAnyPrefix(line, "No results with ", "Partial matches: ", "Nothing fits well", `Searched for "`,
+	return line == "No results." || excerpt.HasAnyPrefix(line, "No results with ", "Partial matches: ", "Nothing fits well", `Searched for "`,
 		"More results: raise ", "More matches: raise ", "More sessions: raise ", "More events: raise ", "Also matching: ", "Left out of these exchanges: ") ||
 		strings.HasPrefix(line, "Favouring ") && strings.HasSuffix(line, "; the rest is searched too.") ||
 		strings.HasPrefix(line, `{"query":`) && strings.Contains(line, `"result_window":`)
@@ -221,10 +223,6 @@ func hasIDMember(text string) bool {
 		}
 	}
 	return strings.HasPrefix(text, `{"record_type":"event",`) // a line of an export
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func isHex(word string) bool { return strings.Trim(word, "0123456789abcdef") == "" }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -115,7 +116,7 @@ func (a *antigravityLog) enter(o *provider.Output, started int64) {
 
 func (a *antigravityLog) result(o *provider.Output, key string, base record.Event, step provider.JSON) {
 	kind, text := step.Get("type").Str(), step.Get("content").Str()
-	for provider.HasAnyPrefix(text, "Created At: ", "Completed At: ") {
+	for excerpt.HasAnyPrefix(text, "Created At: ", "Completed At: ") {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	e := provider.Result(base, "", strings.TrimSpace(text), 0)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/disk"
 	"ctx/engine/provider/agents/internal/emit"
@@ -146,7 +147,7 @@ func (d *deepseekLog) record(o *provider.Output, kind string, line provider.JSON
 	case kind == "compaction/summary":
 		summary, _ := provider.Flatten(data.Get("summary"))
 		o.Event(o.Key(e.Time, "summary"), provider.Said(e, record.Assistant, record.Summary, summary))
-	case !provider.HasAnyPrefix(kind, "agent", "approval/", "command/", "compaction/", "feedback/", "goal/", "hook/", "llm/", "permission/", "plan/",
+	case !excerpt.HasAnyPrefix(kind, "agent", "approval/", "command/", "compaction/", "feedback/", "goal/", "hook/", "llm/", "permission/", "plan/",
 		"request/", "sandbox/", "schedule/", "session/", "step/", "subagent/", "team/", "todo/", "tool-", "tool/code-", "turn/", "web/"):
 		o.Unknown("record", kind, line.Raw())
 	}

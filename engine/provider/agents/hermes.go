@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/disk"
 	"ctx/engine/provider/agents/internal/emit"
@@ -80,9 +81,9 @@ func (h *hermesSession) add(o *provider.Output, key string, m openai.Message) {
 		if result.Get("output").IsString() && result.Get("exit_code").Exists() {
 			m.Text = provider.Join(result.Get("output").Str(), result.Get("error").Str())
 		}
-	case provider.HasAnyPrefix(m.Text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY"):
+	case excerpt.HasAnyPrefix(m.Text, "[CONTEXT COMPACTION", "[CONTEXT SUMMARY"):
 		base.Type = record.Summary
-	case m.Role == "user" && provider.HasAnyPrefix(m.Text, "[System:", "[SYSTEM:"):
+	case m.Role == "user" && excerpt.HasAnyPrefix(m.Text, "[System:", "[SYSTEM:"):
 		base.Flags |= record.Injected
 	}
 	m.Add(o, key, base, "memory-context")

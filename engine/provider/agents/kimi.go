@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/disk"
 	"ctx/engine/provider/agents/internal/emit"
@@ -108,7 +109,7 @@ func (k *kimiLog) read(o *provider.Output, line provider.JSON) {
 }
 
 func kimiBookkeeping(kind string) bool {
-	return provider.HasAnyPrefix(kind, "llm.", "tools.", "permission.", "plan", "context.clear", "context.update_token_count",
+	return excerpt.HasAnyPrefix(kind, "llm.", "tools.", "permission.", "plan", "context.clear", "context.update_token_count",
 		"cron.", "forked", "full_compaction.", "micro_compaction.", "goal.", "interaction.", "interruptionReminder.", "mcp.", "plugin.",
 		"prompt.", "runtime.", "staleGuard.", "swarm_mode.", "tower_mode.", "task.", "token_counting.")
 }

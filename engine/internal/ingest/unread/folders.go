@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agenthome"
 	"ctx/segment/storage/vfs"
@@ -141,7 +142,7 @@ func holdsNoHistory(folder string) bool {
 
 func mayHoldHistory(name string) bool {
 	name = strings.ToLower(name)
-	return !namesAccounts(name) && (isDatabase(name) || containsAny(name, ".json", ".ndjson"))
+	return !namesAccounts(name) && (isDatabase(name) || excerpt.ContainsAny(name, ".json", ".ndjson"))
 }
 
 func isDatabase(path string) bool {
@@ -150,9 +151,5 @@ func isDatabase(path string) bool {
 
 // namesAccounts reports the name of a file or a table that may hold sign-ins. Those are never read.
 func namesAccounts(name string) bool {
-	return containsAny(name, "auth", "cred", "secret", "token", "account", "setting", "config")
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+	return excerpt.ContainsAny(name, "auth", "cred", "secret", "token", "account", "setting", "config")
 }

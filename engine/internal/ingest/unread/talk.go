@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 )
 
@@ -43,7 +44,7 @@ func historyTables(db *provider.DB) (tables []string) {
 	for row := range db.Rows(`SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND NOT wr ORDER BY name`) {
 		name := strings.ToLower(row.Text("name"))
 		if !namesAccounts(name) &&
-			containsAny(name, "messag", "chat", "session", "conversation", "turn", "event", "transcript", "thread", "history", "entr") {
+			excerpt.ContainsAny(name, "messag", "chat", "session", "conversation", "turn", "event", "transcript", "thread", "history", "entr") {
 			tables = append(tables, row.Text("name"))
 		}
 	}
@@ -74,9 +75,9 @@ func (t *talk) visit(value provider.JSON, depth int) {
 func (t *talk) speakerOf(value provider.JSON) *string {
 	for _, member := range []string{"role", "type", "kind", "sender", "author", "speaker", "source", "from"} {
 		switch name := strings.ToLower(value.Member(member).Str()); {
-		case provider.HasAnyPrefix(name, "user", "human", "prompt"):
+		case excerpt.HasAnyPrefix(name, "user", "human", "prompt"):
 			return &t.person
-		case provider.HasAnyPrefix(name, "assistant", "agent", "response"), slices.Contains([]string{"model", "ai", "bot", "gemini"}, name):
+		case excerpt.HasAnyPrefix(name, "assistant", "agent", "response"), slices.Contains([]string{"model", "ai", "bot", "gemini"}, name):
 			return &t.agent
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -145,7 +146,7 @@ func nanoclawServices(env provider.Env) (checkouts []string) {
 	}
 	entries, _ := os.ReadDir(folder) // most have none
 	for _, entry := range entries {
-		if provider.HasAnyPrefix(entry.Name(), "nanoclaw", "com.nanoclaw") {
+		if excerpt.HasAnyPrefix(entry.Name(), "nanoclaw", "com.nanoclaw") {
 			text, _ := provider.ReadText(filepath.Join(folder, entry.Name()), 1<<20)
 			_, rest, _ := strings.Cut(text, start)
 			value, _, _ := strings.Cut(rest, end)

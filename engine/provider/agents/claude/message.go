@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -54,12 +55,12 @@ func addPrompt(o *provider.Output, l *entry, key string, e record.Event) {
 		command, _ := provider.Between(text, "bash-input")
 		e.Flags |= record.ByUser
 		e = provider.Call(e, "Bash", l.uuid, emit.CommandArguments(command))
-	case provider.HasAnyPrefix(text, "<bash-stdout>", "<bash-stderr>"):
+	case excerpt.HasAnyPrefix(text, "<bash-stdout>", "<bash-stderr>"):
 		stdout, _ := provider.Between(text, "bash-stdout")
 		stderr, _ := provider.Between(text, "bash-stderr")
 		e.Flags |= record.ByUser
 		e = provider.Result(e, l.parent, provider.Join(stdout, stderr), 0)
-	case provider.HasAnyPrefix(text, "<command-name>", "<command-message>"):
+	case excerpt.HasAnyPrefix(text, "<command-name>", "<command-message>"):
 		name, _ := provider.Between(text, "command-name")
 		arguments, _ := provider.Between(text, "command-args")
 		e.Text = strings.TrimSpace(name + " " + arguments)
@@ -86,7 +87,7 @@ func unwrapPasted(text string) string {
 	var plain strings.Builder
 	for line := range strings.Lines(text) {
 		tag := strings.TrimSpace(line)
-		if !provider.HasAnyPrefix(tag, "<pasted_content", "</pasted_content") || strings.IndexByte(tag, '>') != len(tag)-1 {
+		if !excerpt.HasAnyPrefix(tag, "<pasted_content", "</pasted_content") || strings.IndexByte(tag, '>') != len(tag)-1 {
 			plain.WriteString(line)
 		}
 	}
@@ -123,7 +124,7 @@ func unwrapFailure(e *record.Event) {
 	} else if strings.HasPrefix(e.Text, "<tool_use_error>") {
 		e.Text, _ = provider.Between(e.Text, "tool_use_error")
 	}
-	if provider.HasAnyPrefix(e.Text, "The user doesn't want to proceed", interruptedMark, "User rejected tool use") {
+	if excerpt.HasAnyPrefix(e.Text, "The user doesn't want to proceed", interruptedMark, "User rejected tool use") {
 		e.Flags |= record.Interrupted
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -74,7 +75,7 @@ func typedIn(l *entry, text string) (typed string) {
 func cutFeedback(result *record.Event) (feedback string) {
 	refusal, said, found := strings.Cut(result.Text, "user said:\n")
 	if !found || result.Status != record.Failed || strings.Contains(refusal, "\n") ||
-		!provider.HasAnyPrefix(refusal, "The user doesn't want to", "Permission for this tool use was denied") {
+		!excerpt.HasAnyPrefix(refusal, "The user doesn't want to", "Permission for this tool use was denied") {
 		return ""
 	}
 	// The program writes this one itself, when the person would rather talk than pick an answer.
@@ -96,7 +97,7 @@ func answersIn(details provider.JSON, result *record.Event) (answers string) {
 		return answers
 	}
 	// Without details there is only the sentence: …answered: "question"="answer", "question"="answer". You can…
-	if details.IsObject() || !provider.HasAnyPrefix(result.Text, "User has answered your questions: ", "Your questions have been answered: ") {
+	if details.IsObject() || !excerpt.HasAnyPrefix(result.Text, "User has answered your questions: ", "Your questions have been answered: ") {
 		return ""
 	}
 	for _, rest := range strings.Split(result.Text, `"="`)[1:] {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -104,7 +105,7 @@ func addBlock(o *provider.Output, key string, base record.Event, block provider.
 			o.Event(key, e)
 			continue
 		}
-		if provider.HasAnyPrefix(e.Text, "<user_input", "<user_command") {
+		if excerpt.HasAnyPrefix(e.Text, "<user_input", "<user_command") {
 			_, inside, _ := strings.Cut(e.Text, ">")
 			e.Text = strings.TrimSuffix(strings.TrimSuffix(inside, "</user_input>"), "</user_command>")
 		}
@@ -118,7 +119,7 @@ func readResult(base record.Event, block provider.JSON) record.Event {
 	e := provider.Result(base, block.Get("tool_use_id").Str(), "", provider.StatusOf(!block.Get("is_error").Bool()))
 	e.Tool = block.Get("name").Str()
 	content := block.Get("content")
-	if provider.HasAnyPrefix(content.Raw(), `"{`, `"[`) {
+	if excerpt.HasAnyPrefix(content.Raw(), `"{`, `"[`) {
 		if inner := provider.ParseJSON(content.Str()); cmp.Or(inner.Get("success"), inner.Get("0.success"), inner.Get("finishReason"), inner.Get("error")).Exists() {
 			content = inner
 		}

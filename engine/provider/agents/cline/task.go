@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/disk"
 	"ctx/engine/provider/agents/internal/emit"
@@ -162,7 +163,7 @@ func (r *taskReader) message(message provider.JSON) {
 				r.result(resultKey, result)
 				resultKey, result = key, provider.Result(e, r.last, body, record.OK)
 				result.Tool = name
-			case resultKey != "" && !provider.HasAnyPrefix(e.Text, "<environment_details>", "<user_message>", "<task>", "[TASK RESUMPTION]"):
+			case resultKey != "" && !excerpt.HasAnyPrefix(e.Text, "<environment_details>", "<user_message>", "<task>", "[TASK RESUMPTION]"):
 				result.Text, result.Omitted = provider.Join(result.Text, e.Text), append(result.Omitted, e.Omitted...)
 			default:
 				r.result(resultKey, result)
@@ -181,7 +182,7 @@ func (r *taskReader) prompt(key string, e record.Event) {
 		e.Text = e.Text[:start]
 	}
 	typed, rest := cutTyped(e.Text)
-	if typed == "" && !provider.HasAnyPrefix(strings.TrimSpace(rest), "[ERROR]", "[TASK RESUMPTION]", "# TODO LIST", "# task_progress", "<explicit_instructions", "<hook_context") {
+	if typed == "" && !excerpt.HasAnyPrefix(strings.TrimSpace(rest), "[ERROR]", "[TASK RESUMPTION]", "# TODO LIST", "# task_progress", "<explicit_instructions", "<hook_context") {
 		typed, rest = rest, ""
 	}
 	if typed != "" {

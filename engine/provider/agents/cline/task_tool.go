@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -120,7 +121,7 @@ func (r *taskReader) result(key string, e record.Event) {
 	if key == "" {
 		return
 	}
-	if speaksToUser(e.Tool) || provider.HasAnyPrefix(e.Text, "The user denied", "The user approved") {
+	if speaksToUser(e.Tool) || excerpt.HasAnyPrefix(e.Text, "The user denied", "The user approved") {
 		var typed string
 		typed, e.Text = cutTyped(e.Text)
 		r.Event(key+"/reply", provider.Said(r.base, record.User, record.Message, typed))
@@ -128,7 +129,7 @@ func (r *taskReader) result(key string, e record.Event) {
 	if speaksToUser(e.Tool) {
 		return
 	}
-	if provider.HasAnyPrefix(e.Text, "The user denied", "The tool execution failed", "Unable to apply diff", "<error_details>", `{"status":"error"`, `{"status":"denied"`) {
+	if excerpt.HasAnyPrefix(e.Text, "The user denied", "The tool execution failed", "Unable to apply diff", "<error_details>", `{"status":"error"`, `{"status":"denied"`) {
 		e.Status = record.Failed
 	}
 	if e.Tool == "execute_command" {

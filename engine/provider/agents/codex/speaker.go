@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -27,7 +28,7 @@ func (c *rollout) userMessage(o *provider.Output, item provider.JSON, base recor
 		case strings.HasPrefix(text, "<user_shell_command>"):
 			c.userCommand(o, text, base)
 		case text == "</image>" || text == "<image>" || strings.HasPrefix(text, "<image name="):
-		case provider.HasAnyPrefix(text, "# AGENTS.md instructions", "<user_instructions>", "<recommended_plugins>", "<skill>"):
+		case excerpt.HasAnyPrefix(text, "# AGENTS.md instructions", "<user_instructions>", "<recommended_plugins>", "<skill>"):
 			e := injected(base, "") // the same in every session
 			e.Omitted = provider.Omit(nil, provider.Instructions, len(text))
 			c.add(o, "injected", e)
@@ -58,7 +59,7 @@ func injected(base record.Event, text string) record.Event {
 // never change, so all other context takes its key from the prompt.
 func hasOwnKey(text, label string) bool {
 	return strings.HasPrefix(text, "<") && label != "" && !strings.HasPrefix(label, "user.") ||
-		provider.HasAnyPrefix(text, "<environment_context>", "<turn_aborted>", "<subagent_notification>", "<user_action>", "<hook_prompt")
+		excerpt.HasAnyPrefix(text, "<environment_context>", "<turn_aborted>", "<subagent_notification>", "<user_action>", "<hook_prompt")
 }
 
 func (c *rollout) isContext(text, label string) bool {

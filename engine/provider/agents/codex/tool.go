@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/record"
 )
@@ -167,7 +168,7 @@ func unwrapOutput(e *record.Event) (process int64) {
 			e.Text = wrapped.Get("output").Str()
 			provider.SetExit(e, code.Int())
 		}
-	case provider.HasAnyPrefix(text, "Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script "):
+	case excerpt.HasAnyPrefix(text, "Chunk ID: ", "Command: ", "Exit code: ", "Wall time", "Script "):
 		header, body, found := strings.Cut(text, "\nOutput:")
 		if !found {
 			return 0
@@ -186,7 +187,7 @@ func unwrapOutput(e *record.Event) (process int64) {
 	case strings.HasPrefix(text, "aborted"):
 		e.Status = record.Failed
 		e.Flags |= record.Interrupted
-	case provider.HasAnyPrefix(text, "apply_patch verification failed", "patch rejected", "exec command rejected", "failed in sandbox",
+	case excerpt.HasAnyPrefix(text, "apply_patch verification failed", "patch rejected", "exec command rejected", "failed in sandbox",
 		"failed to parse", "execution error", "error: ", "exec_command failed", "write_stdin failed", "unsupported call"):
 		e.Status = record.Failed
 	}

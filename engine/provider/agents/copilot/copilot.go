@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agenthome"
 	"ctx/engine/provider/agents/internal/disk"
@@ -194,7 +195,7 @@ func (c *eventLog) prompt(o *provider.Output, line provider.JSON) {
 	data := line.Get("data")
 	e := provider.Said(base, record.User, record.Message, data.Get("content").Str())
 	// A sub-agent's brief comes from "agent-<id>", and is its request.
-	if source := data.Get("source").Str(); data.Get("isAutopilotContinuation").Bool() || provider.HasAnyPrefix(source, "skill", "system", "hook", "instruction") {
+	if source := data.Get("source").Str(); data.Get("isAutopilotContinuation").Bool() || excerpt.HasAnyPrefix(source, "skill", "system", "hook", "instruction") {
 		e.Flags |= record.Injected
 	}
 	for _, attachment := range data.Get("attachments").Items() {

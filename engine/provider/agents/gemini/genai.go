@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/emit"
 	"ctx/engine/record"
@@ -58,7 +59,7 @@ func (c *genaiContent) prompt(o *provider.Output, key string, base record.Event)
 	typed, files, _ := strings.Cut(c.text, "\n--- Content from referenced files ---")
 	e := provider.Said(base, record.User, record.Message, typed)
 	e.Omitted = c.omitted
-	if hint, wrapped := provider.Between(typed, "user_input"); wrapped && provider.HasAnyPrefix(typed, "User steering update:", "User hints:") {
+	if hint, wrapped := provider.Between(typed, "user_input"); wrapped && excerpt.HasAnyPrefix(typed, "User steering update:", "User hints:") {
 		e.Text = strings.TrimSpace(hint) // typed while the agent was busy
 	}
 	if typed == "System: Please continue." || strings.HasPrefix(typed, "Background execution update:\n<background_output>") {
@@ -115,7 +116,7 @@ func unwrapShellReport(e *record.Event) {
 	if _, rest, found := strings.Cut(text, "\nDirectory: "); found && strings.HasPrefix(text, "Command: ") {
 		_, text, _ = strings.Cut(rest, "\n")
 	}
-	if !provider.HasAnyPrefix(text, "Output: ", "Stdout: ") {
+	if !excerpt.HasAnyPrefix(text, "Output: ", "Stdout: ") {
 		return
 	}
 	text, notes := text[len("Output: "):], ""

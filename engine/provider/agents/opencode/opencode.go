@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"ctx/engine/excerpt"
 	"ctx/engine/provider"
 	"ctx/engine/provider/agents/internal/locate"
 	"ctx/engine/record"
@@ -160,7 +161,7 @@ func (r *reader) enter(o *provider.Output, s record.Session) {
 	if s.Parent != "" {
 		s.Relation = cmp.Or(s.Relation, record.Subagent)
 	}
-	if provider.HasAnyPrefix(s.Title, "New session - ", "Child session - ") {
+	if excerpt.HasAnyPrefix(s.Title, "New session - ", "Child session - ") {
 		s.Title = ""
 	}
 	r.session = s
