@@ -123,6 +123,28 @@ func TestRecoverAcrossSessions(t *testing.T) {
 	}
 }
 
+func TestRecoverKeepsToTheProject(t *testing.T) {
+	h := enginetest.New(t)
+	shop, blog := filepath.ToSlash(h.Repository("shop", "")), filepath.ToSlash(h.Repository("blog", ""))
+	session{h.Transcript("shop").In(shop)}.create("cart/f", "shop\n")
+	session{h.Transcript("blog").In(blog)}.create("post/f", "blog\n").create("go.mod", "module blog\n")
+	h.Refresh()
+	inShop := h.Open(engine.Options{Dir: shop})
+	if got, err := inShop.Recover(t.Context(), engine.RecoverRequest{Path: "f"}); err != nil || got.Text != "shop\n" {
+		t.Errorf("this project has one such file: %+v, %v", got, err)
+	}
+	for _, e := range []*engine.Engine{inShop, h.Open(engine.Options{Dir: h.Repository("new", "")})} {
+		if got, err := e.Recover(t.Context(), engine.RecoverRequest{Path: "go.mod"}); err == nil || !strings.Contains(err.Error(), "blog/go.mod") {
+			t.Errorf("only another project has it: %+v, %v", got, err)
+		}
+	}
+	for _, req := range []engine.RecoverRequest{{Path: blog + "/go.mod"}, {Path: "go.mod", Session: "blog"}} {
+		if got, err := inShop.Recover(t.Context(), req); err != nil || got.Text != "module blog\n" {
+			t.Errorf("%+v gives %+v, %v", req, got, err)
+		}
+	}
+}
+
 func TestForgottenTextIsNeverExact(t *testing.T) {
 	h := enginetest.New(t)
 	session{h.Transcript("s")}.create("f", "for Jane Roe\n")
@@ -187,6 +209,10 @@ func TestPatches(t *testing.T) {
 		"empty and CRLF files": {
 			func(s session) { s.create("e", "").create("g", "a\r\n") },
 			files{"f": letters, "e": "", "g": "a\r\n"}, "added e +0 -0 true added g +1 -0 true",
+		},
+		"added, and edited after a command": {
+			func(s session) { s.create("g", "a\nb\n").run("sed -i s/a/x/ g").tryEdit("g", "b", "c", false, true) },
+			files{"f": letters, "g": "a\nb\n"}, "added g +2 -0 false",
 		},
 		"outside": {func(s session) { s.create("../x", "a\n") }, files{"f": letters}, "added /work/x +1 -0 false"},
 	} {

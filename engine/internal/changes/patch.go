@@ -62,6 +62,7 @@ func (f *file) describe(view *File, masker mask.Masker) (patch filePatch) {
 			patch.rest += hunks
 		}
 	}
+	view.netCounts()
 	isBare := patch.applicable == "" && patch.rest == "" && view.Status != Modified // an empty file, or one that only moved
 	if isBare && applies {
 		patch.applicable, _, _ = strings.Cut(heading, "--- ")
@@ -69,6 +70,16 @@ func (f *file) describe(view *File, masker mask.Masker) (patch filePatch) {
 	found.add(view.Doubts...)
 	view.Doubts = found
 	return patch
+}
+
+// netCounts corrects the sum of a change's sections, in which a line that came and went counts on both sides.
+func (f *File) netCounts() {
+	switch f.Status {
+	case Added:
+		f.Added, f.Removed = max(0, f.Added-f.Removed), 0
+	case Deleted:
+		f.Added, f.Removed = 0, max(0, f.Removed-f.Added)
+	}
 }
 
 // maskedHunks masks each side as a whole, since a credential may be known only by the lines around it.

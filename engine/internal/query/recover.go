@@ -53,8 +53,8 @@ type Recovered struct {
 	Freshness ingest.Freshness `json:"freshness"`
 }
 
-// Recover rebuilds a file from the recorded writes, reads and edits. It seeks the
-// very path, and failing that the one recorded path that ends with the request's.
+// Recover rebuilds a file from the recorded writes, reads and edits. It seeks the very path, then the same file in the
+// project's other checkouts, and then the one recorded path that ends with the request's: in this project, or else anywhere.
 func (rd *Reader) Recover(ctx context.Context, req RecoverRequest, fresh ingest.Freshness) (out Recovered, err error) {
 	typed, here := project.Clean(req.Path), project.Clean(rd.Abs(req.Path))
 	err = rd.View(ctx, func(g *archive.Generation) error {
@@ -66,54 +66,85 @@ func (rd *Reader) Recover(ctx context.Context, req RecoverRequest, fresh ingest.
 			}
 			only = changes.Family(g, key)
 		}
-		attempts := []func(path string) bool{
-			func(path string) bool { return path == here },
-			rd.sameFileElsewhere(ctx, g, here),
-			func(path string) bool { return path == typed || strings.HasSuffix(path, "/"+typed) },
+		own := rd.checkoutsAround(ctx, g, here)
+		endsAsTyped := func(path string) bool { return path == typed || strings.HasSuffix(path, "/"+typed) }
+		attempts := []struct {
+			wants      func(path string) bool
+			isSameFile bool // as the one here, so that several matches are no ambiguity
+		}{
+			{func(path string) bool { return path == here }, true},
+			{func(path string) bool { return own.isSameFile(here, path) }, true},
+			{func(path string) bool { return endsAsTyped(path) && own.hold(path) }, false},
+			{endsAsTyped, false},
 		}
-		for i, wants := range attempts {
+		for _, attempt := range attempts {
 			sessions := only
 			if sessions == nil {
-				sessions = sessionsNaming(g, path.Base(typed), wants)
+				sessions = sessionsNaming(g, path.Base(typed), attempt.wants)
 			}
 			inGit := func(recorded string) *changes.Committed {
-				if i < len(attempts)-1 || checkoutOf(recorded) == "" && strings.HasSuffix(here, "/"+typed) {
+				if attempt.isSameFile || checkoutOf(recorded) == "" && strings.HasSuffix(here, "/"+typed) {
 					recorded = here
 				}
 				return lastCommitted(ctx, recorded)
 			}
-			found, err := changes.Recover(ctx, g, rd.Masker, changes.Sought{Sessions: sessions, Wants: wants, InGit: inGit, Latest: only == nil})
-			if err != nil {
+			found, err := changes.Recover(ctx, g, rd.Masker, changes.Sought{Sessions: sessions, Wants: attempt.wants, InGit: inGit, Latest: only == nil})
+			switch {
+			case err != nil:
 				return err
+			case len(found) == 0:
+				continue
+			case attempt.isSameFile:
+			case only == nil && found[0].Path != typed && own.exclude(found[0].Path):
+				return fault.New(fault.ErrNotFound, "no session has recorded any text of %q in this project; to get a file from elsewhere, use its path: %s", req.Path, pathsOf(found))
+			case len(found) > 1:
+				return fault.New(fault.ErrAmbiguous, "%q fits more than one file; use one of %s", req.Path, pathsOf(found))
 			}
-			if len(found) > 1 && i == len(attempts)-1 {
-				return ambiguousPath(req.Path, found)
-			}
-			if len(found) > 0 {
-				out = Recovered{found[0], fresh.Of(g)}
-				return nil
-			}
+			out = Recovered{found[0], fresh.Of(g)}
+			return nil
 		}
 		return fault.New(fault.ErrNotFound, "no session has recorded any text of %q", req.Path)
 	})
 	return out, err
 }
 
-// sameFileElsewhere returns a test for the paths that a file has in the other checkouts of its project.
-func (rd *Reader) sameFileElsewhere(ctx context.Context, g *archive.Generation, file string) func(string) bool {
-	paths := sync.OnceValue(func() (paths []string) {
-		top := checkoutOf(file)
+// checkouts are those of the project that a file lies in.
+type checkouts struct {
+	top string // of the file's own; empty if it is in none
+	// folders returns all the project's, on any machine, or none if it has no history.
+	folders func() []string
+}
+
+func (rd *Reader) checkoutsAround(ctx context.Context, g *archive.Generation, file string) checkouts {
+	top := checkoutOf(file)
+	return checkouts{top, sync.OnceValue(func() []string {
 		if top == "" {
 			return nil
 		}
-		for _, folder := range project.FoldersOf(g.Places.ProjectAt(ctx, rd.Store.Disk(), top).Sites()) {
-			if !project.Within(folder, top) { // one inside this checkout is only a part of it
-				paths = append(paths, project.Key(folder+strings.TrimPrefix(file, top)))
-			}
+		sites := g.Places.ProjectAt(ctx, rd.Store.Disk(), top).Sites()
+		if g.Places.AtSites(sites...).IsEmpty() {
+			return nil
 		}
-		return paths
+		return project.FoldersOf(sites)
+	})}
+}
+
+// isSameFile reports that other is the path that a file has in another checkout.
+func (c checkouts) isSameFile(file, other string) bool {
+	return slices.ContainsFunc(c.folders(), func(folder string) bool {
+		isAnother := !project.Within(folder, c.top) // one inside this checkout is only a part of it
+		return isAnother && project.Key(folder+strings.TrimPrefix(file, c.top)) == project.Key(other)
 	})
-	return func(other string) bool { return slices.Contains(paths(), project.Key(other)) }
+}
+
+func (c checkouts) hold(file string) bool {
+	return c.top != "" && project.Within(file, c.top) || slices.ContainsFunc(c.folders(), func(folder string) bool { return project.Within(file, folder) })
+}
+
+// exclude reports a file that is not the project's. If the project has no history
+// under any known path, a checkout that is gone may have been an earlier one of its own.
+func (c checkouts) exclude(file string) bool {
+	return c.top != "" && !c.hold(file) && (len(c.folders()) > 0 || checkoutOf(file) != "")
 }
 
 // checkoutOf returns the top of the checkout that holds a file, which need not exist, or "".
@@ -138,12 +169,12 @@ func lastCommitted(ctx context.Context, file string) *changes.Committed {
 	return &changes.Committed{Text: text, Time: time.Unix(seconds, 0)}
 }
 
-func ambiguousPath(typed string, found []changes.Recovered) error {
+func pathsOf(found []changes.Recovered) string {
 	var paths []string
 	for _, f := range found[:min(len(found), candidatesShown)] {
 		paths = append(paths, f.Path)
 	}
-	return fault.New(fault.ErrAmbiguous, "%q fits more than one file; use one of %s", typed, strings.Join(paths, ", "))
+	return strings.Join(paths, ", ")
 }
 
 // sessionsNaming returns the latest sessions whose calls may have shown or changed a wanted

@@ -34,6 +34,9 @@ It overwrites nothing. If the text may not be exact, it says why on stderr.`,
 	return a.command(cmd, action{
 		check: func(args []string) error {
 			req.Path = args[0]
+			if out != "" && os.IsPathSeparator(out[len(out)-1]) {
+				return fmt.Errorf("--out names a file, and %s is a folder", out)
+			}
 			return req.Validate()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
