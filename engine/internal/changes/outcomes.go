@@ -13,12 +13,25 @@ import (
 	"ctx/engine/internal/project"
 	"ctx/engine/internal/tool"
 	"ctx/engine/record"
+	"ctx/segment"
+	"ctx/segment/analysis"
 )
 
 // Outcomes is what some calls committed, opened and merged, oldest first, as Git and the host announced it.
 type Outcomes struct {
 	Commits      []attribution.Announced     `json:"commits"`
 	PullRequests []attribution.AnnouncedPull `json:"pull_requests"`
+}
+
+// MayHaveOutcomes narrows some events to the tool calls with the words of a command that has any, without reading one.
+func MayHaveOutcomes(g *archive.Generation, events *roaring.Bitmap) *roaring.Bitmap {
+	calls := roaring.New()
+	for doc := range roaring.Values(g.Index.Prepare(analysis.Parse("commit cherry revert gh glab")).Matches(segment.Filter{Allow: events})) {
+		if g.Class(doc).Type() == record.ToolCall {
+			calls.Add(doc)
+		}
+	}
+	return calls
 }
 
 // OutcomesOf returns the outcomes of some tool calls. Copies of other sessions' calls have none.

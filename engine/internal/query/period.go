@@ -16,8 +16,6 @@ import (
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
-	"ctx/segment"
-	"ctx/segment/analysis"
 )
 
 const (
@@ -69,9 +67,7 @@ func (rd *Reader) recapPeriod(ctx context.Context, req RecapRequest, fresh inges
 		}
 		s.excluded = rd.callers(ctx, g, ownCall{command: "recap"}, fresh)
 		work := periodWork{rd: rd, selection: s, limit: cmp.Or(req.Limit, defaultPeriodSessions), replies: g.OwnReplies(), recap: &recap}
-		work.gitCalls = g.Index.Prepare(analysis.Parse("commit cherry revert gh glab")).Matches(segment.Filter{
-			Allow: g.Where(func(c schema.Class) bool { return c.IsEvent() && c.Type() == record.ToolCall }),
-		})
+		work.gitCalls = changes.MayHaveOutcomes(g, g.Where(func(c schema.Class) bool { return c.IsEvent() && c.Type() == record.ToolCall }))
 		atlas := g.Places.Atlas()
 		for _, p := range atlas.Projects {
 			if ctx.Err() == nil {
@@ -114,7 +110,7 @@ func (w *periodWork) add(name string, sites []project.Site) {
 	all := roaring.New()
 	for _, doc := range sessions {
 		events := w.eventsOf(g.Key(doc), outside)
-		if events.IsEmpty() {
+		if events.IsEmpty() || w.isIdle(doc) {
 			continue
 		}
 		all.Or(events)

@@ -78,7 +78,7 @@ func (rd *Reader) Pick(ctx context.Context, req PickRequest) (choices Choices, e
 }
 
 func (rd *Reader) latestChoices(s *selection, limit int) Choices {
-	docs := s.newestSessions(limit + 1)
+	docs := s.latestWithWork(limit + 1)
 	choices := Choices{Sessions: make([]Choice, min(limit, len(docs))), More: len(docs) > limit}
 	blob.Each(len(choices.Sessions), func(i int) {
 		session, _ := rd.SessionSummary(s.g, s.g.Key(docs[i]))

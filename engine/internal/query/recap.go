@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -13,18 +12,16 @@ import (
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/archive/schema"
+	"ctx/engine/internal/changes"
 	"ctx/engine/internal/fault"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/query/wording"
-	"ctx/engine/internal/tool"
 	"ctx/engine/record"
-	"ctx/segment"
-	"ctx/segment/analysis"
 )
 
 const (
 	defaultRecapSessions = 3
-	recapMentions        = 2000 // the latest events that speak of a commit, and are looked at
+	recapMentions        = 2000 // the latest calls that speak of a commit, and are looked at
 	recapCommits         = 3
 )
 
@@ -72,7 +69,7 @@ type SessionRecap struct {
 // Commit is a commit as Git announced it.
 type Commit = attribution.Announced
 
-// Recap tells where work stopped. It leaves out the calling session and sub-agents.
+// Recap tells where work stopped. It leaves out the calling session, sub-agents and idle sessions.
 func (rd *Reader) Recap(ctx context.Context, req RecapRequest, fresh ingest.Freshness) (recap Recap, err error) {
 	if req.IsPeriod() {
 		return rd.recapPeriod(ctx, req, fresh)
@@ -94,7 +91,11 @@ func (rd *Reader) Recap(ctx context.Context, req RecapRequest, fresh ingest.Fres
 			s.outside = here.Outside
 		}
 		recap = Recap{Workspace: f.Workspace, Sessions: []SessionRecap{}, Freshness: fresh.Of(s.g)}
-		docs := s.newestSessions(cmp.Or(req.Limit, defaultRecapSessions))
+		latest := s.latestWithWork
+		if req.Session != "" {
+			latest = s.newestSessions
+		}
+		docs := latest(cmp.Or(req.Limit, defaultRecapSessions))
 		for i, doc := range docs {
 			room := 150
 			if i == 0 {
@@ -156,7 +157,7 @@ func (rd *Reader) recapOf(s *selection, session uint32, room int) SessionRecap {
 		_, event := g.Event(timeline[call])
 		r.LastCall = excerpt.Head(rd.callLine(event), 80)
 	}
-	r.Commits = rd.commitsOf(g, roaring.BitmapOf(everything...)) // a rewind undoes no commit
+	r.Commits = lastCommits(g, roaring.BitmapOf(everything...)) // a rewind undoes no commit
 	r.Commits, r.MoreCommits = r.Commits[max(0, len(r.Commits)-recapCommits):], len(r.Commits) > recapCommits
 	return r
 }
@@ -171,28 +172,39 @@ func (s *selection) beganOutside(key uint64) bool {
 	return first >= 0 && s.outside.Contains(timeline[first])
 }
 
-// commitsOf returns the last commits that Git announced to a session's own
-// calls among some events: more than recapCommits, if there are.
-func (rd *Reader) commitsOf(g *archive.Generation, events *roaring.Bitmap) (commits []Commit) {
-	mentions := g.Index.Prepare(analysis.Parse("commit")).Matches(segment.Filter{Allow: events})
+// lastCommits returns the last commits that a session's own calls made among some
+// events: more than recapCommits, if there are. One with neither an id nor a subject tells nothing.
+func lastCommits(g *archive.Generation, events *roaring.Bitmap) (commits []Commit) {
 	left := recapMentions
-	for doc := range roaring.Backward(mentions) {
+	for doc := range roaring.Backward(changes.MayHaveOutcomes(g, events)) {
 		left--
 		if left < 0 || len(commits) > recapCommits {
 			break
 		}
-		if g.Class(doc).Type() != record.ToolCall || g.Original(doc) != doc {
-			continue
-		}
-		_, event := g.Event(doc)
-		runsGit := func(c tool.Command) bool { return strings.Contains(c.Script, "git ") }
-		if !slices.ContainsFunc(tool.Parse(event.Tool, event.Arguments).Commands, runsGit) {
-			continue
-		}
-		_, result := pairOf(g, doc, event)
-		if len(tool.Done(event.Tool, event.Arguments, result.Result).Commands) > 0 {
-			commits = append(attribution.Announcements(rd.PlainText(result)), commits...)
-		}
+		made := changes.OutcomesOf(g, roaring.BitmapOf(doc)).Commits
+		commits = append(slices.DeleteFunc(made, func(c Commit) bool { return c == Commit{} }), commits...)
 	}
 	return commits
+}
+
+// isIdle reports a session in which nothing was said or done, such as a copy that resume made and nobody went on with.
+func (s *selection) isIdle(session uint32) bool {
+	for doc := range roaring.Values(s.g.EventsOf(s.g.Key(session))) {
+		if c := s.g.Class(doc); c.IsSaid() || c.Type() == record.ToolCall {
+			return false
+		}
+	}
+	return true
+}
+
+// latestWithWork is newestSessions without the idle ones.
+func (s *selection) latestWithWork(n int) []uint32 {
+	for asked := n; ; asked *= 2 {
+		docs := s.newestSessions(asked)
+		areAll := len(docs) < asked
+		docs = slices.DeleteFunc(docs, s.isIdle)
+		if areAll || len(docs) >= n {
+			return docs[:min(len(docs), n)]
+		}
+	}
 }

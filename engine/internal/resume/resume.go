@@ -66,7 +66,7 @@ func CheckAgent(name string) error {
 	}
 	p, err := ingest.ProviderNamed(name)
 	if err != nil || p.OpenWith == nil && p.ResumeWith == nil {
-		return inOther(fault.New(fault.ErrInvalid, "ctx cannot start the agent %q", name))
+		return inOther(fault.New(fault.ErrInvalid, "cannot start the agent %q", name))
 	}
 	return nil
 }
@@ -150,7 +150,7 @@ func (j *job) decide(ctx context.Context, g *archive.Generation) (err error) {
 	}
 	j.agent = agents.Named(cmp.Or(j.req.In, j.session.Provider))
 	if j.agent == nil {
-		return inOther(fmt.Errorf("ctx cannot start %s", j.session.Provider))
+		return inOther(fmt.Errorf("cannot start %s", j.session.Provider))
 	}
 	j.plan = Plan{Provider: j.agent.Name, Written: []string{}}
 	j.plan.From, _ = j.Reader.SessionSummary(g, j.session.ID().Key())

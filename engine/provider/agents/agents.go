@@ -14,6 +14,7 @@ package agents
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"ctx/engine/internal/interchange"
@@ -99,8 +100,9 @@ func All() []*provider.Provider {
 	return registry.providers
 }
 
-// Named returns the provider with that name or alias, or nil.
+// Named returns the provider with that name or alias, in any case, or nil.
 func Named(name string) *provider.Provider {
+	name = strings.ToLower(name)
 	for _, p := range All() {
 		if p.Name == name || slices.Contains(p.Aliases, name) {
 			return p

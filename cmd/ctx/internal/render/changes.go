@@ -58,14 +58,22 @@ func (p *Printer) Changes(req engine.ChangesRequest, c engine.Changes) {
 		p.Printf(Alert, "[%d] Not exact: %s.\n", i+1, doubt)
 	}
 	p.unfollowed(c.Unfollowed)
-	for _, commit := range c.Commits {
+	commits := described(c.Commits)
+	for _, commit := range commits {
 		p.Linef("commit %s", commitLine(commit, 100))
+	}
+	if others := len(c.Commits) - len(commits); others > 0 {
+		p.Linef("%s with no id or subject on record", Count(others, "commit"))
 	}
 	for _, pull := range c.PullRequests {
 		p.Linef("pull request %s", pullLine(pull))
 	}
 	if len(c.Files) > 0 && !req.Patch {
-		p.Printf(Dim, "The diff: %s\n", p.spell("changes", s.ID.Short(), Option{"patch", ""}))
+		options := []Option{{"patch", ""}}
+		if req.File != "" {
+			options = append(options, Option{"file", p.typed(req.File)})
+		}
+		p.Printf(Dim, "The diff: %s\n", p.spell("changes", s.ID.Short(), options...))
 	}
 }
 
@@ -75,8 +83,13 @@ func (p *Printer) unfollowed(commands []string) {
 	}
 }
 
+// described returns the commits that have an id or a subject.
+func described(commits []engine.Commit) []engine.Commit {
+	return slices.DeleteFunc(slices.Clone(commits), func(c engine.Commit) bool { return c == engine.Commit{} })
+}
+
 func commitLine(c engine.Commit, length int) string {
-	return cmp.Or(strings.TrimSpace(c.SHA+" "+excerpt.Head(c.Subject, length)), "(no id or subject recorded)")
+	return strings.TrimSpace(c.SHA + " " + excerpt.Head(c.Subject, length))
 }
 
 func pullLine(pull engine.SessionPull) string {
@@ -111,12 +124,15 @@ func (p *Printer) Patch(patch string) {
 	}
 }
 
-// PatchCaveats says how much of a patch is in doubt.
+// PatchCaveats says where a patch applies, and how much of it is in doubt.
 func (p *Printer) PatchCaveats(c engine.Changes) {
 	inexact := slices.DeleteFunc(slices.Clone(c.Files), func(f engine.ChangedFile) bool { return f.Complete })
 	if len(c.Files) == 0 {
 		p.Linef("The session recorded no such change.")
-	} else if len(inexact) > 0 {
+	} else if c.Root != "" { // in a folder below it, Git would skip files without a word
+		p.Printf(Dim, "Apply it in %s, or at the top of another checkout.\n", OneLine(c.Root))
+	}
+	if len(inexact) > 0 {
 		p.Printf(Alert, "Not exact for %d of %s. The lines that start with # say why.\n", len(inexact), Count(len(c.Files), "file"))
 	}
 	p.unfollowed(c.Unfollowed)

@@ -15,7 +15,7 @@ const periodOutcomesShown = 6
 // period prints what was done in a period, by project.
 func (p *Printer) period(recap engine.Recap) {
 	if len(recap.Projects) == 0 {
-		p.Linef("No sessions since %s%s.", minute(recap.Since), p.scopeOf(engine.Filter{Workspace: recap.Workspace}))
+		p.Linef("No sessions in %s since %s.", p.projectNamed(recap.Workspace), minute(recap.Since))
 		return
 	}
 	p.Printf(Dim, "Since %s\n", minute(recap.Since))
@@ -30,7 +30,7 @@ func (p *Printer) period(recap engine.Recap) {
 		if more := project.Sessions - len(project.SessionIDs); more > 0 {
 			p.Printf(Dim, "and %d more\n", more)
 		}
-		p.field("commits", latestOf(project.Commits, func(c engine.Commit) string { return commitLine(c, 50) }))
+		p.field("commits", latestOf(described(project.Commits), func(c engine.Commit) string { return commitLine(c, 50) }))
 		p.field("pull requests", latestOf(project.PullRequests, pullLine))
 	}
 	if len(recap.Sessions) > 0 {
@@ -64,7 +64,7 @@ func (p *Printer) periodSession(s engine.SessionRecap) {
 		return
 	}
 	p.field("   last request", s.LastRequest)
-	p.Printf(Alert, "   %s\n", strings.TrimSuffix("stopped midway, at "+s.LastCall, ", at "))
+	p.stoppedMidway(s)
 }
 
 // latestOf spells the last few items of a list.

@@ -14,11 +14,7 @@ func (p *Printer) Recap(recap engine.Recap) {
 		return
 	}
 	if len(recap.Sessions) == 0 {
-		where := OneLine(recap.Workspace)
-		if where == "." {
-			where = "this project"
-		}
-		p.Linef("No earlier sessions in %s. `ctx list sessions` shows those of every project.", where)
+		p.Linef("No earlier sessions in %s. `ctx list sessions` shows those of every project.", p.projectNamed(recap.Workspace))
 		return
 	}
 	for _, s := range recap.Sessions {
@@ -32,12 +28,27 @@ func (p *Printer) Recap(recap engine.Recap) {
 			commits = append(commits, excerpt.Ellipsis)
 		}
 		for _, c := range s.Commits {
-			commits = append(commits, c.SHA+" "+excerpt.Head(c.Subject, 44))
+			commits = append(commits, commitLine(c, 44))
 		}
 		p.field("   commits", strings.Join(commits, "; "))
-		if s.StoppedMidway {
-			p.Printf(Alert, "   %s\n", strings.TrimSuffix("stopped midway, at "+s.LastCall, ", at "))
-		}
+		p.stoppedMidway(s)
 	}
 	p.Printf(Dim, "%s\n", p.spell("show session", recap.Sessions[0].ID.Short(), Option{"tail", ""}))
+}
+
+func (p *Printer) stoppedMidway(s engine.SessionRecap) {
+	if s.StoppedMidway {
+		p.Printf(Alert, "   %s\n", strings.TrimSuffix("stopped midway, at "+s.LastCall, ", at "))
+	}
+}
+
+// projectNamed spells a recap's workspace.
+func (p *Printer) projectNamed(workspace string) string {
+	switch workspace {
+	case "":
+		return "any project"
+	case ".":
+		return "this project"
+	}
+	return OneLine(p.typed(workspace))
 }
