@@ -144,3 +144,16 @@ func TestActivityCountsLocalDaysAndNoNotes(t *testing.T) {
 		t.Errorf("the days are %+v", activity.Days)
 	}
 }
+
+func TestAnExportNamesNoHomeThatASessionLaterWorkedIn(t *testing.T) {
+	h := enginetest.New(t)
+	h.Transcript("a").In("/srv/shop").User("Start").In("/home/marjorie/shop").Run("pwd", "/home/marjorie/shop", true)
+	var steps []engine.Step
+	_, err := h.ExportSteps(t.Context(), engine.ExportRequest{}, func(engine.Session) error { return nil }, func(s engine.Step) error {
+		steps = append(steps, s)
+		return nil
+	})
+	if got := describeSteps(steps); err != nil || !slices.Contains(got, "pwd → ~/shop") {
+		t.Errorf("%q, %v", got, err)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"ctx/engine/excerpt"
 )
 
 const (
@@ -13,7 +15,7 @@ const (
 	// distinctName is the length from which a name is unlikely to be an ordinary word too.
 	distinctName = 6
 	// sharedNames are those of home folders that name nobody.
-	sharedNames = " root user home admin ubuntu debian runner docker vscode node app dev developer workspace "
+	sharedNames = " root user home admin ubuntu debian runner docker vscode node app dev developer workspace shared public "
 )
 
 // Homes takes the names of home folders out of text. The zero value knows none.
@@ -47,21 +49,34 @@ func (h *Homes) AddAround(folder string) {
 }
 
 // Hide spells each known home as "~". Its name alone becomes "user": a short one,
-// which may be a word such as "will", only where it touches a sign of a path or an address.
+// which may be a word such as "will", only where it stands as a name does.
 func (h *Homes) Hide(text string) string {
 	for _, path := range h.paths {
-		text = replaceWhole(text, path, "~", func(_, _ rune) bool { return true })
+		text = replaceWhole(text, path, "~", func(_, _ string) bool { return true })
 	}
 	for _, name := range h.names {
-		text = replaceWhole(text, name, anyUser, func(before, after rune) bool {
-			return len(name) >= distinctName || text == name || strings.ContainsRune(`/\~=`, before) || strings.ContainsRune(`/\@`, after) || before == '-' && after == '-'
-		})
+		text = replaceWhole(text, name, anyUser, func(head, tail string) bool { return len(name) >= distinctName || standsAsName(head, tail) })
 	}
 	return text
 }
 
-// replaceWhole replaces old where it is no part of a longer word, and fits its neighbours.
-func replaceWhole(text, old, with string, fits func(before, after rune) bool) string {
+// standsAsName reports, of the word between two texts, that it is in a path or an address, is quoted
+// or on a line by itself, as after `whoami`, or is in a line of `ls -l`.
+func standsAsName(head, tail string) bool {
+	const longestListing = 80 // bytes before the group's name
+	before, _ := utf8.DecodeLastRuneInString("\n" + head[max(0, len(head)-utf8.UTFMax):])
+	after := '\n'
+	if tail != "" {
+		after, _ = utf8.DecodeRuneInString(tail)
+	}
+	line := head[max(0, len(head)-longestListing):]
+	line = line[strings.LastIndexByte(line, '\n')+1:]
+	return strings.ContainsRune(`/\~=`, before) || strings.ContainsRune(`/\@`, after) || before == after && strings.ContainsRune("-\"'\n", before) ||
+		excerpt.HasAnyPrefix(line, "-rw", "-r-", "drw", "dr-", "lrw")
+}
+
+// replaceWhole replaces old where it is no part of a longer word, and fits the texts before and after it.
+func replaceWhole(text, old, with string, fits func(head, tail string) bool) string {
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	var out strings.Builder
 	done := 0
@@ -74,7 +89,7 @@ func replaceWhole(text, old, with string, fits func(before, after rune) bool) st
 		from = at + len(old)
 		before, _ := utf8.DecodeLastRuneInString(text[:at])
 		after, _ := utf8.DecodeRuneInString(text[from:])
-		if !inWord(before) && !inWord(after) && fits(before, after) {
+		if !inWord(before) && !inWord(after) && fits(text[:at], text[from:]) {
 			out.WriteString(text[done:at] + with)
 			done = from
 		}

@@ -17,6 +17,9 @@ func TestHomesAreNotNamed(t *testing.T) {
 		"/c/Users/will/a will@host":           "/c/Users/user/a user@host",
 		"it will work, willingly":             "it will work, willingly",
 		"/root/a, the root of src/root":       "~/a, the root of src/root",
+		"ok\ndrwxr-xr-x 2 will will 64 a":     "ok\ndrwxr-xr-x 2 user user 64 a",
+		`{"login":"will"} 'will'`:             `{"login":"user"} 'user'`,
+		"$ whoami\nwill\n":                    "$ whoami\nuser\n",
 		"pages/home/index":                    "pages/home/index",
 	} {
 		if got := homes.Hide(text); got != want {

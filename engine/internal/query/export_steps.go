@@ -7,6 +7,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
+	"ctx/engine/internal/project"
 	"ctx/engine/internal/secret"
 	"ctx/engine/record"
 )
@@ -31,7 +32,9 @@ func (rd *Reader) ExportSteps(ctx context.Context, req ExportRequest, fresh inge
 				return err
 			}
 			view := rd.sessionView(g, key)
-			homes.AddAround(view.Cwd)
+			for _, path := range pathsAround(g, key) {
+				homes.AddAround(path)
+			}
 			secret.MaskFields(&view, hide)
 			return session(view)
 		},
@@ -45,6 +48,22 @@ func (rd *Reader) ExportSteps(ctx context.Context, req ExportRequest, fresh inge
 		return report, err
 	}
 	return report, queue.flush(0)
+}
+
+// pathsAround returns the paths that may show whose home a session had: where it worked, and where its agent kept it.
+func pathsAround(g *archive.Generation, key uint64) []string {
+	s := g.Session(key)
+	if s == nil {
+		return nil
+	}
+	paths := []string{s.Cwd}
+	for _, place := range project.PlacesOf(s) {
+		paths = append(paths, place.Folder)
+	}
+	if cursor := g.Cursor(s.Source.Key()); cursor != nil {
+		paths = append(paths, cursor.Path)
+	}
+	return paths
 }
 
 // stepQueue joins calls with their outputs as events stream past, and keeps their order.
