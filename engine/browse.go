@@ -52,6 +52,12 @@ func (e *Engine) Outline(ctx context.Context, req OutlineRequest) (outline Outli
 	return e.reader.Outline(ctx, req)
 }
 
+// CheckedOut lists the projects that have sessions, and a folder in a Git checkout on this machine.
+func (e *Engine) CheckedOut(ctx context.Context) (list ProjectList, err error) {
+	defer e.exit(&list, &err)
+	return e.reader.CheckedOut(ctx)
+}
+
 // Checkout finds a checkout of a project, given by the Workspace that Projects lists.
 func (e *Engine) Checkout(ctx context.Context, workspace string) (checkout Checkout, err error) {
 	defer e.exit(&checkout, &err)

@@ -36,11 +36,17 @@ type ProjectList struct {
 }
 
 // Projects lists the projects that have sessions or notes. A session that worked in several counts in each.
-func (rd *Reader) Projects(ctx context.Context) (list ProjectList, err error) {
+func (rd *Reader) Projects(ctx context.Context) (ProjectList, error) {
+	return rd.projectsWhere(ctx, func(_ *archive.Generation, _ *project.Project, view Project) bool {
+		return view.Sessions+view.Notes > 0
+	})
+}
+
+func (rd *Reader) projectsWhere(ctx context.Context, keep func(*archive.Generation, *project.Project, Project) bool) (list ProjectList, err error) {
 	err = rd.View(ctx, func(g *archive.Generation) error {
 		list.Projects = []Project{}
 		for _, p := range g.Places.Atlas().Projects {
-			if view := projectView(g, p); view.Sessions+view.Notes > 0 {
+			if view := projectView(g, p); keep(g, p, view) {
 				list.Projects = append(list.Projects, view)
 			}
 		}

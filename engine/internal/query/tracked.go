@@ -31,14 +31,7 @@ func (rd *Reader) Checkout(ctx context.Context, workspace string) (Checkout, err
 		if !known {
 			return nil
 		}
-		for _, folder := range projectView(g, atlas.Projects[at]).Folders {
-			// The same path may hold another project here than on the machine that recorded it.
-			isHere := filepath.IsAbs(folder) && vfs.Exists(folder) && slices.ContainsFunc(rd.workspaceIn(ctx, g, folder).Projects,
-				func(p *project.Project) bool { return slices.Contains(p.Sites, atlas.Projects[at].Sites[0]) })
-			if isHere {
-				folders = append(folders, folder)
-			}
-		}
+		folders = rd.foldersHere(ctx, g, atlas.Projects[at])
 		return nil
 	})
 	if err != nil {
@@ -54,6 +47,24 @@ func (rd *Reader) Checkout(ctx context.Context, workspace string) (Checkout, err
 		}
 	}
 	return Checkout{}, fault.New(fault.ErrNotFound, "the project %q has no Git checkout on this machine", workspace)
+}
+
+// CheckedOut lists the projects with sessions that may have a Checkout: those with a folder in one on this machine.
+func (rd *Reader) CheckedOut(ctx context.Context) (ProjectList, error) {
+	return rd.projectsWhere(ctx, func(g *archive.Generation, p *project.Project, view Project) bool {
+		return view.Sessions > 0 && len(rd.foldersHere(ctx, g, p)) > 0
+	})
+}
+
+// foldersHere returns the folders of a project that lie in a checkout on this machine.
+func (rd *Reader) foldersHere(ctx context.Context, g *archive.Generation, p *project.Project) []string {
+	return slices.DeleteFunc(projectView(g, p).Folders, func(folder string) bool {
+		if !filepath.IsAbs(folder) || !vfs.Exists(folder) || rd.Store.Disk().Look(folder).Checkout == "" {
+			return true
+		}
+		// The same path may hold another project here than on the machine that recorded it.
+		return !slices.ContainsFunc(rd.workspaceIn(ctx, g, folder).Projects, func(here *project.Project) bool { return slices.Contains(here.Sites, p.Sites[0]) })
+	})
 }
 
 // BlameTracked blames one of the Files of a project's Checkout, and reads no other file.

@@ -70,11 +70,10 @@ type credit struct {
 func (s *site) blamePage(w http.ResponseWriter, r *http.Request) error {
 	switch {
 	case r.FormValue("project") == "":
-		list, err := s.engine.Projects(r.Context())
+		list, err := s.engine.CheckedOut(r.Context())
 		if err != nil {
 			return err
 		}
-		list.Projects = slices.DeleteFunc(list.Projects, func(p engine.Project) bool { return p.Workspace == "" || p.Sessions == 0 })
 		return s.render(w, "projects-page", projectsPage{frame{"Blame", "blame"}, list.Projects})
 	case r.FormValue("file") == "":
 		return s.listFiles(w, r, "files-page")

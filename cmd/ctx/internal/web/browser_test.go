@@ -75,7 +75,7 @@ func TestInABrowser(t *testing.T) {
 func searchAsYouType(v visit) {
 	v.Shows(".group h2", "shop")
 	v.Shows(".group .row", "Add up the basket's prices")
-	v.Press("baske")
+	v.Press("/baske") // the field has the focus already
 	v.Shows(".hit mark", "basket")
 	v.Press("t")
 	v.Await(`location.search === "?q=basket" && !document.querySelector("[aria-busy]")`)

@@ -53,6 +53,25 @@ func TestTheMachineFilterNarrows(t *testing.T) {
 	}
 }
 
+func TestBlameListsOnlyProjectsThatItCanOpen(t *testing.T) {
+	f := newFixture(t)
+	f.Transcript("here").In(f.Repository("shop", "")).User("go")
+	f.Transcript("gone").In("/work/tides").User("go")
+	f.Refresh()
+	if page := f.page(http.StatusOK, "blame"); !strings.Contains(page, "project=shop") || strings.Contains(page, "tides") {
+		t.Error(page)
+	}
+}
+
+func TestChangesNameTheCommandsThatWereNotFollowed(t *testing.T) {
+	f := newFixture(t)
+	f.Transcript("a").User("Tidy up").Run("npm run format", "", true)
+	f.Refresh()
+	if page := f.page(http.StatusOK, "session/a/changes"); !strings.Contains(page, "<code>npm run format</code>") {
+		t.Error(page)
+	}
+}
+
 func TestScriptAndStyleStaySmall(t *testing.T) {
 	assets, _ := fs.Glob(files, "assets/*")
 	size := 0

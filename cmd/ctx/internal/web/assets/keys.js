@@ -26,9 +26,13 @@ function find() {
   field.select();
 }
 
+// A page may open with its field already focused. A "/" as the first key then means "find", and is not typed.
+let isFirstKey = true;
+
 // Returns what a key does where it was pressed, if anything.
 function actionOf({ key, target }) {
   if (target.matches("input[type=search]")) {
+    if (key === "/" && isFirstKey && target.autofocus && !target.value) return find;
     return { Escape: () => target.blur(), ArrowDown: () => move(1) }[key];
   }
   if (target.matches("select")) return undefined;
@@ -43,6 +47,7 @@ function actionOf({ key, target }) {
 
 addEventListener("keydown", (event) => {
   const action = event.ctrlKey || event.metaKey || event.altKey || event.isComposing ? undefined : actionOf(event);
+  if (event.key !== "Shift") isFirstKey = false; // which "/" needs on many keyboards
   if (action) {
     event.preventDefault();
     action();
