@@ -232,7 +232,7 @@ func (r *replay) transferOne(s *step, from, to string) {
 func (r *replay) editInPlace(s *step, operands []string) {
 	inPlace := slices.ContainsFunc(s.Words(), func(word string) bool {
 		flags, _, _ := strings.Cut(word, ".")
-		return word == "--in-place" || strings.HasPrefix(word, "-") && len(flags) <= len("-0777pi") && !strings.HasPrefix(word, "--") && strings.Contains(flags, "i")
+		return strings.HasPrefix(word, "--in-place") || strings.HasPrefix(word, "-") && len(flags) <= len("-0777pi") && !strings.HasPrefix(word, "--") && strings.Contains(flags, "i")
 	})
 	operands = slices.DeleteFunc(operands, func(word string) bool { return word == "" }) // as in sed -i '' on macOS
 	if !inPlace || len(operands) == 0 {

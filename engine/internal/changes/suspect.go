@@ -18,6 +18,10 @@ func (r *replay) suspectBy(s *step) {
 	switch {
 	case strings.HasPrefix(program, "git "):
 		r.suspectByGit(s, operands)
+	case strings.HasPrefix(strings.Join(s.Words(), " "), "gh pr checkout"):
+		r.sweepCheckout(s)
+	case strings.HasSuffix(program, "awk") && slices.Contains(s.Words(), "inplace"):
+		r.suspectOperands(s, operands)
 	case onlyReads(program):
 	case rewritesMany(s):
 		paths := slices.DeleteFunc(operands, func(word string) bool { return !strings.ContainsAny(word, "./") && attribution.IsLiteral(word) })
@@ -84,7 +88,11 @@ func (r *replay) suspectByGit(s *step, operands []string) {
 	default:
 		return
 	}
-	// Git works on the whole checkout, wherever it is run. If that is unknown, it may hold any file.
+	r.sweepCheckout(s)
+}
+
+// sweepCheckout is for Git, which works on the whole checkout wherever it is run. If that is unknown, it may hold any file.
+func (r *replay) sweepCheckout(s *step) {
 	place := project.PlaceAt(s.session, project.Key(s.Folder))
 	if !project.Within(s.Folder, place.Checkout) {
 		place.Checkout = ""
@@ -161,6 +169,8 @@ func rewritesMany(s *step) bool {
 		switch first {
 		case "fmt", "format", "fix", "generate", "codegen", "--fix", "--write", "--in-place", "--autocorrect", "black", "isort", "rustfmt", "pre-commit":
 			return rest != "check"
+		case "prettier":
+			return s.Has("-w")
 		}
 		return rest == "fix"
 	})
