@@ -3,9 +3,15 @@ package markup
 import (
 	"html/template"
 	"strings"
+
+	"ctx/engine/excerpt"
 )
 
-const patchStart = "*** Begin Patch"
+const (
+	patchStart = "*** Begin Patch"
+	renameFrom = "rename from "
+	renameTo   = "rename to "
+)
 
 // IsPatch reports the text of a call that applies a patch in Codex's form.
 func IsPatch(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), patchStart) }
@@ -14,18 +20,27 @@ func IsPatch(text string) bool { return strings.HasPrefix(strings.TrimSpace(text
 func Diff(text string) (diff template.HTML, added, removed int) {
 	var out strings.Builder
 	var l *language
+	heading := func(file string) {
+		l = languageOf(file)
+		out.WriteString(`<span class="file">` + colour(file, nil) + "</span>")
+	}
 	out.WriteString(`<pre class="diff"><code>`)
 	lines := strings.Split(strings.Trim(text, "\n"), "\n")
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		isHeader := strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ ")
+		isRename := strings.HasPrefix(line, renameFrom) && i+1 < len(lines) && strings.HasPrefix(lines[i+1], renameTo)
 		switch {
 		case isHeader:
 			i++
-			file := fileOfHeader(line, lines[i])
-			l = languageOf(file)
-			out.WriteString(`<span class="file">` + colour(file, nil) + "</span>")
-		case line == patchStart, strings.HasPrefix(line, "*** End "), strings.HasPrefix(line, "diff --git "), isIndexLine(line):
+			heading(fileOfHeader(line, lines[i]))
+		case isRename:
+			i++
+			heading(line[len(renameFrom):] + " → " + lines[i][len(renameTo):])
+			if i+2 < len(lines) && strings.HasPrefix(lines[i+1], "--- ") && strings.HasPrefix(lines[i+2], "+++ ") {
+				i += 2
+			}
+		case line == patchStart, isIndexLine(line), excerpt.HasAnyPrefix(line, "*** End ", "diff --git ", "new file mode ", "deleted file mode ", "similarity index "):
 		case line != "" && line[0] == '#':
 			out.WriteString(`<span class="remark">` + colour(line[1:], nil) + "</span>")
 		case strings.HasPrefix(line, "+"):
@@ -39,8 +54,7 @@ func Diff(text string) (diff template.HTML, added, removed int) {
 		case strings.HasPrefix(line, "@@"), line[0] == '\\':
 			out.WriteString(`<span class="gap">` + colour(strings.TrimPrefix(line, "@@"), nil) + "\n</span>")
 		default:
-			l = languageOf(line)
-			out.WriteString(`<span class="file">` + colour(strings.TrimPrefix(strings.TrimPrefix(line, "*** "), "Update File: "), nil) + "</span>")
+			heading(strings.TrimPrefix(strings.TrimPrefix(line, "*** "), "Update File: "))
 		}
 	}
 	out.WriteString("</code></pre>")

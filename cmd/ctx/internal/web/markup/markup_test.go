@@ -81,3 +81,11 @@ func TestDiffsOfEachForm(t *testing.T) {
 		}
 	}
 }
+
+func TestADiffHasOneHeadingForEachFile(t *testing.T) {
+	diff, added, _ := Diff("diff --git a/a b/b\nrename from a\nrename to b\n--- a/a\n+++ b/b\n@@ -0,0 +1,1 @@\n+x\n" +
+		"diff --git a/c b/c\nnew file mode 100644\n--- /dev/null\n+++ b/c\n@@ -0,0 +1,1 @@\n+y\n")
+	if strings.Count(string(diff), `class="file"`) != 2 || !strings.Contains(string(diff), "a → b") || added != 2 {
+		t.Error(diff)
+	}
+}
