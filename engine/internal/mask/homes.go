@@ -55,7 +55,8 @@ func (h *Homes) Hide(text string) string {
 		text = replaceWhole(text, path, "~", func(_, _ string) bool { return true })
 	}
 	for _, name := range h.names {
-		text = replaceWhole(text, name, anyUser, func(head, tail string) bool { return len(name) >= distinctName || standsAsName(head, tail) })
+		isDistinct := len(name) >= distinctName || strings.ContainsFunc(name, unicode.IsDigit)
+		text = replaceWhole(text, name, anyUser, func(head, tail string) bool { return isDistinct || standsAsName(head, tail) })
 	}
 	return text
 }

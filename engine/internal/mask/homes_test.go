@@ -7,6 +7,7 @@ func TestHomesAreNotNamed(t *testing.T) {
 	homes.Add("/srv/people/dev.seven")
 	homes.Add("/root")
 	homes.Add("")
+	homes.Add("/home/jo42")
 	homes.AddAround(`C:\Users\will\src\shop`)
 	homes.AddAround("/work/site/app/pages/home/index")
 	for text, want := range map[string]string{
@@ -20,6 +21,7 @@ func TestHomesAreNotNamed(t *testing.T) {
 		"ok\ndrwxr-xr-x 2 will will 64 a":     "ok\ndrwxr-xr-x 2 user user 64 a",
 		`{"login":"will"} 'will'`:             `{"login":"user"} 'user'`,
 		"$ whoami\nwill\n":                    "$ whoami\nuser\n",
+		"ask jo42 first":                      "ask user first",
 		"pages/home/index":                    "pages/home/index",
 	} {
 		if got := homes.Hide(text); got != want {
