@@ -51,6 +51,12 @@ const (
 	VSCodeProvider    = "vscode-copilot"
 )
 
+// ClaudeFormatProviders returns the providers that write Claude Code's transcripts.
+// One of those may title another session, or repeat a sub-agent's messages.
+func ClaudeFormatProviders() []string {
+	return []string{"claude", "claude-cowork", "qoder", "nanoclaw"}
+}
+
 // HasSeveralStores reports whether a provider can give one conversation more than once.
 func HasSeveralStores(provider string) bool {
 	return provider == AiderProvider || provider == VSCodeProvider || TwinProvider(provider) != ""

@@ -75,6 +75,17 @@ func (c choice) sessions(held survey.Inventory) (whole []*record.Session) {
 	return whole
 }
 
+// losers returns the sessions that go whole or lose events.
+func (c choice) losers(held survey.Inventory) []*record.Session {
+	all := c.sessions(held)
+	for id := range c.events {
+		if h := held[id]; h != nil && !c.whole[id] {
+			all = append(all, h.Session)
+		}
+	}
+	return all
+}
+
 // takesAlong reports that s is erased with one of the chosen sessions, as its sub-agent or as the
 // same conversation under another name.
 func (c choice) takesAlong(s *record.Session) bool {

@@ -287,7 +287,14 @@ func (fg *Forgetter) planSessions(ctx context.Context, g *archive.Generation, sc
 		return err
 	}
 	choice.addSubagents(held)
-	plan.entries = choice.entries(held).Unite(ledger.New(unreadEntries(g, choice.sessions(held), req.Workspace != "")...))
+	elsewhere, err := titleEntries(ctx, g, scope, choice.losers(held))
+	if err != nil {
+		return err
+	}
+	if req.Workspace != "" {
+		elsewhere = append(elsewhere, unreadEntries(g, choice.sessions(held))...)
+	}
+	plan.entries = choice.entries(held).Unite(ledger.New(elsewhere...))
 	plan.Forks = fg.forksOf(g, choice)
 	plan.Erasure, err = fg.ErasureOf(ctx, scope, plan.entries, fg.describeIn(g))
 	return err

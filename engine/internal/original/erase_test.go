@@ -292,3 +292,47 @@ func TestAForgottenKeyGoesHoweverItWasPrinted(t *testing.T) {
 		t.Error("the other key is no longer whole")
 	}
 }
+
+func TestAForgottenSessionTakesATitleThatOnlyTheImportCouldPlace(t *testing.T) {
+	for _, keptFirst := range []bool{true, false} {
+		h := newHome(t)
+		gone := h.Transcript("gone").Raw(pasted("gone", "last-message", "hello"))
+		other := h.Transcript("other").Raw(`{"type":"summary","summary":"Quokka merger","leafUuid":"last-message"}` + "\n").User("next")
+		h.Refresh()
+		h.Check(os.Remove(gone.Path))
+		if keptFirst {
+			h.complete()
+			h.Check(os.Rename(other.Path, other.Path+".away"))
+		}
+		listed := h.forget(engine.ForgetRequest{Sessions: []string{"gone"}})
+		if keptFirst {
+			wantListed(t, listed, "cut other.jsonl")
+			h.Check(os.Rename(other.Path+".away", other.Path))
+		}
+		h.complete()
+		h.wantErased("Quokka merger")
+		h.wantOriginal("other", without(h.read(other.Path), "Quokka"), false)
+	}
+}
+
+func TestAForgottenSubagentBesideItsParentTakesTheLinesThatRelayIt(t *testing.T) {
+	for _, keptFirst := range []bool{true, false} {
+		h := newHome(t)
+		parent := h.Transcript("a").User("hello")
+		for agent, text := range map[string]string{"one": "classified", "two": "harmless"} {
+			message := strings.TrimSpace(pasted("a", agent+"-1", text))
+			h.write(filepath.Join(filepath.Dir(parent.Path), "agent-"+agent+".jsonl"), `{"isSidechain":true,"agentId":"`+agent+`",`+message[1:]+"\n")
+			parent.Raw(`{"type":"progress","sessionId":"a","data":{"message":` + message + `,"agentId":"` + agent + `"}}` + "\n")
+		}
+		if keptFirst {
+			h.complete()
+		}
+		listed := h.forget(engine.ForgetRequest{Sessions: []string{"one"}})
+		if keptFirst {
+			wantListed(t, listed, "cut a.jsonl", "drop agent-one.jsonl")
+		}
+		h.complete()
+		h.wantErased("classified")
+		h.wantOriginal("a", without(h.read(parent.Path), "classified"), false)
+	}
+}

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/record"
 )
 
-// Cut returns a piece's text without each line that holds a forgotten text, quotes a forgotten session, or gives
-// such a session its title. It returns "" if the text is of a form in which those lines cannot be singled out.
+// Cut returns a piece's text without each line that holds a forgotten text, or that quotes, titles or
+// relays a forgotten session. It returns "" if the text is of a form in which those lines cannot be singled out.
 func Cut(l *ledger.Ledger, p *record.Piece, text string) string {
 	if l.Len() == 0 {
 		return text
@@ -27,11 +29,11 @@ func Cut(l *ledger.Ledger, p *record.Piece, text string) string {
 	if p.Form != record.JSONLines {
 		places = append(places, l.Places(text)...)
 	}
-	titlesForgotten := slices.ContainsFunc(p.Mentions.All(), l.Names)
+	titlesForgotten := slices.ContainsFunc(p.Mentions.All(), l.Touches)
 	at := 0
 	for line := range strings.Lines(text) {
 		holds := p.Form == record.JSONLines && len(l.Places(line)) > 0 || l.HoldsUnderColour(line)
-		if holds || titlesForgotten && isTitle(line) {
+		if holds || titlesForgotten && isTitle(line) || relaysForgotten(l, line) {
 			places = append(places, [2]int{at, at + len(line)})
 		}
 		at += len(line)
@@ -42,6 +44,17 @@ func Cut(l *ledger.Ledger, p *record.Piece, text string) string {
 // isTitle reports a line of the kinds with which a transcript can title another session.
 func isTitle(line string) bool {
 	return strings.Contains(line, `"summary":`) || strings.Contains(line, `Title":`)
+}
+
+// relaysForgotten reports a line in which Claude Code repeats a message of a forgotten sub-agent.
+func relaysForgotten(l *ledger.Ledger, line string) bool {
+	if !strings.Contains(line, `"progress"`) {
+		return false
+	}
+	agent := gjson.Get(line, "data.agentId").Str
+	return agent != "" && slices.ContainsFunc(record.ClaudeFormatProviders(), func(provider string) bool {
+		return l.Touches(record.SessionID(provider, agent))
+	})
 }
 
 // withoutLines returns text less each line that one of the places touches.

@@ -186,6 +186,11 @@ func (s Scope) Events(ctx context.Context, passes func(*record.Event) bool) (map
 	return found, err
 }
 
+// Records calls visit with every record. It may repeat some.
+func (s Scope) Records(ctx context.Context, visit func(record.Record)) error {
+	return s.scan(ctx, func(r record.Record, _ bool) { visit(r) })
+}
+
 // Loss is what a ledger would take from one session. Each event counts once, whatever its revisions and copies.
 type Loss struct {
 	Session *record.Session // as it is now

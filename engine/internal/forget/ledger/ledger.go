@@ -193,6 +193,9 @@ func (l *Ledger) NamesEvents() bool { return len(l.events) > 0 }
 // Cuts reports whether any entry takes a single event of that session.
 func (l *Ledger) Cuts(session record.ID) bool { return l.cut[session] }
 
+// Touches reports whether any entry takes that session, or a single event of it.
+func (l *Ledger) Touches(session record.ID) bool { return l.Names(session) || l.Cuts(session) }
+
 // NamesTexts reports whether any entry is a text or a Secret.
 func (l *Ledger) NamesTexts() bool { return l.texts != nil || len(l.secrets) > 0 }
 
