@@ -147,3 +147,17 @@ func TestWritersAtOnceLoseNoValue(t *testing.T) {
 	h.Refresh()
 	expectMasked(t, h.Engine, "after six writers")
 }
+
+func TestACredentialInAFolderIsMaskedInTheNameThatClaudeGivesIt(t *testing.T) {
+	const body = "Zq8Lm3Xv9Tb2Kd7Wn4Rc" + "Zq8Lm3Xv9Tb2Kd7W"
+	h := enginetest.New(t)
+	s := h.Transcript("a").In("/work/gh" + "p_" + body + "/shop")
+	s.Path = filepath.Join(h.Dir, ".claude", "projects", "-work-ghp-"+body+"-shop", "a.jsonl")
+	s.User("the output is in " + s.Path)
+	h.Refresh()
+	shown, err := h.ShowSession(engine.ShowRequest{ID: "a"})
+	text, _ := json.Marshal(shown)
+	if err != nil || bytes.Contains(text, []byte(body[:8])) || !bytes.Contains(text, []byte("-work-[REDACTED]-shop")) {
+		t.Errorf("got %s, %v", text, err)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
+	"unicode/utf16"
 )
 
 // Clean returns a recorded path with forward slashes, whatever system recorded it.
@@ -132,4 +134,17 @@ func Remote(remote string) string {
 func localRemote(url string) (folder string, ok bool) {
 	folder = Clean(strings.TrimPrefix(strings.TrimSpace(url), "file://"))
 	return strings.TrimSuffix(folder, "/.git"), IsAbs(folder) || strings.HasPrefix(folder, ".")
+}
+
+// Dashed spells a path as Claude Code does in the name of a project's folder:
+// with a dash for each UTF-16 unit that is no ASCII letter or digit.
+func Dashed(folder string) string {
+	var name strings.Builder
+	for _, unit := range utf16.Encode([]rune(folder)) {
+		if unit > unicode.MaxASCII || !unicode.IsLetter(rune(unit)) && !unicode.IsDigit(rune(unit)) {
+			unit = '-'
+		}
+		name.WriteByte(byte(unit))
+	}
+	return name.String()
 }

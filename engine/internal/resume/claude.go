@@ -3,13 +3,13 @@ package resume
 import (
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf16"
 
 	"github.com/google/uuid"
 	"golang.org/x/text/unicode/norm"
 
+	"ctx/engine/internal/project"
 	"ctx/engine/provider/agenthome"
 	"ctx/engine/record"
 )
@@ -43,23 +43,19 @@ func (claude) sidePath(transcript, id, stored string) string {
 	return ""
 }
 
-// claudeProject returns Claude Code's name for a folder: a dash for each UTF-16 unit
-// that is no letter or digit. A long name is cut, and ends in a hash of the folder.
+// claudeProject returns Claude Code's name for a folder. A long name is cut, and ends in a hash of the folder.
 func claudeProject(cwd string) string {
 	const longest = 200
-	var name strings.Builder
+	cwd = norm.NFC.String(cwd)
+	name := project.Dashed(cwd)
+	if len(name) <= longest {
+		return name
+	}
 	var hash int32
-	for _, unit := range utf16.Encode([]rune(norm.NFC.String(cwd))) {
+	for _, unit := range utf16.Encode([]rune(cwd)) {
 		hash = 31*hash + int32(unit)
-		if !isAlphanumeric(rune(unit)) {
-			unit = '-'
-		}
-		name.WriteByte(byte(unit))
 	}
-	if name.Len() <= longest {
-		return name.String()
-	}
-	return name.String()[:longest] + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+	return name[:longest] + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
 }
 
 type claudeLine struct {

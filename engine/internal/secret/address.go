@@ -160,12 +160,20 @@ func (s *scan) cookies(i int) {
 		}
 		end := s.skipAll(sign+1, func(c byte) bool { return isUnquoted(c) && !oneOf(c, `;,\`) })
 		isAnalytics := s.pass(i, "_ga", "_gid", "_fbp") > i
-		if !isAnalytics && looksIssued(s.span(sign+1, end), 12) {
+		text := s.span(sign+1, end)
+		if !isAnalytics && (looksIssued(text, 12) || isShortToken(text) || isLoginCookie(s.span(i, sign), text)) {
 			s.report(sign+1, end, "cookie")
 		}
 		s.read.cookies = end
 		i = s.skip(s.pass(end, ";"), isBlank)
 	}
+}
+
+// isLoginCookie reports a cookie whose name says that it keeps a user logged in. Its value need not look random.
+func isLoginCookie(name, text string) bool {
+	isLogin := mentionsCredential(name) || containsAnyFold(name, "sess", "sid", "jwt", "csrf", "xsrf", "remember", "login")
+	return isLogin && len(text) >= shortestToken && all(text, isTokenByte) && has(text, isDigit) &&
+		!isPlaceholder(text) && !isJoinedWords(text) && !aboutWord.has(lastWord(name))
 }
 
 // basicAuth finds "user:password" in base64.

@@ -68,6 +68,9 @@ func commandCues() []cue {
 	} {
 		cues = append(cues, cue{text: call, rule: (*scan).signingCall})
 	}
+	for _, text := range [...]string{"vault login ", "bao login ", "vault token ", "bao token ", "vault unwrap ", "bao unwrap "} {
+		cues = append(cues, cue{text: text, rule: (*scan).vaultToken})
+	}
 	for i := range commands {
 		for text := range strings.SplitSeq(commands[i].cues, ",") {
 			cues = append(cues, cue{text: text, rule: commands[i].match})
@@ -217,6 +220,31 @@ func (s *scan) nextWord(_, after int) {
 	s.offer(passwordName(), s.readValue(after, maybeCode))
 }
 
+// vaultToken finds the token that Vault's commands take after their flags. It may be one that a person chose.
+func (s *scan) vaultToken(_, after int) {
+	const mostArguments = 8
+	const switches wordList = " -no-print -no-store -token-only -tls-skip-verify -self - "
+	i := s.pass(after, "lookup ", "renew ", "revoke ")
+	for range mostArguments {
+		v, end, ok := s.nextArgument(i)
+		word := s.textOf(v)
+		switch {
+		case !ok:
+			return
+		case s.at(v.from) != '-':
+			v.from = s.pass(v.from, "token=")
+			if !isQuote(s.at(v.from - 1)) { // it may be a word of a sentence
+				v = s.readValue(v.from, inProse)
+			}
+			s.offer(name{strength: chosen, kind: "vault token"}, v)
+			return
+		case !strings.Contains(word, "=") && !switches.has(word):
+			_, end, _ = s.nextArgument(end) // the flag's value
+		}
+		i = end
+	}
+}
+
 // nextString finds a password that is the first string after its cue.
 func (s *scan) nextString(_, after int) {
 	v, _ := s.readQuoted(s.pass(after, "-string "))
@@ -262,7 +290,7 @@ func (s *scan) signingCall(_, i int) {
 	}
 }
 
-// loginPair finds the password in "login: admin / x" and "log in with admin/x", and the token in "vault login x".
+// loginPair finds the password in "login: admin / x" and "log in with admin/x", and the token in "tool login x".
 func (s *scan) loginPair(_, after int) {
 	i := s.skip(s.pass(after, ":", " is", " with", " as", "with", "as"), isBlank)
 	if i == after || s.at(i-1) != ' ' {

@@ -42,6 +42,12 @@ var issuedValue = []string{
 	"Authorization: Token §", "gh secret set DEPLOY --body §", "AccountName=a;AccountKey=§;EndpointSuffix=b", "blob?sv=2024&sig=§", "Here is the API key for staging:\n\n§\n",
 }
 
+// shortValue holds forms that take a token of ten characters.
+var shortValue = []string{
+	"Cookie: theme=dark; id=§", "Set-Cookie: sid=§; HttpOnly", "curl -b 'session=§' https://h.test", "my token is §, thanks", "use the token § for staging",
+	"The API key for staging is `§`.", "use § as the token", "the secret is §", "Der Token lautet §.", "vault login §",
+}
+
 func leaks() []leak {
 	pem := func(edge string) string { return "-----" + edge + " RSA PRIVATE" + " KEY-----" }
 	line := noise[:64]
@@ -58,6 +64,8 @@ func leaks() []leak {
 		{`{"Authorization": "Basic §"}`, "dXNlcjpwYXNz"},
 		{"postgres://app:§@db:5432/shop", "p@s/s#1"},
 		{"token: §", "ZqLmXvTbKdWnRcHyFpGsJa"},
+		{"Set-Cookie: sessionid=§; Path=/; Max-Age=3600", "abc123def4"},
+		{"the token is §.", "9f3c7a1b2e"},
 		{"DB_PASSWORD=§\n", "swordfish"},
 		{"db:\n  password: §\n", "swordfish"},
 		{"password: §", "correct horse battery staple"},
@@ -71,6 +79,12 @@ func leaks() []leak {
 		{"DB_PASSWORD=§", "青い自転車2031"},
 		{"API_TOKEN=§\n", noise + noise + noise},
 		{"API_TOKEN=\"§\"\n", noise + noise + noise},
+	}
+	for _, form := range shortValue {
+		cases = append(cases, leak{form, noise[:10]}, leak{form, "k7x2m9qw4z"})
+	}
+	for _, form := range [...]string{"vault login §", "vault login -no-print -address https://v.test §\nls", "bao login token=§", "vault token revoke '§'"} {
+		cases = append(cases, leak{form, "Walnut42x"}, leak{form, "s." + noise[:24]}, leak{form, "123e4567-e89b-12d3-a456-426614174000"})
 	}
 	for _, form := range anyValue {
 		cases = append(cases, leak{form, "Walnut42!x"}, leak{form, noise[:32]})
@@ -107,5 +121,8 @@ var ordinary = []string{
 	"-----BEGIN CERTIFICATE-----\n" + strings.Repeat(noise[:64]+"\n", 12) + "-----END CERTIFICATE-----", "PUBLIC_KEY=" + noise[:32],
 	`showPassword: "visible"`, "the password is base64-encoded", `"generate-password": "^1.7.1"`, "密码错误：E10023", `pin = "PA10"`,
 	"PASSWORD=`cat /tmp/pw1`", "pip/auth/token.py,sha256=" + noise[:43] + ",10\npip/a.py,sha256=" + noise[:43] + ",20",
+	"Cookie: lang=en-US; theme=solarized2; tz=Europe/Berlin; consent=20240101", "Set-Cookie: session=deleted; Max-Age=31536000", "moved the token to 9f3c7a1b2e",
+	"the token is Utf8Decoder", "the token is base64url", "the token is erc721Contract", "the secret is postgres15-auth", "run vault login first",
+	"vault login -method=oidc role=dev2", "vault login -method userpass -path ldap2 username=ann", "vault login $VAULT_TOKEN", "vault token create -ttl=1h",
 	"nextPageToken: " + noise[:32], "postgres://user:password@localhost/db", "password must be 8-64 characters", "password: z.string().min(8),",
 }

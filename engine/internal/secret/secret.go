@@ -26,7 +26,7 @@ const Marker = "[REDACTED]"
 
 // RulesVersion rises whenever the rules recognise something else. The index holds
 // masked text, so its version includes this one.
-const RulesVersion = 2
+const RulesVersion = 3
 
 // A Match is one credential in a text.
 type Match struct {

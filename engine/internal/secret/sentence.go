@@ -32,7 +32,7 @@ func (s *scan) sentence(n name) {
 		word := s.span(i, end)
 		if word == "" ||
 			s.endsString(i) ||
-			linked && (n.strength == chosen || len(word) >= 12 || s.pass(end, " / ") > end) && s.offerInProse(n, i) {
+			linked && (n.strength == chosen || len(word) >= shortestToken || s.pass(end, " / ") > end) && s.offerInProse(n, i) {
 			return
 		}
 		if words == most && aboutWord.has(strings.TrimSuffix(word, ":")) {
@@ -105,6 +105,11 @@ func (s *scan) offerInProse(n name, i int) bool {
 	isStated := hasSuffixFold(s.span(0, i), " is ") || hasSuffixFold(s.span(0, i), " to ")
 	if !isStated && all(text, isLetter) && len(text) < 16 {
 		return s.offerPair(n, v)
+	}
+	// A short word in hex is more often a commit, as in "moved the token to 9f3c7a1b2e".
+	if n.strength >= issued && isShortToken(text) && (!isHexadecimal(text) || hasSuffixFold(s.span(n.to, i), " is ")) {
+		s.reportValue(v, n.kind)
+		return true
 	}
 	// Backticks and emphasis mark code as often as data.
 	v.form = inProse

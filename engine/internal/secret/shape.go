@@ -63,6 +63,17 @@ func looksIssued(value string, least int) bool {
 	return len(value) >= least && !strings.Contains(value, " ") && looksRandom(value) && !isPlaceholder(value) && !isLocation(value)
 }
 
+// shortestToken is the fewest bytes of a token that its shape alone can tell from a word.
+const shortestToken = 8
+
+// isShortToken reports one generated word, with digits in it, that is too short for the rules that expect a whole key.
+func isShortToken(value string) bool {
+	if len(value) >= 16 || !all(value, isWord) || !has(value, isDigit) || isTerm(value) || isJoinedWords(value) {
+		return false
+	}
+	return looksIssued(value, shortestToken) || len(value) >= shortestToken+2 && isHexadecimal(value) && all(value, isAlnum)
+}
+
 // looksChosen reports whether a value has what people add to a word to make a password: a digit or a symbol.
 func looksChosen(value string) bool {
 	hasLetter := has(value, isLetter) || has(value, isNonASCII)

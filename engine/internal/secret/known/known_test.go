@@ -107,6 +107,13 @@ func TestFindAgreesWithSearchingForEachValue(t *testing.T) {
 	}
 }
 
+func TestAValueIsKnownWithDashesForItsSignsUnlessThatLeavesAWord(t *testing.T) {
+	set := setOf("Sunflower!Meadow42", "Administrator!")
+	if got := set.Mask("-work-Sunflower-Meadow42-shop of the Administrator"); got != "-work-[REDACTED]-shop of the Administrator" {
+		t.Error(got)
+	}
+}
+
 func TestTheLinesOfAKeyAreKnownAlone(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	one, two := randomText(r, base62, 64), randomText(r, base62, 64)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"ctx/engine/excerpt"
+	"ctx/engine/internal/project"
 )
 
 // MinLength is the fewest characters of a value that spreads.
@@ -25,7 +26,7 @@ func Plain(value string) string {
 
 // Forms returns the texts that stand for a recognised value, its Plain form
 // first, or none if it does not spread. The others are the value as it was found,
-// as a URL means it, and the lines of a key, which are often shown one at a time.
+// as a URL means it, as a part of a project folder's name, and the lines of a key, which are often shown one at a time.
 func Forms(value string) []string {
 	const leastLine = 16
 	plain := Plain(value)
@@ -42,6 +43,9 @@ func Forms(value string) []string {
 	if decoded, err := url.PathUnescape(plain); err == nil {
 		add(decoded)
 	}
+	if dashed, ok := inFolderName(plain); ok && !slices.Contains(forms, dashed) {
+		forms = append(forms, dashed)
+	}
 	if strings.Contains(plain, "\n") {
 		for line := range strings.FieldsFuncSeq(plain, isNotBase64) {
 			line = strings.TrimLeft(line, "+")
@@ -51,6 +55,14 @@ func Forms(value string) []string {
 		}
 	}
 	return forms
+}
+
+// inFolderName returns a value as Claude Code spells it in the name of a project's folder. It
+// reports false if the dashes leave only words, as of "Administrator!", which must stay findable.
+func inFolderName(plain string) (dashed string, ok bool) {
+	dashed = strings.Trim(project.Dashed(plain), "-")
+	hasNumber := len(dashed) >= MinLength && strings.ContainsAny(dashed, "0123456789") && !isPattern(dashed)
+	return dashed, !strings.Contains(plain, "\n") && (hasNumber || Spreads(dashed))
 }
 
 func isNotBase64(r rune) bool {
