@@ -68,6 +68,8 @@ type document struct {
 	Project string    `json:"project"` // the share's Key
 	Session record.ID `json:"session,omitzero"`
 	Digest  string    `json:"digest,omitempty"` // of the document as it was first sent
+	// CleanedBy stands for the machine that took forgotten text out of the document, unless several did.
+	CleanedBy string `json:"cleaned_by,omitempty"`
 
 	// Of a share and of a session.
 	Name   string `json:"name,omitempty"`
@@ -77,6 +79,8 @@ type document struct {
 	// Of a share.
 	Names []string `json:"names,omitempty"` // see nameKey
 	Token string   `json:"token,omitempty"`
+	// Outputs is what the person last chose, on any machine.
+	Outputs bool `json:"outputs,omitzero"`
 
 	// Of a session and of an event.
 	Time     int64           `json:"time,omitzero"`

@@ -34,8 +34,7 @@ func (p *pusher) reconcile(ctx context.Context, o *outgoing, parcels []parcel) e
 		}
 		for _, d := range one.documents {
 			if left := cleaned[d.ID]; left != nil {
-				o.keepCleaned(d, left)
-				actions = append(actions, putCleaned(d, terms))
+				actions = append(actions, o.putOverCleaned(d, left, terms))
 			} else if h := held[d.ID]; h.digest != d.Digest && !h.withdrawn {
 				actions = append(actions, cluster.Put(d.ID, d.index(terms)))
 			}

@@ -164,13 +164,16 @@ func (c *connection) announce(ctx context.Context, s share) (token string, err e
 		return "", err
 	}
 	d := c.shareDocument(s.Key)
-	d.Token, d.Names = rand.Text(), c.cleaner().namesOf(s)
+	d.Token, d.Names, d.Outputs = rand.Text(), c.cleaner().namesOf(s), s.Outputs
 	c.cleaner().describeProject(d, s)
 	if at := slices.IndexFunc(documents, func(old *document) bool { return old.ID == d.ID }); at >= 0 {
 		d.Token = documents[at].Token
 	}
 	if err := c.index.Apply(ctx, cluster.Put(d.ID, d)); err != nil {
 		return "", err
+	}
+	if !s.Outputs { // another machine may have sent some
+		return d.Token, c.takeBackOutputs(ctx, s.Key)
 	}
 	return d.Token, c.index.Refresh(ctx)
 }

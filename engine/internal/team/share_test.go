@@ -148,6 +148,7 @@ func TestOpenSearchGivesBack(t *testing.T) {
 			}
 		}},
 		"exclude":          {take: func(m *machine) { m.exclude("shop"); m.update() }},
+		"exclude a folder": {func(m *machine) { m.exclude("/work/shop/vendor"); m.update() }, []string{"!vendorword", "stays"}},
 		"forget a session": {func(m *machine) { m.forget(engine.ForgetRequest{Sessions: []string{"two"}}) }, []string{"!forgottenword", "keptword"}},
 		"forget a text":    {func(m *machine) { m.forget(engine.ForgetRequest{Text: "purple walrus"}) }, []string{"!walrus", "keptword"}},
 		"forget a folder":  {func(m *machine) { m.forget(engine.ForgetRequest{Workspace: "/work/shop/vendor"}) }, []string{"!vendorword", "stays"}},
@@ -229,4 +230,30 @@ func TestOpenSearchIsKeptCurrentByTheDaemon(t *testing.T) {
 			t.Fatalf("it was never sent: %+v", m.status())
 		}
 	}
+}
+
+func TestOpenSearchLosesMoreOfWhatAnEarlierForgetCleaned(t *testing.T) {
+	o := newOffice(t)
+	m := o.machine("ada")
+	m.Transcript("one").In("/work/shop").User("keptword, the purple walrus, and quillfeather owes badgerword")
+	m.Transcript("two").In("/work/shop").User("hello purple walrus").
+		Raw(`{"type":"custom-title","customTitle":"titleword","sessionId":"two"}` + "\n").In("/work/shop/vendor").User("vendorword")
+	m.share("shop", false)
+	m.forget(engine.ForgetRequest{Text: "purple walrus"})
+	m.forget(engine.ForgetRequest{Text: "quillfeather owes badgerword"}) // which the cluster has without the name
+	m.forget(engine.ForgetRequest{Workspace: "/work/shop/vendor"})
+	o.holds("keptword", "!walrus", "!badgerword", "!titleword", "!vendorword")
+}
+
+func TestOpenSearchLosesOutputsThatAnotherMachineTurnsOff(t *testing.T) {
+	o := newOffice(t)
+	desk, laptop := o.machine("ada"), o.machine("ada")
+	s := desk.Transcript("one").In("/work/shop").User("hello").Run("make", "outputword", true)
+	desk.share("shop", true)
+	laptop.Transcript("two").In("/work/shop").User("hello")
+	laptop.share("shop", false)
+	o.holds("!outputword")
+	s.Run("laterword", "moreword", true)
+	desk.update()
+	o.holds("!outputword", "!moreword", "laterword")
 }

@@ -76,7 +76,7 @@ func (t *Team) Status(ctx context.Context) (status Status, err error) {
 	}
 	for _, d := range documents {
 		if !slices.ContainsFunc(slices.Concat(c.Shares, c.Leaving), func(s share) bool { return s.Key == d.Project }) {
-			status.Projects = append(status.Projects, SharedProject{Name: d.Name, Remote: d.Remote, Folder: d.Folder, Elsewhere: true})
+			status.Projects = append(status.Projects, SharedProject{Name: d.Name, Remote: d.Remote, Folder: d.Folder, Outputs: d.Outputs, Elsewhere: true})
 		}
 	}
 	err = t.View(ctx, func(g *archive.Generation) error {

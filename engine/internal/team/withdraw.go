@@ -67,7 +67,25 @@ func (p *pusher) dropParts(project string) {
 	maps.DeleteFunc(p.state.Parts, func(_ string, part sentPart) bool { return part.Project == project })
 }
 
-// checkShares stops sharing what another machine has unshared, and reports whether there was any.
+// takeBackOutputs deletes what tools printed in a project.
+func (c *connection) takeBackOutputs(ctx context.Context, project string) error {
+	return c.deleteAll(ctx, c.mine(cluster.Is("project", project), cluster.Is("type", record.ToolOutput.String())))
+}
+
+// stopOutputs follows another machine that has turned a project's outputs off. None can turn them on here.
+func (p *pusher) stopOutputs(ctx context.Context, s share) error {
+	if err := p.takeBackOutputs(ctx, s.Key); err != nil {
+		return err
+	}
+	return p.changeSettings(ctx, func(now *settings) error {
+		if at := slices.Index(now.Shares, s); at >= 0 {
+			now.Shares[at].Outputs = false
+		}
+		return nil
+	})
+}
+
+// checkShares stops sharing what another machine has unshared, in whole or in part, and reports whether there was any.
 func (p *pusher) checkShares(ctx context.Context) (lost bool, err error) {
 	documents, err := p.ownShares(ctx)
 	if err != nil {
@@ -76,6 +94,9 @@ func (p *pusher) checkShares(ctx context.Context) (lost bool, err error) {
 	for _, s := range p.Shares {
 		at := slices.IndexFunc(documents, func(d *document) bool { return d.Project == s.Key })
 		if at >= 0 && documents[at].Token == s.Token {
+			if s.Outputs && !documents[at].Outputs {
+				return true, p.stopOutputs(ctx, s)
+			}
 			continue
 		}
 		lost = true
@@ -124,6 +145,12 @@ func (p *pusher) review(ctx context.Context, o *outgoing) error {
 	if err := p.reviewEvents(ctx, o, forgotten, cut); err != nil {
 		return err
 	}
+	if err := p.index.Refresh(ctx); err != nil {
+		return err
+	}
+	if err := p.withdrawExcluded(ctx, o); err != nil {
+		return err
+	}
 	return p.index.Refresh(ctx)
 }
 
@@ -153,6 +180,51 @@ func (t *Team) withHome(text string) string {
 	return strings.ReplaceAll(text, "~/", project.Clean(t.Env.Home)+"/")
 }
 
+// isOwn reports a document of a part that this machine sends.
+func (p *pusher) isOwn(d *document) bool {
+	_, isOwn := p.state.Parts[partKey(d.Project, d.Session.Key())]
+	return isOwn
+}
+
+// isExcludedElsewhere reports a document that another machine sent from a place which is excluded here.
+// Of its own parts, a push leaves out just the excluded events.
+func (p *pusher) isExcludedElsewhere(o *outgoing, d *document) bool {
+	return !p.isOwn(d) && o.excludes(o.g.Machine, record.Place{Folder: p.withHome(d.Cwd), Remote: d.Remote})
+}
+
+// withdrawExcluded withdraws the excluded events of other machines' sessions that began elsewhere.
+func (p *pusher) withdrawExcluded(ctx context.Context, o *outgoing) error {
+	if o.exclusion == nil || p.state.Excluded == exclusionsOf(&o.g.Manifest) {
+		return nil
+	}
+	terms := new(analyzer)
+	return p.index.Scan(ctx, p.mine(cluster.Is("kind", kindEvent)), "id", nil, func(hits []cluster.Hit) error {
+		var parts []sentPart
+		var events, titles []cluster.Action
+		for _, d := range decode(hits) {
+			if d.Cwd != "" && p.isExcludedElsewhere(o, d) {
+				parts = append(parts, sentPart{Project: d.Project, Session: d.Session})
+				events = append(events, cluster.Put(d.ID, d.withdrawn()))
+			}
+		}
+		if len(events) == 0 {
+			return nil
+		}
+		sessions, err := p.fetch(ctx, cluster.All(p.inParts(parts), cluster.Is("kind", kindSession)))
+		for _, d := range sessions {
+			d.Title, d.Request = "", "" // they may be of those turns
+			titles = append(titles, o.putForgotten(d, terms))
+		}
+		if err == nil {
+			err = p.index.Apply(ctx, titles...) // first, since only the events lead to them again after a failure
+		}
+		if err != nil {
+			return err
+		}
+		return p.index.Apply(ctx, events...)
+	})
+}
+
 // reviewSessions withdraws and cleans sessions. It returns those that have had single events forgotten.
 func (p *pusher) reviewSessions(ctx context.Context, o *outgoing, forgotten *ledger.Ledger) (cut []string, err error) {
 	sessions, err := p.fetch(ctx, p.mine(cluster.Is("kind", kindSession)))
@@ -164,22 +236,21 @@ func (p *pusher) reviewSessions(ctx context.Context, o *outgoing, forgotten *led
 	terms := new(analyzer)
 	for _, d := range sessions {
 		s := d.session()
-		// Of its own parts, a push leaves out just the excluded events.
-		_, isOwn := p.state.Parts[partKey(d.Project, d.Session.Key())]
-		if forgotten.Takes(s) || !isOwn && o.excludes(o.g.Machine, record.Place{Folder: p.withHome(d.Cwd), Remote: d.Remote}) {
+		isOwn := p.isOwn(d)
+		if forgotten.Takes(s) || p.isExcludedElsewhere(o, d) {
 			going, actions = append(going, sentPart{Project: d.Project, Session: d.Session}), append(actions, cluster.Put(d.ID, d.withdrawn()))
 			continue
 		}
 		changed := forgotten.Clean(s)
 		if forgotten.Cuts(d.Session) {
 			cut = append(cut, d.Session.String())
-			if !isOwn { // its title may be of a forgotten turn
+			if !isOwn || d.Digest == cleanedDigest && d.CleanedBy != o.machineKey() { // its title may be of a forgotten turn
 				s.Title, s.Request, changed = "", "", true
 			}
 		}
 		if changed {
 			d.Title, d.Request, d.Cwd, d.Branch = s.Title, s.Request, s.Cwd, s.Branch
-			actions = append(actions, putCleaned(d, terms))
+			actions = append(actions, o.putForgotten(d, terms))
 		}
 	}
 	// The events go first: it is by its session that a part is found again after a failure.
@@ -189,24 +260,6 @@ func (p *pusher) reviewSessions(ctx context.Context, o *outgoing, forgotten *led
 		}
 	}
 	return cut, p.index.Apply(ctx, actions...)
-}
-
-// cleanedDigest is the digest of a document that has had something forgotten. A machine that
-// knows nothing of that forget may still update the document, but leaves its text as it is.
-const cleanedDigest = "cleaned"
-
-func putCleaned(d *document, terms *analyzer) cluster.Action {
-	d.Digest = cleanedDigest
-	return cluster.Put(d.ID, d.index(terms))
-}
-
-// keepCleaned gives a document the text that a forget has left of it, masked by what is known now.
-func (c cleaner) keepCleaned(d, cleaned *document) {
-	d.Title, d.Request, d.Cwd, d.Branch = c.clean(cleaned.Title), c.clean(cleaned.Request), c.clean(cleaned.Cwd), c.clean(cleaned.Branch)
-	if d.Kind == kindEvent {
-		d.CutBytes = cleaned.CutBytes
-		c.setContent(d, cleaned.event())
-	}
 }
 
 // reviewEvents withdraws the forgotten events of some sessions, and cleans all that hold a forgotten text or credential.
@@ -227,7 +280,7 @@ func (p *pusher) reviewEvents(ctx context.Context, o *outgoing, forgotten *ledge
 				actions = append(actions, cluster.Put(d.ID, d.withdrawn()))
 			case forgotten.Clean(e) || changed:
 				o.setContent(d, e)
-				actions = append(actions, putCleaned(d, terms))
+				actions = append(actions, o.putForgotten(d, terms))
 			}
 		}
 		return p.index.Apply(ctx, actions...)
