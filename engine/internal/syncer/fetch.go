@@ -178,6 +178,9 @@ func (l *link) enter(b *opened) *known {
 // hear notes a sign of life. The writer's clock may be wrong, so the bundle
 // counts as no older than this root's last sync, and as not from the future.
 func (l *link) hear(h bundle.Header) {
+	if joined, ok := l.state.Joined[h.Machine]; !ok || h.Written.Before(joined) {
+		l.state.Joined[h.Machine] = h.Written
+	}
 	times := []time.Time{h.Written, l.state.Synced, l.state.Heard[h.Machine]}
 	l.state.Heard[h.Machine] = slices.MinFunc([]time.Time{slices.MaxFunc(times, time.Time.Compare), time.Now()}, time.Time.Compare)
 }

@@ -39,6 +39,7 @@ type link struct {
 	unfinished []remote.Object
 	met        map[record.ID]project.Machine // from bundles that were read and not merged
 	isMarked   bool
+	isShared   bool // it also has the mark of another key
 	wrote      bool
 	isReady    bool // see prepareStore
 
@@ -62,7 +63,7 @@ func (l *link) attempt(ctx context.Context, step func(context.Context) error) {
 
 // tend is the second half of a sync, in which the remote changes.
 func (l *link) tend(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{l.restoreMark, l.push, l.scrub, l.fold, l.sweep, l.noteStamps} {
+	for _, step := range []func(context.Context) error{l.restoreMark, l.prepareWriteOff, l.push, l.scrub, l.fold, l.sweep, l.noteStamps} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -112,8 +113,8 @@ func (l *link) list(ctx context.Context) error {
 		switch name, isDraft := strings.CutSuffix(o.Name, remote.Unfinished); {
 		case o.Name == l.key.Mark():
 			l.isMarked = true
-		case bundle.IsMark(o.Name) && l.WriteOff:
-			return errors.New("it was also set up with another key, whose bundles only look damaged; nothing was written off")
+		case bundle.IsMark(o.Name):
+			l.isShared = true
 		case !bundle.IsName(name):
 		case isDraft:
 			l.unfinished = append(l.unfinished, o)
@@ -225,6 +226,7 @@ func (l *link) read(ctx context.Context, name string) (*opened, error) {
 	case errors.Is(err, bundle.ErrDamaged), errors.Is(err, remote.ErrTooLarge), errors.Is(err, fs.ErrPermission):
 		before := l.state.Damaged[name]
 		l.state.Damaged[name] = &damaged{stamp: l.listed[name], Cause: err.Error(), Asked: before != nil && before.Asked}
+		l.state.Damaged[name].Denied = errors.Is(err, fs.ErrPermission)
 		return nil, nil
 	}
 	return nil, fmt.Errorf("reading %s: %w", name, err)

@@ -2,6 +2,8 @@ package syncer
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/syncer/bundle"
 	"ctx/engine/internal/syncer/remote"
+	"ctx/engine/record"
 )
 
 // This file deals with the bundles that are gone, damaged or no longer needed.
@@ -81,6 +84,22 @@ func (l *link) noteLosses(ctx context.Context) error {
 // waits first: a folder that another program carries may show a deletion before its cause.
 func (l *link) isGivenUp(b *known) bool {
 	return !b.Lost.IsZero() && (!l.unattended || time.Since(b.Lost).Abs() > patience)
+}
+
+// prepareWriteOff stops a write-off that would delete bundles which only look damaged. It gives up the quiet machines.
+func (l *link) prepareWriteOff(context.Context) error {
+	if !l.WriteOff {
+		return nil
+	}
+	for name, damage := range l.state.Damaged {
+		if l.isShared {
+			return errors.New("nothing was written off: " + otherKey)
+		} else if damage.Denied {
+			return fmt.Errorf("nothing was written off: %s may be whole, but this account may not read it", name)
+		}
+	}
+	maps.DeleteFunc(l.state.Heard, func(_ record.ID, heard time.Time) bool { return hasGoneQuiet(heard) })
+	return nil
 }
 
 // claims returns what the last bundle of a push is to say of lost ones, given the records that were not sent.

@@ -42,7 +42,8 @@ type state struct {
 	// Adopted is when another machine's forget last arrived.
 	Adopted time.Time `json:"adopted,omitzero"`
 
-	Heard   map[record.ID]time.Time `json:"heard"` // by this machine's clock
+	Heard   map[record.ID]time.Time `json:"heard"`  // by this machine's clock
+	Joined  map[record.ID]time.Time `json:"joined"` // when each machine wrote its first bundle, by its own clock
 	Synced  time.Time               `json:"synced,omitzero"`
 	Failure string                  `json:"failure,omitempty"` // of the last sync
 
@@ -91,6 +92,8 @@ type damaged struct {
 	stamp
 	Cause string `json:"cause"`
 	Asked bool   `json:"asked,omitzero"` // a bundle of ours wants it
+	// Denied says that this account may not read it. It may well be whole.
+	Denied bool `json:"denied,omitzero"`
 }
 
 // numbers is a set that JSON holds in roaring's form.
@@ -108,7 +111,12 @@ func (n *numbers) UnmarshalText(text []byte) error {
 }
 
 func newState() *state {
-	return &state{Bundles: map[string]*known{}, Damaged: map[string]*damaged{}, Heard: map[record.ID]time.Time{}}
+	return &state{
+		Bundles: map[string]*known{},
+		Damaged: map[string]*damaged{},
+		Heard:   map[record.ID]time.Time{},
+		Joined:  map[record.ID]time.Time{},
+	}
 }
 
 // loadState starts afresh if the file is missing or damaged.

@@ -48,6 +48,11 @@ type Machine struct {
 // QuietAfter is three heartbeats and a little, so that a weekend passes.
 const QuietAfter = 3*heartbeat + 12*time.Hour
 
+func hasGoneQuiet(heard time.Time) bool { return time.Since(heard) > QuietAfter }
+
+// otherKey explains the bundles of a remote on which two machines have each made a key.
+const otherKey = "another machine has set this remote up with a key of its own, and its bundles only look damaged"
+
 // ProblemKind says what is wrong with a remote.
 type ProblemKind string
 
@@ -169,14 +174,25 @@ func (l *link) machines() []Machine {
 	latest := map[identity]Machine{}
 	for id, heard := range l.state.Heard {
 		who := identity{all.Line(id), nameOf(all, id)}
-		if m := latest[who]; heard.After(m.HeardAt) {
+		if m := latest[who]; heard.After(m.HeardAt) && !l.isSucceeded(all, id) {
 			here := who == identity{all.Line(all.Here), nameOf(all, all.Here)}
-			latest[who] = Machine{Name: who.name, Here: here, HeardAt: heard.UTC(), Quiet: time.Since(heard) > QuietAfter}
+			latest[who] = Machine{Name: who.name, Here: here, HeardAt: heard.UTC(), Quiet: hasGoneQuiet(heard)}
 		}
 	}
 	machines := slices.AppendSeq([]Machine{}, maps.Values(latest))
 	slices.SortFunc(machines, func(a, b Machine) int { return cmp.Or(b.HeardAt.Compare(a.HeardAt), strings.Compare(a.Name, b.Name)) })
 	return machines
+}
+
+// isSucceeded reports a machine that has not been heard since another of its name was set up, as on a new disk.
+func (l *link) isSucceeded(all project.Machines, id record.ID) bool {
+	for other, joined := range l.state.Joined {
+		isLater := joined.After(l.state.Heard[id]) && l.state.Heard[other].After(l.state.Heard[id])
+		if isLater && id != all.Here && nameOf(all, other) == nameOf(all, id) {
+			return true
+		}
+	}
+	return false
 }
 
 func nameOf(all project.Machines, id record.ID) string { return cmp.Or(all.Name(id), id.Short()) }
@@ -201,6 +217,8 @@ func (l *link) problems(readAll bool) []Problem {
 		p := Problem{Kind: Damaged, Detail: fmt.Sprintf("bundle %s was refused: %s", name, damage.Cause), Bundle: name}
 		if b := s.Bundles[name]; b != nil {
 			p.Machine = nameOf(l.knownMachines(), b.Machine)
+		} else if l.isShared {
+			p.Detail = fmt.Sprintf("bundle %s was refused: %s", name, otherKey)
 		}
 		if replaced[name] == "" {
 			problems = append(problems, p)

@@ -45,6 +45,7 @@ type Request struct {
 	// Verify reads every bundle again, to find damage that no listing shows.
 	Verify bool
 	// WriteOff gives up the missing and damaged bundles that this machine cannot mend, and deletes the damaged ones.
+	// It also stops naming the machines that have gone quiet, until they write again.
 	WriteOff bool
 
 	onlyFetch bool

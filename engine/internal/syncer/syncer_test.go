@@ -476,5 +476,51 @@ func TestAMachineThatHasGoneQuietIsNamed(t *testing.T) {
 		if got := finding(); strings.Contains(got, "quiet") {
 			t.Errorf("after its sync: %s", got)
 		}
+		syncertest.Sync(a)
+		time.Sleep(4 * 24 * time.Hour)
+		syncertest.Try(a, engine.SyncRequest{WriteOff: true})
+		if got := finding(); strings.Contains(got, "quiet") {
+			t.Errorf("after it was written off: %s", got)
+		}
 	})
+}
+
+func TestAMachineOnANewDiskTakesItsOwnPlaceButATwinDoesNot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, dead, twin, dir := newHome(t), newHome(t), newHome(t), t.TempDir()
+		key := syncertest.Join(a, dir, "laptop", "")
+		syncertest.Join(dead, dir, "desk", key)
+		syncertest.Join(twin, dir, "laptop", key)
+		syncertest.Sync(a, dead, twin, a)
+		time.Sleep(4 * 24 * time.Hour)
+		reborn := newHome(t)
+		syncertest.Join(reborn, dir, "desk", key)
+		syncertest.Sync(reborn, a)
+		status, err := a.SyncStatus(t.Context())
+		check(t, err)
+		var quiet []string
+		for _, m := range status.Remotes[0].Machines {
+			if m.Quiet {
+				quiet = append(quiet, m.Name)
+			}
+		}
+		if !slices.Equal(quiet, []string{"laptop"}) {
+			t.Errorf("these are quiet: %q", quiet)
+		}
+	})
+}
+
+func TestASecondKeyOnARemoteIsNamedAndNothingOfItIsDeleted(t *testing.T) {
+	p := newPair(t)
+	other, itsDir := newHome(t), t.TempDir()
+	syncertest.Join(other, itsDir, "hasty", "")
+	syncertest.Sync(other)
+	check(t, os.CopyFS(p.dir, os.DirFS(itsDir))) // as when Dropbox catches up
+	theirs := p.bundles()[0]
+	for _, req := range []engine.SyncRequest{{}, {WriteOff: true}} {
+		x := syncertest.Try(p.a, req)
+		if len(x.Problems) != 1 || x.Problems[0].Kind == "unreachable" || !strings.Contains(x.Problems[0].Detail, "a key of its own") || !vfs.Exists(theirs) {
+			t.Errorf("%+v gives %+v", req, x)
+		}
+	}
 }

@@ -39,7 +39,7 @@ What was forgotten on another machine is erased here too. It exits 1 if a remote
 		},
 	})
 	cmd.Flags().BoolVar(&req.Verify, "verify", false, "read every bundle again, and mend those that are damaged")
-	cmd.Flags().BoolVar(&req.WriteOff, "write-off", false, "give up the bundles that no machine can mend, and delete the damaged ones")
+	cmd.Flags().BoolVar(&req.WriteOff, "write-off", false, "give up quiet machines and the bundles that none can mend, and delete the damaged ones")
 	cmd.Flags().BoolVar(&then.Complete, "wait", false, "keep all originals first, and finish every index afterwards")
 	cmd.Flags().BoolVar(&then.NoDaemon, "no-daemon", false, "do not start the daemon")
 	cmd.AddCommand(a.syncSetupCommand(), a.syncStatusCommand(), a.syncKeyCommand(), a.syncRemoveCommand())

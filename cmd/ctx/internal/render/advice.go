@@ -107,7 +107,7 @@ func adviceFor(r remedy.Remedy) string {
 	case remedy.MendRemote:
 		return "let any copying end, and run `ctx sync` on a machine that has that history; if none has, `ctx sync --write-off` gives it up"
 	case remedy.WakeMachine:
-		return "run `ctx sync` on " + r.Subject + ", if it is still in use"
+		return "run `ctx sync` on " + r.Subject + "; if it is gone for good, run `ctx sync --write-off` here"
 
 	case remedy.CorrectFile:
 		return "correct " + r.Subject

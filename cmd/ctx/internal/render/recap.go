@@ -19,7 +19,7 @@ func (p *Printer) Recap(recap engine.Recap) {
 	}
 	for _, s := range recap.Sessions {
 		p.Printf(Bold, "%s", s.ID.Short())
-		p.Printf(Dim, " · %s\n", dotted(s.Provider, s.Project, s.Branch, minute(s.UpdatedAt)))
+		p.Printf(Dim, " · %s\n", dotted(s.Provider, s.Project, s.Branch, onMachine(s.Machine, s.Elsewhere), minute(s.UpdatedAt)))
 		p.field("   goal", s.Goal)
 		p.field("   last request", s.LastRequest)
 		p.field("   last answer", s.LastAnswer)

@@ -10,7 +10,7 @@ import (
 // SyncSetupPlan prints what will leave the machine, and what will come.
 func (p *Printer) SyncSetupPlan(plan engine.SyncSetupPlan) {
 	p.Linef("This machine, %s, will send its history to %s, encrypted:", OneLine(plan.Machine), OneLine(plan.Remote))
-	p.Linef("  %s now (%s), and all that follow", Count(plan.Sessions, "session"), Bytes(plan.Bytes))
+	p.Linef("  all that your agents have recorded here or will, of which ctx has imported %s (%s)", Count(plan.Sessions, "session"), Bytes(plan.Bytes))
 	p.Linef("  whole, with any credentials in them, and with notes, the agents' own files, paths and projects")
 	if len(plan.Excluded) > 0 {
 		p.Linef("These workspaces neither leave nor arrive: %s", OneLine(strings.Join(plan.Excluded, ", ")))

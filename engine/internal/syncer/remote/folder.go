@@ -63,7 +63,8 @@ func (f folder) Put(ctx context.Context, name string, data []byte) error {
 		return err
 	}
 	draft := f.path(name + Unfinished)
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	// It is encrypted, and the folder decides who may read it: a container's root may write for its user.
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
 	}
