@@ -155,7 +155,7 @@ func (bk *Copies) copyIfMissing(from, to string) error {
 	if _, err := os.Lstat(to); err == nil {
 		return nil
 	}
-	f, err := os.Open(from)
+	f, err := vfs.Open(from)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

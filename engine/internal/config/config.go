@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"ctx/engine/internal/rootfiles"
+	"ctx/segment/storage/vfs"
 )
 
 // ErrInvalid marks a config.toml that cannot be used.
@@ -86,7 +87,7 @@ func read(root string) ([]byte, error) {
 	case info.Size() > maxBytes:
 		return nil, fmt.Errorf("%w: %s is larger than the limit of %d KB", ErrInvalid, Path(root), maxBytes>>10)
 	}
-	data, err := os.ReadFile(Path(root))
+	data, err := vfs.ReadFile(Path(root))
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func statePath(root string) string { return filepath.Join(root, rootfiles.Daemon
 
 // ReadState returns what a live owner has said of itself, which at first is nothing.
 func ReadState(root string, owner Owner) (s State) {
-	text, err := os.ReadFile(statePath(root))
+	text, err := vfs.ReadFile(statePath(root))
 	if err != nil || json.Unmarshal(text, &s) != nil || s.PID != owner.PID {
 		return State{}
 	}
@@ -183,7 +183,7 @@ func (r *reporter) close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.closed = true
-	if text, _ := os.ReadFile(r.path); bytes.Equal(text, r.written) { // else the root has been made anew
+	if text, _ := vfs.ReadFile(r.path); bytes.Equal(text, r.written) { // else the root has been made anew
 		_ = os.Remove(r.path) // a leftover names a dead pid
 	}
 }

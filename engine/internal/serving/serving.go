@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -57,7 +56,7 @@ func Take(ctx context.Context, rt *root.Root, start func() (Server, error)) (Cla
 			return announce(rt.FS, lock, note, start)
 		}
 		var running Server
-		if text, err := os.ReadFile(note); err == nil && json.Unmarshal(text, &running) == nil {
+		if text, err := vfs.ReadFile(note); err == nil && json.Unmarshal(text, &running) == nil {
 			return Claim{Server: running}, nil
 		}
 	}

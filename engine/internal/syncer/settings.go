@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -46,7 +45,7 @@ func (sy *Syncer) statePath(url string) string { return sy.path(record.NewID(url
 func (sy *Syncer) IsSetUp() bool { return vfs.Exists(sy.path(settingsFile)) }
 
 func (sy *Syncer) loadSettings() (s settings, err error) {
-	text, err := os.ReadFile(sy.path(settingsFile))
+	text, err := vfs.ReadFile(sy.path(settingsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, nil
 	} else if err != nil {
@@ -71,7 +70,7 @@ func (sy *Syncer) saveSettings(s settings) error {
 
 // loadKey fails with fs.ErrNotExist if the root has none.
 func (sy *Syncer) loadKey() (*bundle.Key, error) {
-	text, err := os.ReadFile(sy.path(keyFile))
+	text, err := vfs.ReadFile(sy.path(keyFile))
 	if err != nil {
 		return nil, remedy.GiveSyncKey.For(err)
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"os"
 	"slices"
 	"time"
 
@@ -122,7 +121,7 @@ func newState() *state {
 // loadState starts afresh if the file is missing or damaged.
 func loadState(path string) *state {
 	s := newState()
-	file, _ := os.ReadFile(path)
+	file, _ := vfs.ReadFile(path)
 	frame, ok := shelf.Decode(file)
 	if !ok || json.Unmarshal(frame.Meta, s) != nil {
 		return newState()

@@ -3,13 +3,13 @@ package team
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/rootfiles"
 	"ctx/engine/record"
+	"ctx/segment/storage/vfs"
 )
 
 // sent is the file rootfiles.TeamSent: what this machine has told the cluster. It spares
@@ -39,7 +39,7 @@ func (t *Team) sentPath() string { return filepath.Join(t.Path, rootfiles.TeamSe
 
 func (t *Team) loadSent(s settings) (state sent) {
 	to := s.Address + " " + s.Person
-	data, err := os.ReadFile(t.sentPath())
+	data, err := vfs.ReadFile(t.sentPath())
 	if err != nil || json.Unmarshal(data, &state) != nil || state.To != to || state.Parts == nil {
 		return sent{To: to, Parts: map[string]sentPart{}}
 	}

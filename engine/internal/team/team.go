@@ -19,7 +19,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"ctx/engine/internal/ingest"
@@ -74,7 +73,7 @@ func (t *Team) SettingsPath() string { return filepath.Join(t.Path, rootfiles.Te
 func (t *Team) IsSetUp() bool { return vfs.Exists(t.SettingsPath()) }
 
 func (t *Team) loadSettings() (s settings, err error) {
-	data, err := os.ReadFile(t.SettingsPath())
+	data, err := vfs.ReadFile(t.SettingsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return s, ErrNoTeam
 	} else if err != nil {

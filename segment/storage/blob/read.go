@@ -25,12 +25,13 @@ package blob
 import (
 	"encoding/binary"
 	"fmt"
-	"os"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/edsrzf/mmap-go"
+
+	"ctx/segment/storage/vfs"
 )
 
 const (
@@ -59,7 +60,7 @@ type File struct {
 // Open maps the file at path. Another version of the format is ErrVersion.
 // The zero Format accepts any.
 func Open(path string, format Format) (*File, error) {
-	file, err := os.Open(path)
+	file, err := vfs.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func (s Shelf) read(generation uint64, open func(Manifest) error) error {
 	if generation == 0 {
 		return open(Manifest{})
 	}
-	data, err := os.ReadFile(s.ManifestPath(generation))
+	data, err := vfs.ReadFile(s.ManifestPath(generation))
 	if err != nil {
 		return err
 	}

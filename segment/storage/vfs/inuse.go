@@ -22,15 +22,15 @@ func InUse(err error) bool {
 const (
 	// IdleHold is how long a reader with nothing to do may keep a stored file open.
 	IdleHold = time.Second
-	// Patience is how long a writer waits for readers to let go of a file.
+	// Patience is how long to wait for another process to let go of a file.
 	Patience = 3 * IdleHold
 )
 
-// Patiently runs change, and retries for up to Patience while it fails because a file is InUse.
-func Patiently(change func() error) error {
+// Patiently runs try, and retries for up to Patience while it fails because a file is InUse.
+func Patiently(try func() error) error {
 	deadline := time.Now().Add(Patience)
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		err := change()
+		err := try()
 		if !InUse(err) || time.Now().After(deadline) {
 			return err
 		}

@@ -1,5 +1,5 @@
 // Package vfs is the one interface through which ctx changes stored files, so that
-// tests can fail any step. Reads go straight to the operating system.
+// tests can fail any step. Reads do not go through it.
 package vfs
 
 import (
@@ -100,7 +100,7 @@ func moveInto(fs FS, temp, path string) error {
 // CopyFile makes a new, synced file with another's content, inside the kernel
 // where that is possible. The caller syncs its folder.
 func CopyFile(fs FS, from, to string) error {
-	source, err := os.Open(from)
+	source, err := Open(from)
 	if err != nil {
 		return err
 	}

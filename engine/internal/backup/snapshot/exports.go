@@ -15,7 +15,7 @@ import (
 func (mg Manager) exportsPath() string { return filepath.Join(mg.Root, rootfiles.BackupList) }
 
 func (mg Manager) exports() []string {
-	list, _ := os.ReadFile(mg.exportsPath()) // as a rule there is none
+	list, _ := vfs.ReadFile(mg.exportsPath()) // as a rule there is none
 	return append([]string{}, strings.FieldsFunc(string(list), func(r rune) bool { return r == '\n' })...)
 }
 

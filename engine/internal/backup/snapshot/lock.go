@@ -67,7 +67,7 @@ func (mg Manager) RemoveUnfinished() (inUse []string, err error) {
 func (mg Manager) unfinishedPath() string { return filepath.Join(mg.Root, rootfiles.BackupUnfinished) }
 
 func (mg Manager) removeUnfinishedExport() error {
-	note, err := os.ReadFile(mg.unfinishedPath())
+	note, err := vfs.ReadFile(mg.unfinishedPath())
 	if err != nil {
 		return err
 	}

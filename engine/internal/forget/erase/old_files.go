@@ -86,7 +86,7 @@ func (er *Eraser) tidy(ctx context.Context, forgotAt time.Time) (inUse []string,
 
 // CheckErased returns ErrNotErased while old files of a forget remain.
 func (er *Eraser) CheckErased() error {
-	note, err := os.ReadFile(er.pendingPath())
+	note, err := vfs.ReadFile(er.pendingPath())
 	if err != nil {
 		return nil //nolint:nilerr // as a rule there is none
 	}

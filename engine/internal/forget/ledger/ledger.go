@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -143,7 +142,7 @@ func Path(dir string) string { return filepath.Join(dir, rootfiles.Ledger) }
 
 // Load returns the ledger in dir, which is empty if there is none.
 func Load(dir string) (*Ledger, error) {
-	file, err := os.ReadFile(Path(dir))
+	file, err := vfs.ReadFile(Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return New(), nil
 	}

@@ -11,7 +11,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -196,7 +195,7 @@ func Path(dir string) string { return filepath.Join(dir, rootfiles.KnownSecrets)
 
 // Load returns the set in dir, which is empty if there is none.
 func Load(dir string) (*Set, error) {
-	file, err := os.ReadFile(Path(dir))
+	file, err := vfs.ReadFile(Path(dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

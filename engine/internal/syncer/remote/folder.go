@@ -46,7 +46,7 @@ func (f folder) Get(ctx context.Context, name string) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(f.path(name))
+	file, err := vfs.Open(f.path(name))
 	if err != nil {
 		return nil, err
 	}
