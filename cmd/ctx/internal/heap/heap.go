@@ -1,4 +1,4 @@
-// Package heap fits Go's heap and collector to the command that the process runs.
+// Package heap fits Go's heap and collector, and the pages that hold the program, to the command that the process runs.
 package heap
 
 import (
@@ -13,6 +13,9 @@ import (
 
 // Tune spends memory on speed, but less in a server, which holds it all day.
 func Tune(args []string) {
+	if isWeb(args) || isServer(args) || isImport(args) {
+		go cacheProgramOnHugePages()
+	}
 	switch {
 	case os.Getenv("GOGC") != "": // the user has chosen
 	case isWeb(args): // it keeps next to nothing between requests
@@ -25,11 +28,15 @@ func Tune(args []string) {
 	default:
 		paceCollector(56 << 20)
 		startOnHugePages()
-		if slices.Contains(args, "setup") || slices.Contains(args, "import") { // others would not fill them
+		if isImport(args) { // others would not fill them
 			debug.SetGCPercent(400) // the first collection comes at 16 MB, which only a large import reaches
 			afterCollection(growOnHugePages)
 		}
 	}
+}
+
+func isImport(args []string) bool {
+	return slices.Contains(args, "setup") || slices.Contains(args, "import")
 }
 
 // isWeb also knows the command after flags such as --data-root.

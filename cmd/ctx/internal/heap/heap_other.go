@@ -5,3 +5,5 @@ package heap
 func startOnHugePages() {}
 
 func growOnHugePages() {}
+
+func cacheProgramOnHugePages() {}
