@@ -2,7 +2,7 @@ package segment
 
 import "slices"
 
-// candidate is a document of the window, with the points found for it so far.
+// candidate is a document, with the points found for it so far.
 type candidate struct{ doc, points uint32 }
 
 // buffers are a windowSearch's larger memory. They are reused, as each new page costs a page fault.

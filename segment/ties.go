@@ -14,21 +14,20 @@ func (ix *Index) BreakTies(higher, lower int) { ix.ties = &tieColumns{higher, lo
 
 type tieColumns struct{ higher, lower int }
 
-// A sortKey holds everything that decides a document's place among the results.
-type sortKey struct {
-	points, doc   uint32
-	higher, lower uint64
-}
-
-func (a sortKey) compare(b sortKey) int {
-	switch {
-	case a.points != b.points:
+// compare puts the better document first. It reads a column only if all before it are equal.
+func (ix *Index) compare(a, b candidate) int {
+	if a.points != b.points {
 		return cmp.Compare(b.points, a.points)
-	case a.higher != b.higher:
-		return cmp.Compare(b.higher, a.higher)
-	default:
-		return cmp.Or(cmp.Compare(a.lower, b.lower), cmp.Compare(b.doc, a.doc))
 	}
+	if t := ix.ties; t != nil {
+		if order := cmp.Compare(ix.Value(t.higher, b.doc), ix.Value(t.higher, a.doc)); order != 0 {
+			return order
+		}
+		if order := cmp.Compare(ix.Value(t.lower, a.doc), ix.Value(t.lower, b.doc)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Compare(b.doc, a.doc)
 }
 
 // winners keeps the k best documents, in the index's order of ties. Goroutines may share it.
@@ -39,11 +38,10 @@ func (a sortKey) compare(b sortKey) int {
 type winners struct {
 	*best
 	index *Index
-	last  atomic.Pointer[sortKey] // the k'th best at the last call of cut, if its score was tied
+	last  atomic.Pointer[candidate] // the k'th best at the last call of cut, if its score was tied
 
 	mu   sync.Mutex
-	kept []sortKey // from index read on, their columns have not been read yet
-	read int
+	kept []candidate
 }
 
 func (ix *Index) newWinners(k int) *winners { return &winners{best: newBest(k), index: ix} }
@@ -54,33 +52,14 @@ func (w *winners) admits(doc, points uint32) bool {
 		return false
 	}
 	last := w.last.Load()
-	if last == nil || points > last.points {
-		return true
-	}
-	// When many documents tie, the first column alone rejects most of them.
-	s := sortKey{points: points, doc: doc}
-	if t := w.index.ties; t != nil {
-		s.higher = w.index.Value(t.higher, doc)
-		if s.higher == last.higher {
-			s.lower = w.index.Value(t.lower, doc)
-		}
-	}
-	return s.compare(*last) < 0
-}
-
-func (ix *Index) sortKeyOf(doc, points uint32) sortKey {
-	s := sortKey{points: points, doc: doc}
-	if ix.ties != nil {
-		s.higher, s.lower = ix.Value(ix.ties.higher, doc), ix.Value(ix.ties.lower, doc)
-	}
-	return s
+	return last == nil || w.index.compare(candidate{doc, points}, *last) < 0
 }
 
 func (w *winners) add(doc, points uint32) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.best.add(doc, points)
-	w.kept = append(w.kept, sortKey{points: points, doc: doc})
+	w.kept = append(w.kept, candidate{doc, points})
 	if len(w.kept) < 3*w.k {
 		return
 	}
@@ -93,20 +72,13 @@ func (w *winners) add(doc, points uint32) {
 // dropBeaten drops the documents below the floor.
 func (w *winners) dropBeaten() {
 	floor := w.floor()
-	beaten := func(s sortKey) bool { return s.points < floor }
-	read, unread := slices.DeleteFunc(w.kept[:w.read], beaten), slices.DeleteFunc(w.kept[w.read:], beaten)
-	w.read = len(read)
-	w.kept = append(w.kept[:w.read], unread...)
+	w.kept = slices.DeleteFunc(w.kept, func(s candidate) bool { return s.points < floor })
 }
 
 // cut keeps the k best and returns them, best first.
-func (w *winners) cut() []sortKey {
+func (w *winners) cut() []candidate {
 	w.dropBeaten()
-	for i := w.read; i < len(w.kept); i++ {
-		w.kept[i] = w.index.sortKeyOf(w.kept[i].doc, w.kept[i].points)
-	}
-	slices.SortFunc(w.kept, sortKey.compare)
-	w.read = min(len(w.kept), w.k)
-	w.kept = w.kept[:w.read]
+	slices.SortFunc(w.kept, w.index.compare)
+	w.kept = w.kept[:min(len(w.kept), w.k)]
 	return w.kept
 }
