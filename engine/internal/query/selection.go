@@ -15,6 +15,7 @@ import (
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
 	"ctx/segment"
+	"ctx/segment/storage/blob"
 )
 
 // fewSessions is how many sessions' events are worth gathering in a bitmap.
@@ -40,6 +41,8 @@ func (rd *Reader) viewSelection(ctx context.Context, f Filter, read func(*select
 		return err
 	}
 	return rd.View(ctx, func(g *archive.Generation) error {
+		// Nearly every answer names projects, and grouping them is a twelfth of a search.
+		defer blob.Meanwhile(func() { g.Places.Atlas() })()
 		s, err := rd.selectFrom(ctx, g, c)
 		if err != nil {
 			return err

@@ -97,6 +97,22 @@ func Each(n int, read func(i int)) {
 	}
 }
 
+// Meanwhile starts read on another core, if there is one, to have something ready when it is needed.
+// Its errors are dropped, since whoever needs the result meets the same damage.
+// The caller waits before it closes the files.
+func Meanwhile(read func()) (wait func()) {
+	var running sync.WaitGroup
+	if Workers() > 1 {
+		running.Go(func() {
+			_ = Guard(func() error {
+				read()
+				return nil
+			})
+		})
+	}
+	return running.Wait
+}
+
 // open lets Guard name the file behind a faulting address.
 var open struct {
 	sync.Mutex
