@@ -158,22 +158,30 @@ func (a *Atlas) WithRepository(machine record.ID, p record.Place, found Matches)
 	for _, s := range seenCommits {
 		candidates = append(candidates, found[s]...)
 	}
-	a = a.With(candidates...)
-	votes := func(candidate Site) (count int) {
-		for _, s := range seenCommits {
-			if slices.ContainsFunc(found[s], func(site Site) bool { return a.Of(site) == a.Of(candidate) }) {
-				count++
-			}
-		}
-		return count
-	}
-	slices.SortFunc(candidates, func(x, y Site) int { return cmp.Or(cmp.Compare(votes(y), votes(x)), compareSites(x, y)) })
 	if len(candidates) == 0 {
 		return p
 	}
-	best := candidates[0]
-	if slices.ContainsFunc(candidates, func(other Site) bool { return a.Of(other) != a.Of(best) && votes(other) == votes(best) }) {
-		return p
+	a = a.With(candidates...)
+	votes := map[*Project]int{} // how many of the commits each has
+	for _, s := range seenCommits {
+		holders := map[*Project]bool{}
+		for _, site := range found[s] {
+			holders[a.Of(site)] = true
+		}
+		for holder := range holders {
+			votes[holder]++
+		}
+	}
+	best := slices.MinFunc(candidates, func(x, y Site) int {
+		if order := cmp.Compare(votes[a.Of(y)], votes[a.Of(x)]); order != 0 {
+			return order
+		}
+		return compareSites(x, y)
+	})
+	for other, count := range votes {
+		if other != a.Of(best) && count == votes[a.Of(best)] {
+			return p
+		}
 	}
 	switch {
 	case p.Remote != "":
