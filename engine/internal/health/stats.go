@@ -9,6 +9,7 @@ import (
 	"ctx/engine/internal/health/stats"
 	"ctx/engine/internal/health/usage"
 	"ctx/engine/internal/query"
+	"ctx/segment/storage/blob"
 )
 
 // Stats is how much history there is, and how ctx has been used.
@@ -27,7 +28,11 @@ func (ob *Observer) Stats(ctx context.Context, f query.Filter) (s Stats, err err
 		return s, err
 	}
 	err = ob.Reader.ViewEvents(ctx, f, func(g *archive.Generation, events *roaring.Bitmap) {
-		s = Stats{stats.Of(g, events), stats.FailingAmong(g, events, ob.Reader.Mask), ob.usage()}
+		blob.Together(
+			func() { s.History = stats.Of(g, events) },
+			func() { s.Failing = stats.FailingAmong(g, events, ob.Reader.Mask) },
+			func() { s.Usage = ob.usage() },
+		)
 	})
 	return s, err
 }

@@ -16,6 +16,7 @@ import (
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/project"
 	"ctx/engine/record"
+	"ctx/segment/storage/blob"
 )
 
 const (
@@ -66,12 +67,19 @@ func (rd *Reader) recapPeriod(ctx context.Context, req RecapRequest, fresh inges
 			Since: time.UnixMilli(s.period.Since).UTC(), Projects: []ProjectRecap{},
 		}
 		s.excluded = rd.callers(ctx, g, ownCall{command: "recap"}, fresh)
-		work := periodWork{rd: rd, selection: s, limit: cmp.Or(req.Limit, defaultPeriodSessions), replies: g.OwnReplies(), recap: &recap}
+		work := periodWork{rd: rd, selection: s, limit: cmp.Or(req.Limit, defaultPeriodSessions), replies: g.OwnReplies()}
 		work.gitCalls = changes.MayHaveOutcomes(g, g.Where(func(c schema.Class) bool { return c.IsEvent() && c.Type() == record.ToolCall }))
 		atlas := g.Places.Atlas()
-		for _, p := range atlas.Projects {
+		told := make([]*toldProject, len(atlas.Projects))
+		blob.Each(len(told), func(i int) {
 			if ctx.Err() == nil {
-				work.add(atlas.Label(p), p.Sites)
+				told[i] = work.tellOf(atlas.Label(atlas.Projects[i]), atlas.Projects[i].Sites)
+			}
+		})
+		for _, p := range told {
+			if p != nil {
+				recap.Projects = append(recap.Projects, p.ProjectRecap)
+				recap.Sessions = append(recap.Sessions, p.sessions...)
 			}
 		}
 		slices.SortStableFunc(recap.Projects, func(a, b ProjectRecap) int { return cmp.Compare(b.latest, a.latest) })
@@ -88,11 +96,16 @@ type periodWork struct {
 	limit    int
 	replies  *roaring.Bitmap // those whose tokens count
 	gitCalls *roaring.Bitmap // the calls that may have made a commit or a pull request
-	recap    *Recap
 }
 
-// add tells of one project, if anything was done in it.
-func (w *periodWork) add(name string, sites []project.Site) {
+// toldProject is a project's part of a recap.
+type toldProject struct {
+	ProjectRecap
+	sessions []SessionRecap
+}
+
+// tellOf tells of one project, or returns nil if nothing was done in it.
+func (w *periodWork) tellOf(name string, sites []project.Site) *toldProject {
 	g := w.g
 	active := g.Places.AtSites(sites...)
 	if w.sessions != nil {
@@ -101,12 +114,12 @@ func (w *periodWork) add(name string, sites []project.Site) {
 	active.AndNot(g.Notes.All())
 	sessions := g.Newest(active, history.Period{Since: w.period.Since, Until: math.MaxInt64}, func(uint32) bool { return true }, MaxLimit)
 	if len(sessions) == 0 {
-		return
+		return nil
 	}
 	outside := roaring.Or(g.Places.RanAt(sites).Outside, w.outside)
 	inProject := *w.selection
 	inProject.outside = g.Places.WorkedOn(sites).Outside
-	p := ProjectRecap{Name: name, SessionIDs: []record.ID{}, Unfinished: []record.ID{}}
+	p := &toldProject{ProjectRecap: ProjectRecap{Name: name, SessionIDs: []record.ID{}, Unfinished: []record.ID{}}}
 	all := roaring.New()
 	for _, doc := range sessions {
 		events := w.eventsOf(g.Key(doc), outside)
@@ -117,17 +130,17 @@ func (w *periodWork) add(name string, sites []project.Site) {
 		p.latest = max(p.latest, g.Time(events.Maximum()))
 		if g.Class(doc).Relation() != record.Subagent {
 			p.Sessions++
-			w.tell(&p, &inProject, doc)
+			w.tell(p, &inProject, doc)
 		}
 	}
 	if all.IsEmpty() {
-		return
+		return nil
 	}
 	for doc := range roaring.Values(roaring.And(all, w.replies)) {
 		p.Tokens = p.Tokens.Plus(g.Tokens(doc))
 	}
 	p.Outcomes = changes.OutcomesOf(g, roaring.And(all, w.gitCalls))
-	w.recap.Projects = append(w.recap.Projects, p)
+	return p
 }
 
 // eventsOf returns a session's events in the period, less some.
@@ -139,7 +152,7 @@ func (w *periodWork) eventsOf(session uint64, less *roaring.Bitmap) *roaring.Bit
 }
 
 // tell adds a session to the recap, if it is among the latest or was left unfinished. The caller's own is neither.
-func (w *periodWork) tell(p *ProjectRecap, inProject *selection, session uint32) {
+func (w *periodWork) tell(p *toldProject, inProject *selection, session uint32) {
 	if p.Sessions > periodSessionsRead+w.limit || len(p.SessionIDs) >= 2*w.limit || slices.Contains(w.excluded, w.g.Key(session)) {
 		return
 	}
@@ -148,7 +161,8 @@ func (w *periodWork) tell(p *ProjectRecap, inProject *selection, session uint32)
 		return
 	}
 	r.Project = p.Name
-	p.SessionIDs, w.recap.Sessions = append(p.SessionIDs, r.ID), append(w.recap.Sessions, r)
+	p.SessionIDs = append(p.SessionIDs, r.ID)
+	p.sessions = append(p.sessions, r)
 	if r.StoppedMidway {
 		p.Unfinished = append(p.Unfinished, r.ID)
 	}

@@ -97,6 +97,11 @@ func Each(n int, read func(i int)) {
 	}
 }
 
+// Together is Each for a few different jobs. Put the longest first.
+func Together(reads ...func()) {
+	Each(len(reads), func(i int) { reads[i]() })
+}
+
 // Meanwhile starts read on another core, if there is one, to have something ready when it is needed.
 // Its errors are dropped, since whoever needs the result meets the same damage.
 // The caller waits before it closes the files.

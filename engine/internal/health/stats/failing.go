@@ -51,15 +51,23 @@ func FailingAmong(g *archive.Generation, events *roaring.Bitmap, mask func(strin
 	failed := g.Where(func(c schema.Class) bool { return c.IsEvent() && c.Status() == record.Failed && !c.Has(record.Copied) })
 	failed.And(events)
 	docs := g.Newest(failed, history.Always(), func(doc uint32) bool { return g.Original(doc) == doc }, failuresRead)
+	slices.Sort(docs) // neighbours share a compressed block
 	runs := make([]failedRun, len(docs))
-	blob.Each(len(docs), func(i int) { runs[i] = readFailure(g, docs[i], mask) })
+	const together = 32
+	blob.Each((len(docs)+together-1)/together, func(part int) {
+		for i := part * together; i < min(len(docs), (part+1)*together); i++ {
+			runs[i] = readFailure(g, docs[i], mask)
+		}
+	})
+	runs = slices.DeleteFunc(runs, func(run failedRun) bool { return run.command == "" })
+	slices.SortFunc(runs, func(a, b failedRun) int { return g.CompareAge(a.doc, b.doc) })
 	byCommand := map[string][]failedRun{}
 	for _, run := range runs {
 		byCommand[run.command] = append(byCommand[run.command], run)
 	}
 	list := []Failing{}
 	for _, command := range slices.Sorted(maps.Keys(byCommand)) {
-		if command != "" && len(byCommand[command]) >= fewestFailures {
+		if len(byCommand[command]) >= fewestFailures {
 			list = append(list, sumUp(g, byCommand[command]))
 		}
 	}

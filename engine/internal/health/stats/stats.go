@@ -13,6 +13,7 @@ import (
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/provider/agents"
 	"ctx/engine/record"
+	"ctx/segment/storage/blob"
 )
 
 // History is how much history there is.
@@ -46,8 +47,7 @@ func (s *Share) add(other Share) {
 type counter struct {
 	g       *archive.Generation
 	events  *roaring.Bitmap
-	replies *roaring.Bitmap  // those of the events whose tokens count
-	all     map[uint64]Share // bySession(events)
+	replies *roaring.Bitmap // those of the events whose tokens count
 }
 
 // Of counts some of a generation's events. Notes count as an agent, but not among the sessions.
@@ -63,13 +63,19 @@ func WithDays(g *archive.Generation, events *roaring.Bitmap) (History, []Share) 
 }
 
 func newCounter(g *archive.Generation, events *roaring.Bitmap) *counter {
-	c := &counter{g: g, events: events, replies: roaring.And(g.OwnReplies(), events)}
-	c.all = c.bySession(events)
-	return c
+	return &counter{g: g, events: events, replies: roaring.And(g.OwnReplies(), events)}
 }
 
 func (c *counter) history() History {
-	h := History{Events: c.events.GetCardinality(), Agents: c.agents(), Projects: c.projects(), Models: c.models(), Weeks: c.periods(weekOf)}
+	h := History{Events: c.events.GetCardinality()}
+	blob.Together(
+		func() { h.Weeks = c.periods(weekOf) },
+		func() {
+			all := c.bySession(c.events)
+			h.Agents, h.Projects = c.agents(all), c.projects(all)
+		},
+		func() { h.Models = c.models() },
+	)
 	for _, agent := range h.Agents {
 		if agent.Name != record.NotesProvider {
 			h.Sessions += agent.Sessions
@@ -106,11 +112,11 @@ func (c *counter) bySession(events *roaring.Bitmap) map[uint64]Share {
 	return shares
 }
 
-func (c *counter) agents() []Share {
+func (c *counter) agents(all map[uint64]Share) []Share {
 	sessions, byAgent := c.g.Where(schema.Class.IsSession), tally{}
 	take := func(name string, own *roaring.Bitmap) {
 		for doc := range roaring.Values(roaring.And(sessions, own)) {
-			byAgent.add(name, c.all[c.g.Key(doc)])
+			byAgent.add(name, all[c.g.Key(doc)])
 		}
 	}
 	for _, p := range agents.All() {
@@ -120,13 +126,13 @@ func (c *counter) agents() []Share {
 	return byAgent.largestFirst(func(s Share) uint64 { return s.Events })
 }
 
-func (c *counter) projects() []Share {
+func (c *counter) projects(all map[uint64]Share) []Share {
 	atlas, byProject := c.g.Places.Atlas(), tally{}
 	for _, p := range atlas.Projects {
 		there, name := c.g.Places.RanAt(p.Sites), atlas.Label(p)
 		elsewhere := c.bySession(roaring.And(there.Outside, c.events))
 		for doc := range roaring.Values(there.Sessions) {
-			share, outside := c.all[c.g.Key(doc)], elsewhere[c.g.Key(doc)]
+			share, outside := all[c.g.Key(doc)], elsewhere[c.g.Key(doc)]
 			share.Events -= outside.Events
 			share.Tokens = share.Tokens.Minus(outside.Tokens)
 			byProject.add(name, share)
