@@ -46,13 +46,7 @@ func Roots(g *archive.Generation) (roots []record.Root) {
 }
 
 func makePlan(g *archive.Generation, job Job) (*plan, error) {
-	remembered := Roots(g)
-	sources, roots, err := job.Find(remembered)
-	if err != nil {
-		return nil, err
-	}
-	p := &plan{roots: slices.DeleteFunc(roots, func(r record.Root) bool { return slices.Contains(remembered, r) })}
-	seen := make(map[uint64]bool, len(sources))
+	// This comes before Find, whose end is the part that can use every core.
 	var stamps map[uint64]uint64
 	if job.Complete {
 		stamps = stampsOf(g)
@@ -60,6 +54,13 @@ func makePlan(g *archive.Generation, job Job) (*plan, error) {
 	if job.Complete && !job.Quick {
 		dropDoubtful(g, stamps)
 	}
+	remembered := Roots(g)
+	sources, roots, err := job.Find(remembered)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{roots: slices.DeleteFunc(roots, func(r record.Root) bool { return slices.Contains(remembered, r) })}
+	seen := make(map[uint64]bool, len(sources))
 	for _, src := range sources {
 		t := task{Source: src, id: record.SourceID(src.Provider.Name, src.Path), bytes: src.Size}
 		if seen[t.id.Key()] { // roots may overlap

@@ -42,6 +42,7 @@ const (
 	BackupUnfinished = "backup.unfinished" // where one is being written
 	Unread           = "unread.json"       // history in the agents' folders that no reader takes
 	OriginalsChecked = "originals.checked" // its time is when a search last kept originals
+	OriginalsIdle    = "originals.idle"    // its time is when a search last found none to keep
 	SideFilesChecked = "originals.sides"   // its time is when their side files were last looked at
 	OldDatabase      = "work.sqlite"       // another program's, which is never opened
 

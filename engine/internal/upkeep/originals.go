@@ -115,7 +115,7 @@ func (up *Upkeep) AfterRead(ctx context.Context) {
 		quickSize  = 4 << 20 // a source cannot be stopped halfway, so a larger one waits until it is in danger
 		quickLooks = 64
 	)
-	if !up.refreshedAlone.Swap(false) || up.isMarked(rootfiles.OriginalsChecked, searchEvery) || up.Store.Probe() != nil {
+	if !up.mayLackOriginals.Swap(false) || up.isMarked(rootfiles.OriginalsChecked, searchEvery) || up.Store.Probe() != nil {
 		return
 	}
 	if _, alive := daemon.Probe(up.Path); alive {
@@ -133,5 +133,7 @@ func (up *Upkeep) AfterRead(ctx context.Context) {
 	}
 	if report.Taken > 0 || report.Looked > quickLooks {
 		up.mark(rootfiles.OriginalsChecked)
+	} else {
+		up.mark(rootfiles.OriginalsIdle) // until a source changes, the next searches need not look
 	}
 }

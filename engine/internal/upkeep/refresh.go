@@ -13,6 +13,7 @@ import (
 	"ctx/engine/internal/config"
 	"ctx/engine/internal/daemon"
 	"ctx/engine/internal/ingest"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/provider/agents"
 	"ctx/segment/storage/vfs"
 )
@@ -81,8 +82,8 @@ func (up *Upkeep) refresh(ctx context.Context, mode string, beforeScan func(hope
 	if !alive && (err == nil || errors.Is(err, archive.ErrIndex)) && up.wantsDaemon() {
 		_, _ = up.spawnDaemon() // in a sandbox it cannot start, and the next search catches up as this one did
 	}
-	if !alive && err == nil && !report.Behind {
-		up.refreshedAlone.Store(true)
+	if !alive && err == nil && !report.Behind && (report.Read > 0 || !up.isMarked(rootfiles.OriginalsIdle, searchEvery)) {
+		up.mayLackOriginals.Store(true)
 	}
 	if !alive && err == nil && f.Refresh == ingest.RefreshWait && !up.wantsDaemon() {
 		_ = up.Copies.SnapshotIfDue(ctx) // the answer does not depend on it, and Doctor reports one that is overdue
