@@ -50,7 +50,9 @@ func logTrials() []trial {
 	}
 	return []trial{
 		line("line/under/text", `"<_>"`, prose(31*mb), whole),
-		line("line/under/distinct-words", `"<_>"`, numbered("w%x ", 31*mb), whole).within(2000),
+		line("line/under/distinct-words", `"<_>"`, numbered("w%x ", 31*mb), whole),
+		line("line/under/distinct-letters", `"<_>"`, scrambled('a', 26, " ", 31*mb), whole),
+		line("line/under/distinct-pairs", `"<_>"`, scrambled('一', 20_000, "", 31*mb), whole),
 		line("line/under/one-word", `"<_>"`, repeated("a", 31*mb), whole),
 		line("line/under/values", input, inside("[<_>0]", repeated("0,", 30*mb)), whole),
 		line("line/under/keys", input, inside(`{<_>"k":0}`, numbered(`"k%d":0,`, 31*mb)), whole),

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -147,6 +148,20 @@ func numbered(format string, size int64) content {
 			}
 			_, err = w.Write(block)
 		}
+		return err
+	}
+}
+
+// scrambled is about size bytes of words that seldom repeat, made of so many letters from first on.
+func scrambled(first, letters rune, space string, size int64) content {
+	return func(w io.Writer) error {
+		var text []byte
+		for r := rand.New(rand.NewPCG(1, 2)); int64(len(text)) < size; text = append(text, space...) {
+			for range 5 {
+				text = utf8.AppendRune(text, first+r.Int32N(letters))
+			}
+		}
+		_, err := w.Write(text)
 		return err
 	}
 }

@@ -26,11 +26,15 @@ type Builder struct {
 	vocabulary vocabulary
 	inverter   inverter
 	spans      [512]analysis.Span // the words that are looked up at once
+
+	spillBytes int     // see spill.go
+	spills     []spill // as a rule, none
+	unspilled  place   // the first word that is in none of them
 }
 
 // NewBuilder returns an empty builder for documents with these columns.
 func NewBuilder(columns []Column) *Builder {
-	return &Builder{schema: columns, values: make([][]byte, len(columns))}
+	return &Builder{schema: columns, values: make([][]byte, len(columns)), spillBytes: spillBytes}
 }
 
 // Len is the number of documents.
@@ -41,6 +45,9 @@ func (b *Builder) Size() int {
 	size := 25*b.Len() + b.tags.size() + b.vocabulary.size() + b.inverter.size()
 	for _, values := range b.values {
 		size += len(values)
+	}
+	for _, s := range b.spills {
+		size += int(s.file.Size())
 	}
 	return size
 }
@@ -54,6 +61,7 @@ func (b *Builder) Reset() {
 	b.vocabulary.reset()
 	b.inverter.reset()
 	b.lengths, b.totals = b.lengths[:0], totals{}
+	b.spills, b.unspilled = nil, place{}
 }
 
 // Add appends a document, and keeps no reference to it.
@@ -64,22 +72,37 @@ func (b *Builder) Add(doc Doc) {
 	for _, tag := range doc.Tags {
 		b.tags.add(tag, uint32(b.Len()))
 	}
-	v, text := &b.inverter, slices.Grow(doc.Text, keyPadding)
-	first := len(v.stream)
+	b.addText(slices.Grow(doc.Text, keyPadding))
+	length := b.lengths[b.Len()-1]
+	b.totals.add(totals{uint64(min(length, 1)), uint64(typicalLength(length))})
+	if len(b.inverter.stream) >= roundWords {
+		b.inverter.endRound(&b.vocabulary, b.lengths)
+	}
+}
+
+// addText gives the inverter the next document's words, and notes its length.
+func (b *Builder) addText(text []byte) {
+	v, doc := &b.inverter, uint32(b.Len())
+	v.starts = append(v.starts, uint32(len(v.stream)))
+	b.lengths = append(b.lengths, 0)
+	count := 0
 	for at := 0; at < len(text); {
+		if b.vocabulary.size() > b.spillBytes {
+			if b.lengths[doc] == 0 { // positions are coded by the length
+				b.lengths[doc] = encodeLength(uint32(count + b.countWords(text, at)))
+			}
+			b.spillAt(place{doc, uint32(count)})
+			v.starts = append(v.starts, 0)
+		}
 		var words []analysis.Span
 		words, at = analysis.Words(b.spans[:], text, at)
 		if analysis.LeavesUnread(text, words) {
-			b.tags.add(unreadTag, uint32(b.Len()))
+			b.tags.add(unreadTag, doc)
 		}
 		v.stream = b.vocabulary.appendForms(v.stream, text, words)
+		count += len(words)
 	}
-	words := len(v.stream) - first
-	v.starts, b.lengths = append(v.starts, uint32(first)), append(b.lengths, encodeLength(uint32(words)))
-	b.totals.add(totals{uint64(min(words, 1)), uint64(typicalLength(encodeLength(uint32(words))))})
-	if len(v.stream) >= roundWords {
-		v.endRound(&b.vocabulary, b.lengths)
-	}
+	b.lengths[doc] = encodeLength(uint32(count))
 }
 
 // Write writes the documents as a segment in dir. The builder keeps them.
@@ -90,10 +113,13 @@ func (b *Builder) Write(fs vfs.FS, dir string) (blob.Draft, error) {
 }
 
 func (b *Builder) writeSections(out *blob.Writer) {
-	b.inverter.endRound(&b.vocabulary, b.lengths)
-	b.inverter.write(out, &b.vocabulary.terms, b.lengths)
-	b.tags.write(out)
-	b.vocabulary.writeWords(out)
+	if len(b.spills) > 0 {
+		b.writeSpilled(out)
+	} else {
+		b.inverter.write(out, &b.vocabulary, b.lengths)
+		b.tags.write(out)
+		b.vocabulary.writeWords(out)
+	}
 	for i, c := range b.schema {
 		out.Put(sectionOf("values", i), b.values[i])
 		if c.Sorted {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"iter"
+	"math"
+	"slices"
 	"sort"
 
 	"ctx/segment/storage/blob"
@@ -179,22 +181,30 @@ func (ix *Index) unite(pick func(*Segment) *dictionary, first []byte) iter.Seq2[
 	return func(yield func([]byte, []entry) bool) {
 		n := len(ix.segments)
 		readers, keys, live := make([]dictionaryReader, n), make([][]byte, n), make([]bool, n)
+		heads := make([]uint64, n) // of the keys, which spares most comparisons
+		advance := func(i int) {
+			keys[i], live[i] = readers[i].next(keys[i])
+			heads[i] = math.MaxUint64
+			if live[i] {
+				heads[i] = orderedHead(keys[i])
+			}
+		}
 		for i, s := range ix.segments {
 			readers[i] = dictionaryReader{dictionary: pick(s), group: pick(s).groupOf(first)}
-			keys[i], live[i] = readers[i].next(nil)
+			advance(i)
 		}
 		var least []byte
-		for entries := make([]entry, n); ; clear(entries) {
-			found := false
-			for i, key := range keys {
-				if live[i] && (!found || bytes.Compare(key, least) < 0) {
-					least, found = append(least[:0], key...), true
+		for entries := make([]entry, n); n > 0; clear(entries) {
+			found, lowest := false, slices.Min(heads)
+			for i, head := range heads {
+				if head == lowest && live[i] && (!found || bytes.Compare(keys[i], least) < 0) {
+					least, found = append(least[:0], keys[i]...), true
 				}
 			}
-			for i, key := range keys {
-				if live[i] && bytes.Equal(key, least) {
+			for i, head := range heads {
+				if head == lowest && live[i] && bytes.Equal(keys[i], least) {
 					entries[i] = readers[i].entry
-					keys[i], live[i] = readers[i].next(key)
+					advance(i)
 				}
 			}
 			if !found || bytes.Compare(least, first) >= 0 && !yield(least, entries) {

@@ -138,8 +138,10 @@ func (v *inverter) encode(base uint32, lengths []byte) {
 	v.rounds, v.bytes = append(v.rounds, slices.Clone(out)), v.bytes+len(out)
 }
 
-// write writes the dictionary of terms from the rounds that have ended.
-func (v *inverter) write(out *blob.Writer, terms *interner, lengths []byte) {
+// write ends the round, and writes the dictionary of terms.
+func (v *inverter) write(out *blob.Writer, words *vocabulary, lengths []byte) {
+	v.endRound(words, lengths)
+	terms := &words.terms
 	dictionary, list := newDictionaryWriter(out, "terms"), postingsWriter{lengths: lengths}
 	var chain []piece
 	for _, term := range terms.sorted(nil) {

@@ -66,7 +66,7 @@ func (m *merger) didRead(bytes int) {
 
 func (m *merger) mergeTerms(lengths []byte) {
 	terms, merged := newDictionaryWriter(m.out, "terms"), postingsWriter{lengths: lengths}
-	for term, entries := range m.unite(func(s *Segment) *dictionary { return &s.terms }, nil) {
+	for term, entries := range m.unite(termsOf, nil) {
 		for i, e := range entries {
 			if e.count > 0 {
 				merged.copyFrom(m.segments[i], e, m.bases[i])
@@ -77,6 +77,8 @@ func (m *merger) mergeTerms(lengths []byte) {
 	}
 	terms.finish()
 }
+
+func termsOf(s *Segment) *dictionary { return &s.terms }
 
 // copyFrom adds a term's postings in s, whose documents start at base.
 func (w *postingsWriter) copyFrom(s *Segment, e entry, base uint32) {

@@ -83,15 +83,8 @@ func Open(path string, columns []Column) (*Segment, error) {
 
 // read returns the segment in a file, which it closes if it fails.
 func read(file *blob.File, columns []Column) (*Segment, error) {
-	s := &Segment{
-		file:    file,
-		terms:   openDictionary(file, "terms"),
-		tags:    openDictionary(file, "tags"),
-		words:   openDictionary(file, "words"),
-		lengths: file.Section("lengths"),
-		schema:  columns,
-		columns: openColumns(file, columns),
-	}
+	s := withoutColumns(file)
+	s.schema, s.columns = columns, openColumns(file, columns)
 	err := blob.Guard(func() error {
 		meta := file.Section("meta")
 		head := meta.Bytes(0, totalsSize)
@@ -106,6 +99,17 @@ func read(file *blob.File, columns []Column) (*Segment, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// withoutColumns returns a file's dictionaries and lengths.
+func withoutColumns(file *blob.File) *Segment {
+	return &Segment{
+		file:    file,
+		terms:   openDictionary(file, "terms"),
+		tags:    openDictionary(file, "tags"),
+		words:   openDictionary(file, "words"),
+		lengths: file.Section("lengths"),
+	}
 }
 
 // Close unmaps the segment. No index that holds it may be used afterwards.

@@ -303,6 +303,30 @@ func TestMergeWritesWhatOneBuilderWould(t *testing.T) {
 	})
 }
 
+func TestSpillingChangesNoByte(t *testing.T) {
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		docs := randomDocs(r, r.IntN(1<<r.IntN(8)), 5000)
+		docs = append(docs, Doc{Text: []byte(randomText(r, 3000)), Values: make([]uint64, len(testColumns))})
+		r.Shuffle(len(docs), func(i, j int) { docs[i], docs[j] = docs[j], docs[i] })
+		b := NewBuilder(testColumns)
+		b.spillBytes = r.IntN(20_000)
+		for _, doc := range docs {
+			b.Add(doc)
+		}
+		if len(b.spills) == 0 {
+			t.Fatalf("nothing was spilled")
+		}
+		draft, err := b.Write(quickFS{}, dir)
+		spilled, _ := os.ReadFile(openDraft(t, draft, err).file.Path())
+		whole, _ := os.ReadFile(build(t, dir, docs)[0].file.Path())
+		if len(whole) == 0 || !slices.Equal(spilled, whole) {
+			t.Fatalf("the segment has %d bytes and differs from the %d without spills", len(spilled), len(whole))
+		}
+	})
+}
+
 // FuzzAnyText wants every text to be found by itself, with the right positions.
 func FuzzAnyText(f *testing.F) {
 	for _, seed := range []string{"", "tests_test a.go", "東京 \xff C++", "ͺ ﱞ ﾞ゙", strings.Repeat("aB_", 200)} {
