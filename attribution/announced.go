@@ -14,9 +14,9 @@ type Announced struct {
 	Subject string `json:"subject"`
 }
 
-// Announcements returns the commits that the output of `git commit` reports. They
+// announcements returns the commits that the output of `git commit` reports. They
 // are fit for a summary, but are not checked against Git.
-func Announcements(output string) (commits []Announced) {
+func announcements(output string) (commits []Announced) {
 	for text := range strings.Lines(output) {
 		if _, id, subject, ok := facts.ParseAnnouncement(text); ok {
 			commits = append(commits, Announced{id, strings.TrimSpace(subject)})
@@ -37,7 +37,7 @@ type AnnouncedPull struct {
 // Made returns the commits that a call made, and the pull requests that it opened or merged.
 // A commit has no SHA if Git printed none. Nothing is checked against Git.
 func Made(a *Activity, remote func(url string) string) (commits []Announced, pulls []AnnouncedPull) {
-	announced := Announcements(a.Output)
+	announced := announcements(a.Output)
 	for _, f := range facts.OfRepository(a, remote) {
 		switch {
 		case f.Kind == facts.Committed && f.Name != "":

@@ -2,6 +2,7 @@ package attribution
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -196,5 +197,35 @@ func TestRepositoryOfAnotherUserGetsGitsAdvice(t *testing.T) {
 		if !strings.Contains(a.Reason, "git config --global --add safe.directory "+w.dir) || strings.Contains(a.Reason, "not in a Git") {
 			t.Errorf("the reason is %q", a.Reason)
 		}
+	}
+}
+
+// Past a few commits of other repositories, Git's files rule out the rest. They must never rule out one of ours.
+func TestOurCommitIsFoundAmongManyOthers(t *testing.T) {
+	for name, store := range map[string]func(w *world){
+		"loose":  func(*world) {},
+		"packed": func(w *world) { w.git("gc", "-q") },
+		"shared": func(w *world) {
+			clone := filepath.Join(w.TempDir(), "clone")
+			w.git("clone", "-q", "--shared", ".", clone)
+			w.dir, _ = filepath.EvalSymlinks(clone)
+		},
+		"worktree": func(w *world) {
+			tree := filepath.Join(w.TempDir(), "tree")
+			w.git("worktree", "add", "-q", tree)
+			w.dir, _ = filepath.EvalSymlinks(tree)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.folder = "/another/clone"
+			w.write(1, "a.go", coupon)
+			w.run(1, "git commit -am Coupons", w.commit("Coupons"))
+			for i := range 60 {
+				w.run(1, "git commit -am Other", fmt.Sprintf("[main %07x] Other\n", 0xa000000+i))
+			}
+			store(w)
+			w.wantWriters("a.go", "1111")
+		})
 	}
 }

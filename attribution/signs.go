@@ -83,6 +83,12 @@ func ParseCommitRef(text string) CommitRef {
 	return CommitRef{id, hash}
 }
 
+// ObjectNames tells from a repository's files which commits it cannot have. That spares starting Git for Holds.
+type ObjectNames = git.ObjectNames
+
+// OpenObjectNames reads the repository whose own folder, which its worktrees share, is gitDir.
+func OpenObjectNames(gitDir string) *ObjectNames { return git.OpenObjectNames(gitDir) }
+
 // Holds reports, for each reference, whether the checkout at dir has that commit. Without Git it has none.
 func Holds(ctx context.Context, dir string, refs []CommitRef) []bool {
 	held := make([]bool, len(refs))

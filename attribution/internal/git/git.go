@@ -35,6 +35,9 @@ type Repository struct {
 	commits  map[string]*Commit
 	paths    map[string]bool
 
+	misses int          // commits that were asked for, and are not here
+	names  *ObjectNames // opened after some misses
+
 	reader  *exec.Cmd // git cat-file --batch, started on first use
 	ask     io.WriteCloser
 	answers *bufio.Reader
@@ -105,6 +108,9 @@ func (r *Repository) start(arguments ...string) (wait func() (string, error)) {
 // Close stops Git. An error means that reading an object failed at some point.
 func (r *Repository) Close() error {
 	r.stop()
+	if r.names != nil {
+		r.names.Close()
+	}
 	if r.reader != nil {
 		_ = r.reader.Wait() // it was killed, and only read
 	}

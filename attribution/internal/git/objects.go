@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -103,14 +104,37 @@ func (r *Repository) LoadCommits(names ...string) {
 	var wanted []string
 	for _, name := range names {
 		if _, asked := r.commits[name]; !asked && name != "" {
-			r.commits[name], wanted = nil, append(wanted, name+peel)
+			r.commits[name] = nil
+			if r.mayHave(name) {
+				wanted = append(wanted, name+peel)
+			}
 		}
 	}
 	r.objects(wanted, "commit", func(i int, id, content string) {
 		if id != "" {
 			r.commits[strings.TrimSuffix(wanted[i], peel)] = r.parseCommit(id, content)
+		} else {
+			r.misses++
 		}
 	})
+}
+
+// mayHave spares asking Git for most commits of other repositories, once it has been asked for several.
+func (r *Repository) mayHave(name string) bool {
+	const worthAProcess = 32
+	if r.names == nil && r.misses >= worthAProcess {
+		dir, err := r.run("rev-parse", "--git-common-dir")
+		if err != nil {
+			r.misses = 0
+			return true
+		}
+		dir = filepath.FromSlash(strings.TrimSuffix(dir, "\n"))
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(r.Top, dir)
+		}
+		r.names = OpenObjectNames(dir)
+	}
+	return r.names == nil || r.names.MayHave(name)
 }
 
 func (r *Repository) parseCommit(id, content string) *Commit {

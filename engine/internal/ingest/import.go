@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"ctx/engine/internal/fault"
@@ -41,7 +40,7 @@ func ProviderNamed(name string) (*provider.Provider, error) {
 	if name == "" {
 		return nil, nil
 	}
-	if p := agents.Named(strings.ToLower(name)); p != nil {
+	if p := agents.Named(name); p != nil {
 		return p, nil
 	}
 	var names []string

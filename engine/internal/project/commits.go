@@ -105,12 +105,12 @@ func (a *Atlas) heldBy(ctx context.Context, c checkout, known Site, seenCommits 
 	if len(seenCommits) == 0 {
 		return held
 	}
-	objects := openObjectNames(c.gitDir)
-	defer objects.close()
+	objects := attribution.OpenObjectNames(c.gitDir)
+	defer objects.Close()
 	var likely []SeenCommit
 	var commits []attribution.CommitRef
 	for _, s := range seenCommits {
-		if a.mayMatch(s.Site, known) && objects.has(s.Commit.Prefix()) && isCurrent(s) {
+		if a.mayMatch(s.Site, known) && objects.MayHave(s.Commit.Prefix()) && isCurrent(s) {
 			likely = append(likely, s)
 			commits = append(commits, s.Commit)
 		}
