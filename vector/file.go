@@ -23,6 +23,7 @@ import (
 	"sort"
 
 	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 )
 
 // Format identifies vector files.
@@ -50,7 +51,7 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	handle, err := os.Open(path)
+	handle, err := vfs.Open(path)
 	if err != nil {
 		b.Close()
 		return nil, err

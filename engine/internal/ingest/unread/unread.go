@@ -11,7 +11,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -133,7 +132,7 @@ func Saved(root string) []Place {
 }
 
 func load(root string) (places []Place) {
-	encoded, _ := os.ReadFile(listPath(root)) // the next search writes one that is missing or damaged
+	encoded, _ := vfs.ReadFile(listPath(root)) // the next search writes one that is missing or damaged
 	_ = json.Unmarshal(encoded, &places)
 	return places
 }
