@@ -3,6 +3,7 @@ package vector
 import (
 	"cmp"
 	"slices"
+	"sync/atomic"
 
 	"ctx/segment/storage/blob"
 	"ctx/vector/kernel"
@@ -33,37 +34,99 @@ func withinMargin(estimate, deviation, headFloor, tailFloor float32) bool {
 	return estimate+headMargin*deviation >= headFloor || estimate+tailMargin*deviation >= tailFloor
 }
 
+// shareRows is how many rows a worker takes at a time. Fewer are not worth waking a core for.
+const shareRows = 128 * scanRows
+
+// share is some rows of one file.
+type share struct{ file, from, to int }
+
 // prefilter returns the accepted rows that may belong among the best.
-func (s *search) prefilter() (candidates []candidate) {
-	head, tail := newTop(min(headHits, s.best.k)), newTop(s.best.k)
-	tooLow := func(c candidate) bool { return !withinMargin(c.score, c.deviation, head.floor, tail.floor) }
-	sums, rows := make([]uint16, scanRows), make([]candidate, scanRows)
+func (s *search) prefilter() []candidate {
+	var shares []share
+	rows := 0
 	for n, f := range s.files {
-		e, width := f.estimator(s.query), signBytes(f.dim)
-		for at := 0; at < f.Len(); at += scanRows {
-			count := min(scanRows, f.Len()-at)
-			padded := kernel.RoundUp(count, kernel.BlockRows)
-			kernel.SumCodes(sums[:padded], f.signs.Bytes(at*width, padded*width), e.tables)
-			for _, c := range e.estimateRows(rows, sums[:count], blob.Slice[float32](f.factors, 2*at, 2*count), head.floor, tail.floor) {
-				c.file, c.row = uint32(n), uint32(at)+c.row
-				c.doc = f.doc(int(c.row))
-				if !s.accept(c.doc) {
-					continue
-				}
-				if len(candidates) == cap(candidates) {
-					candidates = slices.DeleteFunc(candidates, tooLow)
-					candidates = slices.Grow(candidates, len(candidates)+scanRows)
-				}
-				candidates = append(candidates, c)
-				c.score -= overestimate * c.deviation
-				head.add(c.match)
-				tail.add(c.match)
+		rows += f.Len()
+		for from := 0; from < f.Len(); from += shareRows {
+			shares = append(shares, share{n, from, min(from+shareRows, f.Len())})
+		}
+	}
+	lists := make([]*shortlist, min(blob.Workers(), 1+rows/shareRows))
+	var taken atomic.Int64
+	blob.Each(len(lists), func(worker int) {
+		list := s.newShortlist()
+		for i := int(taken.Add(1)); i <= len(shares); i = int(taken.Add(1)) {
+			list.scan(shares[i-1])
+		}
+		lists[worker] = list
+	})
+	// No worker's floors are above those of all rows, so none has dropped a row that counts.
+	all := lists[0]
+	for _, other := range lists[1:] {
+		for _, c := range other.candidates {
+			all.add(c)
+		}
+	}
+	all.head.prune()
+	all.tail.prune()
+	return slices.DeleteFunc(all.candidates, all.isTooLow)
+}
+
+// shortlist is the candidates among the rows that one worker has scanned.
+type shortlist struct {
+	*search
+	candidates []candidate
+	head, tail *top
+
+	estimator estimator
+	estimates *File // the file that estimator is for
+	sums      []uint16
+	rows      []candidate
+}
+
+func (s *search) newShortlist() *shortlist {
+	return &shortlist{
+		search: s,
+		head:   newTop(min(headHits, s.best.k)),
+		tail:   newTop(s.best.k),
+		sums:   make([]uint16, scanRows),
+		rows:   make([]candidate, scanRows),
+	}
+}
+
+func (l *shortlist) scan(rows share) {
+	f := l.files[rows.file]
+	if l.estimates != f {
+		l.estimator, l.estimates = f.estimator(l.query), f
+	}
+	width := signBytes(f.dim)
+	for at := rows.from; at < rows.to; at += scanRows {
+		count := min(scanRows, rows.to-at)
+		padded := kernel.RoundUp(count, kernel.BlockRows)
+		kernel.SumCodes(l.sums[:padded], f.signs.Bytes(at*width, padded*width), l.estimator.tables)
+		factors := blob.Slice[float32](f.factors, 2*at, 2*count)
+		for _, c := range l.estimator.estimateRows(l.rows, l.sums[:count], factors, l.head.floor, l.tail.floor) {
+			c.file, c.row = uint32(rows.file), uint32(at)+c.row
+			c.doc = f.doc(int(c.row))
+			if l.accept(c.doc) {
+				l.add(c)
 			}
 		}
 	}
-	head.prune()
-	tail.prune()
-	return slices.DeleteFunc(candidates, tooLow)
+}
+
+func (l *shortlist) add(c candidate) {
+	if len(l.candidates) == cap(l.candidates) {
+		l.candidates = slices.DeleteFunc(l.candidates, l.isTooLow)
+		l.candidates = slices.Grow(l.candidates, len(l.candidates)+scanRows)
+	}
+	l.candidates = append(l.candidates, c)
+	c.score -= overestimate * c.deviation
+	l.head.add(c.match)
+	l.tail.add(c.match)
+}
+
+func (l *shortlist) isTooLow(c candidate) bool {
+	return !withinMargin(c.score, c.deviation, l.head.floor, l.tail.floor)
 }
 
 // estimateRows fills out with the rows whose estimates are within the margin of either
@@ -84,19 +147,19 @@ func (e estimator) estimateRows(out []candidate, sums []uint16, factors []float3
 // rescore scores candidates exactly, best estimate first, so that the true
 // scores soon rule out the rest.
 func (s *search) rescore(candidates []candidate) {
-	slices.SortFunc(candidates, func(a, b candidate) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
-		}
-		return s.best.ties(a.doc, b.doc) // so that the result does not depend on how rows are spread over files
-	})
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	var sparse blob.Sparse
 	head := newTop(min(headHits, s.best.k))
-	for _, c := range candidates {
-		if withinMargin(c.score, c.deviation, head.floor, s.best.floor) {
-			c.score = s.files[c.file].score(&sparse, int(c.row), s.query)
-			head.add(c.match)
-			s.best.add(c.match)
+	for len(candidates) > 0 {
+		// Rows with one estimate, as copies of a text have, are judged together. So the
+		// result does not depend on how rows are spread over files.
+		estimate, headFloor, tailFloor := candidates[0].score, head.floor, s.best.floor
+		for ; len(candidates) > 0 && candidates[0].score == estimate; candidates = candidates[1:] {
+			if c := candidates[0]; withinMargin(c.score, c.deviation, headFloor, tailFloor) {
+				c.score = s.files[c.file].score(&sparse, int(c.row), s.query)
+				head.add(c.match)
+				s.best.add(c.match)
+			}
 		}
 	}
 }

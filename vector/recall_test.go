@@ -1,9 +1,11 @@
 package vector_test
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
+	"ctx/segment/storage/vfs"
 	"ctx/vector"
 	"ctx/vector/modeltest"
 )
@@ -88,5 +90,28 @@ func BenchmarkSearch(b *testing.B) {
 				b.Errorf("recall is %.4f", recall)
 			}
 		})
+	}
+}
+
+// Workers share a scan of this many rows.
+func TestHitsDoNotDependOnWorkersOrFiles(t *testing.T) {
+	const count, dim, split = 70_000, 32, 9_000
+	rows, vectors := oneRowEach(count), embeddings(3, count, dim)
+	copy(vectors[count/2:], vectors[:count/4]) // copies of a text have equal scores
+	centre, dir := vector.Mean(vectors), t.TempDir()
+	fileOf := func(from, to int) *vector.File {
+		draft, err := vector.Write(vfs.OS{}, dir, centre, rows[from:to], vectors[from:to])
+		check(t, err)
+		return open(t, draft.Path)
+	}
+	one, two := []*vector.File{fileOf(0, count)}, []*vector.File{fileOf(0, split), fileOf(split, count)}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, query := range embeddings(4, 10, dim) {
+		runtime.GOMAXPROCS(1)
+		want := vector.Search(one, query, 100, vector.Options{})
+		runtime.GOMAXPROCS(4)
+		if got := vector.Search(two, query, 100, vector.Options{}); len(want) != 100 || !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
 	}
 }

@@ -19,8 +19,8 @@ type Hit struct {
 
 // Options adjust a search.
 type Options struct {
-	// Accept, if set, says which documents may be found. It is asked only about
-	// rows that score well, and must give the same answer each time.
+	// Accept, if set, says which documents may be found. It is asked, from any goroutine,
+	// only about rows that score well, and must give the same answer each time.
 	Accept func(doc uint32) bool
 	// Exact scores every vector. Otherwise a prefilter picks those to score, and
 	// may miss a few; the scores are exact either way.

@@ -14,6 +14,7 @@ import (
 	"ctx/engine/internal/query/rank"
 	"ctx/engine/remedy"
 	"ctx/segment"
+	"ctx/segment/storage/blob"
 	"ctx/vector/encoder"
 )
 
@@ -181,8 +182,12 @@ func (rd *Reader) find(s *selection, req SearchRequest, settings config.Semantic
 	case side != nil && (len(side.Set.Files) > 0 && found.query.HasMeaning() || req.Backend == derived.Semantic):
 		found.retrieval.EffectiveMode = found.retrieval.RequestedMode
 		search.Meaning = &rank.Meaning{Files: side.Set.Files, Covered: side.Set.Covered, Weight: weightOf(req, settings), Exact: req.ExactScan}
-		if search.Meaning.Vector, err = side.Query(); err != nil {
-			return found, err
+		search.Meaning.Vector = func() []float32 {
+			vector, err := side.Query()
+			if err != nil {
+				blob.Abort(err)
+			}
+			return vector
 		}
 	}
 	err = semantic.Guard(func() error {

@@ -12,7 +12,6 @@ import (
 	"ctx/engine/internal/archive/schema"
 	"ctx/engine/internal/derived/lifecycle"
 	"ctx/engine/internal/rootfiles"
-	"ctx/engine/record"
 	"ctx/segment/storage/blob"
 	"ctx/segment/storage/shelf"
 	"ctx/segment/storage/vfs"
@@ -35,7 +34,7 @@ func Index(files vfs.FS, root, model string) lifecycle.Index[*vector.File] {
 		Tiers:      shelf.Tiers{Fanout: 4, Floor: 256 << 10, Sealed: 512 << 20},
 		ErrDamaged: ErrDamaged,
 		OpenFile:   vector.Open,
-		Wanted:     func(g *archive.Generation) *roaring.Bitmap { return g.Where(embeds) },
+		Wanted:     embeddable,
 		Merge: func(files []*vector.File, keep func(uint32) bool) (blob.Draft, error) {
 			return merge(on, files[0].Centre(), files, keep)
 		},
@@ -62,8 +61,8 @@ func docsOf(f *vector.File) iter.Seq[uint32] {
 	}
 }
 
-// embeds reports whether records of a class get vectors. Tool traffic is nine
-// tenths of the text and is found better by its exact words.
-func embeds(c schema.Class) bool {
-	return c.IsEvent() && (c.IsSaid() || c.Type() == record.Summary || c.IsChunk())
+// embeddable returns what people and agents said or summed up, and notes. Tool traffic
+// is nine tenths of the text and is found better by its exact words.
+func embeddable(g *archive.Generation) *roaring.Bitmap {
+	return g.WithTags(schema.TagProse, schema.TagChunk)
 }

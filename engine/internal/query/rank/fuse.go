@@ -85,11 +85,11 @@ func (s *search) weighMeaning(events []*candidate) {
 			unknown = append(unknown, c.Doc)
 		}
 	}
-	for doc, h := range vector.Scores(s.Meaning.Files, s.Meaning.Vector, unknown) {
+	for doc, h := range vector.Scores(s.Meaning.Files, s.Meaning.Vector(), unknown) {
 		s.candidates[doc].setCosine(h)
 	}
 	// Measured from the baseline, 0 means unrelated whatever the model.
-	baseline := float64(vector.Baseline(s.Meaning.Files, s.Meaning.Vector))
+	baseline := float64(vector.Baseline(s.Meaning.Files, s.Meaning.Vector()))
 	var cosines []float64
 	for _, c := range events {
 		if c.embedded {

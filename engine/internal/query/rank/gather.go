@@ -6,6 +6,7 @@ import (
 
 	"ctx/engine/record"
 	"ctx/segment"
+	"ctx/segment/storage/blob"
 	"ctx/vector"
 )
 
@@ -77,33 +78,42 @@ func (s *search) pairKey(c *candidate) uint64 {
 	return uint64(c.Doc)
 }
 
+// gatherRound adds the k best by keyword and the k nearest in meaning. It reports that there are no more of either.
 func (s *search) gatherRound(f segment.Filter, k int) (exhausted bool) {
+	var nearest []vector.Hit
 	exhausted = true
-	if s.byKeyword() {
-		hits := s.Query.Top(k, f, &s.stats)
-		said := 0
-		for _, h := range hits {
-			if s.add(h.Doc).class.IsProse() {
-				said++
-			}
-		}
-		// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
-		exhausted = len(hits) < k
-		if !exhausted && said < k/2 {
-			for _, h := range s.Query.Top(k/2, f.Within(s.g.Prose()), &s.stats) {
-				s.add(h.Doc)
-			}
-		}
-	}
-	m := s.Meaning
+	var jobs []func()
 	if s.byMeaning() {
-		hits := vector.Search(m.Files, m.Vector, k, vector.Options{Accept: f.Passes, Exact: m.Exact, Ties: s.g.CompareAge})
-		for _, h := range hits {
-			s.add(h.Doc).setCosine(h)
-		}
-		exhausted = exhausted && len(hits) < k
+		jobs = append(jobs, func() {
+			m := s.Meaning
+			nearest = vector.Search(m.Files, m.Vector(), k, vector.Options{Accept: f.Passes, Exact: m.Exact, Ties: s.g.CompareAge})
+		})
 	}
-	return exhausted
+	if s.byKeyword() {
+		jobs = append(jobs, func() { exhausted = s.gatherByKeyword(f, k) })
+	}
+	blob.Together(jobs...)
+	for _, h := range nearest {
+		s.add(h.Doc).setCosine(h)
+	}
+	return exhausted && len(nearest) < k
+}
+
+func (s *search) gatherByKeyword(f segment.Filter, k int) (exhausted bool) {
+	hits := s.Query.Top(k, f, &s.stats)
+	said := 0
+	for _, h := range hits {
+		if s.add(h.Doc).class.IsProse() {
+			said++
+		}
+	}
+	// Tool traffic is most of the text. What was said outranks it later, so it must get that far.
+	if len(hits) == k && said < k/2 {
+		for _, h := range s.Query.Top(k/2, f.Within(s.g.Prose()), &s.stats) {
+			s.add(h.Doc)
+		}
+	}
+	return len(hits) < k
 }
 
 func (c *candidate) setCosine(h vector.Hit) {

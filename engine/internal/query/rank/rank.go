@@ -44,10 +44,10 @@ type Request struct {
 // Meaning is the vector side of a search.
 type Meaning struct {
 	Files   []*vector.File
-	Covered *roaring.Bitmap // the records that have vectors
-	Vector  []float32
-	Weight  float64 // 1 ranks by vectors alone
-	Exact   bool    // scan every vector, not the prefilter
+	Covered *roaring.Bitmap  // the records that have vectors
+	Vector  func() []float32 // of the query; it may wait for the encoder
+	Weight  float64          // 1 ranks by vectors alone
+	Exact   bool             // scan every vector, not the prefilter
 }
 
 // Hit is an event, and the session that it stands for.
