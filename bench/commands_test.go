@@ -35,11 +35,16 @@ func (s store) storeOperations(b *testing.B) []operation {
 	return []operation{
 		{"search", "search test --backend lexical --refresh off", "search", `{"query":"test","backend":"lexical","refresh":"off"}`, "",
 			func(e *engine.Engine) error { return errOf(e.Search(ctx, search)) }},
-		{name: "list-sessions", args: "list sessions", call: func(e *engine.Engine) error { return errOf(e.ListSessions(engine.ListRequest{})) }},
+		{"grep", "grep quokka --refresh off", "grep", `{"pattern":"quokka","refresh":"off"}`, "quokka",
+			func(e *engine.Engine) error {
+				return errOf(e.Grep(ctx, engine.GrepRequest{Pattern: "quokka", Refresh: engine.RefreshOff}))
+			}},
+		{"list-sessions", "list sessions", "list_sessions", `{}`, "", func(e *engine.Engine) error { return errOf(e.ListSessions(engine.ListRequest{})) }},
+		{name: "projects", args: "projects", call: func(e *engine.Engine) error { return errOf(e.Projects(ctx)) }},
 		{name: "list-events", args: "list events", call: func(e *engine.Engine) error { return errOf(e.ListEvents(context.Background(), engine.ListRequest{})) }},
 		{"status", "status", "status", `{}`, "session", func(e *engine.Engine) error { return errOf(e.Status(context.Background())) }},
 		{"sources", "sources", "sources", `{}`, "", func(e *engine.Engine) error { return errOf(e.Sources(context.Background())) }},
-		{name: "stats", args: "stats", call: func(e *engine.Engine) error { return errOf(e.Stats(context.Background(), engine.Filter{})) }},
+		{"stats", "stats", "stats", `{}`, "", func(e *engine.Engine) error { return errOf(e.Stats(context.Background(), engine.Filter{})) }},
 		{name: "doctor", args: "doctor", call: func(e *engine.Engine) error { return errOf(e.Doctor(ctx, false)) }},
 		{name: "db-list", args: "db list", call: func(e *engine.Engine) error { return errOf(e.Backups(ctx)) }},
 		{name: "import-unchanged", args: "import", call: func(e *engine.Engine) error { return errOf(e.Import(ctx, engine.ImportRequest{})) }},
@@ -71,6 +76,10 @@ func hitOperations(b *testing.B, hit engine.Result) []operation {
 		{"recap", "recap --refresh off " + session, "recap", `{"session":"` + session + `","refresh":"off"}`, session[:12],
 			func(e *engine.Engine) error {
 				return errOf(e.Recap(ctx, engine.RecapRequest{Session: session, Refresh: engine.RefreshOff}))
+			}},
+		{"changes", "changes --refresh off " + session, "changes", `{"id":"` + session + `","refresh":"off"}`, "",
+			func(e *engine.Engine) error {
+				return errOf(e.Changes(ctx, engine.ChangesRequest{Session: session, Refresh: engine.RefreshOff}))
 			}},
 		{name: "export-session", args: "export --refresh off --session " + session, want: hit.ProviderSessionID,
 			call: func(e *engine.Engine) error {

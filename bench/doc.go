@@ -10,8 +10,9 @@
 //	go test -run - -bench Limits -benchtime 1x ./bench     each stated limit, under a cap
 //
 // With -root, the store, its vectors and its generated history are kept for the
-// next run. With -python, BenchmarkTop also times tantivy. Hybrid and Embed
-// download the model, and Hybrid first embeds the whole store.
+// next run. With -python, BenchmarkTop also times tantivy. BenchmarkAgainst needs
+// -against, and BenchmarkBlame -repo. Hybrid and Embed download the model, and
+// Hybrid first embeds the whole store.
 //
 // A metric named x-NAME is a multiple of the time of the baseline NAME, where
 // "empty" is an empty Go program. Of several commands or queries it gives the

@@ -106,15 +106,20 @@ func prepareHome(home string) (corpus.Manifest, error) {
 	return m, err
 }
 
-// compile leaves a copy of the linker's output, as installing does. The kernel
-// caches the output itself in small pages, which slows each start until it is read again.
-func compile(program, pkg string) error {
-	cmd := exec.Command("go", "build", "-o", program+".linked", pkg)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+// linked ends the name of the linker's own output.
+const linked = ".linked"
+
+func compile(program, pkg string) error { return compileIn("", program, pkg) }
+
+// compileIn leaves a copy of the linker's output that Linux caches in huge pages. The
+// output itself is in small ones, which slows each start.
+func compileIn(dir, program, pkg string) error {
+	cmd := exec.Command("go", "build", "-o", program+linked, pkg)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return err
 	}
-	return cmp.Or(vfs.CopyFile(vfs.OS{}, program+".linked", program), os.Chmod(program, 0o700))
+	return cmp.Or(vfs.CopyFile(vfs.OS{}, program+linked, program), os.Chmod(program, 0o700))
 }
 
 // command returns a run of ctx that knows nothing of the user's own environment.

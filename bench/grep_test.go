@@ -23,17 +23,12 @@ func BenchmarkGrep(b *testing.B) {
 	kinds := s.grepPatterns(b)
 	run := func(name string, patterns [][]string) {
 		b.Run(name, func(b *testing.B) {
-			var turns []job
+			var theirs, ours []job
 			for _, args := range patterns {
-				turns = append(turns, s.ripgrep(b, args), s.process(b, strings.Join(args, " "), slices.Concat([]string{"grep", "--refresh", "off"}, args)...))
+				theirs = append(theirs, s.ripgrep(b, args))
+				ours = append(ours, s.process(b, strings.Join(args, " "), slices.Concat([]string{"grep", "--refresh", "off"}, args)...))
 			}
-			all := timeEach(b, turns)
-			logEach(b, turns, all)
-			var base, ms []float64
-			for pair := range slices.Chunk(all, 2) {
-				base, ms = append(base, pair[0]), append(ms, pair[1])
-			}
-			reportPairs(b, "ripgrep", ms, base)
+			compareEach(b, "ripgrep", theirs, ours)
 		})
 	}
 	run("literal", slices.Concat(kinds.word, kinds.part, kinds.phrase, kinds.expression, kinds.absent))

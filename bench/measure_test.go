@@ -111,17 +111,28 @@ func measure(b *testing.B, jobs ...job) []float64 {
 
 // compare times each job after a run of the baseline, and returns the jobs' times.
 func compare(b *testing.B, baseline job, jobs ...job) (ms []float64) {
+	ms, base := timePairs(b, slices.Repeat([]job{baseline}, len(jobs)), jobs)
+	reportPairs(b, baseline.name, ms, slices.Repeat([]float64{median(base)}, len(ms)))
+	return ms
+}
+
+// compareEach is compare with a baseline for each job.
+func compareEach(b *testing.B, name string, baselines, jobs []job) (ms, base []float64) {
+	ms, base = timePairs(b, baselines, jobs)
+	reportPairs(b, name, ms, base)
+	return ms, base
+}
+
+func timePairs(b *testing.B, baselines, jobs []job) (ms, base []float64) {
 	var turns []job
-	for _, j := range jobs {
-		turns = append(turns, baseline, j)
+	for i, j := range jobs {
+		turns = append(turns, baselines[i], j)
 	}
-	var base []float64
 	for pair := range slices.Chunk(timeEach(b, turns), 2) {
 		base, ms = append(base, pair[0]), append(ms, pair[1])
 	}
 	logEach(b, jobs, ms)
-	reportPairs(b, baseline.name, ms, slices.Repeat([]float64{median(base)}, len(ms)))
-	return ms
+	return ms, base
 }
 
 // reportPairs reports times, and their ratios to the baseline's for the same jobs.

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"testing"
+	"time"
 
 	"ctx/engine"
 	"ctx/vector/modeltest"
@@ -56,4 +57,51 @@ func (s store) searches(b *testing.B, list []query, backend string) (jobs []job)
 		jobs = append(jobs, s.process(b, q.String(), q.args(backend)...))
 	}
 	return jobs
+}
+
+// BenchmarkRefresh times a search as users call it, which first catches up, beside one that does not.
+func BenchmarkRefresh(b *testing.B) {
+	s := imported(b).clone(b)
+	s.output(b, "import", "--all") // so that a daemon has nothing left to do
+	run := func(b *testing.B) {
+		compareEach(b, "off", s.refreshedSearches(b, engine.RefreshOff), s.refreshedSearches(b, engine.RefreshBackground))
+	}
+	b.Run("alone", run)
+	s.output(b, "daemon", "start")
+	defer s.output(b, "daemon", "stop")
+	for began := time.Now(); decoded[engine.SearchResponse](b, s, "search", "the").Freshness.State != engine.Watched; time.Sleep(100 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			b.Fatal("the daemon does not watch the sources")
+		}
+	}
+	b.Run("daemon", run)
+}
+
+// refreshedSearches returns the jobs of the keyword searches in a mode of refresh.
+func (s store) refreshedSearches(b *testing.B, refresh string) (jobs []job) {
+	for _, q := range queries(b) {
+		jobs = append(jobs, s.process(b, q.String(), append(q.args(engine.Lexical), "--refresh", refresh)...))
+	}
+	return jobs
+}
+
+// BenchmarkSlowest times the reads that no index can answer directly, and so grow with the store.
+func BenchmarkSlowest(b *testing.B) {
+	s := imported(b)
+	sessions := decoded[engine.SessionList](b, s, "list", "sessions", "--limit", "100000").Sessions
+	b.Run("phrase-by-time", func(b *testing.B) {
+		var jobs []job
+		for _, phrase := range []string{`"the test is not"`, `"to be or not to be"`, `"in the of"`, `"of the file and the"`} {
+			jobs = append(jobs, s.process(b, phrase, "search", phrase, "--sort", "time", "--refresh", "off"))
+		}
+		compare(b, s.emptyProcess(b), jobs...)
+	})
+	b.Run("sessions-until", func(b *testing.B) {
+		var jobs []job
+		for _, session := range spread(sessions, 8) {
+			day := session.UpdatedAt.Format(time.DateOnly)
+			jobs = append(jobs, s.process(b, day, "list", "sessions", "--until", day))
+		}
+		compare(b, s.emptyProcess(b), jobs...)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,6 +48,33 @@ func BenchmarkWebStart(b *testing.B) {
 		}
 		return time.Since(began)
 	}})
+}
+
+// BenchmarkWebPages times each page of a running server, to its last byte.
+func BenchmarkWebPages(b *testing.B) {
+	s := imported(b)
+	hit := s.anyHit(b)
+	_, link, stop := s.serve(b)
+	defer stop()
+	jar, _ := cookiejar.New(nil)
+	client := http.Client{Jar: jar}
+	get := func(b *testing.B, address string) (reached *url.URL) {
+		resp, err := client.Get(address)
+		noError(b, err)
+		defer resp.Body.Close()
+		if page, err := io.ReadAll(resp.Body); err != nil || resp.StatusCode != http.StatusOK {
+			b.Fatalf("%s: %s, %v: %.500s", address, resp.Status, err, page)
+		}
+		return resp.Request.URL
+	}
+	base, session := get(b, link).String(), "session/"+hit.SessionID.String()
+	for _, page := range [][2]string{
+		{"recent", ""}, {"search", "search?q=why+did+the+test+fail"}, {"pattern", "search?mode=pattern&q=fail.*test"},
+		{"session", session}, {"changes", session + "/changes"}, {"event", "event/" + hit.EventID.String()},
+		{"blame", "blame"}, {"activity", "activity/plots"}, {"notes", "notes"}, {"health", "health"},
+	} {
+		b.Run(page[0], func(b *testing.B) { measure(b, call(page[0], func() { get(b, base+page[1]) })) })
+	}
 }
 
 // painted is a promise of the time at which the next frame has been drawn.
