@@ -57,7 +57,7 @@ type action struct {
 // command gives cmd its action. Unless cmd says otherwise, it takes no arguments.
 func (a *app) command(cmd *cobra.Command, act action) *cobra.Command {
 	if cmd.Args == nil {
-		cmd.Args = cobra.NoArgs
+		cmd.Args = takesNothing
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := a.checkGlobals(cmd, act.formats); err != nil {
@@ -141,11 +141,7 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 func strictGroup(cmd *cobra.Command) *cobra.Command {
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
-		var names []string
-		for _, sub := range cmd.Commands() {
-			names = append(names, sub.Name())
-		}
-		return fmt.Errorf("%s needs one of: %s", cmd.CommandPath(), strings.Join(names, ", "))
+		return fmt.Errorf("%s needs one of: %s", cmd.CommandPath(), subcommandNames(cmd))
 	}
 	return cmd
 }

@@ -13,14 +13,14 @@ import (
 func (a *app) blameCommand() *cobra.Command {
 	var req engine.BlameRequest
 	var lines string
-	command := func(use, short string, take func(argument string) error) *cobra.Command {
-		return a.command(&cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}, action{
+	command := func(use, needed, short string, take func(argument string) error) *cobra.Command {
+		return a.command(&cobra.Command{Use: use, Short: short, Args: needs(needed)}, action{
 			check: func(args []string) error { return cmp.Or(take(args[0]), req.Validate()) },
 			run:   func(ctx context.Context, e *engine.Engine) error { return a.blame(ctx, e, req) },
 		})
 	}
 	takeFile := func(argument string) error { return req.SetFile(argument, lines) }
-	blame := command("blame PATH[:LINE]", "Find the session behind a line, a commit or a pull request", takeFile)
+	blame := command("blame PATH[:LINE]", "a file's path", "Find the session behind a line, a commit or a pull request", takeFile)
 	blame.Long = `Find the session behind a line, a commit or a pull request.
 
 "Written by" means that the session's own edit put the text in the file; "committed by", that its own
@@ -29,12 +29,12 @@ command made the commit. Where the evidence falls short, blame names nobody and 
   ctx blame file cart/cart.go --lines 10:40
   ctx blame commit HEAD~2
   ctx blame pr 42`
-	file := command("file PATH", "Who wrote a file's lines", takeFile)
-	commit := command("commit SHA", "Who made a commit, and who wrote its lines", func(name string) error {
+	file := command("file PATH", "a file's path", "Who wrote a file's lines", takeFile)
+	commit := command("commit SHA", "a commit's id or name", "Who made a commit, and who wrote its lines", func(name string) error {
 		req.Commit = name
 		return nil
 	})
-	pr := command("pr URL|NUMBER", "Who created or merged a pull request, and its commits", func(name string) error {
+	pr := command("pr URL|NUMBER", "a pull request's URL or number", "Who created or merged a pull request, and its commits", func(name string) error {
 		req.PR = name
 		return nil
 	})

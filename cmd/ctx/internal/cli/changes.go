@@ -21,7 +21,7 @@ It is worked out from the recorded tool calls. A file whose change may not be ex
 		Example: `  ctx changes 3f9a1c
   ctx changes 3f9a1c --patch | git apply
   ctx changes 3f9a1c --patch --file cart/cart.go`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a session's id"),
 	}
 	cmd.Flags().BoolVar(&req.Patch, "patch", false, "print a diff for git apply")
 	cmd.Flags().StringVar(&req.File, "file", "", "only this file or folder: its `path`, or the end of it")

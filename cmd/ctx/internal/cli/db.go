@@ -68,7 +68,7 @@ func (a *app) restoreCommand() *cobra.Command {
 The store that it replaces is kept, and can itself be restored.`,
 		Example: `  ctx db restore 20270102T104620.123Z
   ctx db restore --init /mnt/usb/ctx-march`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a snapshot's name or a backup's path"),
 	}, action{
 		check: func(args []string) error {
 			from, create, a.init = args[0], a.init, false // the restore makes the root, even one that was lost

@@ -29,7 +29,7 @@ fails as one did before. ` + "`ctx integrations install hooks`" + ` has agents r
 
 It always exits with 0, and gives up after 200 ms. With CTX_HOOK_DEBUG=1 it says why on stderr.`,
 		ValidArgs: engine.HookAgents(),
-		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(needs("an agent's name"), onlyChoices),
 	}, action{
 		detached: true,
 		check: func(args []string) error {

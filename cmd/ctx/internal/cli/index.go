@@ -26,7 +26,7 @@ func (a *app) indexModeCommand() *cobra.Command {
 		Use:       "mode [auto|manual]",
 		Short:     "Show or set whether ctx keeps itself up to date",
 		ValidArgs: []string{"auto", "manual"},
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(mayTake("a mode"), onlyChoices),
 	}, action{
 		check: func(args []string) error {
 			mode = strings.Join(args, "")

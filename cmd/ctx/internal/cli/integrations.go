@@ -30,7 +30,7 @@ func (a *app) integrationVerbCommand(verb engine.IntegrationVerb, short string) 
 		Short:     short,
 		Long:      short + ". With no argument it means the server and the skill; status and remove then cover installed hooks too.",
 		ValidArgs: []string{engine.IntegrationMCP, engine.IntegrationSkills, engine.IntegrationHooks},
-		Args:      cobra.OnlyValidArgs,
+		Args:      onlyChoices,
 	}, action{
 		detached: true,
 		check: func(args []string) error {

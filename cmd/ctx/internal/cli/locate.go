@@ -36,7 +36,7 @@ func (a *app) locateCommand() *cobra.Command {
 			return e.LocateSession(ctx, id, provider)
 		})
 	addNativeIDFlags(session, &provider, &id)
-	event := subcommand(&cobra.Command{Use: "event ID", Short: "Say where an event came from", Args: cobra.ExactArgs(1)},
+	event := subcommand(&cobra.Command{Use: "event ID", Short: "Say where an event came from", Args: needs("an event's id")},
 		func(ctx context.Context, e *engine.Engine) (engine.Location, error) { return e.LocateEvent(ctx, id) })
 	return group("locate", "Say where a session or an event came from", session, event)
 }

@@ -25,7 +25,7 @@ func (a *app) notesAddCommand() *cobra.Command {
 		Example: `  ctx notes add docs --source handbook
   ctx notes add vendor/lib --include '**/*.{go,md}' --max-files 2000
   pbpaste | ctx notes add - --source "release checklist"`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a path (or - for standard input)"),
 	}, action{
 		check: func(args []string) error {
 			req.Path = args[0]
@@ -93,7 +93,7 @@ func (a *app) notesRemoveCommand() *cobra.Command {
 		Use:   "remove LABEL",
 		Short: "Remove what this project holds under a label",
 		Long:  "Remove what this project holds under a label. It is no longer found, unless it has another label too. `ctx forget` erases bytes for good.",
-		Args:  cobra.ExactArgs(1),
+		Args:  needs("a label"),
 	}, action{
 		check: func(args []string) error {
 			label = args[0]

@@ -42,7 +42,7 @@ func (a *app) linkCommand() *cobra.Command {
 need not exist any more. To join a repository that was renamed, give its old remote in place of a folder.`,
 		Example: `  ctx projects link /workspace shop
   ctx projects link github.com/acme/old-name .`,
-		Args: cobra.ExactArgs(2),
+		Args: needs("a folder", "a project"),
 	}, action{
 		check: func(args []string) error {
 			folder, to = args[0], args[1]
@@ -61,7 +61,7 @@ need not exist any more. To join a repository that was renamed, give its old rem
 
 func (a *app) unlinkCommand() *cobra.Command {
 	var folder string
-	return a.command(&cobra.Command{Use: "unlink FOLDER", Short: "Take a link back", Args: cobra.ExactArgs(1)}, action{
+	return a.command(&cobra.Command{Use: "unlink FOLDER", Short: "Take a link back", Args: needs("a folder")}, action{
 		check: func(args []string) error {
 			folder = args[0]
 			return notEmpty(args)

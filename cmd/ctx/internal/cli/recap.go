@@ -15,7 +15,7 @@ func (a *app) recapCommand() *cobra.Command {
 	cmd := a.command(&cobra.Command{
 		Use:   "recap [SESSION]",
 		Short: "Show where the work stopped in this project, or what was done in a period",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  mayTake("a session's id"),
 	}, action{
 		check: func(args []string) error {
 			req.Session = strings.Join(args, "")

@@ -26,7 +26,7 @@ It overwrites nothing. If the text may not be exact, it says why on stderr.`,
 		Example: `  ctx recover cart/coupon.go
   ctx recover cart/coupon.go --out cart/coupon.go
   ctx recover notes.md --session 3f9a1c`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a file's path"),
 	}
 	cmd.Flags().StringVar(&req.Session, "session", "", "the text as the session with this `id` left it")
 	cmd.Flags().StringVar(&out, "out", "", "write to this new `file`")

@@ -39,7 +39,7 @@ transcript or a brief, with credentials masked. It makes only new files, and say
 		Example: `  ctx resume 3fa9c2d1e0b4
   ctx resume 3fa9c2d1e0b4 --in codex
   ctx resume 3fa9c2d1e0b4 --here --print`,
-		Args: cobra.MaximumNArgs(1),
+		Args: mayTake("a session's id"),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.Provider, "provider", "", "the `agent` that the session is of")

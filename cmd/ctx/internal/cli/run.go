@@ -127,7 +127,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root.SetErr(a.stderr)
 	if slices.Contains(args, "completion") && !root.CompletionOptions.DisableDefaultCmd {
 		root.InitDefaultCompletionCmd()
-		strictGroup(subcommand(root, "completion"))
+		for _, shell := range strictGroup(subcommand(root, "completion")).Commands() {
+			shell.Args = takesNothing
+		}
 	}
 	if slices.Contains(args, "help") {
 		root.InitDefaultHelpCmd()

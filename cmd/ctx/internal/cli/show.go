@@ -45,7 +45,7 @@ At a terminal it goes through $PAGER, and unless you ask for a part it is whole,
 	addNativeIDFlags(session, &o.Provider, &o.ID)
 
 	o = &showOptions{pages: eventPage}
-	event := a.showSubcommand(o, &cobra.Command{Use: "event ID", Short: "Show an event, and those around it", Args: cobra.ExactArgs(1)})
+	event := a.showSubcommand(o, &cobra.Command{Use: "event ID", Short: "Show an event, and those around it", Args: needs("an event's id")})
 	event.Flags().IntVar(&o.window, "window", 0, "events to show on each side")
 	event.Flags().IntVar(&o.Before, "before", 0, "events to show before it")
 	event.Flags().IntVar(&o.After, "after", 0, "events to show after it")

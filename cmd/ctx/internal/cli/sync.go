@@ -58,7 +58,7 @@ The first machine makes the key, and the others need it. S3 takes the usual AWS_
 		Example: `  ctx sync setup /mnt/usb/ctx
   ctx sync setup sftp://nas/~/ctx --name laptop --key-file key.txt
   AWS_ENDPOINT_URL=https://s3.example.com ctx sync setup s3://backups/ctx`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a remote (a folder, or an sftp:// or s3:// address)"),
 	}
 	cmd.Flags().StringVar(&req.Name, "name", "", "call this `machine` so (default the host's name)")
 	cmd.Flags().StringVar(&keyFile, "key-file", "", "the `file` with what ctx sync key printed on another machine; - for standard input")
@@ -156,7 +156,7 @@ func (a *app) syncKeyCommand() *cobra.Command {
 
 func (a *app) syncRemoveCommand() *cobra.Command {
 	var remote string
-	return a.command(&cobra.Command{Use: "remove REMOTE", Short: "Stop syncing with a remote; all history stays, here and there", Args: cobra.ExactArgs(1)}, action{
+	return a.command(&cobra.Command{Use: "remove REMOTE", Short: "Stop syncing with a remote; all history stays, here and there", Args: needs("a remote")}, action{
 		check: func(args []string) error {
 			remote = args[0]
 			return engine.SyncSetupRequest{Remote: remote}.Validate()

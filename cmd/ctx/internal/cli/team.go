@@ -26,7 +26,7 @@ func (a *app) teamSetupCommand() *cobra.Command {
 		Long: `Name your team's OpenSearch index, and create it if there is none. This shares nothing.
 Credentials come from CTX_TEAM_USER and CTX_TEAM_PASSWORD, or from CTX_TEAM_TOKEN, and are never stored.`,
 		Example: `  ctx team setup https://search.example.com:9200/ctx --name "Your Name"`,
-		Args:    cobra.ExactArgs(1),
+		Args:    needs("the URL of an index"),
 	}, action{
 		check: func(args []string) error {
 			req.Address = args[0]
@@ -54,7 +54,7 @@ func (a *app) shareCommand() *cobra.Command {
 Credentials are masked, and your home folder's name is left out.`,
 		Example: `  ctx team share .
   ctx team share shop --outputs`,
-		Args: cobra.ExactArgs(1),
+		Args: needs("a project's path or name"),
 	}, action{
 		check: func(args []string) error {
 			req.Workspace = args[0]
@@ -85,7 +85,7 @@ func (a *app) unshareCommand() *cobra.Command {
 	cmd := a.command(&cobra.Command{
 		Use:   "unshare WORKSPACE",
 		Short: "Take a project back, whichever of your machines shared it",
-		Args:  cobra.ExactArgs(1),
+		Args:  needs("a project's path or name"),
 	}, action{
 		check: func(args []string) error {
 			workspace = args[0]
