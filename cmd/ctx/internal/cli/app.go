@@ -110,6 +110,9 @@ func (a *app) engineOptions() engine.Options {
 	return opts
 }
 
+// namesRoot reports that the user chose the data root, so a command that runs elsewhere must be told of it.
+func (a *app) namesRoot() bool { return a.dataRoot != "" || os.Getenv("CTX_DATA_ROOT") != "" }
+
 func (a *app) checkGlobals(cmd *cobra.Command, formats []string) error {
 	if a.json && cmd.Flags().Changed("format") && a.format != "json" {
 		return fmt.Errorf("--json contradicts --format %s", a.format)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -75,7 +74,7 @@ func (a *app) serveCommandLine() ([]string, error) {
 			program = link
 		}
 	}
-	if cmp.Or(a.dataRoot, os.Getenv("CTX_DATA_ROOT")) == "" {
+	if !a.namesRoot() {
 		return []string{program, "mcp", "serve"}, nil
 	}
 	e, err := engine.Open(engine.Options{DataRoot: a.dataRoot})

@@ -69,6 +69,9 @@ func (a *app) serveWeb(ctx context.Context, e *engine.Engine, options webOptions
 	if err != nil {
 		return err
 	}
+	if a.namesRoot() {
+		server.DataRoot = e.Root()
+	}
 	printed := struct {
 		Link string `json:"link"`
 	}{server.Link()}

@@ -98,6 +98,19 @@ func TestWebRunAgainPrintsALinkAndEnds(t *testing.T) {
 	}
 }
 
+func TestPagesNameAChosenDataRootInTheirCommands(t *testing.T) {
+	u := newUser(t)
+	root := filepath.Join(t.TempDir(), "my root")
+	u.run("import", "--init", "--data-root", root)
+	get := newVisitor(t)
+	base, page := get(startWeb(t, u.command("web", "--no-open", "--data-root", root)))
+	_, page = get(base.String() + regexp.MustCompile(`session/[0-9a-f]+`).FindString(page))
+	resume := regexp.MustCompile(`data-copy="ctx resume \w+([^"]*)"`).FindStringSubmatch(page)
+	if resume == nil || html.UnescapeString(resume[1]) != " --data-root '"+root+"'" {
+		t.Errorf("the command to resume is %q", resume)
+	}
+}
+
 func TestTheDemoInABrowserLeavesNothing(t *testing.T) {
 	home, scratch := t.TempDir(), t.TempDir()
 	cmd := ctxAt(home, "demo", "--web", "--no-open")

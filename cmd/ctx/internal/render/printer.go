@@ -67,21 +67,27 @@ func (p *Printer) spell(command, id string, options ...Option) string {
 	if p.Call != nil {
 		return p.Call(Call{command, id, options})
 	}
-	words := append(strings.Fields("ctx "+command), id)
+	words := append(strings.Fields(command), id)
 	for _, o := range options {
 		words = append(words, "--"+o.Name)
 		if o.Value != "" {
 			words = append(words, o.Value)
 		}
 	}
-	if p.DataRoot != "" {
-		words = append(words, "--data-root", p.DataRoot)
-	}
-	spelt := ShellCommand(words)
+	spelt := CtxCommand(p.DataRoot, words...)
 	if p.Width > 0 {
 		p.followUps = append(p.followUps, spelt)
 	}
 	return spelt
+}
+
+// CtxCommand spells a run of ctx for a shell. It names the data root, unless that is empty.
+func CtxCommand(dataRoot string, words ...string) string {
+	words = append([]string{"ctx"}, words...)
+	if dataRoot != "" {
+		words = append(words, "--data-root", dataRoot)
+	}
+	return ShellCommand(words)
 }
 
 // ShellCommand quotes words so that a shell reads each as text.

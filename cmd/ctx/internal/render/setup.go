@@ -54,10 +54,7 @@ func (p *Printer) AfterSetup(s engine.Status) {
 }
 
 func (p *Printer) suggest(purpose string, words ...string) {
-	if p.DataRoot != "" {
-		words = append(words, "--data-root", p.DataRoot)
-	}
-	command := ShellCommand(append([]string{"ctx"}, words...))
+	command := CtxCommand(p.DataRoot, words...)
 	p.followUps = append(p.followUps, command)
 	p.Printf(Plain, "  %-36s", command)
 	p.Printf(Dim, " # %s\n", purpose)

@@ -21,7 +21,7 @@ type exportHead struct {
 
 // Export writes sessions as one page that needs no server, runs no script and loads nothing.
 func Export(ctx context.Context, e *engine.Engine, req engine.ExportRequest, to io.Writer) (engine.ExportReport, error) {
-	page := exportPage{templates: parseTemplates(""), w: bufio.NewWriterSize(to, 64<<10)}
+	page := exportPage{templates: parseTemplates("", ""), w: bufio.NewWriterSize(to, 64<<10)}
 	report, err := e.ExportSteps(ctx, req, page.beginSession, page.addStep)
 	if err != nil {
 		return report, err

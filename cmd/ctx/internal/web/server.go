@@ -27,6 +27,9 @@ const catchUpEvery = time.Second
 
 // Server is a data root's server: this process's, or one that was running already.
 type Server struct {
+	// DataRoot is named in the commands that the pages offer. It is empty for the default one.
+	DataRoot string
+
 	engine   *engine.Engine
 	claim    engine.ServerClaim
 	listener net.Listener  // nil if the server is another process's
@@ -74,7 +77,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	guard := newGuard(s.claim.Key[:])
-	pages := newSite(s.engine, guard.base).routes()
+	pages := newSite(s.engine, guard.base, s.DataRoot).routes()
 	server := &http.Server{
 		Handler: guard.protect(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			pages.ServeHTTP(w, r)

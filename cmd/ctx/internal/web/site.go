@@ -26,13 +26,13 @@ type site struct {
 	templates *template.Template
 }
 
-func newSite(e *engine.Engine, base string) *site {
-	return &site{engine: e, base: base, templates: parseTemplates(base)}
+func newSite(e *engine.Engine, base, dataRoot string) *site {
+	return &site{engine: e, base: base, templates: parseTemplates(base, e.Mask(dataRoot))}
 }
 
 // parseTemplates returns the templates for pages under base, or for a file that stands alone if base is empty.
-func parseTemplates(base string) *template.Template {
-	return template.Must(template.New("").Funcs(templateFuncs(base)).ParseFS(files, "templates/*.html"))
+func parseTemplates(base, dataRoot string) *template.Template {
+	return template.Must(template.New("").Funcs(templateFuncs(base, dataRoot)).ParseFS(files, "templates/*.html"))
 }
 
 // handler writes a page or a part of one. An error that it returns is shown in place of that.

@@ -14,11 +14,12 @@ import (
 	"ctx/engine/provider/agents"
 )
 
-// templateFuncs are the words that templates use to spell addresses, times and amounts.
-func templateFuncs(base string) template.FuncMap {
+// templateFuncs are the words that templates use to spell addresses, commands, times and amounts.
+func templateFuncs(base, dataRoot string) template.FuncMap {
 	return template.FuncMap{
 		"served": func() bool { return base != "" },
 		"link":   func(path string, parameters ...any) string { return base + address(path, parameters...) },
+		"ctx":    func(words ...string) string { return render.CtxCommand(dataRoot, words...) },
 		"agent":  agentTitle,
 		"ago":    func(t time.Time) string { return ago(t, time.Now()) },
 		"date":   func(t time.Time) string { return local(t, "2 Jan 2006") },
