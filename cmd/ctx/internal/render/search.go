@@ -52,8 +52,12 @@ func (p *Printer) scopeOf(f engine.Filter) string {
 		{"event type", f.EventType}, {"status", f.Status}, {"content scope", f.ContentScope}, {"source", f.Source}, {"session", f.Session},
 		{"machine", f.Machine},
 	} {
-		if o.Value != "" {
-			set = append(set, o.Name+" "+OneLine(p.typed(o.Value)))
+		value := OneLine(p.typed(o.Value))
+		if strings.Contains(value, " ") || strings.HasSuffix(value, ".") { // it would run into the sentence
+			value = `"` + value + `"`
+		}
+		if value != "" {
+			set = append(set, o.Name+" "+value)
 		}
 	}
 	if len(set) == 0 {
