@@ -19,7 +19,7 @@ func (a *app) setupCommand() *cobra.Command {
 
 --semantic downloads a multilingual model (223 MB) from the Hugging Face hub, or from $HF_ENDPOINT.
 A data root that has a model keeps it; --model changes it, and all history is then embedded again.
-Nothing else in ctx uses the network.`,
+Without --semantic, setup downloads nothing.`,
 		Example: `  ctx setup
   ctx setup --semantic --wait
   ctx setup --semantic --model multilingual
@@ -47,7 +47,7 @@ Nothing else in ctx uses the network.`,
 		},
 	})
 	cmd.Flags().BoolVar(&req.Semantic, "semantic", false, "download the model for search by meaning")
-	cmd.Flags().StringVar(&req.Model, "model", "", "with --semantic: multilingual, english (90 MB), or a sentence model's hub `name` or folder")
+	cmd.Flags().StringVar(&req.Model, "model", "", "with --semantic: multilingual, english (91 MB), or a sentence model's hub `name` or folder")
 	cmd.Flags().BoolVar(&req.Complete, "wait", false, "also finish originals, vectors and attribution before returning")
 	cmd.Flags().BoolVar(&req.NoDaemon, "no-daemon", false, "start no background process")
 	return cmd
