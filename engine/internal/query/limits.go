@@ -23,7 +23,7 @@ func unsearched(text string, q analysis.Query) string {
 	case q.Truncated:
 		return "Only the first 1,024 words of the query were searched for."
 	case len(q.Terms) == 0 && strings.TrimSpace(text) != "":
-		return "The query has no words, and symbols are not indexed; add a word that stands near them."
+		return "The query has no words, and symbols are not indexed; use grep, or add a word that stands near them."
 	default:
 		return ""
 	}
