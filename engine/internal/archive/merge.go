@@ -213,6 +213,7 @@ func (a *merger) read(doc uint32) (r record.Record) {
 	a.reads++
 	if a.reads%releaseEvery == 0 {
 		a.packs.Release()
+		a.base.Release()
 	}
 	err := blob.Guard(func() error {
 		r = a.packs.Record(doc)

@@ -116,7 +116,10 @@ func (l *link) merge(ctx context.Context, wave []*opened, parcels []archive.Parc
 	if err := l.save(); err != nil {
 		return err
 	}
-	return l.Store.Compact(ctx, archive.Quick)
+	if l.unattended { // the daemon has a task for the long merges
+		return l.Store.Compact(ctx, archive.Quick)
+	}
+	return l.Store.Compact(ctx, archive.Thorough) // each record of the next wave is looked up in every segment
 }
 
 // tidyStore follows the last wave. It comes before sending, so that what it finds out goes too.

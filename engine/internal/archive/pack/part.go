@@ -32,7 +32,6 @@ func IsName(name string) bool { return blob.IsName(name) && filepath.Ext(name) =
 // Records yields a pack's records, each with its stored form. One that cannot
 // be read comes as an erased record, and sets *damage.
 func Records(path string, part Part, damage *error) iter.Seq2[string, record.Record] {
-	const releaseEvery = 1 << 12
 	return func(yield func(string, record.Record) bool) {
 		p, err := Open(path, part)
 		if err != nil {
@@ -44,16 +43,16 @@ func Records(path string, part Part, damage *error) iter.Seq2[string, record.Rec
 			stored, r := string(rune(record.KindErased)), record.Record{}
 			if p != nil {
 				err := blob.Guard(func() error {
-					data := p.stored(i)
+					data, regions := p.stored(i)
+					if regions > 0 { // it has moved on from the one before
+						p.Release()
+					}
 					r, _ = p.decode(i, data)
 					stored = data
 					return nil
 				})
 				if err != nil {
 					*damage = err
-				}
-				if i%releaseEvery == releaseEvery-1 {
-					p.Release()
 				}
 			}
 			if !yield(stored, r) {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -38,7 +39,12 @@ var decompressor = sync.OnceValue(func() *zstd.Decoder {
 type Reader struct {
 	*blob.File
 	places blob.Section
+	// touched has, for each region of the blocks, whether it has been read since its Set last released them.
+	touched []atomic.Bool
 }
+
+// region is the most that the system maps for one read: a huge page.
+const region = 2 << 20
 
 // Open opens the pack that a manifest describes as part.
 func Open(path string, part Part) (*Reader, error) {
@@ -54,7 +60,7 @@ func Open(path string, part Part) (*Reader, error) {
 		defer f.Close()
 		return nil, f.Corrupt("it is not the size that its manifest gives")
 	}
-	return &Reader{f, f.Section("places")}, nil
+	return &Reader{f, f.Section("places"), make([]atomic.Bool, f.Size()/region+1)}, nil
 }
 
 // missingError is a pack that is not there. That is damage, unless a writer
@@ -100,8 +106,8 @@ type recentBlocks [laneCount + 1]block
 
 var recent = sync.Pool{New: func() any { return new(recentBlocks) }}
 
-// stored returns a copy of the stored form of the pack's record i.
-func (p *Reader) stored(i uint32) string {
+// stored returns a copy of the stored form of the pack's record i, and how many regions that has newly mapped.
+func (p *Reader) stored(i uint32) (stored string, regions int32) {
 	if p.places.Len() > 0 {
 		i = blob.At[uint32](p.places, int(i))
 	}
@@ -109,17 +115,14 @@ func (p *Reader) stored(i uint32) string {
 	at := slices.IndexFunc(blocks[:], func(b block) bool { return b.pack == p && i-b.first < uint32(len(b.records)) })
 	if at < 0 {
 		at = len(blocks) - 1
-		p.read(i, &blocks[at])
+		regions = p.read(i, &blocks[at])
 	}
 	b := blocks[at]
 	copy(blocks[1:], blocks[:at])
 	blocks[0] = b
-	stored := string(b.records[i-b.first])
+	stored = string(b.records[i-b.first])
 	recent.Put(blocks)
-	if kind := record.Kind(stored[0]); len(stored) > otherBlock && (kind == record.KindPiece || kind == record.KindImage) {
-		p.Release() // long passes release pages by the count of records, which these would outweigh
-	}
-	return stored
+	return stored, regions
 }
 
 // decode reads the stored form of record i.
@@ -131,8 +134,8 @@ func (p *Reader) decode(i uint32, stored string) (record.Record, record.Content)
 	return r, content
 }
 
-// read fills b with the block that holds the record in place i.
-func (p *Reader) read(i uint32, b *block) {
+// read fills b with the block that holds the record in place i. It returns how many regions it was the first to touch.
+func (p *Reader) read(i uint32, b *block) (regions int32) {
 	section, ends := p.Section("counts"), p.Section("ends")
 	counts := blob.Slice[uint32](section, 0, section.Len()/4)
 	n, _ := slices.BinarySearch(counts, i+1)
@@ -156,6 +159,12 @@ func (p *Reader) read(i uint32, b *block) {
 	if i-b.first >= uint32(len(b.records)) {
 		p.Fail("a block has too few records")
 	}
+	for at := start / region; at <= end/region; at++ {
+		if !p.touched[at].Swap(true) {
+			regions++
+		}
+	}
+	return regions
 }
 
 // ErrNewer means that a newer ctx wrote a file.

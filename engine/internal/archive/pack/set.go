@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"ctx/engine/record"
 	"ctx/segment/storage/blob"
@@ -21,7 +22,12 @@ type Set struct {
 
 	mu    sync.Mutex
 	packs []*Reader
+
+	resident atomic.Int32 // regions that have been read since the last Release
 }
+
+// mostResident bounds the regions that a long read keeps mapped, whatever the size of the store.
+const mostResident = 64
 
 // NewSet returns the set of some packs in a folder. It opens none of them.
 func NewSet(dir string, parts []Part) *Set {
@@ -79,8 +85,21 @@ func (s *Set) Release() {
 	for _, p := range s.packs {
 		if p != nil {
 			p.Release()
+			for i := range p.touched {
+				p.touched[i].Store(false)
+			}
 		}
 	}
+	s.resident.Store(0)
+}
+
+// stored is Reader.stored, within mostResident.
+func (s *Set) stored(p *Reader, i uint32) string {
+	stored, regions := p.stored(i)
+	if regions > 0 && s.resident.Add(regions) > mostResident {
+		s.Release()
+	}
+	return stored
 }
 
 // Locate returns the pack that holds a record, and the record's place in it.
@@ -97,7 +116,7 @@ func (s *Set) Locate(number uint32) (*Reader, uint32) {
 // Decode returns the record of that number, and the part of its stored form that its digest covers.
 func (s *Set) Decode(number uint32) (record.Record, record.Content) {
 	p, i := s.Locate(number)
-	return p.decode(i, p.stored(i))
+	return p.decode(i, s.stored(p, i))
 }
 
 // Record returns the record of that number.
@@ -124,7 +143,7 @@ func (s *Set) Merge(files vfs.FS, from, to int) (blob.Draft, error) {
 	defer w.Abort()
 	for number := range s.Numbers(s.firsts[from], s.firsts[from]+CountRecords(s.parts[from:to])) {
 		p, i := s.Locate(number)
-		stored := p.stored(i)
+		stored := s.stored(p, i)
 		r, _ := p.decode(i, stored)
 		w.Add(stored, r.Body)
 	}
