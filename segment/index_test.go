@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"pgregory.net/rapid"
 
 	"ctx/segment/analysis"
@@ -179,4 +180,27 @@ func BenchmarkTop(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestLastAfterEqualsLast(t *testing.T) {
+	const column = 0
+	dir := t.TempDir()
+	rapid.Check(t, func(t *rapid.T) {
+		r := seeded(t)
+		docs := randomDocs(r, 1+r.IntN(200), 2)
+		ix := NewIndex(build(t, dir, docs, randomCuts(r, len(docs))...))
+		dead := roaring.New()
+		for doc := range docs {
+			if last, _ := ix.Last(column, docs[doc].Values[column]); last != uint32(doc) {
+				dead.Add(uint32(doc))
+			}
+		}
+		ix.SetDead(dead)
+		for value := range uint64(52) {
+			want, found := ix.Last(column, value)
+			if got, ok := ix.LastAfter(r.Uint32N(uint32(len(docs))), column, value); got != want || ok != found {
+				t.Fatalf("value %d: got %d, %t; want %d, %t", value, got, ok, want, found)
+			}
+		}
+	})
 }

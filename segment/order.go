@@ -133,13 +133,30 @@ func (ix *Index) CountBetween(column int, lo, hi uint64) (n int) {
 // Last returns the highest document with this value in a sorted column. Unlike
 // Between, it leaves the segments before that one untouched.
 func (ix *Index) Last(column int, value uint64) (doc uint32, ok bool) {
-	for s, segment := range slices.Backward(ix.segments) {
-		c := &segment.columns[column]
-		if from, to := c.places(value, value); from < to {
-			return ix.bases[s] + c.docAt(to-1), true
+	for s := len(ix.segments) - 1; s >= 0 && !ok; s-- {
+		doc, ok = ix.lastIn(s, column, value)
+	}
+	return doc, ok
+}
+
+// LastAfter is Last for a value of which only the highest document is not dead. It is
+// quicker if that is likely to come soon after near, since each segment costs a page or two.
+func (ix *Index) LastAfter(near uint32, column int, value uint64) (doc uint32, ok bool) {
+	for s := ix.segmentOf(near); s < len(ix.segments); s++ {
+		if doc, ok := ix.lastIn(s, column, value); ok && !ix.dead.Contains(doc) {
+			return doc, true
 		}
 	}
-	return 0, false
+	return ix.Last(column, value)
+}
+
+func (ix *Index) lastIn(segment, column int, value uint64) (doc uint32, ok bool) {
+	c := &ix.segments[segment].columns[column]
+	from, to := c.places(value, value)
+	if from >= to {
+		return 0, false
+	}
+	return ix.bases[segment] + c.docAt(to-1), true
 }
 
 // Descending yields the documents whose value in a sorted column is at most hi,

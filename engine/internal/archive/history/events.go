@@ -96,7 +96,7 @@ func (h *Reader) Walk(doc uint32, way Direction) iter.Seq[uint32] {
 				return
 			}
 		}
-		if h.ends(session, at, way) {
+		if h.ends(doc, at, way) {
 			return
 		}
 		timeline := h.sharedTimeline(session)
@@ -119,12 +119,12 @@ func (h *Reader) sharedTimeline(session uint64) []uint32 {
 	return timeline.([]uint32)
 }
 
-// ends reports that a session has no event beyond a sequence number.
-func (h *Reader) ends(session, sequence uint64, way Direction) bool {
+// ends reports that an event's session has none beyond a sequence number.
+func (h *Reader) ends(event uint32, sequence uint64, way Direction) bool {
 	if way == Earlier {
 		return sequence <= 1
 	}
-	doc, ok := h.Find(session)
+	doc, ok := h.FindSessionOf(event)
 	return ok && sequence == h.Index.Value(schema.ColSequence, doc)
 }
 

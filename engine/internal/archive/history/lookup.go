@@ -89,6 +89,11 @@ func (h *Reader) Find(key uint64) (doc uint32, ok bool) {
 	return h.Index.Last(schema.ColID, key)
 }
 
+// FindSessionOf returns the current record of an event's session.
+func (h *Reader) FindSessionOf(event uint32) (doc uint32, ok bool) {
+	return h.Index.LastAfter(event, schema.ColID, h.SessionKey(event)) // a session is stored after its events
+}
+
 // Revisions returns every revision of the record with that key, oldest first.
 func (h *Reader) Revisions(key uint64) []uint32 {
 	return slices.Sorted(h.Index.Between(schema.ColID, key, key))

@@ -64,7 +64,7 @@ func (s *search) sessionOf(c *candidate) sessionFacts {
 	if seen {
 		return facts
 	}
-	if doc, ok := s.g.Find(c.Session); ok {
+	if doc, ok := s.g.FindSessionOf(c.Doc); ok {
 		facts = sessionFacts{int(s.g.EventCount(doc)), s.g.Class(doc).Relation() == record.Subagent}
 	}
 	s.sessions[c.Session] = facts
