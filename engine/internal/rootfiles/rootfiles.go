@@ -24,6 +24,12 @@ const (
 	Attribution = "attribution"
 )
 
+// What forget must know of in Sync.
+const (
+	SyncLock    = "lock"    // held by the root's only sync
+	SyncScratch = "scratch" // a folder of decrypted packs, for the holder of that lock
+)
+
 // The files that a snapshot or a backup has too, beside its packs.
 const (
 	Config       = "config.toml"

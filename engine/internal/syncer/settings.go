@@ -23,8 +23,8 @@ import (
 const (
 	keyFile       = "key"
 	settingsFile  = "remotes.json"
-	lockFile      = "lock"
-	scratchFolder = "scratch"
+	lockFile      = rootfiles.SyncLock
+	scratchFolder = rootfiles.SyncScratch
 )
 
 // settings is what setting up has stored.

@@ -16,6 +16,7 @@ import (
 	"ctx/engine/internal/archive"
 	"ctx/engine/internal/notes"
 	"ctx/engine/internal/root"
+	"ctx/engine/internal/rootfiles"
 	"ctx/engine/internal/syncer/syncertest"
 	"ctx/engine/record"
 	"ctx/segment/storage/vfs"
@@ -522,5 +523,28 @@ func TestASecondKeyOnARemoteIsNamedAndNothingOfItIsDeleted(t *testing.T) {
 		if len(x.Problems) != 1 || x.Problems[0].Kind == "unreachable" || !strings.Contains(x.Problems[0].Detail, "a key of its own") || !vfs.Exists(theirs) {
 			t.Errorf("%+v gives %+v", req, x)
 		}
+	}
+}
+
+// A forget that is asked for ends in a sync, which empties the folder. One that a merge brings does not.
+func TestAMergedForgetReachesThePacksThatAKilledSyncLeft(t *testing.T) {
+	p, other := newPair(t), newHome(t)
+	other.Transcript("one").User("the purple walrus")
+	other.Refresh()
+	plan, err := other.PlanForget(t.Context(), engine.ForgetRequest{Text: "purple walrus"})
+	check(t, err)
+	check(t, other.Forget(t.Context(), plan))
+
+	p.a.Transcript("two").User("a purple walrus")
+	p.a.Refresh()
+	scratch := filepath.Join(p.a.Root(), rootfiles.Sync, rootfiles.SyncScratch)
+	check(t, os.MkdirAll(scratch, 0o700))
+	check(t, os.WriteFile(filepath.Join(scratch, "left.pack"), []byte("a purple walrus"), 0o600))
+	merge, err := p.a.PlanMerge(t.Context(), other.Root())
+	check(t, err)
+	_, err = p.a.Merge(t.Context(), merge, engine.FollowUp{NoDaemon: true})
+	check(t, err)
+	if paths := p.a.Holding(p.a.Root(), "purple walrus"); len(paths) > 0 {
+		t.Errorf("it is still in %v", paths)
 	}
 }

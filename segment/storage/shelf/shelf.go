@@ -145,19 +145,36 @@ func Locked(ctx context.Context, path string, write func() error) error {
 	return write()
 }
 
-// IsLocked reports that someone holds the lock on the file at path for more than
-// a moment. It counts tries and sets no deadline, which on a busy machine could
-// pass before the first.
-func IsLocked(path string) bool {
+// UnlessLocked is like Locked, but does nothing if someone holds the lock.
+func UnlessLocked(path string, write func() error) error {
 	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	defer lock.Close()
+	if taken, err := tryLock(lock); !taken {
+		return err
+	}
+	return write()
+}
+
+// IsLocked reports that someone holds the lock on the file at path for more than a moment.
+func IsLocked(path string) bool {
+	isFree := false
+	err := UnlessLocked(path, func() error {
+		isFree = true
+		return nil
+	})
+	return !isFree && err == nil
+}
+
+// tryLock tries for a moment. It counts tries and sets no deadline, which on a
+// busy machine could pass before the first.
+func tryLock(lock *flock.Flock) (taken bool, err error) {
 	for range 20 {
 		if taken, err := lock.TryLock(); taken || err != nil {
-			return false
+			return taken, err
 		}
 		time.Sleep(time.Millisecond)
 	}
-	return true
+	return false, nil
 }
 
 // Probe returns the error that a writer would meet in opening the lock. It creates nothing.

@@ -3,8 +3,7 @@ package erase
 
 import (
 	"context"
-	"os"
-	"path/filepath"
+	"errors"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -14,7 +13,6 @@ import (
 	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest/unread"
 	"ctx/engine/internal/root"
-	"ctx/engine/internal/rootfiles"
 )
 
 // Eraser erases in one data root.
@@ -46,7 +44,7 @@ func (er *Eraser) Erase(ctx context.Context, more *ledger.Ledger) error {
 		err = unread.Save(er.FS, er.Path, nil) // its paths may name what was erased
 	}
 	if err == nil {
-		err = os.RemoveAll(filepath.Join(er.Path, rootfiles.Rereading)) // as a crash may have left it
+		err = errors.Join(er.removeRereading(), er.removeSyncScratch())
 	}
 	if err == nil {
 		err = er.removeOldFiles(ctx)
