@@ -93,7 +93,7 @@ func assemble(opts Options, r *root.Root, products *derived.Products, reveals bo
 	e.resumer = &resume.Resumer{Root: r, Reader: e.reader, Originals: originals}
 	e.forgetter = &forget.Forgetter{Root: r, Masker: e.masker, Eraser: eraser, Importer: e.importer, Reader: e.reader}
 	e.copies = &backup.Copies{Root: r, Products: products, Eraser: eraser, Importer: e.importer, Forgetter: e.forgetter}
-	e.team = &team.Team{Root: r, Masker: e.masker.Masked(), Reader: e.reader.NeverRevealing(), Importer: e.importer}
+	e.team = &team.Team{Root: r, Masker: e.masker.Masked(), Reader: e.reader.NeverRevealing(), Importer: e.importer, OnWarning: opts.Warn}
 	e.syncer = &syncer.Syncer{Root: r, Eraser: eraser, Importer: e.importer}
 	e.upkeep = &upkeep.Upkeep{
 		Root:          r,

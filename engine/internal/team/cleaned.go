@@ -32,6 +32,7 @@ func (o *outgoing) putOverCleaned(d, cleaned *document, terms *analyzer) cluster
 		d.Title = o.clean(cleaned.Title)
 	}
 	d.Request, d.Cwd, d.Branch = o.clean(cleaned.Request), o.clean(cleaned.Cwd), o.clean(cleaned.Branch)
+	d.Name, d.Remote, d.Folder = o.clean(cleaned.Name), o.clean(cleaned.Remote), o.clean(cleaned.Folder)
 	if d.Kind == kindEvent {
 		d.CutBytes = cleaned.CutBytes
 		o.setContent(d, cleaned.event())

@@ -124,8 +124,13 @@ type parcel struct {
 
 // send reads and masks on this goroutine, while others keep the cluster busy.
 func (p *pusher) send(ctx context.Context, o *outgoing, parts []*part) error {
+	forgotten, err := p.Store.Ledger(&o.g.Manifest)
+	if err != nil {
+		return err
+	}
 	parcels, isNew := make([]parcel, len(parts)), false
 	for i, part := range parts {
+		part.share = part.share.redacted(forgotten)
 		entry, known := p.state.Parts[part.key()]
 		if !known {
 			entry, isNew = sentPart{Project: part.share.Key, Session: o.g.Session(part.session).ID()}, true

@@ -257,3 +257,52 @@ func TestOpenSearchLosesOutputsThatAnotherMachineTurnsOff(t *testing.T) {
 	desk.update()
 	o.holds("!outputword", "!moreword", "laterword")
 }
+
+// sharedCheckout shares a checkout in the home folder, and returns its path.
+func sharedCheckout(m *machine, folder, remote string) string {
+	dir := filepath.Join(m.Dir, folder)
+	m.Check(os.MkdirAll(filepath.Join(dir, ".git"), 0o700))
+	m.Check(os.WriteFile(filepath.Join(dir, ".git", "HEAD"), []byte("ref: refs/heads/main\n"), 0o600))
+	m.Check(os.WriteFile(filepath.Join(dir, ".git", "config"), []byte("[remote \"origin\"]\n\turl = "+remote+"\n"), 0o600))
+	m.Transcript("one").In(dir).User("keptword")
+	m.share(dir, false)
+	m.office.holds("walruscorp", "keptword")
+	return dir
+}
+
+func TestOpenSearchLosesAForgottenTextInAProjectsFolder(t *testing.T) {
+	o := newOffice(t)
+	m := o.machine("ada")
+	dir := sharedCheckout(m, "walruscorp/shop", "https://example.com/us/shop")
+	m.forget(engine.ForgetRequest{Text: "walruscorp"})
+	o.holds("!walruscorp", "keptword")
+	m.Transcript("two").In(dir).User("laterword")
+	m.update()
+	o.holds("!walruscorp", "keptword", "laterword")
+}
+
+func TestOpenSearchKeepsOutAFolderThatAnotherMachineForgot(t *testing.T) {
+	o := newOffice(t)
+	desk, laptop := o.machine("ada"), o.machine("ada")
+	dir := sharedCheckout(desk, "walruscorp/shop", "https://example.com/us/shop")
+	laptop.Transcript("other").In("/work/other").User("walruscorp")
+	laptop.update()
+	laptop.forget(engine.ForgetRequest{Text: "walruscorp"})
+	o.holds("!walruscorp", "keptword")
+	desk.Transcript("one").In(dir).Raw(`{"type":"custom-title","customTitle":"laterword","sessionId":"one"}` + "\n")
+	desk.update()
+	o.holds("!walruscorp", "keptword")
+}
+
+func TestOpenSearchLosesAProjectWhoseRemoteIsForgotten(t *testing.T) {
+	o := newOffice(t)
+	m := o.machine("ada")
+	sharedCheckout(m, "work/shop", "https://example.com/walruscorp/shop")
+	m.forget(engine.ForgetRequest{Text: "walruscorp"})
+	o.isEmpty()
+	if paths := m.Holding(m.Root(), "walruscorp"); len(paths) > 0 || len(m.warnings) != 1 {
+		t.Errorf("it is still in %v, with the warnings %v", paths, m.warnings)
+	}
+	m.share("shop", false)
+	o.holds("!walruscorp", "keptword")
+}

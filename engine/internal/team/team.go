@@ -21,6 +21,7 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"ctx/engine/internal/forget/ledger"
 	"ctx/engine/internal/ingest"
 	"ctx/engine/internal/mask"
 	"ctx/engine/internal/project"
@@ -45,6 +46,8 @@ type Team struct {
 	Masker   mask.Masker   // never reveals
 	Reader   *query.Reader // likewise
 	Importer *ingest.Importer
+
+	OnWarning func(error)
 }
 
 // settings is the file rootfiles.Team. No backup has it, so a restore never turns sharing on.
@@ -64,6 +67,15 @@ type share struct {
 	Outputs bool         `json:"outputs,omitzero"`
 	// Token is also in the share's document. If that goes or changes, another machine has unshared the project.
 	Token string `json:"token,omitempty"`
+}
+
+// redacted returns a share as documents may describe it. The settings keep a forgotten text, since
+// they find sessions by it, and two projects may look alike without it.
+func (s share) redacted(forgotten *ledger.Ledger) share {
+	s.Name = forgotten.Redact(s.Name)
+	s.Site.Remote = forgotten.Redact(s.Site.Remote)
+	s.Site.Folder = forgotten.Redact(s.Site.Folder)
+	return s
 }
 
 // SettingsPath is the file that says what is shared.

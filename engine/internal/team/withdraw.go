@@ -1,7 +1,9 @@
 package team
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -135,6 +137,9 @@ func (p *pusher) review(ctx context.Context, o *outgoing) error {
 	if err := p.index.Refresh(ctx); err != nil {
 		return err
 	}
+	if err := p.reviewShares(ctx, shares, forgotten); err != nil {
+		return err
+	}
 	if err := p.leaveExcluded(ctx, o, shares); err != nil {
 		return err
 	}
@@ -152,6 +157,46 @@ func (p *pusher) review(ctx context.Context, o *outgoing) error {
 		return err
 	}
 	return p.index.Refresh(ctx)
+}
+
+// reviewShares takes forgotten text out of the shares' documents. It unshares a project whose remote, or folder if it has
+// none, loses some: the store now has its sessions under another name, which a project that is not shared may have too.
+func (p *pusher) reviewShares(ctx context.Context, shares []*document, forgotten *ledger.Ledger) error {
+	var actions []cluster.Action
+	var renamed []share
+	for _, held := range shares {
+		d := *held
+		switch {
+		case !p.redactProject(&d, forgotten):
+		case cmp.Or(d.Remote, d.Folder) != cmp.Or(held.Remote, held.Folder):
+			renamed = append(renamed, share{Key: d.Project, Name: d.Name})
+		default:
+			actions = append(actions, cluster.Put(d.ID, &d))
+		}
+	}
+	if err := p.index.Apply(ctx, actions...); err != nil || len(renamed) == 0 {
+		return err
+	}
+	return p.changeSettings(ctx, func(now *settings) error {
+		for _, s := range renamed {
+			now.stopSharing(s)
+			p.OnWarning(fmt.Errorf("%s is no longer shared with the team, because its remote or folder had the forgotten text; you can share it again", s.Name))
+		}
+		return nil
+	})
+}
+
+// redactProject takes forgotten text out of what a document says of its project, and reports whether there was any.
+func (t *Team) redactProject(d *document, forgotten *ledger.Ledger) (changed bool) {
+	for _, field := range [...]*string{&d.Name, &d.Remote, &d.Folder, &d.Cwd} {
+		left := forgotten.Redact(*field)
+		if whole := t.withHome(left); forgotten.Redact(whole) != whole {
+			left = t.cleaner().clean(forgotten.Redact(whole))
+		}
+		changed = changed || left != *field
+		*field = left
+	}
+	return changed
 }
 
 // leaveExcluded unshares the projects that are excluded here.
@@ -235,16 +280,16 @@ func (p *pusher) reviewSessions(ctx context.Context, o *outgoing, forgotten *led
 	var actions []cluster.Action
 	terms := new(analyzer)
 	for _, d := range sessions {
-		s := d.session()
-		isOwn := p.isOwn(d)
-		if forgotten.Takes(s) || p.isExcludedElsewhere(o, d) {
+		if forgotten.Takes(d.session()) || p.isExcludedElsewhere(o, d) {
 			going, actions = append(going, sentPart{Project: d.Project, Session: d.Session}), append(actions, cluster.Put(d.ID, d.withdrawn()))
 			continue
 		}
-		changed := forgotten.Clean(s)
+		changed := p.redactProject(d, forgotten)
+		s := d.session()
+		changed = forgotten.Clean(s) || changed
 		if forgotten.Cuts(d.Session) {
 			cut = append(cut, d.Session.String())
-			if !isOwn || d.Digest == cleanedDigest && d.CleanedBy != o.machineKey() { // its title may be of a forgotten turn
+			if !p.isOwn(d) || d.Digest == cleanedDigest && d.CleanedBy != o.machineKey() { // its title may be of a forgotten turn
 				s.Title, s.Request, changed = "", "", true
 			}
 		}
@@ -272,8 +317,9 @@ func (p *pusher) reviewEvents(ctx context.Context, o *outgoing, forgotten *ledge
 	return p.index.Scan(ctx, query, "id", nil, func(hits []cluster.Hit) error {
 		var actions []cluster.Action
 		for _, d := range decode(hits) {
+			changed := p.redactProject(d, forgotten)
 			e := d.event()
-			changed := forgotten.Clean(e)
+			changed = forgotten.Clean(e) || changed
 			e.Text, e.Arguments = p.withHome(e.Text), p.withHome(e.Arguments)
 			switch {
 			case forgotten.NamesEvent(d.Event):
