@@ -65,6 +65,11 @@ func Parse(text string) Query {
 	return p.Query
 }
 
+// ParseQuoted is Parse for text that is all one quoted phrase, whatever quotes it has itself.
+func ParseQuoted(text string) Query {
+	return Parse(`"` + strings.ReplaceAll(strings.Map(straightenQuote, text), `"`, " ") + `"`)
+}
+
 func straightenQuote(r rune) rune {
 	if r == '“' || r == '”' || r == '„' {
 		return '"'

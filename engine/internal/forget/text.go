@@ -80,19 +80,13 @@ func (fg *Forgetter) unmasked(ctx context.Context, scope survey.Scope, text stri
 // similarTo returns the events that will still have a text's words, as a phrase, after the
 // entries are applied. The newest is first.
 func similarTo(g *archive.Generation, text string, entries *ledger.Ledger) []SimilarText {
-	query := analysis.Parse(`"` + strings.NewReplacer(`"`, " ", "“", " ", "”", " ", "„", " ").Replace(text) + `"`)
-	phrase := slices.IndexFunc(query.Phrases, func(p analysis.Phrase) bool { return p.Kind == analysis.Quoted })
+	query := analysis.ParseQuoted(text)
 	similar := []SimilarText{}
-	if phrase < 0 {
+	if len(query.Phrases) == 0 {
 		return similar
 	}
 	plan, finder := g.Index.Prepare(query), query.Finder()
-	var docs []uint32
-	plan.Inspect(roaring.And(plan.Matches(segment.Filter{}), g.Events()).ToArray(), func(ev segment.Evidence) {
-		if ev.Phrases[phrase] {
-			docs = append(docs, ev.Doc)
-		}
-	})
+	docs := plan.WithQuoted(roaring.And(plan.Matches(segment.Filter{}), g.Events())).ToArray()
 	slices.SortFunc(docs, g.CompareAge)
 	for _, doc := range docs {
 		id, event := g.Event(doc)

@@ -2,9 +2,10 @@ package ingest
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"ctx/engine/excerpt"
 	"ctx/engine/internal/archive"
@@ -52,20 +53,17 @@ func unreadAmong(ctx context.Context, g *archive.Generation, files []unread.Cand
 }
 
 // hasStartOf reports whether the index has the first words of a text, as a phrase.
-func hasStartOf(g *archive.Generation, text string) (found bool) {
+func hasStartOf(g *archive.Generation, text string) bool {
 	const phraseWords, candidates = 8, 1000
 	words := strings.FieldsFunc(excerpt.Head(text, 400), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
 	})
-	query := analysis.Parse(`"` + strings.Join(words[:min(len(words), phraseWords)], " ") + `"`)
-	plan := g.Index.Prepare(query)
-	var docs []uint32
+	plan := g.Index.Prepare(analysis.ParseQuoted(strings.Join(words[:min(len(words), phraseWords)], " ")))
+	docs := roaring.New()
 	for _, hit := range plan.Top(candidates, segment.Filter{}, nil) {
-		docs = append(docs, hit.Doc)
+		docs.Add(hit.Doc)
 	}
-	slices.Sort(docs)
-	plan.Inspect(docs, func(ev segment.Evidence) { found = found || !slices.Contains(ev.Phrases, false) })
-	return found
+	return !plan.WithQuoted(docs).IsEmpty()
 }
 
 // UnreadHealth lists places as sources with a problem.
