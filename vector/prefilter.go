@@ -59,7 +59,8 @@ func (s *search) prefilter() []candidate {
 		}
 		lists[worker] = list
 	})
-	// No worker's floors are above those of all rows, so none has dropped a row that counts.
+	// A worker has seen only some rows, so its floors are no higher than the final ones, and it has dropped no
+	// row that those would keep. The candidates are therefore the same for any number of workers.
 	all := lists[0]
 	for _, other := range lists[1:] {
 		for _, c := range other.candidates {

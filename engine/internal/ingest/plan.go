@@ -46,7 +46,7 @@ func Roots(g *archive.Generation) (roots []record.Root) {
 }
 
 func makePlan(g *archive.Generation, job Job) (*plan, error) {
-	// This comes before Find, whose end is the part that can use every core.
+	// The stamps are read first: a search may be using another core now, and the end of Find wants them all.
 	var stamps map[uint64]uint64
 	if job.Complete {
 		stamps = stampsOf(g)

@@ -41,7 +41,7 @@ func (rd *Reader) viewSelection(ctx context.Context, f Filter, read func(*select
 		return err
 	}
 	return rd.View(ctx, func(g *archive.Generation) error {
-		// Nearly every answer names projects, and grouping them is a twelfth of a search.
+		// Nearly every answer names projects, so they are grouped on another core while read begins.
 		defer blob.Meanwhile(func() { g.Places.Atlas() })()
 		s, err := rd.selectFrom(ctx, g, c)
 		if err != nil {

@@ -35,5 +35,5 @@ type Upkeep struct {
 	DaemonCommand func(dataRoot, build string) []string // nil if no daemon can be started
 	OnWarning     func(error)
 
-	mayLackOriginals atomic.Bool // a Refresh caught up with no daemon, and AfterRead has not yet run
+	mayLackOriginals atomic.Bool // set by a Refresh that caught up with no daemon, for AfterRead
 }

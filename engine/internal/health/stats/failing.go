@@ -53,7 +53,7 @@ func FailingAmong(g *archive.Generation, events *roaring.Bitmap, mask func(strin
 	docs := g.Newest(failed, history.Always(), func(doc uint32) bool { return g.Original(doc) == doc }, failuresRead)
 	slices.Sort(docs) // neighbours share a compressed block
 	runs := make([]failedRun, len(docs))
-	const together = 32
+	const together = 32 // so that one worker reads those neighbours
 	blob.Each((len(docs)+together-1)/together, func(part int) {
 		for i := part * together; i < min(len(docs), (part+1)*together); i++ {
 			runs[i] = readFailure(g, docs[i], mask)
