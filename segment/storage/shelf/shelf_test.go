@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
@@ -164,5 +165,24 @@ func TestTiersKeepFewFilesAndRewriteLittle(t *testing.T) {
 func TestTiersLeaveSealedFiles(t *testing.T) {
 	if from, to := (Tiers{Fanout: 2, Floor: 1, Sealed: 100}).Pick([]int64{100, 100, 5, 100, 7, 7}); from != 4 || to != 6 {
 		t.Errorf("picked %d to %d", from, to)
+	}
+}
+
+// A rebuild leaves many files of about one size at once.
+func TestTiersStrandNoFilesAmongMergedOnes(t *testing.T) {
+	tiers, r := Tiers{Fanout: 8, Floor: 1, Sealed: 1 << 30}, rand.New(rand.NewPCG(1, 1))
+	sizes := make([]int64, 35)
+	for i := range sizes {
+		sizes[i] = 35 + r.Int64N(10)
+	}
+	for from, to := tiers.Pick(sizes); from < to; from, to = tiers.Pick(sizes) {
+		var sum int64
+		for _, size := range sizes[from:to] {
+			sum += size
+		}
+		sizes = slices.Replace(sizes, from, to, sum)
+	}
+	if len(sizes) != 4+3 || slices.Min(sizes[:4]) < 8*35 {
+		t.Errorf("the sizes end as %v", sizes)
 	}
 }

@@ -14,7 +14,8 @@ type Tiers struct {
 // order. The range is empty if no merge is needed.
 //
 // A run of Fanout or more neighbours is merged when it adds up to over Fanout/2 times its largest
-// member. Of those the one with the smallest members goes first.
+// member. Of those the first goes first, unless a later one's members are under half the size. Merging in
+// the middle of many like files would leave runs at both ends that are too short ever to merge.
 func (t Tiers) Pick(sizes []int64) (from, to int) {
 	best := t.Sealed
 	for start := range sizes {
@@ -24,7 +25,7 @@ func (t Tiers) Pick(sizes []int64) (from, to int) {
 			sum, largest = sum+size, max(largest, size)
 			if end-start+1 >= t.Fanout && 2*sum >= int64(t.Fanout+1)*largest {
 				from, to = start, end+1
-				best = slices.Max(sizes[from:to])
+				best = slices.Max(sizes[from:to]) / 2
 				break
 			}
 		}
