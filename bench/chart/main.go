@@ -80,10 +80,11 @@ func parse(results string, wanted *regexp.Regexp) (panels []panel) {
 }
 
 func draw(panels []panel) string {
-	const width, left, span, row = 800, 220, 420.0, 22
+	const width, left, span, row = 820, 240, 420.0, 22
 	titles := map[string]string{
 		"empty": "an empty Go program", "zstd": "zstd -3 -T1 on the same files", "import": "the first import",
 		"at-once": "the same search on a store imported at once", "read": "one pass over as many bytes", "copy": "cp -R of the store",
+		"off": "the same search with --refresh off", "other": "the other version of ctx",
 	}
 	var svg strings.Builder
 	y := 0
