@@ -46,6 +46,9 @@ func (b *Builder) Size() int {
 	for _, values := range b.values {
 		size += len(values)
 	}
+	if len(b.spills) > 0 {
+		size += b.spillBytes // the vocabulary has kept its memory
+	}
 	for _, s := range b.spills {
 		size += int(s.file.Size())
 	}
