@@ -19,8 +19,7 @@ const mostWaiting = 64
 // masks, and leaves out the names of home folders. Its steps have no Branches.
 func (rd *Reader) ExportSteps(ctx context.Context, req ExportRequest, fresh ingest.Freshness, session func(Session) error, step func(Step) error) (ExportReport, error) {
 	rd = rd.NeverRevealing()
-	var homes mask.Homes
-	homes.Add(rd.Env.Home)
+	homes := mask.Homes{}.With(rd.Env.Home)
 	hide := func(text string) string { return homes.Hide(rd.Mask(text)) }
 	queue := stepQueue{emit: func(s Step) error {
 		secret.MaskFields(&s, hide)
@@ -33,7 +32,7 @@ func (rd *Reader) ExportSteps(ctx context.Context, req ExportRequest, fresh inge
 			}
 			view := rd.sessionView(g, key)
 			for _, path := range pathsAround(g, key) {
-				homes.AddAround(path)
+				homes = homes.With(mask.HomeAround(path))
 			}
 			secret.MaskFields(&view, hide)
 			return session(view)

@@ -17,12 +17,12 @@ func nameKey(name string) string { return keyOf("project", strings.ToLower(name)
 
 // projectKey stands for a project's remote or, if it has none, its folder.
 func (c cleaner) projectKey(home project.Site) string {
-	return nameKey(cmp.Or(home.Remote, c.home.hide(home.Folder)))
+	return nameKey(cmp.Or(home.Remote, c.homes.Hide(home.Folder)))
 }
 
 // namesOf returns the keys of all that a shared project may be called: its name, its folder, and each ending of its remote.
 func (c cleaner) namesOf(s share) []string {
-	names := []string{s.Key, nameKey(s.Name), nameKey(c.home.hide(s.Site.Folder))}
+	names := []string{s.Key, nameKey(s.Name), nameKey(c.homes.Hide(s.Site.Folder))}
 	for remote := s.Site.Remote; remote != ""; _, remote, _ = strings.Cut(remote, "/") {
 		names = append(names, nameKey(remote))
 	}
@@ -39,7 +39,7 @@ func (t *Team) workspaceNames(ctx context.Context, workspace string) (names []st
 			return names, nil
 		}
 	}
-	names = append(names, nameKey(c.home.hide(project.Clean(folder))))
+	names = append(names, nameKey(c.homes.Hide(project.Clean(folder))))
 	err = t.View(ctx, func(g *archive.Generation) error {
 		for _, p := range t.selectWorkspace(ctx, g, workspace).Named {
 			names = append(names, c.projectKey(p.Home()))

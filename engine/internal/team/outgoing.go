@@ -30,12 +30,12 @@ const (
 // cleaner makes text fit to leave the machine.
 type cleaner struct {
 	masker mask.Masker
-	home   homeHider
+	homes  mask.Homes
 }
 
-func (t *Team) cleaner() cleaner { return cleaner{t.Masker, newHomeHider(t.Env.Home)} }
+func (t *Team) cleaner() cleaner { return cleaner{t.Masker, mask.Homes{}.With(t.Env.Home)} }
 
-func (c cleaner) clean(text string) string { return c.home.hide(c.masker.Mask(excerpt.Plain(text))) }
+func (c cleaner) clean(text string) string { return c.homes.Hide(c.masker.Mask(excerpt.Plain(text))) }
 
 // setContent gives a document the text of an event.
 func (c cleaner) setContent(d *document, e *record.Event) {
@@ -45,8 +45,8 @@ func (c cleaner) setContent(d *document, e *record.Event) {
 	quotesCtx := tool.MayBeOwnOutput(masked) // as when that is pasted, or written to a file
 	// Escapes can hide a value in a call's arguments. So they go only if the call, as it is shown, needs no more cleaning.
 	if e.Arguments != "" && masked == whole && !quotesCtx && len(e.Arguments) <= maxText {
-		arguments := c.home.hide(c.masker.MaskEncoded(e.Arguments))
-		if shown := string(tool.AppendText(nil, e.Tool, arguments)); c.home.hide(shown) == shown {
+		arguments := c.homes.Hide(c.masker.MaskEncoded(e.Arguments))
+		if shown := string(tool.AppendText(nil, e.Tool, arguments)); c.homes.Hide(shown) == shown {
 			d.Text, d.Arguments = "", arguments
 			return
 		}
@@ -54,7 +54,7 @@ func (c cleaner) setContent(d *document, e *record.Event) {
 	if quotesCtx {
 		masked = tool.ReplaceSpans(masked, tool.OwnOutput(masked), "")
 	}
-	text := c.home.hide(masked)
+	text := c.homes.Hide(masked)
 	d.Text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
 	d.CutBytes += uint64(max(0, len(text)-maxText))
 }
@@ -65,11 +65,11 @@ type outgoing struct {
 	g         *archive.Generation
 	person    string
 	exclusion *project.Exclusion    // nil if nothing is excluded
-	homes     map[string]*homeHider // of other machines
+	homesWith map[string]mask.Homes // the cleaner's, with each home that a session ran in
 }
 
 func (t *Team) outgoing(ctx context.Context, g *archive.Generation, person string) *outgoing {
-	o := &outgoing{cleaner: t.cleaner(), g: g, person: person, homes: map[string]*homeHider{}}
+	o := &outgoing{cleaner: t.cleaner(), g: g, person: person, homesWith: map[string]mask.Homes{}}
 	if len(g.Excluded) > 0 {
 		o.exclusion = project.NewExclusion(ctx, g.Excluded, g.Checkouts, g.Places.Evidence(), t.Store.Disk(), nil)
 	}
@@ -123,7 +123,7 @@ func (o *outgoing) parts(s share) (parts []*part) {
 func (o *outgoing) documents(p *part) []*document {
 	s := o.g.Session(p.session)
 	// A session's id is made from the agent's own, which therefore cannot be masked.
-	if s == nil || o.home.hideFolders(o.masker.Mask(s.Native)) != s.Native {
+	if s == nil || o.homes.HideFolders(o.masker.Mask(s.Native)) != s.Native {
 		return nil
 	}
 	o = o.withHomeOf(s)
@@ -155,15 +155,12 @@ func (o *outgoing) documents(p *part) []*document {
 
 // withHomeOf returns an outgoing that also hides the home folder that a session ran in.
 func (o *outgoing) withHomeOf(s *record.Session) *outgoing {
-	home := o.home.homeAround(project.Clean(s.Cwd))
-	if home == "" || path.Base(home) == o.home.name {
-		return o
-	}
-	if o.homes[home] == nil {
-		o.homes[home] = new(newHomeHider(home))
+	home := mask.HomeAround(s.Cwd)
+	if _, ok := o.homesWith[home]; !ok {
+		o.homesWith[home] = o.homes.With(home)
 	}
 	with := *o
-	with.home.also = o.homes[home]
+	with.homes = o.homesWith[home]
 	return &with
 }
 
@@ -250,7 +247,7 @@ func markTurns(events []*document) {
 
 // sessionDocument describes a session by its shared events alone.
 func (o *outgoing) sessionDocument(d document, s *record.Session, of share, events []*document) *document {
-	d.Kind, d.Native, d.Parent, d.Model = kindSession, s.Native, o.home.hideFolders(o.masker.Mask(s.Parent)), o.clean(s.Model)
+	d.Kind, d.Native, d.Parent, d.Model = kindSession, s.Native, o.homes.HideFolders(o.masker.Mask(s.Parent)), o.clean(s.Model)
 	o.describeProject(&d, of)
 	d.Cwd, d.Started, d.Events = d.Folder, events[0].Time, uint64(len(events))
 	for _, e := range events {
@@ -265,7 +262,7 @@ func (o *outgoing) sessionDocument(d document, s *record.Session, of share, even
 // describeWhole adds what a session's own record says.
 func (o *outgoing) describeWhole(d *document, s *record.Session) {
 	d.Cwd, d.Branch = o.clean(project.Clean(s.Cwd)), o.clean(s.Branch)
-	d.Title = o.home.hide(o.masker.MaskedTitle(s))
+	d.Title = o.homes.Hide(o.masker.MaskedTitle(s))
 	d.Started = cmp.Or(s.Started, d.Started)
 }
 

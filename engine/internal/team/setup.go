@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"ctx/engine/internal/fault"
+	"ctx/engine/internal/mask"
 	"ctx/engine/internal/team/cluster"
 )
 
@@ -78,7 +79,7 @@ func (t *Team) prepareIndex(ctx context.Context, address string) error {
 // defaultPerson adds the host to an account that many people have, or one of them could unshare for all.
 func (t *Team) defaultPerson() string {
 	name := cmp.Or(t.Env.Getenv(cluster.UserVariable), t.Env.Getenv("USER"), t.Env.Getenv("USERNAME"), "user")
-	if isCommonAccount(name) {
+	if mask.IsCommonAccount(name) {
 		host, _ := os.Hostname() // a machine may do without a name
 		name += "@" + host
 	}
