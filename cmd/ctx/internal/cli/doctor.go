@@ -19,7 +19,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		run: func(ctx context.Context, e *engine.Engine) error {
 			d, err := e.Doctor(ctx, deep)
 			if err == nil {
-				err = emit(a, render.Advised(d), func(p *render.Printer) { p.Diagnosis(d) })
+				err = emit(a, render.Advised(d, a.dataRoot), func(p *render.Printer) { p.Diagnosis(d) })
 			}
 			if err == nil && !d.Healthy {
 				return errReported

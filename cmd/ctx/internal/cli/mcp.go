@@ -27,7 +27,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			return enterWorkspace()
 		},
 		run: func(ctx context.Context, e *engine.Engine) error {
-			return mcp.Serve(ctx, e, version, a.stdin, a.stdout)
+			return mcp.Serve(ctx, e, version, a.dataRoot, a.stdin, a.stdout)
 		},
 	}))
 }

@@ -62,7 +62,7 @@ func (a *app) checkPick(o resumeOptions) error {
 }
 
 func (a *app) pick(ctx context.Context, e *engine.Engine, state picker.State, o resumeOptions) error {
-	opts := picker.Options{Provider: o.Provider, Accepts: "resume", Colour: os.Getenv("NO_COLOR") == "", Input: a.stdin, Output: a.stderr}
+	opts := picker.Options{Provider: o.Provider, Accepts: "resume", DataRoot: a.dataRoot, Colour: os.Getenv("NO_COLOR") == "", Input: a.stdin, Output: a.stderr}
 	onlyID := !isTerminal(a.stdout) && !o.print && a.format != "json" // an agent would have nowhere to draw
 	if onlyID {
 		opts.Accepts = "choose"

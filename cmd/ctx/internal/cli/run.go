@@ -151,7 +151,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	if errors.Is(err, errReported) {
 		return exitFailure
 	}
-	failure, status := render.Explain(err), exitFailure
+	failure, status := render.Explain(err, a.dataRoot), exitFailure
 	if !a.started || failure.Code == render.CodeUsage {
 		failure.Code, status = render.CodeUsage, exitUsage
 		failure.Message = fmt.Sprintf("%s; see `%s --help`", strings.Join(strings.Fields(failure.Message), " "), cmd.CommandPath())

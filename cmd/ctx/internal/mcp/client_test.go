@@ -52,7 +52,7 @@ func (c *client) serverIn(folder string) *client {
 	fromServer, out, err := os.Pipe()
 	c.check(err)
 	ended := make(chan error)
-	go func() { ended <- Serve(c.Context(), c.engine, "test", in, out) }()
+	go func() { ended <- Serve(c.Context(), c.engine, "test", "", in, out) }()
 	c.session = must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(c.Context(), &sdk.IOTransport{Reader: fromServer, Writer: toServer}, nil))
 	c.Cleanup(func() {
 		c.session.Close()

@@ -29,13 +29,15 @@ const (
 )
 
 type server struct {
-	engine *engine.Engine
-	upkeep sync.WaitGroup // work that follows a reply
+	engine   *engine.Engine
+	dataRoot string
+	upkeep   sync.WaitGroup // work that follows a reply
 }
 
 // Serve answers one client until it closes in, or out breaks. It never reveals credentials.
-func Serve(ctx context.Context, e *engine.Engine, version string, in io.Reader, out io.Writer) error {
-	s := &server{engine: e.Masked()}
+// The shell commands that it advises name dataRoot, unless that is empty.
+func Serve(ctx context.Context, e *engine.Engine, version, dataRoot string, in io.Reader, out io.Writer) error {
+	s := &server{engine: e.Masked(), dataRoot: dataRoot}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: "ctx", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
@@ -96,7 +98,7 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 	}
 	protocol.AddTool(&sdk.Tool{Name: t.name, Description: t.description, InputSchema: listed, Annotations: hints},
 		func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			p := &render.Printer{Call: spell, Mask: s.engine.Mask}
+			p := &render.Printer{Call: spell, DataRoot: s.dataRoot, Mask: s.engine.Mask}
 			if t.quotes {
 				p.Printf(render.Plain, render.Quoted)
 			}
@@ -113,14 +115,15 @@ func add[Args any](s *server, protocol *sdk.Server, t tool[Args]) {
 				}
 				s.engine.AfterRead(ctx)
 			})
-			return reply(p.String(), err, s.engine.Mask), nil
+			return reply(p, err), nil
 		})
 }
 
 // reply is text alone: some clients hide the text of a result that also has structured content.
-func reply(text string, err error, mask func(string) string) *sdk.CallToolResult {
+func reply(p *render.Printer, err error) *sdk.CallToolResult {
+	text := p.String()
 	if err != nil {
-		text = render.Clean(mask(render.Explain(err).Message))
+		text = render.Clean(p.Mask(render.Explain(err, p.DataRoot).Message))
 		if errors.Is(err, engine.ErrBusy) {
 			text += "; nothing was lost, so call again in a moment"
 		}

@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"ctx/cmd/ctx/internal/render"
 	"ctx/engine"
 )
 
@@ -112,7 +113,7 @@ not JSON
 	defer out.Close()
 	long := strings.NewReader(`{"params":"` + strings.Repeat("a", maxMessage) + `","jsonrpc":"2.0","id":4}` + "\n" +
 		`{"id":7,"params":[` + strings.Repeat("0,", maxTokens) + "0]}\n" + `{"id":8,"params":` + strings.Repeat("[", 20_000) + "\n")
-	if err := Serve(t.Context(), e, "test", io.MultiReader(long, strings.NewReader(lines)), out); err != nil {
+	if err := Serve(t.Context(), e, "test", "", io.MultiReader(long, strings.NewReader(lines)), out); err != nil {
 		t.Fatal(err)
 	}
 	// Bad lines end nothing, and what was asked before the input ended is answered.
@@ -143,7 +144,7 @@ func TestServersShareAStore(t *testing.T) {
 }
 
 func TestABusyStoreAsksForARetry(t *testing.T) {
-	result := reply("", fmt.Errorf("writing: %w", engine.ErrBusy), engine.Mask)
+	result := reply(&render.Printer{Mask: engine.Mask}, fmt.Errorf("writing: %w", engine.ErrBusy))
 	if text := result.Content[0].(*sdk.TextContent).Text; !result.IsError || !strings.Contains(text, "call again") {
 		t.Errorf("the reply is %q", text)
 	}

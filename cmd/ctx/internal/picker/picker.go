@@ -45,6 +45,7 @@ type Outcome struct {
 type Options struct {
 	Provider string // only this agent's sessions
 	Accepts  string // what Enter does, in a word
+	DataRoot string // the one that the command line named
 	Colour   bool
 	Input    io.Reader
 	Output   io.Writer

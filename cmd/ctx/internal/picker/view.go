@@ -119,7 +119,7 @@ func (m *model) listRow(n, columns int) string {
 	case n > 0:
 		return ""
 	case m.failure != nil:
-		return m.styled(render.Alert, render.OneLine(render.Explain(m.failure).Message))
+		return m.styled(render.Alert, render.OneLine(render.Explain(m.failure, m.opts.DataRoot).Message))
 	case m.listed.Workspace != "":
 		return "  Nothing here. Tab looks in all projects."
 	}

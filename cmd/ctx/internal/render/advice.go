@@ -15,6 +15,20 @@ func advice(steps ...remedy.Remedy) string {
 	return strings.Join(words, ", then ")
 }
 
+// advice is the function of that name, for the printer's data root.
+func (p *Printer) advice(steps ...remedy.Remedy) string {
+	return namingRoot(advice(steps...), p.DataRoot)
+}
+
+// namingRoot adds a data root to each command that ctx's own words quote. Without it,
+// advice such as "run `ctx db restore`" would act on another store.
+func namingRoot(words, dataRoot string) string {
+	if dataRoot == "" {
+		return words
+	}
+	return strings.ReplaceAll(words, "`ctx ", "`"+CtxCommand(dataRoot)+" ")
+}
+
 func adviceFor(r remedy.Remedy) string {
 	switch r.Action {
 	case remedy.ListBackups:

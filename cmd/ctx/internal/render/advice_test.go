@@ -27,7 +27,7 @@ func TestEveryRemedyHasWords(t *testing.T) {
 func TestAFailureEndsWithItsRemedy(t *testing.T) {
 	err := remedy.ListLatest.On("event").For(errors.Join(engine.ErrNotFound))
 	want := Failure{"not_found", "show: not found; `ctx list events` shows the latest"}
-	if got := Explain(fmt.Errorf("show: %w", err)); got != want {
+	if got := Explain(fmt.Errorf("show: %w", err), ""); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -13,7 +13,7 @@ func (p *Printer) Diagnosis(d engine.Diagnosis) {
 		p.Printf(style, "%-6s", c.Status)
 		p.Linef("  %s: %s", c.Name, OneLine(c.Detail))
 		if len(c.Steps) > 0 {
-			fixes = append(fixes, c.Name+": "+OneLine(advice(c.Steps...)))
+			fixes = append(fixes, c.Name+": "+OneLine(p.advice(c.Steps...)))
 		}
 	}
 	if len(fixes) > 0 {
@@ -35,11 +35,11 @@ type advisedCheck struct {
 	Suggestion string `json:"suggestion,omitempty"`
 }
 
-// Advised puts a diagnosis's remedies in words.
-func Advised(d engine.Diagnosis) AdvisedDiagnosis {
+// Advised puts a diagnosis's remedies in words. They name the data root, unless that is empty.
+func Advised(d engine.Diagnosis, dataRoot string) AdvisedDiagnosis {
 	advised := AdvisedDiagnosis{Diagnosis: d}
 	for _, c := range d.Checks {
-		advised.Checks = append(advised.Checks, advisedCheck{c, advice(c.Steps...)})
+		advised.Checks = append(advised.Checks, advisedCheck{c, namingRoot(advice(c.Steps...), dataRoot)})
 	}
 	return advised
 }

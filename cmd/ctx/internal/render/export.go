@@ -23,7 +23,7 @@ func (p *Printer) Exported(report engine.ExportReport, file string) {
 // ExportGaps says what history an export lacks, if any.
 func (p *Printer) ExportGaps(report engine.ExportReport) {
 	if pending := report.Gaps.Pending; len(pending) > 0 {
-		why := "run `ctx import`, then export again"
+		why := namingRoot("run `ctx import`, then export again", p.DataRoot)
 		if report.Freshness.State == engine.Stale {
 			why = "the import failed: " + OneLine(report.Freshness.Reason)
 		}

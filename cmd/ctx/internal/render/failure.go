@@ -20,12 +20,12 @@ type Failure struct {
 	Message string `json:"message"`
 }
 
-// Explain describes an error from the engine.
-func Explain(err error) Failure {
+// Explain describes an error from the engine. Its advice names the data root, unless that is empty.
+func Explain(err error, dataRoot string) Failure {
 	message := err.Error()
 	next, ok := remedy.Of(err)
 	if ok {
-		message += "; " + advice(next)
+		message += "; " + namingRoot(advice(next), dataRoot)
 	}
 	for _, kind := range []struct {
 		is           error
@@ -62,13 +62,13 @@ func Explain(err error) Failure {
 		if kind.advice == "" || next.Action == remedy.UpdateIndex { // which is no damage
 			return Failure{kind.code, message}
 		}
-		return Failure{kind.code, message + "; " + kind.advice}
+		return Failure{kind.code, message + "; " + namingRoot(kind.advice, dataRoot)}
 	}
 	return Failure{"failed", message}
 }
 
 // Warning prints a failure that did not stop the command.
 func (p *Printer) Warning(err error) {
-	message := Explain(err).Message
+	message := Explain(err, p.DataRoot).Message
 	p.Printf(Alert, "%s%s\n", strings.ToUpper(message[:1]), message[1:])
 }

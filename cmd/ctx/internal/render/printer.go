@@ -99,8 +99,9 @@ func ShellCommand(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-// Printf adds text in a style.
+// Printf adds text in a style. The commands that the format quotes gain the data root.
 func (p *Printer) Printf(style Style, format string, args ...any) {
+	format = namingRoot(format, strings.ReplaceAll(p.DataRoot, "%", "%%"))
 	p.add(style, Clean(fmt.Sprintf(format, args...)))
 }
 

@@ -98,7 +98,7 @@ func (p *Printer) Caveats(resp engine.SearchResponse) {
 	switch c := resp.Retrieval.Coverage; {
 	case c == nil:
 	case c.Problem != "":
-		p.Linef("Searched by keyword alone: %s; %s.", c.Problem, advice(c.Remedy()))
+		p.Linef("Searched by keyword alone: %s; %s.", c.Problem, p.advice(c.Remedy()))
 	case !c.Complete():
 		p.Linef("Vectors cover %s; the rest was searched by keyword.", covered(*c))
 	}

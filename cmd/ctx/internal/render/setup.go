@@ -18,7 +18,7 @@ func (p *Printer) AfterSetup(s engine.Status) {
 		case !c.Enabled:
 			hasModel = hasModel && c.Name != engine.Semantic
 		case c.Problem != "":
-			p.Printf(Alert, "Not ready: %s: %s; %s.\n", feature, c.Problem, advice(c.Remedy()))
+			p.Printf(Alert, "Not ready: %s: %s; %s.\n", feature, c.Problem, p.advice(c.Remedy()))
 		case c.Complete():
 			ready = append(ready, feature)
 		default:

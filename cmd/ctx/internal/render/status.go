@@ -41,7 +41,7 @@ func (p *Printer) Index(s engine.Status) {
 		case !c.Enabled:
 			p.Linef("%s: off; `ctx setup --semantic` switches it on", c.Name)
 		case c.Problem != "":
-			p.Printf(Alert, "%s: %s; %s\n", c.Name, c.Problem, advice(c.Remedy()))
+			p.Printf(Alert, "%s: %s; %s\n", c.Name, c.Problem, p.advice(c.Remedy()))
 		case c.Complete():
 			p.Linef("%s: %s", c.Name, dotted("complete", c.Detail))
 		case s.Daemon.Running:

@@ -83,7 +83,7 @@ func (p *Printer) remoteProblems(lead string, problems []engine.SyncProblem) {
 		if i < shown {
 			p.Printf(Alert, "%s%s\n", lead, OneLine(problem.Detail))
 		}
-		if fix := advice(problem.Remedy()); !slices.Contains(fixes, fix) {
+		if fix := p.advice(problem.Remedy()); !slices.Contains(fixes, fix) {
 			fixes = append(fixes, fix)
 		}
 	}

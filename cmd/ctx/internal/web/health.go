@@ -22,7 +22,7 @@ func (s *site) healthPage(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	page := healthPage{frame: frame{"Health", "health"}, Diagnosis: render.Advised(diagnosis)}
+	page := healthPage{frame: frame{"Health", "health"}, Diagnosis: render.Advised(diagnosis, s.dataRoot)}
 	if status, err := s.engine.Status(r.Context()); err == nil { // else the diagnosis says why
 		page.Status, page.Problems = &status, status.Refresh.Troubled[:min(status.Refresh.Problems(), problemsListed)]
 	}

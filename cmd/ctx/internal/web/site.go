@@ -23,11 +23,13 @@ var files embed.FS
 type site struct {
 	engine    *engine.Engine
 	base      string
+	dataRoot  string // as in Server, but masked
 	templates *template.Template
 }
 
 func newSite(e *engine.Engine, base, dataRoot string) *site {
-	return &site{engine: e, base: base, templates: parseTemplates(base, e.Mask(dataRoot))}
+	dataRoot = e.Mask(dataRoot)
+	return &site{engine: e, base: base, dataRoot: dataRoot, templates: parseTemplates(base, dataRoot)}
 }
 
 // parseTemplates returns the templates for pages under base, or for a file that stands alone if base is empty.
@@ -88,7 +90,7 @@ func (s *site) showingErrors(name string, h handler) http.Handler {
 }
 
 func (s *site) explain(err error) (status int, f failure) {
-	f.Message = s.engine.Mask(render.Explain(err).Message)
+	f.Message = s.engine.Mask(render.Explain(err, s.dataRoot).Message)
 	switch {
 	case errors.Is(err, engine.ErrNotFound), errors.Is(err, errNoPage):
 		status, f.Title = http.StatusNotFound, "Not found"
