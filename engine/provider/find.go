@@ -174,7 +174,8 @@ func (p *Provider) sniffed(file *candidate) *Format {
 }
 
 func (f *Format) hasExtension(file *candidate) bool {
-	return slices.ContainsFunc(f.Files, func(pattern string) bool { return path.Ext(pattern) == path.Ext(file.slashed) })
+	extension := path.Ext(file.slashed)
+	return slices.ContainsFunc(f.Files, func(pattern string) bool { return strings.EqualFold(path.Ext(pattern), extension) })
 }
 
 func (f *Format) recognises(file *candidate) bool {

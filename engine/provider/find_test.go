@@ -22,12 +22,12 @@ func names(sources []provider.Source) string {
 
 func TestFindTakesAnyRoot(t *testing.T) {
 	home := t.TempDir()
-	for _, name := range []string{".toy/chats/a.jsonl", ".toy/chats/b.jsonl.zst", "copy/c.jsonl", "copy/d.txt", "copy/node_modules/e.jsonl"} {
+	for _, name := range []string{".toy/chats/a.jsonl", ".toy/chats/b.jsonl.zst", "copy/c.jsonl", "copy/F.JSONL", "copy/d.txt", "copy/node_modules/e.jsonl"} {
 		providertest.Write(t, home, name, lines("a"))
 	}
 	providertest.Write(t, home, "copy/other.jsonl", `{"other":1}`)
 	for root, want := range map[string]string{
-		"": "toy:a.jsonl toy:b.jsonl.zst", ".toy/chats": "toy:a.jsonl toy:b.jsonl.zst", "copy": "toy:c.jsonl",
+		"": "toy:a.jsonl toy:b.jsonl.zst", ".toy/chats": "toy:a.jsonl toy:b.jsonl.zst", "copy": "toy:F.JSONL toy:c.jsonl",
 		"copy/d.txt": "toy:d.txt", "copy/other.jsonl": "toy:other.jsonl", "missing": "",
 	} {
 		if sources, err := toyLog().Find(filepath.Join(home, root)); err != nil || names(sources) != want {
