@@ -3,17 +3,21 @@ package bench
 import (
 	"flag"
 	"os"
+	"path"
 	"path/filepath"
 	"testing"
 
 	"ctx/engine"
+	"ctx/vector/encoder"
+	"ctx/vector/hub"
+	"ctx/vector/modeltest"
 )
 
 var againstFlag = flag.String("against", "", "the absolute `path` of a checkout of another version of ctx, for BenchmarkAgainst")
 
-// BenchmarkAgainst times a first import and keyword searches beside another version, each on a store of its own.
+// BenchmarkAgainst times a first import and searches beside another version, each on a store of its own.
 //
-// The state of a program's file in the cache is a quarter of a search, so there are two comparisons.
+// The state of a program's file in the cache is a quarter of a search, so keyword searches are compared twice.
 // In "built", each program is the linker's output after one `ctx setup`. In "copied", both are in huge pages.
 func BenchmarkAgainst(b *testing.B) {
 	if *againstFlag == "" {
@@ -43,5 +47,19 @@ func BenchmarkAgainst(b *testing.B) {
 		}
 		noError(b, os.RemoveAll(pair[0].root))
 		noError(b, os.RemoveAll(pair[1].root))
+	}
+	b.Run("hybrid", func(b *testing.B) { compareHybrid(b, theirs.at(folder(b)), ours.at(folder(b))) })
+}
+
+// compareHybrid sets up two empty stores and times their hybrid searches. The other version
+// uses MiniLM, which every version can run. Ours uses MiniLM, and then the default model.
+func compareHybrid(b *testing.B, theirs, ours store) {
+	list := queries(b)
+	theirs.output(b, "setup", "--semantic", "--model", modeltest.Named(b, hub.MiniLM), "--wait")
+	for _, model := range []string{hub.MiniLM, encoder.Default} {
+		b.Run(path.Base(model), func(b *testing.B) {
+			ours.output(b, "setup", "--semantic", "--model", modeltest.Named(b, model), "--wait")
+			compareEach(b, "other", theirs.searches(b, list, engine.Hybrid), ours.searches(b, list, engine.Hybrid))
+		})
 	}
 }
