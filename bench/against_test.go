@@ -55,10 +55,10 @@ func BenchmarkAgainst(b *testing.B) {
 // uses MiniLM, which every version can run. Ours uses MiniLM, and then the default model.
 func compareHybrid(b *testing.B, theirs, ours store) {
 	list := queries(b)
-	theirs.output(b, "setup", "--semantic", "--model", modeltest.Named(b, hub.MiniLM), "--wait")
+	theirs.embedWith(b, modeltest.Named(b, hub.MiniLM))
 	for _, model := range []string{hub.MiniLM, encoder.Default} {
 		b.Run(path.Base(model), func(b *testing.B) {
-			ours.output(b, "setup", "--semantic", "--model", modeltest.Named(b, model), "--wait")
+			ours.embedWith(b, modeltest.Named(b, model))
 			compareEach(b, "other", theirs.searches(b, list, engine.Hybrid), ours.searches(b, list, engine.Hybrid))
 		})
 	}

@@ -14,8 +14,13 @@ func BenchmarkSearch(b *testing.B) { searchBenchmarks(b, imported(b), engine.Lex
 // BenchmarkHybrid times search by keywords and meaning together.
 func BenchmarkHybrid(b *testing.B) {
 	s := imported(b)
-	s.output(b, "setup", "--semantic", "--model", modeltest.Dir(b), "--wait")
+	s.embedWith(b, modeltest.Dir(b))
 	searchBenchmarks(b, s, engine.Hybrid)
+}
+
+// embedWith sets the store up with the model in a folder, and waits for its vectors.
+func (s store) embedWith(b *testing.B, modelFolder string) {
+	s.output(b, "setup", "--semantic", "--model", modelFolder, "--wait")
 }
 
 func searchBenchmarks(b *testing.B, s store, backend string) {
