@@ -53,7 +53,12 @@ func (s *Store) putBack(ctx context.Context, base *Manifest, dir string, part pa
 	if err != nil {
 		return err
 	}
-	return s.amend(ctx, base, []blob.Draft{draft}, func(*Manifest) error { return nil })
+	defer s.shelf.Discard(draft)
+	// The lock is free between tries, since another writer may wait for it with the damaged file open.
+	return s.shelf.WaitForReaders(func() error {
+		s.Close()
+		return s.amend(ctx, base, nil, func(*Manifest) error { return s.shelf.Replace(draft) })
+	})
 }
 
 // EmptyCopy returns a Copy of no records.

@@ -112,8 +112,12 @@ func (s *Store) Pin() (*Generation, error) {
 	} else {
 		s.idle.Reset(vfs.IdleHold)
 	}
-	s.current.pins.Add(1)
-	return s.current, nil
+	g := s.current
+	g.pins.Add(1)
+	if s.shelf.IsWriterWaiting() { // a server that is asked every second is never idle
+		s.keep(nil)
+	}
+	return g, nil
 }
 
 // isLatest also notices a store that was replaced by one at the same number.

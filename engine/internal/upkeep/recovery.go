@@ -41,6 +41,7 @@ func (up *Upkeep) Forget(ctx context.Context, plan forget.Plan) error {
 
 // Repair mends Core, then rebuilds what is derived if that is damaged too.
 func (up *Upkeep) Repair(ctx context.Context) (backup.RepairReport, error) {
+	defer daemon.PauseBuilds(up.Path)() // a long build would keep the damaged file open
 	report, err := up.Copies.Mend(ctx)
 	if err != nil {
 		return report, err

@@ -205,36 +205,6 @@ func (s Shelf) Publish(m Manifest, drafts ...blob.Draft) error {
 	return nil
 }
 
-// place renames drafts to their final names. A rebuild or a restore can make a file that the shelf
-// already has, and on Windows a reader can keep that from being replaced. If the reader does not
-// close it in time, the old file is kept, unless it is damaged.
-func (s Shelf) place(drafts []blob.Draft) error {
-	var blocked []blob.Draft
-	err := vfs.Patiently(func() (inUse error) {
-		blocked = nil
-		for _, d := range drafts {
-			err := s.FS.Rename(d.Path, s.Path(d.Name))
-			if vfs.InUse(err) {
-				blocked, inUse = append(blocked, d), err
-			} else if err != nil {
-				return err
-			}
-		}
-		drafts = blocked
-		return inUse
-	})
-	if !vfs.InUse(err) {
-		return err
-	}
-	for _, d := range blocked {
-		if !d.IsAt(s.Path(d.Name)) {
-			return fmt.Errorf("%s cannot be replaced while another program has it open; close that, and try again: %w", s.Path(d.Name), err)
-		}
-	}
-	s.Discard(blocked...)
-	return nil
-}
-
 // Discard removes drafts that were not published. It skips those that were.
 func (s Shelf) Discard(drafts ...blob.Draft) {
 	for _, d := range drafts {

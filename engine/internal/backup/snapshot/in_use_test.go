@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"ctx/engine/enginetest"
 	"ctx/engine/internal/archive"
 	"ctx/segment/storage/blob"
+	"ctx/segment/storage/vfs"
 	"ctx/segment/storage/vfs/faultfs"
 	"ctx/vector/modeltest"
 )
@@ -236,4 +238,57 @@ func TestASnapshotThatIsBeingReadIsRotatedLater(t *testing.T) {
 	if left, _ := os.ReadDir(filepath.Join(h.Root(), "snapshots")); len(left) != 1 {
 		t.Errorf("left %v", left)
 	}
+}
+
+// keepReading reads e's store until the test ends, too often for e ever to count as idle.
+func keepReading(t *testing.T, e *engine.Engine) {
+	_, _ = enginetest.Contents(e) // this opens the files
+	var reader sync.WaitGroup
+	t.Cleanup(reader.Wait)
+	reader.Go(func() {
+		for t.Context().Err() == nil {
+			time.Sleep(vfs.IdleHold / 3)
+			_, _ = enginetest.Contents(e) // it fails while the store is damaged
+		}
+	})
+}
+
+func TestRepairBesideAServerThatIsNeverIdle(t *testing.T) {
+	t.Parallel()
+	for _, kind := range []string{"pack", "segm"} {
+		t.Run(kind, func(t *testing.T) {
+			h, _ := windowsHistory(t)
+			h.Check(h.Rebuild(t.Context(), engine.Lexical)) // so the next rebuild makes a file of the same name
+			_, err := h.Backup(t.Context(), "")
+			h.Check(err)
+			keepReading(t, asOnWindows(t, h))
+			files, _ := filepath.Glob(filepath.Join(h.Root(), "search", "lexical", "*."+kind))
+			scribble(h, files[0])
+
+			_, err = h.Repair(t.Context())
+			h.Check(err)
+			expectHealthy(t, h.Engine, "afterwards")
+		})
+	}
+}
+
+// An import has the store open while it waits for the lock, so a repair must not keep the lock while it waits for the import.
+func TestRepairBesideAWriterThatWaitsForTheLock(t *testing.T) {
+	h, s := windowsHistory(t)
+	store := archive.Open(nil, h.Root())
+	g, err := store.Pin()
+	h.Check(err)
+	store.Close()
+	var writer sync.WaitGroup
+	t.Cleanup(writer.Wait)
+	writer.Go(func() {
+		defer g.Unpin()
+		for !store.Shelf().IsWriterWaiting() && t.Context().Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
+		_ = store.Shelf().Locked(t.Context(), func() error { return nil }) // it fails only if the test has
+	})
+
+	doRepair(t, h, s)
+	expectHealthy(t, h.Engine, "afterwards")
 }
