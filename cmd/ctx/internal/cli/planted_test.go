@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"ctx/engine/enginetest"
-
 	"github.com/spf13/cobra"
 )
 
@@ -96,7 +94,7 @@ func newPlantedHome(t *testing.T) *plantedHome {
 		t.Skip("blame needs git")
 	}
 	h := &plantedHome{T: t, home: t.TempDir()}
-	t.Cleanup(func() { enginetest.StopDaemons(h.home) })
+	t.Cleanup(func() { removeHome(h.home) })
 	h.repo = filepath.Join(h.home, "work-"+plantedBare)
 	bare := "deploy with " + plantedBare + " and " + plantedToken
 	named := "DB_PASSWORD=" + plantedBare + "\nADMIN_PASSWORD=\"" + plantedShort + "\"\n"

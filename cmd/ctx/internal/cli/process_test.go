@@ -35,9 +35,21 @@ func newUser(t *testing.T) *user {
 	var err error
 	u.program, err = exec.LookPath("ctx") // testscript.Main provides it
 	u.check(err)
-	t.Cleanup(func() { enginetest.StopDaemons(u.home) })
+	t.Cleanup(func() { removeHome(u.home) })
 	u.say(0)
 	return u
+}
+
+// removeHome stops the daemons under home, and removes it. A daemon that is still starting
+// cannot be stopped yet, and may add a file during the removal, so it tries again.
+func removeHome(home string) {
+	for range 10 { // if all fail, the test's own clean-up says why
+		enginetest.StopDaemons(home)
+		if os.RemoveAll(home) == nil {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 func (u *user) check(err error) {

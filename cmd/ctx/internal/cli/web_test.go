@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -34,8 +35,9 @@ func startWeb(t *testing.T, cmd *exec.Cmd) (link string) {
 	return strings.TrimSpace(link)
 }
 
+// stopWeb does not send SIGINT, which is ignored when a script runs the tests in the background.
 func stopWeb(cmd *exec.Cmd) {
-	_ = cmd.Process.Signal(os.Interrupt) // it may have been stopped already
+	_ = cmd.Process.Signal(syscall.SIGTERM) // it may have been stopped already
 	_ = cmd.Wait()
 }
 
@@ -100,7 +102,7 @@ func TestWebRunAgainPrintsALinkAndEnds(t *testing.T) {
 
 func TestPagesNameAChosenDataRootInTheirCommands(t *testing.T) {
 	u := newUser(t)
-	root := filepath.Join(t.TempDir(), "my root")
+	root := filepath.Join(u.home, "my root")
 	u.run("import", "--init", "--data-root", root)
 	get := newVisitor(t)
 	base, page := get(startWeb(t, u.command("web", "--no-open", "--data-root", root)))
